@@ -1,0 +1,20 @@
+// Package runtime runs WebAssembly guests under limits on fuel, memory and
+// time. A guest sees nothing but its input and what a [Host] answers, and all
+// of that passes one seam, where a [Journal] can record it or play it back.
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Host answers a guest's calls.
+type Host interface {
+	// Call performs one operation. It is called from many goroutines at once,
+	// and must return soon after ctx ends. The guest sees an error as a
+	// fault.Error.
+	Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error)
+	// Events carries page events, which the guest receives while it waits.
+	// It may be nil.
+	Events() <-chan json.RawMessage
+}

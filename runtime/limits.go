@@ -1,0 +1,85 @@
+package runtime
+
+import (
+	"cmp"
+	"time"
+)
+
+// Limits bound one run. docs/limits.md lists them beside the fixed limits on
+// a module's shape.
+type Limits struct {
+	Fuel      uint64        // units of work in the whole run, about one per instruction
+	FuelBurst uint64        // units between two waits on a page, the network or a timer
+	Memory    uint64        // bytes of linear memory
+	Timeout   time.Duration // wall time, sleeping included
+
+	Input   int // bytes of input
+	Result  int // bytes of result, and of one emitted row
+	Logs    int // bytes of log lines; later lines are dropped, and the report says so
+	Message int // bytes in the arguments of one host call, and in its reply
+
+	HostCalls     int // host calls in the whole run
+	CallsInFlight int // host calls and timers started and not yet delivered
+
+	// What the host holds for a guest. The operations that hold it enforce these.
+	Documents int // parsed documents and unread bodies
+	HeldBytes int // their size in total
+	Tabs      int // open tabs
+}
+
+// DefaultLimits end an endless loop in a second or two, and leave room for a
+// crawl of an hour.
+func DefaultLimits() Limits {
+	return Limits{
+		Fuel:          2_000_000_000_000,
+		FuelBurst:     10_000_000_000,
+		Memory:        128 << 20,
+		Timeout:       time.Hour,
+		Input:         16 << 20,
+		Result:        16 << 20,
+		Logs:          1 << 20,
+		Message:       32 << 20,
+		HostCalls:     10_000_000,
+		CallsInFlight: 1024,
+		Documents:     1024,
+		HeldBytes:     256 << 20,
+		Tabs:          16,
+	}
+}
+
+// Lower returns l with each limit lowered to the one in wanted. A field of
+// wanted that is zero, or above l's, changes nothing.
+func (l Limits) Lower(wanted Limits) Limits {
+	return l.merge(wanted, true)
+}
+
+// OrDefaults returns l with the default in place of each zero field.
+func (l Limits) OrDefaults() Limits {
+	return DefaultLimits().merge(l, false)
+}
+
+func (l Limits) merge(other Limits, lowerOnly bool) Limits {
+	return Limits{
+		Fuel:          pick(l.Fuel, other.Fuel, lowerOnly),
+		FuelBurst:     pick(l.FuelBurst, other.FuelBurst, lowerOnly),
+		Memory:        pick(l.Memory, other.Memory, lowerOnly),
+		Timeout:       pick(l.Timeout, other.Timeout, lowerOnly),
+		Input:         pick(l.Input, other.Input, lowerOnly),
+		Result:        pick(l.Result, other.Result, lowerOnly),
+		Logs:          pick(l.Logs, other.Logs, lowerOnly),
+		Message:       pick(l.Message, other.Message, lowerOnly),
+		HostCalls:     pick(l.HostCalls, other.HostCalls, lowerOnly),
+		CallsInFlight: pick(l.CallsInFlight, other.CallsInFlight, lowerOnly),
+		Documents:     pick(l.Documents, other.Documents, lowerOnly),
+		HeldBytes:     pick(l.HeldBytes, other.HeldBytes, lowerOnly),
+		Tabs:          pick(l.Tabs, other.Tabs, lowerOnly),
+	}
+}
+
+func pick[T cmp.Ordered](current, wanted T, lowerOnly bool) T {
+	var zero T
+	if wanted <= zero || lowerOnly && wanted > current {
+		return current
+	}
+	return wanted
+}
