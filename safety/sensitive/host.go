@@ -1,0 +1,76 @@
+// Package sensitive recognises financial sites: banks, credit unions, payment
+// services, brokers, crypto exchanges and wallets.
+//
+// [Match] judges a host by a list (sites/) and by name rules (rules/);
+// [MatchPage] judges a sign-in page by what it says of itself. The data is
+// model-compiled, and best effort. Both functions are safe for concurrent use,
+// and neither touches the network.
+package sensitive
+
+import (
+	"strings"
+	"sync"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+var (
+	listed        = sync.OnceValue(func() set { return readSet("sites/*.txt") })
+	suffixes      = sync.OnceValue(func() set { return readSet("rules/suffixes.txt") })
+	readable      = sync.OnceValue(func() set { return readSet("rules/readable.txt") })
+	publicSector  = sync.OnceValue(func() set { return readSet("rules/public-sector.txt") })
+	docsLabels    = sync.OnceValue(func() set { return readSet("rules/docs-labels.txt") })
+	bankingLabels = sync.OnceValue(func() set { return readSet("rules/banking-labels.txt") })
+)
+
+// Match reports whether host belongs to a financial site, and by which rule.
+// The host is lower-case ASCII with no port and no trailing dot.
+//
+// The first step that applies decides:
+//
+//  1. A documentation host, such as docs.stripe.com, is readable.
+//  2. The longest known ending: a readable site, a listed site, or a suffix such as .bank.
+//  3. Government, education and shared hosting are readable.
+//  4. An online-banking sub-domain is financial.
+//  5. The registered name is judged by the name rules.
+func Match(host string) (rule string, ok bool) {
+	if first, rest, _ := strings.Cut(host, "."); docsLabels().has(first) && strings.Contains(rest, ".") {
+		return "", false
+	}
+	for ending := host; ending != ""; _, ending, _ = strings.Cut(ending, ".") {
+		switch {
+		case readable().has(ending):
+			return "", false
+		case listed().has(ending):
+			return "listed site " + ending, true
+		case ending != host && suffixes().has(ending):
+			return "suffix ." + ending, true
+		}
+	}
+	return matchUnlisted(host)
+}
+
+func matchUnlisted(host string) (rule string, ok bool) {
+	suffix, icann := publicsuffix.PublicSuffix(host)
+	sector, _, nested := strings.Cut(suffix, ".")
+	sharedHosting := nested && !icann
+	if sharedHosting || publicSector().has(sector) || len(suffix) >= len(host) {
+		return "", false
+	}
+	subdomains, name := cutLastLabel(host[:len(host)-len(suffix)-1])
+	for label := range strings.SplitSeq(subdomains, ".") {
+		if bankingLabels().has(label) {
+			return "sub-domain " + label, true
+		}
+	}
+	_, tld := cutLastLabel(suffix)
+	if pattern := matchName(name, tld); pattern != "" {
+		return "name " + pattern, true
+	}
+	return "", false
+}
+
+func cutLastLabel(host string) (before, label string) {
+	dot := strings.LastIndexByte(host, '.')
+	return host[:max(dot, 0)], host[dot+1:]
+}

@@ -1,0 +1,94 @@
+package sensitive
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A role is what a pattern says about a name that holds it.
+type role int
+
+const (
+	sure      role = iota // only an institution has this in its name: creditunion
+	likely                // an institution, unless a lookalike explains it: bank
+	lookalike             // another sense of a likely word: foodbank, burbank
+	topic                 // a site about institutions, not one of them: news
+	roles
+)
+
+var roleFiles = [roles]string{
+	sure:      "rules/names-sure.txt",
+	likely:    "rules/names-likely.txt",
+	lookalike: "rules/names-lookalike.txt",
+	topic:     "rules/names-topic.txt",
+}
+
+// A pattern is a word, or with stars part of a word, of a registered name.
+type pattern struct {
+	source string   // as written: *fcu
+	text   string   // with a hyphen at each edge that has no star: fcu-
+	tlds   []string // where it applies; empty for everywhere
+	role   role
+}
+
+// A patternIndex groups patterns by their first bytes, so that one pass over a
+// name tries only a few of them at each position.
+type patternIndex [1 << 10][]*pattern
+
+const shortestPattern = 3
+
+func bucket(text string) int {
+	return (int(text[0])*961 + int(text[1])*31 + int(text[2])) % len(patternIndex{})
+}
+
+var patterns = sync.OnceValue(func() *patternIndex {
+	index := new(patternIndex)
+	for role, file := range roleFiles {
+		for line := range lines(read(file)) {
+			index.addLine(line, role)
+		}
+	}
+	return index
+})
+
+// addLine reads patterns, after an optional scope: "de at: *raiba* spk".
+func (index *patternIndex) addLine(line string, r int) {
+	var tlds []string
+	if scope, rest, scoped := strings.Cut(line, ":"); scoped {
+		tlds, line = strings.Fields(scope), rest
+	}
+	for source := range strings.FieldsSeq(line) {
+		text := strings.TrimSuffix(strings.TrimPrefix("-"+source+"-", "-*"), "*-")
+		index[bucket(text)] = append(index[bucket(text)], &pattern{source, text, tlds, role(r)})
+	}
+}
+
+// find records, for each role, a pattern that occurs in name.
+func (index *patternIndex) find(name, tld string, found *[roles]string) {
+	for rest := "-" + name + "-"; len(rest) >= shortestPattern; rest = rest[1:] {
+		for _, p := range index[bucket(rest)] {
+			if strings.HasPrefix(rest, p.text) && (p.tlds == nil || slices.Contains(p.tlds, tld)) {
+				found[p.role] = p.source
+			}
+		}
+	}
+}
+
+// matchName returns the pattern that marks a registered name as financial, or "".
+func matchName(name, tld string) string {
+	var found [roles]string
+	patterns().find(name, tld, &found)
+	if strings.Contains(name, "-") { // credit-union and food-bank are read as one word too
+		patterns().find(strings.ReplaceAll(name, "-", ""), tld, &found)
+	}
+	switch {
+	case found[topic] != "":
+		return ""
+	case found[sure] != "":
+		return found[sure]
+	case found[lookalike] != "":
+		return ""
+	}
+	return found[likely]
+}
