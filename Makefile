@@ -1,0 +1,49 @@
+# Every target installs what it lacks; Go and npm are all that is assumed.
+
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+BINARY   := bin/glovebox$(shell go env GOEXE)
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+JS_TOOLS := .ci/node_modules/.bin
+
+.PHONY: build demo test lint format docs engine browser
+
+build: engine
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/glovebox
+
+demo: browser build
+	$(BINARY) demo
+
+test: lint
+	.ci/install-browser --with-display
+	go test -race ./...
+
+lint: engine $(GOLANGCI) $(JS_TOOLS)
+	go vet ./...
+	$(GOLANGCI) run --config .ci/golangci.yml
+	$(JS_TOOLS)/biome ci --config-path .ci/biome.json .
+	for project in .ci/tsconfig.*.json; do $(JS_TOOLS)/tsc --project $$project || exit 1; done
+
+format: $(GOLANGCI) $(JS_TOOLS)
+	$(GOLANGCI) fmt --config .ci/golangci.yml
+	$(JS_TOOLS)/biome check --write --config-path .ci/biome.json .
+
+# Rewrites docs/operations.md from the catalogue.
+docs:
+	go test ./hostfuncs -run TestReferenceIsCurrent -update
+
+# The JS engine is a pinned download that the build embeds.
+engine:
+	go generate ./guests/js
+
+browser:
+	.ci/install-browser
+
+$(GOLANGCI):
+	@echo "Installing golangci-lint $(GOLANGCI_VERSION) into bin/"
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(JS_TOOLS): .ci/package-lock.json
+	@echo "Installing Biome and TypeScript into .ci/node_modules"
+	npm ci --prefix .ci --no-audit --no-fund
+	@touch $@
