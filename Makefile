@@ -21,12 +21,12 @@ test: lint
 lint: engine $(GOLANGCI) $(JS_TOOLS)
 	go vet ./...
 	$(GOLANGCI) run --config .ci/golangci.yml
-	$(JS_TOOLS)/biome ci --config-path .ci/biome.json .
+	$(JS_TOOLS)/biome ci --config-path .ci/js-style.json .
 	for project in .ci/tsconfig.*.json; do $(JS_TOOLS)/tsc --project $$project || exit 1; done
 
 format: $(GOLANGCI) $(JS_TOOLS)
 	$(GOLANGCI) fmt --config .ci/golangci.yml
-	$(JS_TOOLS)/biome check --write --config-path .ci/biome.json .
+	$(JS_TOOLS)/biome check --write --config-path .ci/js-style.json .
 
 # Rewrites docs/operations.md from the catalogue.
 docs:
