@@ -1,0 +1,92 @@
+package safety
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	auditFileBytes   = 16 << 20
+	auditGenerations = 8 // audit.jsonl, then audit.1.jsonl to audit.7.jsonl
+	auditLockTimeout = 5 * time.Second
+)
+
+// auditFiles is the log on disk. No file is held open between writes, so any
+// process can rotate it, on Windows too.
+type auditFiles struct {
+	dir      string
+	maxBytes int64
+}
+
+func (f auditFiles) path(generation int) string {
+	if generation == 0 {
+		return filepath.Join(f.dir, "audit.jsonl")
+	}
+	return filepath.Join(f.dir, "audit."+strconv.Itoa(generation)+".jsonl")
+}
+
+func (f auditFiles) append(lines []byte) error {
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+		return err
+	}
+	// A process that is suspended while it holds the lock must not stop the others for good.
+	ctx, cancel := context.WithTimeout(context.Background(), auditLockTimeout)
+	defer cancel()
+	lock := flock.New(filepath.Join(f.dir, "audit.lock"))
+	locked, _ := lock.TryLockContext(ctx, time.Millisecond) // Appending is safe without it; only rotating is not.
+	defer lock.Close()
+
+	var rotateErr error
+	if info, err := os.Stat(f.path(0)); locked && err == nil && info.Size()+int64(len(lines)) > f.maxBytes {
+		rotateErr = f.rotate()
+	}
+	file, err := os.OpenFile(f.path(0), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return errors.Join(rotateErr, err)
+	}
+	_, err = file.Write(lines)
+	return errors.Join(err, file.Close())
+}
+
+func (f auditFiles) rotate() error {
+	for generation := auditGenerations - 1; generation > 0; generation-- {
+		if err := os.Rename(f.path(generation-1), f.path(generation)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadAudit yields the entries in dir, newest first. A line that is not an
+// entry, as after a full disk, is yielded with the outcome "unreadable".
+func ReadAudit(dir string) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for generation := range auditGenerations {
+			data, err := os.ReadFile(auditFiles{dir: dir}.path(generation))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				yield(Entry{}, err)
+				return
+			}
+			for _, line := range slices.Backward(slices.Collect(bytes.Lines(data))) {
+				var entry Entry
+				if json.Unmarshal(line, &entry) != nil {
+					entry = Entry{Outcome: "unreadable", Message: clip(string(line), auditFieldBytes)}
+				}
+				if !yield(entry, nil) {
+					return
+				}
+			}
+		}
+	}
+}

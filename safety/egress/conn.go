@@ -1,0 +1,50 @@
+package egress
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+
+	"glovebox/safety"
+)
+
+var errRerouted = errors.New("the profile changed the way to this host")
+
+// conn is an open connection, with what is needed to judge it again.
+type conn struct {
+	net.Conn
+	dialer *Dialer
+	route  safety.Route
+	addr   netip.Addr // not valid if an upstream proxy resolved the name
+}
+
+// Close implements net.Conn.
+func (c *conn) Close() error {
+	c.dialer.mu.Lock()
+	delete(c.dialer.open, c)
+	c.dialer.mu.Unlock()
+	return c.Conn.Close()
+}
+
+// check reports why policy would not have made c.
+func (c *conn) check(policy *safety.Policy) error {
+	route, decision := policy.Connect(hostPortOf(c.route))
+	switch {
+	case !decision.Allowed:
+		return decision.Err()
+	case !slices.Equal(route.Addrs, c.route.Addrs), wayOut(route) != wayOut(c.route):
+		return errRerouted
+	case c.addr.IsValid():
+		return checkAddress(policy, route, c.addr)
+	}
+	return nil
+}
+
+func wayOut(route safety.Route) string {
+	if route.Proxy == nil {
+		return ""
+	}
+	return route.Proxy.String() + " " + strconv.FormatBool(route.ProxyResolves)
+}

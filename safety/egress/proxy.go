@@ -1,0 +1,113 @@
+package egress
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	// acceptPause lets file descriptors come free after Accept has failed.
+	acceptPause = 50 * time.Millisecond
+)
+
+// Proxy is a SOCKS5 server on loopback, for one browser context. SOCKS leaves
+// name lookup to the proxy and carries any protocol over TCP unchanged.
+type Proxy struct {
+	dialer   *Dialer
+	failed   func(hostPort string, err error)
+	listener *net.TCPListener
+	release  func()
+	stop     context.CancelFunc
+	serving  sync.WaitGroup
+}
+
+// NewProxy starts a proxy that connects through dialer. failed, which may be
+// nil, is told of each refusal and dial error before the browser is; it is
+// called concurrently.
+func NewProxy(dialer *Dialer, failed func(hostPort string, err error)) (*Proxy, error) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return nil, err
+	}
+	address, _ := listener.Addr().(*net.TCPAddr)
+	ctx, stop := context.WithCancel(context.Background())
+	p := &Proxy{dialer: dialer, failed: failed, listener: listener, release: Reserve(address.Port), stop: stop}
+	p.serving.Go(func() { p.accept(ctx) })
+	return p, nil
+}
+
+// URL is the proxy's address as Chrome takes it.
+func (p *Proxy) URL() string { return "socks5://" + p.listener.Addr().String() }
+
+// Close ends the proxy and its connections, and waits for them. The dialer stays open.
+func (p *Proxy) Close() error {
+	p.stop()
+	err := p.listener.Close()
+	p.serving.Wait()
+	p.release()
+	return err
+}
+
+func (p *Proxy) accept(ctx context.Context) {
+	for {
+		browser, err := p.listener.AcceptTCP()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil:
+			time.Sleep(acceptPause)
+		default:
+			p.serving.Go(func() { p.serve(ctx, browser) })
+		}
+	}
+}
+
+func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn) {
+	defer browser.Close()
+	defer context.AfterFunc(ctx, func() { _ = browser.Close() })()
+
+	_ = browser.SetDeadline(time.Now().Add(handshakeTimeout)) // If it fails, so does the read.
+	hostPort, err := readRequest(browser)
+	if err != nil {
+		return
+	}
+	_ = browser.SetDeadline(time.Time{})
+
+	site, err := p.dialer.dial(ctx, "tcp", hostPort)
+	if err != nil {
+		if p.failed != nil && ctx.Err() == nil {
+			p.failed(hostPort, err)
+		}
+		_ = writeReply(browser, replyFor(err)) // The connection ends either way.
+		return
+	}
+	defer site.Close()
+	defer context.AfterFunc(ctx, func() { _ = site.Close() })()
+	if writeReply(browser, replySucceeded) != nil {
+		return
+	}
+	// The bare sockets let the kernel splice the bytes across.
+	var upload sync.WaitGroup
+	upload.Go(func() { relay(site.Conn, browser) })
+	relay(browser, site.Conn)
+	upload.Wait()
+}
+
+// relay copies one direction. A clean end is passed on as a half-close, so that
+// the other direction can finish. A broken one is passed on as a reset, or the
+// browser would take a cut-off response for a whole one.
+func relay(to, from net.Conn) {
+	_, err := io.Copy(to, from)
+	if half, ok := to.(interface{ CloseWrite() error }); ok && err == nil && half.CloseWrite() == nil {
+		return
+	}
+	if socket, ok := to.(*net.TCPConn); ok {
+		_ = socket.SetLinger(0) // It may be closed already.
+	}
+	_ = to.Close() // This ends the other direction, which reads from it.
+}

@@ -1,0 +1,101 @@
+// Package safety is the SafetyGuard: it decides where an agent may go, which
+// page JS it may run and where a secret may be used, and it keeps secrets out
+// of what the agent reads.
+//
+// A [Policy] is built once from [Rules]. Its decisions are pure functions that
+// make no lookup or connection; package egress enforces them on the wire.
+package safety
+
+import (
+	"crypto/x509"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"glovebox/runtime/fault"
+)
+
+// Rules is a policy as plain data. The zero value reads public sites only.
+// docs/profiles.md gives the syntax of each list.
+type Rules struct {
+	Permission Permission
+
+	Allow          []string // if set, nothing else is reached
+	Deny           []string // wins over every other list
+	DenyFiles      []string // paths of domain lists or hosts files
+	AllowPrivate   []string
+	AllowSensitive []string
+	Resolve        []string // "name=address"
+
+	Proxy         string   // URL of an upstream proxy
+	ProxyBypass   []string // hosts dialled directly
+	ProxyResolves bool     // hand the upstream proxy names, not checked addresses
+	ExtraCA       []string // paths of certificates to trust beside the system's
+
+	Secrets      []Secret
+	TestOrigins  []string
+	DenyPatterns []string // regular expressions that page JS must not match
+
+	ClientRate, HostRate Rate // zero means the default
+}
+
+// Policy is a checked set of rules. It is immutable and safe for concurrent use.
+type Policy struct {
+	permission Permission
+
+	allow          ruleList
+	narrowed       []ruleList // each must allow a URL too
+	deny           ruleList
+	denyFiles      []domainFile
+	allowPrivate   ruleList
+	allowSensitive ruleList
+	resolve        map[string][]netip.Addr
+
+	proxy         *url.URL
+	proxyBypass   ruleList
+	proxyResolves bool
+	extraCAs      []*x509.Certificate
+
+	secrets      map[string]*secret
+	redactor     *redactor
+	testOrigins  []string
+	denyPatterns []*regexp.Regexp
+
+	clientRate, hostRate Rate
+}
+
+// NewPolicy checks rules and reads the files and secrets that they name.
+// An error starts with the setting at fault, as a profile spells it.
+func NewPolicy(rules Rules) (*Policy, error) {
+	p := &Policy{permission: rules.Permission, proxyResolves: rules.ProxyResolves}
+	for _, load := range []func(Rules) error{
+		p.loadLists, p.loadResolve, p.loadDenyFiles, p.loadProxy, p.loadExtraCAs,
+		p.loadSecrets, p.loadTestOrigins, p.loadDenyPatterns, p.loadRates,
+	} {
+		if err := load(rules); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Narrow returns a policy that reaches only what both p and allow permit.
+// An empty list changes nothing.
+func (p *Policy) Narrow(allow []string) (*Policy, error) {
+	if len(allow) == 0 {
+		return p, nil
+	}
+	list, err := parseRules(RuleNarrowed, allow)
+	if err != nil {
+		return nil, err
+	}
+	narrower := *p
+	narrower.narrowed = append(slices.Clip(p.narrowed), list)
+	return &narrower, nil
+}
+
+// badEntry reports a wrong item in a list setting.
+func badEntry(setting string, index int, entry string, problem error) *fault.Error {
+	return fault.New(fault.Invalid, "%s[%d]: %q: %v", setting, index, entry, problem)
+}

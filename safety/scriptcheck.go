@@ -1,0 +1,210 @@
+package safety
+
+import (
+	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
+
+	"glovebox/runtime/fault"
+)
+
+const (
+	nextInline  = "Write the code out in place. No setting allows it."
+	nextPoll    = "Use browser_wait with a condition, or loop in run_code. No setting allows it."
+	nextInject  = "Write the code out in place, or compute in run_code. No setting allows it."
+	nextCookies = "Use browser_cookies. For cookie values, the operator can set `permission: full`."
+)
+
+// refusedMembers maps what page JS may not touch, by its path from the global
+// object, to what to do instead.
+var refusedMembers = map[string]string{
+	"window.eval":          nextInline,
+	"window.Function":      nextInline,
+	"window.setInterval":   nextPoll,
+	"window.Worker":        nextInject,
+	"window.SharedWorker":  nextInject,
+	"window.importScripts": nextInject,
+	"window.cookieStore":   nextCookies,
+	"document.cookie":      nextCookies,
+	"document.write":       nextInject,
+	"document.writeln":     nextInject,
+
+	"navigator.serviceWorker": nextInject,
+	"constructor.constructor": nextInline,
+}
+
+// scriptCheck walks a syntax tree, and keeps the first refusal.
+type scriptCheck struct {
+	cookies bool // whether cookie access is allowed
+	globals map[string]bool
+	aliases map[*js.Var]string // local names for what objectOf knows
+	refusal error
+}
+
+func (c *scriptCheck) refuse(what, next string) {
+	if c.refusal == nil {
+		c.refusal = fault.New(fault.Denied, "page JS may not use %s (rule: page_js)", what).Try("%s", next)
+	}
+}
+
+// Enter implements js.IVisitor.
+func (c *scriptCheck) Enter(node js.INode) js.IVisitor {
+	switch node := node.(type) {
+	case *js.Var:
+		if name, free := freeName(node); free {
+			c.read("window", name)
+		}
+	case *js.DotExpr:
+		c.readMember(node)
+		js.Walk(c, node.X)
+		return nil // The name after the dot is no variable.
+	case *js.IndexExpr:
+		c.readMember(node)
+	case *js.BindingElement:
+		c.bind(node.Binding, node.Default)
+	case *js.BinaryExpr:
+		return c.binary(node)
+	case *js.CallExpr:
+		c.call(node.X, node.Args.List)
+	case *js.NewExpr:
+		if node.Args != nil {
+			c.call(node.X, node.Args.List)
+		}
+	case *js.TemplateExpr:
+		c.call(node.Tag, nil)
+	case *js.ImportStmt, *js.ExportStmt:
+		c.refuse("import or export", nextInject)
+	case *js.WithStmt:
+		c.refuse("a with statement", nextInline) // It hides which object a name is read from.
+	}
+	return c
+}
+
+// Exit implements js.IVisitor.
+func (*scriptCheck) Exit(js.INode) {}
+
+func (c *scriptCheck) readMember(expr js.IExpr) {
+	if object, name := memberOf(expr); name != "" {
+		c.read(c.objectOf(object), name)
+	}
+}
+
+func (c *scriptCheck) read(object, name string) {
+	if object == "window" {
+		c.globals[name] = true
+	}
+	path := object + "." + name
+	if next, refused := refusedMembers[path]; refused && (next != nextCookies || !c.cookies) {
+		c.refuse(strings.TrimPrefix(path, "window."), next)
+	}
+}
+
+// objectOf says which object of note expr is: "window", "document",
+// "navigator", "constructor" or "setTimeout". It is "" for any other.
+func (c *scriptCheck) objectOf(expr js.IExpr) string {
+	expr = unwrap(expr)
+	if variable, ok := expr.(*js.Var); ok {
+		if name, free := freeName(variable); free {
+			return globalObject(name)
+		}
+		return c.aliases[declaration(variable)]
+	}
+	switch object, name := memberOf(expr); name {
+	case "defaultView", "contentWindow":
+		return "window"
+	case "ownerDocument", "contentDocument":
+		return "document"
+	case "constructor":
+		return name
+	default:
+		if known := globalObject(name); known != "" && c.objectOf(object) == "window" {
+			return known
+		}
+	}
+	return ""
+}
+
+func globalObject(name string) string {
+	switch name {
+	case "window", "self", "globalThis", "top", "parent", "frames", "opener":
+		return "window"
+	case "document", "navigator", "setTimeout":
+		return name
+	}
+	return ""
+}
+
+// bind follows `const d = document` and `const {cookie} = document`.
+func (c *scriptCheck) bind(to js.INode, value js.IExpr) {
+	object := c.objectOf(value)
+	if object == "" {
+		return
+	}
+	switch to := to.(type) {
+	case *js.Var:
+		c.aliases[declaration(to)] = object
+	case *js.BindingObject:
+		for _, item := range to.List {
+			c.read(object, keyOf(item.Key))
+		}
+	case *js.ObjectExpr:
+		for _, property := range to.List {
+			c.read(object, keyOf(property.Name))
+		}
+	}
+}
+
+func (c *scriptCheck) binary(node *js.BinaryExpr) js.IVisitor {
+	switch node.Op {
+	case js.InstanceofToken:
+		if _, isName := node.Y.(*js.Var); isName { // `x instanceof Function` runs nothing.
+			js.Walk(c, node.X)
+			return nil
+		}
+	case js.EqToken, js.AddEqToken:
+		c.bind(node.X, node.Y)
+		if _, name := memberOf(node.X); name == "innerHTML" || name == "outerHTML" || name == "srcdoc" {
+			c.markup(node.Y)
+		}
+	}
+	return c
+}
+
+func (c *scriptCheck) call(callee js.IExpr, args []js.Arg) {
+	if keyword, ok := callee.(*js.LiteralExpr); ok && keyword.TokenType == js.ImportToken {
+		c.refuse("import()", nextInject)
+	}
+	if object, name := memberOf(callee); name == "constructor" && isFunction(object) {
+		c.refuse("a function's constructor", nextInline)
+	}
+	if len(args) == 0 {
+		return
+	}
+	first, last := args[0].Value, args[len(args)-1].Value
+	if _, isString := textOf(first); isString {
+		switch c.objectOf(callee) {
+		case "setTimeout":
+			c.refuse("setTimeout with a string", nextInline)
+		case "constructor":
+			c.refuse("a constructor property to compile a string", nextInline)
+		}
+	}
+	switch _, name := memberOf(callee); name {
+	case "createElement", "createElementNS":
+		for _, arg := range args {
+			if tag, _ := textOf(arg.Value); strings.EqualFold(tag, "script") {
+				c.refuse("a script element", nextInject)
+			}
+		}
+	case "insertAdjacentHTML", "createContextualFragment", "setHTMLUnsafe":
+		c.markup(last)
+	case "addModule":
+		c.refuse("a worklet", nextInject)
+	}
+}
+
+func (c *scriptCheck) markup(html js.IExpr) {
+	if text, _ := textOf(html); strings.Contains(strings.ToLower(text), "<script") {
+		c.refuse("markup that holds a script element", nextInject)
+	}
+}

@@ -1,0 +1,226 @@
+package safety
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zalando/go-keyring"
+	"golang.org/x/net/http/httpguts"
+
+	"glovebox/runtime/fault"
+)
+
+const (
+	// minSecretBytes admits a PIN; anything shorter could not be redacted without garbling every reply.
+	minSecretBytes = 4
+	maxSecretBytes = 16 << 10
+	keyringTimeout = 30 * time.Second // long enough to answer the OS's prompt
+)
+
+// Secret says where a value comes from and where it may go. It has one of
+// Env, File and Keyring.
+type Secret struct {
+	Name    string   `json:"name" jsonschema:"What the agent calls it."`
+	Env     string   `json:"env,omitempty" jsonschema:"The environment variable that holds the value."`
+	File    string   `json:"file,omitempty" jsonschema:"The file that holds the value."`
+	Keyring string   `json:"keyring,omitempty" jsonschema:"SERVICE/ACCOUNT of an entry in the OS keyring."`
+	Type    string   `json:"type,omitempty" jsonschema:"password (the default), or totp: the value is a base32 seed or an otpauth URL, and the current code is filled."`
+	Header  string   `json:"header,omitempty" jsonschema:"Makes this a header secret: fetch sends the value in this header, and it is never filled."`
+	Origins []string `json:"origins" jsonschema:"The only origins that get the value, like https://www.example.com."`
+}
+
+// secret is a loaded Secret. A missing value is reported only when it is
+// wanted, so that the rest of a profile works without it.
+type secret struct {
+	Secret
+	value   string
+	missing error
+}
+
+// FieldSecret returns what to type into a protected field of a frame on
+// origin. The caller checks the field and the session's [Taint].
+func (p *Policy) FieldSecret(name, origin string) (string, error) {
+	s, err := p.secretFor(name, origin, false)
+	if err != nil {
+		return "", err
+	}
+	if s.Type != "totp" {
+		return s.value, nil
+	}
+	code, err := totpCode(s.value, time.Now())
+	if err != nil {
+		return "", s.unusable(err)
+	}
+	p.redactor.addCode(name, code)
+	return code, nil
+}
+
+// HeaderSecret returns the header to add to a request for url. Ask again at each redirect.
+func (p *Policy) HeaderSecret(name, url string) (header, value string, err error) {
+	s, err := p.secretFor(name, url, true)
+	if err != nil {
+		return "", "", err
+	}
+	return http.CanonicalHeaderKey(s.Header), s.value, nil
+}
+
+func (p *Policy) secretFor(name, url string, asHeader bool) (*secret, error) {
+	s, origin := p.secrets[name], originOf(url)
+	switch {
+	case s == nil:
+		return nil, fault.New(fault.NotFound, "the profile has no secret %q; it has %q", clip(name, 80), slices.Sorted(maps.Keys(p.secrets))).
+			Try("Use one of those, or have the operator add it under `secrets`.")
+	case asHeader && s.Header == "":
+		return nil, fault.New(fault.Denied, "the secret %q is for a field, not a header (rule: secrets)", name).
+			Try("Fill it with browser_fill. The operator can add a secret that has `header`.")
+	case !asHeader && s.Header != "":
+		return nil, fault.New(fault.Denied, "the secret %q is for a header, not a field (rule: secrets)", name).
+			Try("Send it with fetch's `secret` option.")
+	case !slices.Contains(s.Origins, origin):
+		return nil, fault.New(fault.Denied, "the secret %q is for %s, not for %q (rule: secrets)", name, strings.Join(s.Origins, ", "), origin).
+			Try("Use it on its own origin. The operator can add an origin to the secret's `origins`.")
+	case s.missing != nil:
+		return nil, s.unusable(s.missing)
+	}
+	return s, nil
+}
+
+func (s *secret) unusable(problem error) error {
+	return fault.New(fault.Invalid, "the secret %q has no usable value: %v", s.Name, problem).
+		Try("The operator must supply the value, and start Glovebox again.")
+}
+
+// HasSecrets reports whether [Policy.Redact] has anything to look for.
+func (p *Policy) HasSecrets() bool { return p.redactor.finder.Load() != nil }
+
+// SecretProblems says, by name, why a secret has no usable value.
+func (p *Policy) SecretProblems() map[string]string {
+	problems := map[string]string{}
+	for name, s := range p.secrets {
+		if s.missing != nil {
+			problems[name] = s.missing.Error()
+		}
+	}
+	return problems
+}
+
+func (p *Policy) loadSecrets(rules Rules) error {
+	p.secrets, p.redactor = map[string]*secret{}, &redactor{}
+	for i, declared := range rules.Secrets {
+		s, err := checkSecret(declared)
+		if err == nil && p.secrets[s.Name] != nil {
+			err = errors.New("the name is used twice")
+		}
+		if err != nil {
+			return badEntry("secrets", i, declared.Name, err).
+				Try(`Write it like {name: shop_password, env: SHOP_PASSWORD, origins: ["https://www.example.com"]}.`)
+		}
+		p.secrets[s.Name] = s
+		if s.value, s.missing = s.read(); s.missing == nil {
+			s.missing = s.checkValue()
+		}
+		for _, part := range s.parts() {
+			p.redactor.add(s.Name, part)
+		}
+	}
+	if p.proxy != nil {
+		password, _ := p.proxy.User.Password()
+		p.redactor.add("proxy", password)
+	}
+	return nil
+}
+
+func checkSecret(declared Secret) (*secret, error) {
+	sources := slices.DeleteFunc([]string{declared.Env, declared.File, declared.Keyring}, func(s string) bool { return s == "" })
+	switch {
+	case declared.Name == "" || strings.ContainsFunc(declared.Name, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_-.", r) }):
+		return nil, errors.New("want a name of letters, digits, _, - and dots")
+	case len(sources) != 1:
+		return nil, errors.New("want exactly one of env, file and keyring")
+	case declared.Keyring != "" && !strings.Contains(declared.Keyring, "/"):
+		return nil, errors.New("keyring: want SERVICE/ACCOUNT")
+	case declared.Type != "" && declared.Type != "password" && declared.Type != "totp":
+		return nil, fmt.Errorf("type: got %q, want password or totp", declared.Type)
+	case declared.Header != "" && (declared.Type == "totp" || !httpguts.ValidHeaderFieldName(declared.Header)):
+		return nil, errors.New("header: want a header's name, on a secret that is not totp")
+	case len(declared.Origins) == 0:
+		return nil, errors.New("origins: want at least one")
+	}
+	s := &secret{Secret: declared}
+	s.Origins = nil
+	for _, origin := range declared.Origins {
+		t, err := parseOrigin(origin)
+		if err != nil {
+			return nil, fmt.Errorf("origins: %q: %w", origin, err)
+		}
+		s.Origins = append(s.Origins, t.origin())
+	}
+	return s, nil
+}
+
+func (s *secret) read() (string, error) {
+	switch {
+	case s.Env != "":
+		if value := os.Getenv(s.Env); value != "" {
+			return strings.TrimRight(value, "\r\n"), nil
+		}
+		return "", fmt.Errorf("the environment variable %s is not set", s.Env)
+	case s.File != "":
+		text, err := ReadText(s.File, maxSecretBytes)
+		return strings.TrimRight(text, "\r\n"), err
+	}
+	return readKeyring(s.Keyring)
+}
+
+func readKeyring(entry string) (string, error) {
+	slash := strings.LastIndexByte(entry, '/')
+	var value string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = keyring.Get(entry[:slash], entry[slash+1:])
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("keyring entry %s: %w", entry, err)
+		}
+		return value, nil
+	case <-time.After(keyringTimeout):
+		return "", errors.New("the keyring did not answer")
+	}
+}
+
+func (s *secret) checkValue() error {
+	switch {
+	case len(s.value) < minSecretBytes || len(s.value) > maxSecretBytes:
+		return fmt.Errorf("it must have from %d to %d bytes", minSecretBytes, maxSecretBytes)
+	case s.Header != "" && !httpguts.ValidHeaderFieldValue(s.value):
+		return errors.New("it holds a line break or control character, which a header cannot")
+	case s.Type == "totp":
+		_, err := totpCode(s.value, time.Now())
+		return err
+	}
+	return nil
+}
+
+// parts returns the value, and what in it would be as bad to show alone.
+func (s *secret) parts() []string {
+	parts := []string{s.value, strings.TrimSpace(s.value)}
+	if _, token, ok := strings.Cut(s.value, " "); ok && s.Header != "" {
+		parts = append(parts, token) // without "Bearer"
+	}
+	if s.Type == "totp" {
+		if key, err := totpKey(s.value); err == nil {
+			parts = append(parts, key.Secret())
+		}
+	}
+	return parts
+}
