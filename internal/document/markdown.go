@@ -1,0 +1,131 @@
+package document
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// maxNesting bounds the elements that Markdown renders inside each other. Every
+// level copies and indents all that it holds, so deeper ones are flattened.
+const maxNesting = 16
+
+var markdownConverter = sync.OnceValue(func() *converter.Converter {
+	c := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)), strikethrough.NewStrikethroughPlugin()))
+	c.Register.RendererFor("table", converter.TagTypeBlock, renderTable, converter.PriorityEarly)
+	return c
+})
+
+// Markdown is what a reader sees, with links, images, tables and code kept: all
+// of d, or only its headline and main content.
+func (d *Document) Markdown(main bool) string {
+	if d.page.xml {
+		return d.Text(main)
+	}
+	top, skip := d.readable(main)
+	root := &html.Node{Type: html.DocumentNode}
+	if title := headline(d.node, top); main && title != nil {
+		d.page.copyReadable(root, title, hidden, 0)
+	}
+	d.page.copyReadable(root, top, skip, 0)
+	// The converter fails only if it was built without its plugins.
+	markdown, _ := markdownConverter().ConvertNode(root)
+	return string(markdown)
+}
+
+// copyReadable gives the converter, which rewrites its input, a tree of its own
+// with absolute links and without what is skipped.
+func (p *page) copyReadable(parent, n *html.Node, skip func(*html.Node) bool, nesting int) {
+	copied := &html.Node{Type: n.Type, DataAtom: n.DataAtom, Data: n.Data}
+	switch {
+	case n.Type == html.TextNode:
+	case n.Type == html.DocumentNode, nesting >= maxNesting, n.DataAtom == atom.Span && !has(n, "class"):
+		copied = parent
+	case n.Type != html.ElementNode:
+		return
+	case n.DataAtom != atom.Div && n.DataAtom != atom.Section && n.DataAtom != atom.Span && n.DataAtom != 0:
+		nesting++
+	}
+	if copied != parent {
+		copied.Attr = p.markdownAttributes(n)
+		parent.AppendChild(copied)
+	}
+	for child := range n.ChildNodes() {
+		if child.Type != html.ElementNode || !skip(child) {
+			p.copyReadable(copied, child, skip, nesting)
+		}
+	}
+}
+
+func (p *page) markdownAttributes(n *html.Node) (kept []html.Attribute) {
+	for _, a := range n.Attr {
+		switch a.Key {
+		case "href", "src":
+			a.Val = p.base.resolve(a.Val)
+			if !strings.HasPrefix(a.Val, "data:") && !strings.HasPrefix(a.Val, "javascript:") {
+				kept = append(kept, a)
+			}
+		case "alt", "class", "start", "colspan", "rowspan", "role":
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
+// renderTable writes a table of data as a pipe table. One that only lays the
+// page out is left to be rendered as blocks.
+func renderTable(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	t, err := readTable(n)
+	if err != nil || t.width < 2 || isLayout(n) {
+		return converter.RenderTryNext
+	}
+	cell := func(n *html.Node) string {
+		var content bytes.Buffer
+		ctx.RenderChildNodes(ctx, &content, n)
+		return strings.ReplaceAll(strings.Join(strings.Fields(content.String()), " "), "|", `\|`)
+	}
+	out := []byte("\n\n")
+	if caption := childNamed(n, atom.Caption); caption != nil {
+		out = append(out, cell(caption)+"\n\n"...)
+	}
+	out = append(out, "| "+strings.Join(t.headings(cell), " | ")+" |\n|"+strings.Repeat("---|", t.width)+"\n"...)
+	for _, row := range t.body() {
+		for column := range t.width {
+			out = append(out, "| "...)
+			if source := row.cell(column); source != nil && (column == 0 || source != row.cell(column-1)) {
+				out = append(out, cell(source)...)
+			}
+			out = append(out, ' ')
+		}
+		out = append(out, "|\n"...)
+	}
+	_, _ = w.Write(append(out, '\n')) // a buffer
+	return converter.RenderSuccess
+}
+
+func isLayout(table *html.Node) bool {
+	for n := table.FirstChild; n != nil; n = next(n, table) {
+		switch n.DataAtom {
+		case atom.Table, atom.H1, atom.H2, atom.Pre, atom.Blockquote:
+			return true
+		}
+	}
+	return attr(table, "role") == "presentation"
+}
+
+func childNamed(parent *html.Node, name atom.Atom) *html.Node {
+	for child := range parent.ChildNodes() {
+		if child.DataAtom == name {
+			return child
+		}
+	}
+	return nil
+}

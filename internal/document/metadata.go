@@ -1,0 +1,73 @@
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Metadata is what a page says about itself.
+type Metadata struct {
+	URL         string            `json:"url"`
+	Title       string            `json:"title"`
+	Description string            `json:"description"`
+	Language    string            `json:"language"`
+	Canonical   string            `json:"canonical"`
+	Meta        map[string]string `json:"meta"`   // by lower-case name, property or itemprop; the first wins
+	JSONLD      []json.RawMessage `json:"jsonld"` // every item, with arrays and @graph unfolded
+}
+
+// Metadata reads the title, meta tags and JSON-LD of d's page.
+func (d *Document) Metadata() Metadata {
+	p := d.page
+	m := Metadata{URL: p.address, Language: p.language, Meta: map[string]string{}, JSONLD: []json.RawMessage{}}
+	for n := p.root; n != nil; n = next(n, p.root) {
+		switch {
+		case n.DataAtom == atom.Html:
+			m.Language = p.languageAt(n)
+		case m.Title == "" && n.Type == html.ElementNode && n.Data == "title" && n.Namespace == "":
+			m.Title = strings.Join(strings.Fields(textContent(n)), " ")
+		case n.DataAtom == atom.Link && m.Canonical == "" && strings.EqualFold(attr(n, "rel"), "canonical"):
+			m.Canonical = p.base.resolve(attr(n, "href"))
+		case n.DataAtom == atom.Script && strings.EqualFold(attr(n, "type"), "application/ld+json"):
+			m.addItems(gjson.ParseBytes(pageJSON(textContent(n))))
+		case n.DataAtom == atom.Meta:
+			for _, key := range []string{"name", "property", "itemprop"} {
+				if name := strings.ToLower(attr(n, key)); name != "" && m.Meta[name] == "" {
+					m.Meta[name] = attr(n, "content")
+				}
+			}
+		}
+	}
+	m.Title = cmp.Or(m.Title, m.Meta["og:title"])
+	m.Description = cmp.Or(m.Meta["description"], m.Meta["og:description"])
+	return m
+}
+
+func (m *Metadata) addItems(items gjson.Result) {
+	for _, item := range items.Array() {
+		members := []gjson.Result{item}
+		if graph := item.Get(`\@graph`); graph.Exists() {
+			members = graph.Array()
+		}
+		for _, member := range members {
+			m.JSONLD = append(m.JSONLD, json.RawMessage(member.Raw))
+		}
+	}
+}
+
+// pageJSON compacts JSON that a page embeds, or returns nil if it is not JSON.
+// Pages often leave line breaks in its strings, and search engines forgive that.
+func pageJSON(text string) []byte {
+	text = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text)
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(text)) != nil {
+		return nil
+	}
+	return compact.Bytes()
+}

@@ -1,0 +1,196 @@
+package document
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"golang.org/x/text/number"
+
+	"glovebox/runtime/fault"
+)
+
+// raisedMark stands before a superscript, so $19<sup>99</sup> is not read as 1999.
+const raisedMark = 0x01
+
+// Number reads the first number in text as a field of type number does, going by
+// the language of d where the text alone is ambiguous. It gives null if there is none.
+func (d *Document) Number(text string) (string, error) {
+	found, err := readNumber(text, func() string { return d.page.languageAt(cmp.Or(childNamed(d.node, atom.Html), d.node)) })
+	if err != nil {
+		return "", fault.New(fault.Ambiguous, "%v", err).Try("Remove the thousands separator first.")
+	}
+	return cmp.Or(found, "null"), nil
+}
+
+// A numeral is a number as written: runs of digits, and the marks between them.
+type numeral struct {
+	runs     []string
+	marks    []rune // '.', ',', or ' ' for any mark that can only group
+	negative bool
+	exponent int
+}
+
+// readNumber returns the first number in text as JSON, or "" if there is none.
+func readNumber(text string, languageOfPage func() string) (string, error) {
+	start := strings.IndexFunc(text, unicode.IsDigit)
+	if start < 0 {
+		return "", nil
+	}
+	n := scanNumeral(text[:start], text[start:])
+	hasFraction, err := n.hasFraction(languageOfPage)
+	if err != nil {
+		return "", fmt.Errorf("%.60q %w", strings.ReplaceAll(text, string(rune(raisedMark)), ""), err)
+	}
+	whole, fraction := n.runs, ""
+	if hasFraction {
+		whole, fraction = n.runs[:len(n.runs)-1], "."+n.runs[len(n.runs)-1]
+	}
+	value, err := strconv.ParseFloat(strings.Join(whole, "")+fraction+"e"+strconv.Itoa(n.exponent), 64)
+	if err != nil {
+		return "", fmt.Errorf("%.60q is out of range", text)
+	}
+	if n.negative && value != 0 {
+		value = -value
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64), nil
+}
+
+func scanNumeral(before, rest string) (n numeral) {
+	if lead, ok := strings.CutSuffix(before, "."); ok && !endsIn(lead, unicode.IsLetter) && !strings.HasSuffix(lead, ".") {
+		before, n.runs, n.marks = lead, []string{"0"}, []rune{'.'} // ".5", but not "Rs.5"
+	}
+	run, rest := digits(rest)
+	for n.runs = append(n.runs, run); ; {
+		mark, size := utf8.DecodeRuneInString(rest)
+		run, beyond := digits(strings.TrimPrefix(rest[size:], string(rune(raisedMark))))
+		if mark = n.markBefore(run, mark); mark == 0 {
+			break
+		}
+		n.runs, n.marks, rest = append(n.runs, run), append(n.marks, mark), beyond
+	}
+	n.negative, n.exponent = isNegative(before, rest), exponent(rest)
+	return n
+}
+
+// markBefore says what a character between two runs of digits is, or 0 if the number ends there.
+func (n *numeral) markBefore(run string, mark rune) rune {
+	switch {
+	case run == "":
+		return 0
+	case mark == '.' || mark == ',':
+		return mark
+	case mark == '٫' || mark == raisedMark && len(run) == 2:
+		return '٫' // can only mark decimals
+	case len(run) == 3 && len(n.runs[0]) <= 3 && !strings.ContainsAny(string(n.marks), ".,") && strings.ContainsRune(" \u00a0\u2009\u202f'’٬", mark):
+		return ' '
+	}
+	return 0
+}
+
+// digits splits off the leading digits of any script, as ASCII.
+func digits(text string) (run, rest string) {
+	rest = strings.TrimLeftFunc(text, unicode.IsDigit)
+	return strings.Map(func(digit rune) rune {
+		zero := digit
+		for digit > '9' && unicode.IsDigit(zero-1) {
+			zero--
+		}
+		if digit <= '9' {
+			return digit
+		}
+		return '0' + (digit-zero)%10
+	}, text[:len(text)-len(rest)]), rest
+}
+
+func endsIn(text string, is func(rune) bool) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return is(last)
+}
+
+func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+// isNegative knows -5, -$5, $-5 and the accountant's ($5), but not "Lamp - $5" or "A-5".
+func isNegative(before, after string) bool {
+	lead := strings.TrimRightFunc(before, isCurrency)
+	if lead == "(" && lead != before && after == ")" {
+		return true
+	}
+	unsigned := strings.TrimRight(lead, "-−–")
+	return unsigned != lead && !endsIn(unsigned, unicode.IsLetter)
+}
+
+// exponent reads what scales a number: 1.5e3, 1.2k, 3 million.
+func exponent(after string) int {
+	word := after[:len(after)-len(strings.TrimLeftFunc(after, func(r rune) bool { return unicode.IsLetter(r) || r == '-' || r == '+' }))]
+	switch word {
+	case "k", "K", "k+", "K+":
+		return 3
+	case "M", "M+":
+		return 6
+	case "bn":
+		return 9
+	case "e", "E", "e+", "E+", "e-", "E-":
+		run, _ := digits(after[len(word):])
+		power, _ := strconv.Atoi(word[1:] + run) // 0 if no digits follow
+		return power
+	}
+	for i, name := range []string{"thousand", "million", "billion", "trillion"} {
+		if strings.HasPrefix(strings.TrimLeftFunc(after, unicode.IsSpace), name) {
+			return 3 * (i + 1)
+		}
+	}
+	return 0
+}
+
+// hasFraction decides whether the last mark is the decimal one.
+func (n *numeral) hasFraction(languageOfPage func() string) (bool, error) {
+	count := len(n.marks)
+	if count == 0 {
+		return false, nil
+	}
+	last := n.marks[count-1]
+	asFraction := last != ' ' && (count == 1 || last != n.marks[0] && n.groups(count-1))
+	asGroups := last != '٫' && n.groups(count)
+	switch {
+	case !asFraction && !asGroups:
+		return false, errors.New("is not one number")
+	case asFraction != asGroups:
+		return asFraction, nil
+	}
+	decimal := decimalMark(languageOfPage())
+	if decimal == 0 {
+		return false, fmt.Errorf("can be %s%s or %[1]s.%[2]s, and the page does not give its language", n.runs[0], n.runs[1])
+	}
+	return last == decimal, nil
+}
+
+// groups reports whether the first marks can all be one thousands separator.
+// Runs of two allow for India's 1,23,456.
+func (n *numeral) groups(marks int) bool {
+	for i, mark := range n.marks[:marks] {
+		if size := len(n.runs[i+1]); mark != n.marks[0] || size != 3 && (size != 2 || mark != ',' || i == marks-1) {
+			return false
+		}
+	}
+	return len(n.runs[0]) <= 3 && n.runs[0][0] != '0'
+}
+
+// decimalMark is '.' or ',' by the Unicode locale data, or 0 for no known language.
+func decimalMark(name string) rune {
+	tag, err := language.Parse(strings.TrimSpace(name))
+	if err != nil || tag == language.Und {
+		return 0
+	}
+	if strings.Contains(message.NewPrinter(tag).Sprint(number.Decimal(1.5)), ",") {
+		return ','
+	}
+	return '.'
+}

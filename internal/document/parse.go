@@ -1,0 +1,118 @@
+package document
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"runtime/metrics"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"glovebox/runtime/fault"
+)
+
+func parseHTML(source string) (*html.Node, error) {
+	input := &watchedInput{rest: source}
+	root, err := html.Parse(input)
+	if input.overgrown {
+		return nil, errTooLarge()
+	}
+	if err != nil { // any text is HTML, so depth is all that the parser refuses
+		return nil, errTooDeep()
+	}
+	return root, nil
+}
+
+// watchedInput feeds the HTML parser in small pieces and stops when the heap
+// swells. The standard reopens every unclosed formatting element in each new
+// paragraph, so a megabyte of hostile markup can ask for a hundred million nodes,
+// and the parser has no limit of its own on them.
+type watchedInput struct {
+	rest      string
+	unwatched int
+	firstHeap uint64
+	overgrown bool
+}
+
+const (
+	watchEvery    = 8 << 10
+	maxHeapGrowth = 1 << 30
+)
+
+func (w *watchedInput) Read(into []byte) (int, error) {
+	if w.unwatched >= watchEvery {
+		w.unwatched = 0
+		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(heap)
+		if w.firstHeap == 0 {
+			w.firstHeap = heap[0].Value.Uint64()
+		}
+		w.overgrown = heap[0].Value.Uint64() > w.firstHeap+maxHeapGrowth
+	}
+	if w.rest == "" || w.overgrown {
+		return 0, io.EOF
+	}
+	n := copy(into[:min(len(into), watchEvery)], w.rest)
+	w.rest, w.unwatched = w.rest[n:], w.unwatched+n
+	return n, nil
+}
+
+func looksLikeXML(source string) bool {
+	start := strings.TrimLeft(source[:min(len(source), 1024)], " \t\r\n")
+	for _, opening := range []string{"<?xml", "<rss", "<feed", "<urlset", "<sitemapindex", "<rdf:RDF"} {
+		if strings.HasPrefix(start, opening) {
+			lower := strings.ToLower(start)
+			xhtml := strings.Contains(lower, "<html") || strings.Contains(lower, "<!doctype html")
+			return !xhtml || opening != "<?xml"
+		}
+	}
+	return false
+}
+
+// parseXML builds the same kind of tree as the HTML parser, with names such as
+// dc:creator kept as written. Feeds are often sloppy, so it forgives what it can.
+func parseXML(source string) (*html.Node, error) {
+	decoder := xml.NewDecoder(strings.NewReader(source))
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	open := []*html.Node{{Type: html.DocumentNode}}
+	for {
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			return open[0], nil
+		}
+		if err != nil {
+			return nil, fault.New(fault.Invalid, "the document is not XML: %v", err).Try("Read it as text with fetch.")
+		}
+		parent := open[len(open)-1]
+		switch token := token.(type) {
+		case xml.StartElement:
+			if len(open) > maxDepth {
+				return nil, errTooDeep()
+			}
+			element := &html.Node{Type: html.ElementNode, Data: qualified(token.Name)}
+			for _, a := range token.Attr {
+				element.Attr = append(element.Attr, html.Attribute{Key: qualified(a.Name), Val: a.Value})
+			}
+			parent.AppendChild(element)
+			open = append(open, element)
+		case xml.EndElement:
+			for i, name := len(open)-1, qualified(token.Name); i > 0; i-- {
+				if open[i].Data == name {
+					open = open[:i]
+					break
+				}
+			}
+		case xml.CharData:
+			parent.AppendChild(&html.Node{Type: html.TextNode, Data: string(token)})
+		}
+	}
+}
+
+func qualified(name xml.Name) string {
+	if name.Space == "" {
+		return name.Local
+	}
+	return name.Space + ":" + name.Local
+}

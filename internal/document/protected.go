@@ -1,0 +1,53 @@
+package document
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// dropProtectedValue removes the value of an input that holds a password, a
+// one-time code or card details, and reports whether it did.
+func dropProtectedValue(attributes *[]html.Attribute) bool {
+	protected := slices.ContainsFunc(*attributes, func(a html.Attribute) bool {
+		value := strings.ToLower(a.Val)
+		switch a.Key {
+		case "type", "name", "id":
+			return strings.HasSuffix(value, "password")
+		case "autocomplete":
+			return strings.Contains(value, "password") || strings.Contains(value, "one-time-code") ||
+				strings.Contains(value, "cc-number") || strings.Contains(value, "cc-csc")
+		}
+		return false
+	})
+	if !protected {
+		return false
+	}
+	before := len(*attributes)
+	*attributes = slices.DeleteFunc(*attributes, func(a html.Attribute) bool { return a.Key == "value" })
+	return len(*attributes) < before
+}
+
+// WithoutProtectedValues returns HTML source with the values that [Parse] leaves
+// out removed, and every other byte as it was.
+func WithoutProtectedValues(source []byte) []byte {
+	out := make([]byte, 0, len(source))
+	tokens := html.NewTokenizer(bytes.NewReader(source))
+	for {
+		kind := tokens.Next()
+		start, raw := len(out), tokens.Raw()
+		out = append(out, raw...)
+		if kind == html.ErrorToken {
+			return out
+		}
+		if len(raw) < 6 || !bytes.EqualFold(raw[:6], []byte("<input")) {
+			continue
+		}
+		if token := tokens.Token(); token.DataAtom == atom.Input && dropProtectedValue(&token.Attr) {
+			out = append(out[:start], token.String()...)
+		}
+	}
+}
