@@ -1,0 +1,103 @@
+package format
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/runtime/fault"
+)
+
+const maxColumns = 16384 // a spreadsheet's
+
+// A layout is a format with a header and cells.
+type layout interface {
+	measure(column int, cell gjson.Result) // sees every cell before any is written
+	header(names []string)
+	line(cells []gjson.Result)
+	footer()
+}
+
+// gridEncoder learns the columns from all rows, in the order they first appear,
+// while the rows wait in a file.
+type gridEncoder struct {
+	layout  layout
+	names   []string
+	columns map[string]int
+	file    *os.File
+	waiting *bufio.Writer
+}
+
+// eachCell names an array's cells from 1, and a lone value "value".
+func eachCell(row gjson.Result, visit func(name string, cell gjson.Result)) {
+	if row.Type != gjson.JSON {
+		visit("value", row)
+		return
+	}
+	row.ForEach(func(key, cell gjson.Result) bool {
+		if key.Type == gjson.Number {
+			key.Str = strconv.Itoa(int(key.Num) + 1)
+		}
+		visit(key.Str, cell)
+		return true
+	})
+}
+
+func (e *gridEncoder) row(row gjson.Result) (err error) {
+	if e.file == nil {
+		if e.file, err = os.CreateTemp("", "glovebox-rows-"); err != nil {
+			return fmt.Errorf("hold rows until their columns are known: %w", err)
+		}
+		_ = os.Remove(e.file.Name()) // where the system allows it, not even a kill leaves the file behind
+		e.waiting, e.columns = bufio.NewWriter(e.file), map[string]int{}
+	}
+	eachCell(row, func(name string, cell gjson.Result) {
+		column, known := e.columns[name]
+		switch {
+		case known:
+		case len(e.names) == maxColumns:
+			err = fault.New(fault.TooLarge, "the rows have more than %d different keys", maxColumns).Try("Give rows the same keys, or use --format jsonl.")
+			return
+		default:
+			column = len(e.names)
+			e.columns[name], e.names = column, append(e.names, name)
+		}
+		e.layout.measure(column, cell)
+	})
+	if err != nil {
+		return err
+	}
+	e.waiting.WriteString(jsonLine(row))
+	return e.waiting.WriteByte('\n')
+}
+
+func (e *gridEncoder) end() error {
+	if e.file == nil {
+		return nil
+	}
+	defer os.Remove(e.file.Name())
+	defer e.file.Close()
+	if err := e.waiting.Flush(); err != nil {
+		return err
+	}
+	e.layout.header(e.names)
+	rows, cells := bufio.NewReader(io.NewSectionReader(e.file, 0, 1<<62)), make([]gjson.Result, len(e.names))
+	for {
+		row, err := rows.ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			e.layout.footer()
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		clear(cells)
+		eachCell(gjson.Parse(row), func(name string, cell gjson.Result) { cells[e.columns[name]] = cell })
+		e.layout.line(cells)
+	}
+}

@@ -1,0 +1,126 @@
+package format
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/runtime/fault"
+)
+
+// readCSV takes the first row as the header. Empty rows, unnamed empty columns and
+// space around cells are dropped; whatever else does not fit the header is an error.
+func readCSV(path, text string) (json.RawMessage, error) {
+	reader := newCSVReader(path, text)
+	var header []string
+	out := []byte("[")
+	for {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return append(out, ']'), nil
+		}
+		if err != nil {
+			return nil, fault.New(fault.Invalid, "%s: %v", path, err).Try(`Put the cell in quotes, and write each quote inside it as "".`)
+		}
+		for i := range record {
+			record[i] = strings.TrimSpace(record[i])
+		}
+		switch line, _ := reader.FieldPos(0); {
+		case strings.Join(record, "") == "":
+		case header == nil:
+			header, err = record, checkHeader(path, record)
+		default:
+			out, err = appendRecord(out, header, record)
+			if err != nil {
+				err = fault.New(fault.Invalid, "%s: line %d %v", path, line, err).
+					Try("Make the first row name every column, with no title above it, and quote cells that hold %q.", reader.Comma)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// newCSVReader finds the separator, which spreadsheets choose by the user's
+// language: Excel's "sep=" line names it, or it is the one that splits the header.
+func newCSVReader(path, text string) *csv.Reader {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // "CSV (Macintosh)"
+	}
+	separators := ",;\t|"
+	if strings.HasSuffix(strings.ToLower(path), ".tsv") {
+		separators = "\t"
+	}
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "sep=") && len(first) > 4 {
+		separators, text = first[4:5], "\n"+rest
+	}
+	open := func(separator rune) *csv.Reader {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		return reader
+	}
+	best, widest := rune(separators[0]), 1
+	for _, separator := range separators {
+		if width := sharedWidth(open(separator)); width > widest {
+			best, widest = separator, width
+		}
+	}
+	return open(best)
+}
+
+// sharedWidth is the number of cells that the first two rows both have.
+func sharedWidth(reader *csv.Reader) int {
+	header, _ := reader.Read() // a wrong separator may well give an error, and then fewer cells
+	second, err := reader.Read()
+	if err != nil {
+		return len(header)
+	}
+	return min(len(header), max(len(second), 2))
+}
+
+func checkHeader(path string, header []string) error {
+	seen := map[string]bool{}
+	for _, name := range header {
+		if name != "" && seen[name] {
+			return fault.New(fault.Invalid, "%s: two columns are named %q", path, name).Try("Make the first row give each column a name of its own.")
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+func appendRecord(out []byte, header, record []string) ([]byte, error) {
+	for column, cell := range record {
+		if cell != "" && (column >= len(header) || header[column] == "") {
+			return nil, fmt.Errorf("has %.40q in column %d, which the header does not name", cell, column+1)
+		}
+	}
+	if slices.Equal(header, record) {
+		return nil, errors.New("repeats the header")
+	}
+	if len(out) > 1 {
+		out = append(out, ',')
+	}
+	before := byte('{')
+	for column, name := range header {
+		cell := "" // spreadsheets leave off empty cells at the end of a row
+		if column < len(record) {
+			cell = record[column]
+		}
+		if name != "" {
+			out = gjson.AppendJSONString(append(gjson.AppendJSONString(append(out, before), name), ':'), cell)
+			before = ','
+		}
+	}
+	if len(out) > 4*maxInputBytes {
+		return nil, errors.New("takes the input past its size limit")
+	}
+	return append(out, '}'), nil
+}

@@ -1,0 +1,103 @@
+// Package format writes a run's rows or result as JSON, CSV, a table and the
+// rest, and reads its input. Page text stays text in every format.
+package format
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/runtime/fault"
+)
+
+// Names lists the formats. The first is the default.
+var Names = []string{"json", "jsonl", "table", "csv", "html", "xml", "yaml"}
+
+// An encoder writes one format. Write errors are left for the buffer to report.
+type encoder interface {
+	row(row gjson.Result) error
+	end() error
+}
+
+// A valueEncoder writes a whole result otherwise than as its rows.
+type valueEncoder interface{ value(gjson.Result) }
+
+// A Writer takes rows, or one value, in memory that does not grow with their number.
+// It is not for concurrent use.
+type Writer struct {
+	out     *bufio.Writer
+	encoder encoder
+	rows    int
+}
+
+// NewWriter returns a writer of the named format; "" is the default.
+func NewWriter(to io.Writer, name string) (*Writer, error) {
+	out := bufio.NewWriterSize(to, 32<<10)
+	w := &Writer{out: out}
+	switch strings.ToLower(name) {
+	case "", "json":
+		w.encoder = &jsonEncoder{out: out}
+	case "jsonl":
+		w.encoder = jsonLinesEncoder{out}
+	case "table":
+		w.encoder = &gridEncoder{layout: &tableLayout{out: out}}
+	case "csv":
+		w.encoder = &gridEncoder{layout: newCSVLayout(out)}
+	case "html":
+		w.encoder = &gridEncoder{layout: htmlLayout{out}}
+	case "xml":
+		w.encoder = &xmlEncoder{out: out}
+	case "yaml":
+		w.encoder = yamlEncoder{out}
+	default:
+		return nil, fault.New(fault.Invalid, "%q is not an output format", name).Try("Use one of %s.", strings.Join(Names, ", "))
+	}
+	return w, nil
+}
+
+// Row writes one row of valid JSON. Formats with a header hold rows in a temporary
+// file until Close, because the last row may still add a column.
+func (w *Writer) Row(row json.RawMessage) error {
+	w.rows++
+	if err := w.encoder.row(gjson.ParseBytes(row)); err != nil {
+		return err
+	}
+	_, err := w.out.Write(nil) // reports an earlier failure, such as a closed pipe
+	return err
+}
+
+// Rows is the number of rows written so far.
+func (w *Writer) Rows() int { return w.rows }
+
+// Value writes the result of a run that wrote no rows. In formats that have only
+// rows, an array gives one for each item, null gives none, and any other value one.
+func (w *Writer) Value(value json.RawMessage) error {
+	parsed := gjson.ParseBytes(value)
+	if whole, ok := w.encoder.(valueEncoder); ok {
+		whole.value(parsed)
+		return nil
+	}
+	for _, row := range parsed.Array() {
+		if err := w.Row(json.RawMessage(row.Raw)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Flush passes on what has been written so far, for a reader who is waiting.
+func (w *Writer) Flush() error { return w.out.Flush() }
+
+// Close completes the output. Call it after a failed run too, so that the rows
+// written before the failure are well formed. With nothing written, it writes nothing.
+func (w *Writer) Close() error {
+	if w.rows > 0 {
+		if err := w.encoder.end(); err != nil {
+			return err
+		}
+	}
+	return w.out.Flush()
+}
