@@ -34,6 +34,9 @@ func dropProtectedValue(attributes *[]html.Attribute) bool {
 // WithoutProtectedValues returns HTML source with the values that [Parse] leaves
 // out removed, and every other byte as it was.
 func WithoutProtectedValues(source []byte) []byte {
+	if !mayHoldProtectedValue(source) {
+		return source
+	}
 	out := make([]byte, 0, len(source))
 	tokens := html.NewTokenizer(bytes.NewReader(source))
 	for {
@@ -43,11 +46,37 @@ func WithoutProtectedValues(source []byte) []byte {
 		if kind == html.ErrorToken {
 			return out
 		}
-		if len(raw) < 6 || !bytes.EqualFold(raw[:6], []byte("<input")) {
+		if !startsInput(raw) {
 			continue
 		}
 		if token := tokens.Token(); token.DataAtom == atom.Input && dropProtectedValue(&token.Attr) {
 			out = append(out[:start], token.String()...)
 		}
+	}
+}
+
+func startsInput(markup []byte) bool {
+	return len(markup) > 6 && markup[1]|0x20 == 'i' && bytes.EqualFold(markup[:6], []byte("<input"))
+}
+
+// mayHoldProtectedValue reads only the input tags, which spares most pages a second tokenising.
+func mayHoldProtectedValue(source []byte) bool {
+	for {
+		start := bytes.IndexByte(source, '<')
+		if start < 0 {
+			return false
+		}
+		if source = source[start:]; !startsInput(source) {
+			source = source[1:]
+			continue
+		}
+		tag := html.NewTokenizer(bytes.NewReader(source))
+		tag.Next()
+		size := len(tag.Raw())
+		// A tag with another inside it may have begun in a comment or a script.
+		if token := tag.Token(); dropProtectedValue(&token.Attr) || size == 0 || bytes.IndexByte(source[1:size], '<') >= 0 {
+			return true
+		}
+		source = source[size:]
 	}
 }

@@ -1,0 +1,88 @@
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+
+	"glovebox/runtime/fault"
+)
+
+const (
+	maxBodyBytes     = 20 << 20  // after decompression
+	maxArrivingBytes = 256 << 20 // all of a session's unfinished bodies together
+	acceptedCodings  = "gzip, br"
+)
+
+func (c *Client) readBody(request Request, response *http.Response) ([]byte, error) {
+	if request.Method == http.MethodHead {
+		return nil, nil
+	}
+	if response.ContentLength > maxBodyBytes {
+		return nil, errBodyTooLarge(request.URL)
+	}
+	coding := response.Header.Get("Content-Encoding")
+	if strings.HasSuffix(response.Request.URL.Path, ".xml.gz") { // how sitemaps are published
+		coding = cmp.Or(coding, "gzip")
+		response.Header.Set("Content-Type", "application/xml")
+	}
+	decoded, err := decompressor(coding, response.Body)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var body bytes.Buffer
+	body.Grow(int(min(max(response.ContentLength, 0), 1<<20)) + bytes.MinRead)
+	counted := &countedBody{from: decoded, client: c, url: request.URL}
+	defer func() { c.arriving.Add(-counted.size) }()
+	_, err = body.ReadFrom(counted)
+	return body.Bytes(), err
+}
+
+func decompressor(coding string, body io.Reader) (io.Reader, error) {
+	switch strings.ToLower(coding) {
+	case "", "identity":
+		return body, nil
+	case "gzip", "x-gzip":
+		return gzip.NewReader(body)
+	case "deflate":
+		return zlib.NewReader(body)
+	case "br":
+		return brotli.NewReader(body), nil
+	}
+	return nil, fmt.Errorf("the body is compressed with %q, which was not asked for", coding)
+}
+
+// countedBody fails as soon as a body, or all that are arriving, pass their limit.
+type countedBody struct {
+	from   io.Reader
+	client *Client
+	url    string
+	size   int64
+}
+
+func (b *countedBody) Read(into []byte) (int, error) {
+	n, err := b.from.Read(into)
+	b.size += int64(n)
+	switch together := b.client.arriving.Add(int64(n)); {
+	case b.size > maxBodyBytes:
+		return n, errBodyTooLarge(b.url)
+	case together > maxArrivingBytes:
+		return n, fault.New(fault.TooLarge, "the responses that are arriving with %s take over %d MiB together", b.url, maxArrivingBytes>>20).Try("Fetch fewer at a time.")
+	}
+	return n, err
+}
+
+func errBodyTooLarge(url string) error {
+	return fault.New(fault.TooLarge, "the body of %s is over %d MiB", url, maxBodyBytes>>20).Try("Ask for a part with a Range header, or download it in the browser.")
+}

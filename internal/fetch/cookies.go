@@ -1,0 +1,111 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// A Jar is a browser's cookies.
+type Jar interface {
+	// Cookies returns those that the browser would send to u.
+	Cookies(ctx context.Context, u *url.URL) ([]*http.Cookie, error)
+	// SetCookies stores those that a response from u has set.
+	SetCookies(ctx context.Context, u *url.URL, cookies []*http.Cookie) error
+}
+
+const (
+	maxOwnCookies  = 3000 // about what browsers keep
+	maxCookieBytes = 4096
+)
+
+// sessionCookies are kept here until the session has a browser, and in the browser from then on.
+type sessionCookies struct {
+	mu      sync.Mutex
+	browser Jar
+	own     *cookiejar.Jar
+	set     map[cookieKey]receivedCookie // a cookiejar cannot list what it holds
+}
+
+type cookieKey struct{ host, domain, path, name string }
+
+type receivedCookie struct {
+	from   *url.URL
+	cookie *http.Cookie
+}
+
+// ShareCookies moves the cookies received so far into a browser's jar, and uses
+// that from now on. Nil, for a browser that is gone, starts again with none.
+func (c *Client) ShareCookies(ctx context.Context, browser Jar) error {
+	s := &c.cookies
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	received := s.set
+	s.browser, s.own, s.set = browser, nil, nil
+	if browser == nil {
+		return nil
+	}
+	for _, r := range received {
+		if err := browser.SetCookies(ctx, r.from, []*http.Cookie{r.cookie}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sessionCookies) addTo(ctx context.Context, request *http.Request) (err error) {
+	s.mu.Lock()
+	browser, own := s.browser, s.own
+	s.mu.Unlock()
+	var cookies []*http.Cookie
+	if browser != nil {
+		cookies, err = browser.Cookies(ctx, request.URL)
+	} else if own != nil {
+		cookies = own.Cookies(request.URL)
+	}
+	// Not AddCookie, which drops the quotes and other characters that browsers send as they are.
+	pairs := slices.Clone(request.Header.Values("Cookie"))
+	for _, cookie := range cookies {
+		value := cookie.Value
+		if cookie.Quoted {
+			value = `"` + value + `"`
+		}
+		pairs = append(pairs, cookie.Name+"="+value)
+	}
+	if len(pairs) > 0 {
+		request.Header.Set("Cookie", strings.Join(pairs, "; "))
+	}
+	return err
+}
+
+func (s *sessionCookies) takeFrom(ctx context.Context, from *url.URL, header http.Header) error {
+	cookies := (&http.Response{Header: header}).Cookies()
+	if len(cookies) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.browser != nil {
+		return s.browser.SetCookies(ctx, from, cookies)
+	}
+	if s.own == nil {
+		s.own, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
+		s.set = map[cookieKey]receivedCookie{}
+	}
+	for _, cookie := range cookies {
+		key := cookieKey{from.Host, cookie.Domain, cmp.Or(cookie.Path, path.Dir(from.Path)), cookie.Name}
+		if _, known := s.set[key]; len(cookie.Raw) <= maxCookieBytes && (known || len(s.set) < maxOwnCookies) {
+			s.set[key] = receivedCookie{from, cookie}
+			s.own.SetCookies(from, []*http.Cookie{cookie})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package fetch
+
+import (
+	"bytes"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/html/charset"
+
+	"glovebox/internal/document"
+	"glovebox/safety"
+)
+
+// A Response is whole, decompressed, and holds nothing that the policy hides. Its body must not be changed.
+type Response struct {
+	URL        string
+	Status     int
+	Header     http.Header
+	Body       []byte
+	Redirected bool
+	Cached     bool
+}
+
+// OK reports whether the status is 2xx.
+func (r *Response) OK() bool { return r.Status/100 == 2 }
+
+// Location is the normalised URL that a redirect leads to, or "" if this is none.
+func (r *Response) Location() string {
+	switch location := r.Header.Get("Location"); r.Status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		if resolved, err := whatwg.ParseRef(r.URL, location); err == nil && location != "" {
+			return resolved.Href(true)
+		}
+		return location // the guard will say what is wrong with it
+	}
+	return ""
+}
+
+// MediaType is the lower-case type of the body, without parameters.
+func (r *Response) MediaType() string {
+	contentType := r.Header.Get("Content-Type")
+	if contentType == "" {
+		contentType = http.DetectContentType(r.Body)
+	}
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// IsText reports whether the body's type is one of text.
+func (r *Response) IsText() bool {
+	mediaType := r.MediaType()
+	return strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") ||
+		strings.HasSuffix(mediaType, "json") || strings.HasSuffix(mediaType, "javascript")
+}
+
+var xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<\?xml[^>]{0,40} encoding=["']([\w-]+)`) })
+
+// Text decodes the body by the charset that it declares. One that declares none is UTF-8 if it can be.
+func (r *Response) Text() string {
+	contentType := r.Header.Get("Content-Type")
+	if declared := xmlEncoding().FindSubmatch(r.Body); declared != nil && !strings.Contains(contentType, "charset") {
+		contentType = "text/xml; charset=" + string(declared[1])
+	}
+	encoding, name, certain := charset.DetermineEncoding(r.Body, contentType)
+	text := r.Body
+	if mayBeUTF8 := name == "utf-8" || name == "windows-1252" && !certain; !mayBeUTF8 || !utf8.Valid(text) {
+		text, _ = encoding.NewDecoder().Bytes(text) // decoders replace what they cannot read
+	}
+	return string(bytes.TrimPrefix(text, []byte("\uFEFF")))
+}
+
+// Document parses the body as HTML or XML.
+func (r *Response) Document() (*document.Document, error) {
+	return document.ParseIn(r.Header.Get("Content-Language"), r.Text(), r.URL)
+}
+
+// conceal takes secrets out of the body before any of it can be cut into pieces
+// that redaction would not know, and with them what a live page would not show.
+func (r *Response) conceal(policy *safety.Policy) {
+	if strings.Contains(r.MediaType(), "html") {
+		r.Body = document.WithoutProtectedValues(r.Body)
+	}
+	if !policy.HasSecrets() {
+		return
+	}
+	r.Body = policy.Redact(r.Body)
+	if text := r.Text(); r.IsText() && policy.RedactString(text) != text { // it was in another charset
+		r.Body = []byte(policy.RedactString(text))
+		r.Header.Set("Content-Type", r.MediaType()+"; charset=utf-8")
+	}
+}
+
+// shownTo returns a copy with the headers that policy lets an agent see.
+func (r *Response) shownTo(policy *safety.Policy) *Response {
+	shown := *r
+	shown.Header = r.Header.Clone()
+	for name, values := range shown.Header {
+		for i, value := range values {
+			values[i] = policy.MaskHeader(name, value)
+		}
+	}
+	return &shown
+}
