@@ -52,3 +52,19 @@ func (s set) has(entry string) bool {
 	_, ok := s[entry]
 	return ok
 }
+
+// firstLabel returns the first label of a dotted name that is in the set, or "".
+func (s set) firstLabel(name string) string {
+	for label := range strings.SplitSeq(name, ".") {
+		if s.has(label) {
+			return label
+		}
+	}
+	return ""
+}
+
+// anchor turns a pattern into the text to search for: it puts the word
+// separator at each edge that has no star.
+func anchor(pattern, separator string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(separator+pattern+separator, separator+"*"), "*"+separator)
+}

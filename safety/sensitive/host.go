@@ -15,12 +15,12 @@ import (
 )
 
 var (
-	listed        = sync.OnceValue(func() set { return readSet("sites/*.txt") })
-	suffixes      = sync.OnceValue(func() set { return readSet("rules/suffixes.txt") })
-	readable      = sync.OnceValue(func() set { return readSet("rules/readable.txt") })
-	publicSector  = sync.OnceValue(func() set { return readSet("rules/public-sector.txt") })
-	docsLabels    = sync.OnceValue(func() set { return readSet("rules/docs-labels.txt") })
-	bankingLabels = sync.OnceValue(func() set { return readSet("rules/banking-labels.txt") })
+	listed           = sync.OnceValue(func() set { return readSet("sites/*.txt") })
+	suffixes         = sync.OnceValue(func() set { return readSet("rules/suffixes.txt") })
+	readable         = sync.OnceValue(func() set { return readSet("rules/readable.txt") })
+	readableSuffixes = sync.OnceValue(func() set { return readSet("rules/readable-suffixes.txt") })
+	docsLabels       = sync.OnceValue(func() set { return readSet("rules/docs-labels.txt") })
+	bankingLabels    = sync.OnceValue(func() set { return readSet("rules/banking-labels.txt") })
 )
 
 // Match reports whether host belongs to a financial site, and by which rule.
@@ -52,19 +52,16 @@ func Match(host string) (rule string, ok bool) {
 
 func matchUnlisted(host string) (rule string, ok bool) {
 	suffix, icann := publicsuffix.PublicSuffix(host)
-	sector, _, nested := strings.Cut(suffix, ".")
-	sharedHosting := nested && !icann
-	if sharedHosting || publicSector().has(sector) || len(suffix) >= len(host) {
+	sharedHosting := !icann && strings.Contains(suffix, ".")
+	if sharedHosting || len(suffix) >= len(host) || readableSuffixes().firstLabel(suffix) != "" {
 		return "", false
 	}
 	subdomains, name := cutLastLabel(host[:len(host)-len(suffix)-1])
-	for label := range strings.SplitSeq(subdomains, ".") {
-		if bankingLabels().has(label) {
-			return "sub-domain " + label, true
-		}
+	if label := bankingLabels().firstLabel(subdomains); label != "" {
+		return "sub-domain " + label, true
 	}
 	_, tld := cutLastLabel(suffix)
-	if pattern := matchName(name, tld); pattern != "" {
+	if pattern := readName(name, tld).verdict(); pattern != "" {
 		return "name " + pattern, true
 	}
 	return "", false

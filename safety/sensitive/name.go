@@ -44,28 +44,30 @@ func bucket(text string) int {
 
 var patterns = sync.OnceValue(func() *patternIndex {
 	index := new(patternIndex)
-	for role, file := range roleFiles {
+	for r, file := range roleFiles {
 		for line := range lines(read(file)) {
-			index.addLine(line, role)
+			index.addLine(line, role(r))
 		}
 	}
 	return index
 })
 
 // addLine reads patterns, after an optional scope: "de at: *raiba* spk".
-func (index *patternIndex) addLine(line string, r int) {
+func (index *patternIndex) addLine(line string, r role) {
 	var tlds []string
 	if scope, rest, scoped := strings.Cut(line, ":"); scoped {
 		tlds, line = strings.Fields(scope), rest
 	}
 	for source := range strings.FieldsSeq(line) {
-		text := strings.TrimSuffix(strings.TrimPrefix("-"+source+"-", "-*"), "*-")
-		index[bucket(text)] = append(index[bucket(text)], &pattern{source, text, tlds, role(r)})
+		text := anchor(source, "-")
+		index[bucket(text)] = append(index[bucket(text)], &pattern{source, text, tlds, r})
 	}
 }
 
-// find records, for each role, a pattern that occurs in name.
-func (index *patternIndex) find(name, tld string, found *[roles]string) {
+// A reading holds, for each role, a pattern that occurs in a name, or "".
+type reading [roles]string
+
+func (index *patternIndex) find(name, tld string, found *reading) {
 	for rest := "-" + name + "-"; len(rest) >= shortestPattern; rest = rest[1:] {
 		for _, p := range index[bucket(rest)] {
 			if strings.HasPrefix(rest, p.text) && (p.tlds == nil || slices.Contains(p.tlds, tld)) {
@@ -75,13 +77,17 @@ func (index *patternIndex) find(name, tld string, found *[roles]string) {
 	}
 }
 
-// matchName returns the pattern that marks a registered name as financial, or "".
-func matchName(name, tld string) string {
-	var found [roles]string
+func readName(name, tld string) reading {
+	var found reading
 	patterns().find(name, tld, &found)
 	if strings.Contains(name, "-") { // credit-union and food-bank are read as one word too
 		patterns().find(strings.ReplaceAll(name, "-", ""), tld, &found)
 	}
+	return found
+}
+
+// verdict returns the pattern that marks the name as financial, or "".
+func (found reading) verdict() string {
 	switch {
 	case found[topic] != "":
 		return ""
