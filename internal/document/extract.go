@@ -211,4 +211,3 @@ func (p *page) languageAt(n *html.Node) string {
 func (x *extraction) embeddedJSON(text string) {
 	x.raw(cmp.Or(string(pageJSON(text)), "null"))
 }
-

@@ -82,4 +82,3 @@ func (x *extraction) children(n *html.Node) {
 	}
 	x.end('}')
 }
-

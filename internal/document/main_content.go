@@ -1,112 +1,190 @@
 package document
 
 import (
-	"strings"
-	"unicode"
+	"cmp"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// The main content is found in three steps: weigh the text under every element,
-// choose the element that holds most prose and least else, then drop what is
-// not part of the story from inside it.
+// The main content is found in three steps. The text under every element is
+// weighed; the paragraphs are grouped by the markup around them, and the heaviest
+// group marks the container; then what is not part of the story is dropped from it.
+// Nothing here knows any one site.
 
-// A weight counts the letters under an element.
-type weight struct {
-	all    int
-	linked int
-	prose  int     // in blocks long enough to be sentences, outside links and furniture
-	score  float64 // prose, counted less the deeper it lies, less what is not prose
-	images int
+// content is the main content of a page.
+type content struct {
+	weights
+	top      *html.Node
+	headline *html.Node // may be nil
 }
 
-type scale struct {
-	weights map[*html.Node]*weight
-	dropped map[*html.Node]bool
-}
-
-const proseLetters = 60 // a shorter block is a label unless it ends a sentence
-
-func mainContent(page *html.Node) (*html.Node, func(*html.Node) bool) {
-	s := scale{weights: map[*html.Node]*weight{}, dropped: map[*html.Node]bool{}}
-	s.weigh(page, false)
-	best := s.choose(page)
-	if best == nil {
-		return page, func(n *html.Node) bool { return hidden(n) || n.DataAtom == atom.Nav || n.DataAtom == atom.Footer }
-	}
-	s.prune(best)
-	return best, func(n *html.Node) bool { return s.dropped[n] || s.weights[n] == nil }
-}
-
-func letters(text string) (count int) {
-	for _, r := range text {
-		switch {
-		case r >= 0x2E80 && unicode.IsLetter(r):
-			count += 3 // an ideograph or a syllable says as much as several letters
-		case !unicode.IsSpace(r):
-			count++
+func findContent(page *html.Node) *content {
+	c := &content{weights: weights{}}
+	c.weigh(page, false)
+	c.findHeadline(page)
+	if core := c.heaviestGroup(page); core != nil {
+		c.top = c.widen(c.container(core), page)
+		if c.isStory(page) {
+			c.prune()
+			return c
 		}
 	}
-	return count
+	// A list, a table or a form is content as it stands.
+	c.top = cmp.Or(c.first(page, func(n *html.Node) bool { return n.DataAtom == atom.Main || attr(n, "role") == "main" }), page)
+	c.dropAll(func(n *html.Node) bool {
+		return n == c.headline || c.weights[n].role >= landmark && n.DataAtom != atom.Label || c.weights[n].role == furniture && c.weights[n].all < storyLetters
+	})
+	return c
 }
 
-// loose is text that no block has claimed yet.
-type loose struct{ all, linked int }
-
-func (s *scale) weigh(n *html.Node, inLink bool) (own loose) {
-	w := &weight{}
-	s.weights[n] = w
-	inLink = inLink || n.DataAtom == atom.A && has(n, "href")
-	for child := range n.ChildNodes() {
-		switch {
-		case child.Type == html.TextNode:
-			count := letters(child.Data)
-			own.all, w.all = own.all+count, w.all+count
-			if inLink {
-				own.linked, w.linked = own.linked+count, w.linked+count
-			}
-		case child.Type == html.ElementNode && !hidden(child):
-			inner := s.weigh(child, inLink)
-			below := s.weights[child]
-			own.all, own.linked = own.all+inner.all, own.linked+inner.linked
-			w.all, w.linked, w.prose = w.all+below.all, w.linked+below.linked, w.prose+below.prose
-		}
-	}
-	if gapAround(n) < cellGap {
-		return own
-	}
-	if own.all >= proseLetters && own.linked*2 < own.all {
-		w.prose += own.all - own.linked
-	}
-	return loose{}
+// isStory reports whether what would be left of top is what the page is for, and not a stray notice.
+func (c *content) isStory(page *html.Node) bool {
+	prose, rest := c.kept(c.top, c.isAside)
+	_, elsewhere := c.kept(page, func(n *html.Node) bool { return c.weights[n].role >= furniture })
+	return prose >= storyLetters || prose*3 > c.weights[c.top].prose && (prose+rest)*10 > elsewhere
 }
 
-func (s *scale) choose(page *html.Node) (best *html.Node) {
-	most := 0
-	for n := page; n != nil; n = next(n, page) {
-		if w := s.weights[n]; w != nil && 2*w.prose-w.all > most {
-			best, most = n, 2*w.prose-w.all
-		}
-	}
-	return best
-}
-
-func (s *scale) prune(top *html.Node) {
+func (c *content) first(top *html.Node, wanted func(*html.Node) bool) *html.Node {
 	for n := top; n != nil; n = next(n, top) {
-		switch n.DataAtom {
-		case atom.Nav, atom.Aside, atom.Footer, atom.H1, atom.Figcaption, atom.Button:
-			s.dropped[n] = true
-		}
-	}
-}
-
-// headline returns the page's first visible h1.
-func headline(page, _ *html.Node) *html.Node {
-	for n := page; n != nil; n = next(n, page) {
-		if n.DataAtom == atom.H1 && strings.TrimSpace(textContent(n)) != "" {
+		if !c.skips(n) && wanted(n) {
 			return n
 		}
 	}
 	return nil
+}
+
+func (c *content) skips(n *html.Node) bool {
+	w := c.weights[n]
+	return w == nil || w.dropped
+}
+
+// findHeadline takes the longest h1. What holds it is no furniture, whatever its name says.
+func (c *content) findHeadline(page *html.Node) {
+	for n := page; n != nil; n = next(n, page) {
+		if w := c.weights[n]; w != nil && n.DataAtom == atom.H1 && w.all > 0 && (c.headline == nil || w.all > c.weights[c.headline].all) {
+			c.headline = n
+		}
+	}
+	for n := c.headline; n != nil && n != page; n = n.Parent {
+		if w := c.weights[n]; w.role >= furniture && w.prose >= storyLetters {
+			w.role = unknown
+		}
+	}
+}
+
+// A group is the paragraphs that have the same markup around them.
+type group struct {
+	blocks []*html.Node
+	score  float64
+}
+
+type markup struct {
+	tag, parentTag atom.Atom
+	parentClass    string
+	depth          int
+}
+
+func (c *content) heaviestGroup(page *html.Node) (best *group) {
+	groups := map[markup]*group{}
+	beforeHeadline := c.headline != nil
+	var visit func(n *html.Node, depth int, trust float64)
+	visit = func(n *html.Node, depth int, trust float64) {
+		w := c.weights[n]
+		switch {
+		case w == nil:
+			return
+		case w.role == discussion:
+			trust = min(trust, 0.04)
+		case w.role == landmark:
+			trust = min(trust, 0.1)
+		case w.role == furniture || c.isTeaser(n):
+			trust = min(trust, 0.3)
+		case w.role == story && trust == 1:
+			trust = 2
+		}
+		beforeHeadline = beforeHeadline && n != c.headline
+		if w.ownProse > 0 && n.Parent != nil {
+			key := markup{n.DataAtom, n.Parent.DataAtom, attr(n.Parent, "class"), depth}
+			if groups[key] == nil {
+				groups[key] = &group{}
+			}
+			g, score := groups[key], trust*float64(w.ownProse)
+			if beforeHeadline {
+				score /= 2
+			}
+			if g.blocks, g.score = append(g.blocks, n), g.score+score; best == nil || g.score > best.score {
+				best = g
+			}
+		}
+		for child := range n.ChildNodes() {
+			visit(child, depth+1, trust)
+		}
+	}
+	visit(page, 0, 1)
+	return best
+}
+
+// isTeaser reports whether n is a card that leads to another page: a linked heading and at most a few sentences.
+func (c *content) isTeaser(n *html.Node) bool {
+	w := c.weights[n]
+	return w.headings > 0 && w.prose < 400*w.headings
+}
+
+// container is the smallest element that holds nearly all of a group.
+func (c *content) container(g *group) *html.Node {
+	held, total := map[*html.Node]int{}, 0
+	for _, block := range g.blocks {
+		held[block] = c.weights[block].ownProse
+		total += held[block]
+	}
+	// The blocks are equally deep, so they climb in step.
+	for level := g.blocks; ; {
+		var above []*html.Node
+		for _, n := range level {
+			if held[n]*10 >= total*9 {
+				return n
+			}
+			if held[n.Parent] == 0 {
+				above = append(above, n.Parent)
+			}
+			held[n.Parent] += held[n]
+		}
+		level = above
+	}
+}
+
+// widen climbs to an ancestor whose other parts are more of the same story.
+func (c *content) widen(top, page *html.Node) *html.Node {
+	prose, rest := c.kept(top, c.isAside)
+	addedProse, addedRest := 0, 0
+	for n := top; n != page && c.weights[n].role != story; n = n.Parent {
+		for sibling := range n.Parent.ChildNodes() {
+			if sibling != n && c.weights[sibling] != nil && !c.isAside(sibling) {
+				p, r := c.kept(sibling, c.isAside)
+				addedProse, addedRest = addedProse+p, addedRest+r
+			}
+		}
+		addedProse += c.weights[n.Parent].ownProse
+		if addedProse*4 > prose && addedProse > 2*addedRest {
+			top, prose, rest, addedProse, addedRest = n.Parent, prose+addedProse, rest+addedRest, 0, 0
+		}
+		if n.Parent.DataAtom == atom.Article || n.Parent.DataAtom == atom.Main {
+			break
+		}
+	}
+	return top
+}
+
+// kept counts the letters under top that are not left out, as prose and the rest.
+func (c *content) kept(top *html.Node, leftOut func(*html.Node) bool) (prose, rest int) {
+	prose, all := c.weights[top].prose, c.weights[top].all
+	for n := top.FirstChild; n != nil; {
+		if w := c.weights[n]; w != nil && leftOut(n) {
+			prose, all, n = prose-w.prose, all-w.all, after(n, top)
+		} else {
+			n = next(n, top)
+		}
+	}
+	return prose, all - prose
 }

@@ -30,10 +30,10 @@ func (d *Document) Markdown(main bool) string {
 	if d.page.xml {
 		return d.Text(main)
 	}
-	top, skip := d.readable(main)
+	top, headline, skip := d.readable(main)
 	root := &html.Node{Type: html.DocumentNode}
-	if title := headline(d.node, top); main && title != nil {
-		d.page.copyReadable(root, title, hidden, 0)
+	if headline != nil {
+		d.page.copyReadable(root, headline, hidden, 0)
 	}
 	d.page.copyReadable(root, top, skip, 0)
 	// The converter fails only if it was built without its plugins.

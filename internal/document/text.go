@@ -10,18 +10,19 @@ import (
 
 // Text is what a reader sees, as plain text: all of d, or only its main content.
 func (d *Document) Text(main bool) string {
-	top, skip := d.readable(main)
+	top, _, skip := d.readable(main)
 	w := textWriter{skip: skip, layout: true, xml: d.page.xml}
 	w.contents(top)
 	return string(bytes.TrimSpace(w.out))
 }
 
-// readable returns the element to render and a test for what to leave out of it.
-func (d *Document) readable(main bool) (top *html.Node, skip func(*html.Node) bool) {
+// readable returns the element to render, the headline if that leaves it out, and a test for what to leave out of it.
+func (d *Document) readable(main bool) (top, headline *html.Node, skip func(*html.Node) bool) {
 	if main && !d.page.xml {
-		return mainContent(d.node)
+		c := findContent(d.node)
+		return c.top, c.headline, c.skips
 	}
-	return d.node, hidden
+	return d.node, nil, hidden
 }
 
 // unrendered reports whether an element's contents are not text for a reader.
