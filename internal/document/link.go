@@ -61,3 +61,11 @@ func holdsLink(attribute string) bool {
 	}
 	return false
 }
+
+// Link is where an element leads: its href, or in XML, as in a sitemap's loc, its text.
+func (d *Document) Link() string {
+	if href, ok := lookup(d.node, "href"); ok || !d.page.xml {
+		return href
+	}
+	return strings.TrimSpace(d.TextContent())
+}

@@ -15,8 +15,9 @@ import (
 // content is the main content of a page.
 type content struct {
 	weights
-	top      *html.Node
-	headline *html.Node // may be nil
+	top       *html.Node
+	headline  *html.Node // may be nil
+	paragraph *html.Node // one of the story's
 }
 
 func findContent(page *html.Node) *content {
@@ -24,7 +25,7 @@ func findContent(page *html.Node) *content {
 	c.weigh(page, false)
 	c.findHeadline(page)
 	if core := c.heaviestGroup(page); core != nil {
-		c.top = c.widen(c.container(core), page)
+		c.top, c.paragraph = c.widen(c.container(core), page), core.blocks[len(core.blocks)/2]
 		if c.isStory(page) {
 			c.prune()
 			return c

@@ -88,7 +88,7 @@ func (c *content) isCaption(n *html.Node) bool {
 // blocks lists the smallest blocks that are left, in order.
 func (c *content) blocks(n *html.Node, list []*html.Node) []*html.Node {
 	w := c.weights[n]
-	if w.ownProse > 0 || isSolid(n) || n.DataAtom == atom.Ul || n.DataAtom == atom.Ol || n.DataAtom == atom.Dl {
+	if w.ownProse > 0 || isSolid(n) || isList(n) {
 		return append(list, n)
 	}
 	wraps := false
@@ -108,19 +108,19 @@ func (c *content) blocks(n *html.Node, list []*html.Node) []*html.Node {
 // trim drops the labels at one end of the story: dates, sections, headings of what was dropped.
 func (c *content) trim(blocks []*html.Node, mayGo func(*html.Node) bool) {
 	for _, n := range blocks {
-		if c.weights[n].prose > 0 || isSolid(n) || n.DataAtom == atom.Ul || n.DataAtom == atom.Ol || n.DataAtom == atom.Dl || n.DataAtom == atom.P && c.isAmongProse(n) {
+		if c.weights[n].prose > 0 || isSolid(n) || isList(n) || isLike(n, c.paragraph) {
 			return
 		}
 		c.weights[n].dropped = mayGo(n)
 	}
 }
 
-// isAmongProse reports whether a paragraph is one of the story's own, though short.
-func (c *content) isAmongProse(n *html.Node) bool {
-	for sibling := range n.Parent.ChildNodes() {
-		if w := c.weights[sibling]; w != nil && w.ownProse > 0 && sibling.DataAtom == atom.P && attr(sibling, "class") == attr(n, "class") {
-			return true
-		}
-	}
-	return false
+// isLike reports whether a paragraph, though short, is marked up as the story's own are.
+func isLike(n, paragraph *html.Node) bool {
+	return n.DataAtom == atom.P && attr(n, "class") == attr(paragraph, "class") &&
+		n.Parent.DataAtom == paragraph.Parent.DataAtom && attr(n.Parent, "class") == attr(paragraph.Parent, "class")
+}
+
+func isList(n *html.Node) bool {
+	return n.DataAtom == atom.Ul || n.DataAtom == atom.Ol || n.DataAtom == atom.Dl
 }

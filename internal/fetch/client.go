@@ -10,6 +10,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -88,13 +89,24 @@ func (c *Client) Do(ctx context.Context, guard Guard, request Request) (*Respons
 		case redirects == maxRedirects:
 			return nil, ErrRedirectLoop(first)
 		}
-		request = request.redirected(response)
+		if request = request.redirected(response); request.Follow != nil && guard.Policy.Visit(request.URL).Allowed {
+			if err := request.Follow(request.URL); err != nil {
+				return nil, err
+			}
+		}
 	}
+}
+
+const inLoop = " is in a redirect loop"
+
+// IsRedirectLoop reports whether err came from [ErrRedirectLoop].
+func IsRedirectLoop(err error) bool {
+	return err != nil && strings.HasSuffix(fault.From(err).Message, inLoop)
 }
 
 // ErrRedirectLoop says that the redirects from url do not end.
 func ErrRedirectLoop(url string) error {
-	return fault.New(fault.NavigationFailed, "%s is in a redirect loop", url).
+	return fault.New(fault.NavigationFailed, "%s"+inLoop, url).
 		Try(`The site may want its cookies back: send them with credentials: "include".`)
 }
 

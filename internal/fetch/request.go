@@ -37,6 +37,9 @@ type Request struct {
 	Cookies  bool          // send the session's cookies, and keep those that come back
 	CacheFor time.Duration // if above zero, a GET may be answered from the cache, and is kept this long
 	Timeout  time.Duration // for each hop; 30 s by default
+
+	// Follow, if set, is asked before each redirect is followed. Its error ends the request.
+	Follow func(url string) error
 }
 
 // Normalise spells a URL as the guard reads it and as it is sent, without its fragment.

@@ -1,0 +1,57 @@
+package crawl
+
+import (
+	"cmp"
+
+	"glovebox/runtime/fault"
+)
+
+const (
+	defaultConcurrency = 8
+	maxConcurrency     = 64
+	leastTotal         = 32 // pages at once over all hosts, unless one host may have more
+	defaultMaxPages    = 100_000
+	defaultRetries     = 2
+	maxRetries         = 10
+)
+
+// Options shape a crawl. The zero value is polite and bounded.
+type Options struct {
+	Concurrency int   `json:"concurrency,omitempty"` // pages of one host that are loading or being handled
+	MaxPages    int   `json:"maxPages,omitempty"`
+	MaxDepth    *int  `json:"maxDepth,omitempty"` // links followed from a first URL
+	SameSite    *bool `json:"sameSite,omitempty"`
+	Robots      *bool `json:"robots,omitempty"`
+	Retries     *int  `json:"retries,omitempty"`
+	DelayMS     int   `json:"delay,omitempty"`  // between two requests to one host
+	Render      bool  `json:"render,omitempty"` // the guest loads each page in a tab
+}
+
+func (o Options) check() error {
+	for _, option := range []struct {
+		name        string
+		value, most int
+	}{
+		{"concurrency", o.Concurrency, maxConcurrency},
+		{"maxPages", o.MaxPages, 1 << 30},
+		{"maxDepth", valueOr(o.MaxDepth, 0), 1 << 30},
+		{"retries", o.retries(), maxRetries},
+		{"delay", o.DelayMS, 3_600_000},
+	} {
+		if option.value < 0 || option.value > option.most {
+			return fault.New(fault.Invalid, "crawl: %s: got %d, want 0 to %d", option.name, option.value, option.most).Try("Leave it out for the default.")
+		}
+	}
+	return nil
+}
+
+func (o Options) perHost() int  { return cmp.Or(o.Concurrency, defaultConcurrency) }
+func (o Options) maxPages() int { return cmp.Or(o.MaxPages, defaultMaxPages) }
+func (o Options) retries() int  { return valueOr(o.Retries, defaultRetries) }
+
+func valueOr[T any](given *T, fallback T) T {
+	if given == nil {
+		return fallback
+	}
+	return *given
+}
