@@ -20,15 +20,18 @@ type Rate struct {
 
 // The defaults are above honest use: they stop a runaway loop, not a crawl.
 var (
-	DefaultClientRate = Rate{PerSecond: 5000, Burst: 50_000}
-	DefaultHostRate   = Rate{PerSecond: 500, Burst: 10_000}
+	defaultClientRate = Rate{PerSecond: 5000, Burst: 50_000}
+	defaultHostRate   = Rate{PerSecond: 500, Burst: 10_000}
 )
 
+// Rates returns the limits in force, for one client and for one host.
+func (p *Policy) Rates() (client, host Rate) { return p.clientRate, p.hostRate }
+
 func (p *Policy) loadRates(rules Rules) (err error) {
-	if p.clientRate, err = checkRate("rates.client", rules.ClientRate, DefaultClientRate); err != nil {
+	if p.clientRate, err = checkRate("rates.client", rules.ClientRate, defaultClientRate); err != nil {
 		return err
 	}
-	p.hostRate, err = checkRate("rates.host", rules.HostRate, DefaultHostRate)
+	p.hostRate, err = checkRate("rates.host", rules.HostRate, defaultHostRate)
 	return err
 }
 

@@ -68,10 +68,31 @@ type Policy struct {
 // NewPolicy checks rules and reads the files and secrets that they name.
 // An error starts with the setting at fault, as a profile spells it.
 func NewPolicy(rules Rules) (*Policy, error) {
+	p, err := compile(rules)
+	if err == nil {
+		err = p.loadDenyFiles(rules)
+	}
+	if err == nil {
+		err = p.loadExtraCAs(rules)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.readSecrets()
+	return p, nil
+}
+
+// Check finds the faults that [NewPolicy] would, as far as it can without
+// reading a file or a secret.
+func (r Rules) Check() error {
+	_, err := compile(r)
+	return err
+}
+
+func compile(rules Rules) (*Policy, error) {
 	p := &Policy{permission: rules.Permission, proxyResolves: rules.ProxyResolves}
 	for _, load := range []func(Rules) error{
-		p.loadLists, p.loadResolve, p.loadDenyFiles, p.loadProxy, p.loadExtraCAs,
-		p.loadSecrets, p.loadTestOrigins, p.loadDenyPatterns, p.loadRates,
+		p.loadLists, p.loadResolve, p.loadProxy, p.loadSecrets, p.loadTestOrigins, p.loadDenyPatterns, p.loadRates,
 	} {
 		if err := load(rules); err != nil {
 			return nil, err

@@ -122,6 +122,15 @@ func (p *Policy) loadSecrets(rules Rules) error {
 				Try(`Write it like {name: shop_password, env: SHOP_PASSWORD, origins: ["https://www.example.com"]}.`)
 		}
 		p.secrets[s.Name] = s
+	}
+	return nil
+}
+
+// readSecrets reads every value at once: one that was read only when wanted
+// would go unredacted until then.
+func (p *Policy) readSecrets() {
+	for _, name := range slices.Sorted(maps.Keys(p.secrets)) {
+		s := p.secrets[name]
 		if s.value, s.missing = s.read(); s.missing == nil {
 			s.missing = s.checkValue()
 		}
@@ -133,7 +142,6 @@ func (p *Policy) loadSecrets(rules Rules) error {
 		password, _ := p.proxy.User.Password()
 		p.redactor.add("proxy", password)
 	}
-	return nil
 }
 
 func checkSecret(declared Secret) (*secret, error) {

@@ -1,0 +1,110 @@
+package configs
+
+import (
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+const envPrefix = "GLOVEBOX_"
+
+// overridable returns the settings that text alone can give, by key.
+func overridable(prefix string, t reflect.Type) map[string]reflect.Type {
+	all := map[string]reflect.Type{}
+	for name, field := range fieldsOf(t) {
+		switch {
+		case name == "extends", name == "secrets":
+		case field.Kind() == reflect.Struct:
+			maps.Copy(all, overridable(joinKey(prefix, name), field))
+		default:
+			all[joinKey(prefix, name)] = field
+		}
+	}
+	return all
+}
+
+// override is a setting as text, from outside the file.
+type override struct{ key, text, place string }
+
+// overrideLayers returns what the environment sets, and then what the flags set.
+func overrideLayers(o Options) ([]layer, error) {
+	types := overridable("", reflect.TypeFor[Settings]())
+	fromEnv, err := envOverrides(slices.Collect(maps.Keys(types)))
+	if err != nil {
+		return nil, err
+	}
+	layers := make([]layer, 2)
+	for i, overrides := range [][]override{fromEnv, o.overrides()} {
+		for _, each := range overrides {
+			t, texts := types[each.key], []string{each.text}
+			isList := t.Kind() == reflect.Slice
+			if isList {
+				t, texts = t.Elem(), strings.Split(each.text, ",")
+			}
+			for _, text := range texts {
+				value, err := parseScalar(t, strings.TrimSpace(text), "")
+				if err != nil {
+					return nil, badValue(each.place, text, err)
+				}
+				layers[i] = append(layers[i], assignment{key: each.key, value: value, isItem: isList, place: each.place})
+			}
+		}
+	}
+	return layers, nil
+}
+
+// envOverrides reads variables like GLOVEBOX_NETWORK_DENY. Other variables
+// share the prefix, so only one that looks meant for a setting is an error.
+func envOverrides(keys []string) (all []override, err error) {
+	byName := map[string]string{envPrefix + "PROFILE": "", envPrefix + "CONFIG": ""}
+	for _, key := range keys {
+		byName[envPrefix+strings.ToUpper(strings.ReplaceAll(key, ".", "_"))] = key
+	}
+	for _, variable := range os.Environ() {
+		name, text, _ := strings.Cut(variable, "=")
+		rest, ours := strings.CutPrefix(name, envPrefix)
+		key, known := byName[name]
+		switch {
+		case !ours || text == "":
+		case key != "":
+			all = append(all, override{key, text, name})
+		case !known:
+			section, _, _ := strings.Cut(rest, "_")
+			if meant := nearest(name, slices.Sorted(maps.Keys(byName))); meant != "" {
+				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Did you mean %s?", meant)
+			} else if section == "NETWORK" || section == "LIMITS" || section == "RATES" {
+				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Unset it; docs/profiles.md lists the settings.")
+			}
+		}
+	}
+	return all, nil
+}
+
+func (o Options) overrides() (all []override) {
+	for _, host := range o.AllowPrivate {
+		all = append(all, override{"network.allow_private", host, "--allow-private"})
+	}
+	if o.Fuel != 0 {
+		fuel := strconv.FormatUint(o.Fuel, 10)
+		all = append(all, override{"limits.fuel", fuel, "--fuel"}, override{"limits.fuel_burst", fuel, "--fuel"})
+	}
+	if o.Memory != "" {
+		all = append(all, override{"limits.memory", o.Memory, "--memory"})
+	}
+	if o.Timeout != 0 {
+		all = append(all, override{"limits.timeout", o.Timeout.String(), "--timeout"})
+	}
+	if o.Headed {
+		all = append(all, override{"browser.headed", "true", "--headed"})
+	}
+	if o.ReadOnly {
+		all = append(all, override{"permission", safety.ReadOnly.String(), "--read-only"})
+	}
+	return all
+}

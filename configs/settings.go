@@ -1,0 +1,112 @@
+package configs
+
+import (
+	"time"
+
+	"glovebox/runtime"
+	"glovebox/safety"
+)
+
+// The structs below are the one definition of a config file: the strict
+// reader, the environment variables and the JSON Schema all derive from them.
+
+type fileSettings struct {
+	Schema   string              `json:"$schema,omitempty" jsonschema:"The schema, for editors."`
+	Profile  string              `json:"profile,omitempty" jsonschema:"The profile to use when --profile is absent."`
+	Profiles map[string]Settings `json:"profiles,omitempty"`
+}
+
+// Settings is one profile as a file spells it.
+type Settings struct {
+	Extends     string            `json:"extends,omitempty" jsonschema:"The profile to start from: one in this file, or default, readonly, local or full."`
+	Permission  safety.Permission `json:"permission"`
+	Network     network           `json:"network,omitzero"`
+	Limits      limits            `json:"limits,omitzero"`
+	Rates       rates             `json:"rates,omitzero"`
+	PageJS      pageJS            `json:"page_js,omitzero"`
+	Secrets     []safety.Secret   `json:"secrets,omitempty"`
+	State       string            `json:"state,omitempty" jsonschema:"A saved sign-in that sessions start from."`
+	AllowStates []string          `json:"allow_states,omitempty" jsonschema:"Other saved sign-ins that an agent may ask for."`
+	TestOrigins []string          `json:"test_origins,omitempty" jsonschema:"Loopback origins whose protected fields take literal values."`
+	OutputDir   path              `json:"output_dir,omitempty" jsonschema:"Where downloads and exported rows go."`
+	UploadDirs  []path            `json:"upload_dirs,omitempty" jsonschema:"Folders whose files an agent may upload."`
+	Browser     browser           `json:"browser,omitzero"`
+}
+
+type network struct {
+	Allow          []string `json:"allow,omitempty" jsonschema:"If set, nothing else is reached. Entries are like example.com, *.example.com, example.com:8443, example.com/path or 10.0.0.0/8."`
+	Deny           []string `json:"deny,omitempty" jsonschema:"Never reached, whatever else allows it."`
+	DenyFiles      []path   `json:"deny_files,omitempty" jsonschema:"Domain lists or hosts files. Each domain is denied with its subdomains."`
+	AllowPrivate   []string `json:"allow_private,omitempty" jsonschema:"Hosts that may have a loopback or private address. The port is optional."`
+	AllowSensitive []string `json:"allow_sensitive,omitempty" jsonschema:"Exceptions to the banking, payment and crypto block."`
+	Resolve        []string `json:"resolve,omitempty" jsonschema:"Fixed addresses, like shop.test=127.0.0.1. The address is still checked."`
+	Proxy          string   `json:"proxy,omitempty" jsonschema:"An upstream proxy: an http, https or socks5 URL."`
+	ProxyBypass    []string `json:"proxy_bypass,omitempty" jsonschema:"Hosts that are reached without the upstream proxy."`
+	ProxyResolves  bool     `json:"proxy_resolves,omitempty" jsonschema:"Let the upstream proxy resolve names. It must then keep them off private addresses itself."`
+	ExtraCA        []path   `json:"extra_ca,omitempty" jsonschema:"PEM files of authorities to trust beside the system's."`
+}
+
+type limits struct {
+	Fuel          count    `json:"fuel,omitempty" jsonschema:"Units of work in one run."`
+	FuelBurst     count    `json:"fuel_burst,omitempty" jsonschema:"Units of work between two waits on a page, the network or a timer."`
+	Memory        size     `json:"memory,omitempty" jsonschema:"A guest's memory."`
+	Timeout       duration `json:"timeout,omitempty" jsonschema:"A run's wall time."`
+	Sessions      count    `json:"sessions,omitempty" jsonschema:"Open sessions."`
+	Input         size     `json:"input,omitempty" jsonschema:"A run's input."`
+	Result        size     `json:"result,omitempty" jsonschema:"A run's result, and one emitted row."`
+	Logs          size     `json:"logs,omitempty" jsonschema:"A run's log lines."`
+	Message       size     `json:"message,omitempty" jsonschema:"The arguments of one host call, and its reply."`
+	HostCalls     count    `json:"host_calls,omitempty" jsonschema:"Host calls in one run."`
+	CallsInFlight count    `json:"calls_in_flight,omitempty" jsonschema:"Host calls and timers that are pending at once."`
+	Documents     count    `json:"documents,omitempty" jsonschema:"Parsed documents and unread bodies held for a run."`
+	HeldBytes     size     `json:"held_bytes,omitempty" jsonschema:"The total size of those."`
+	Tabs          count    `json:"tabs,omitempty" jsonschema:"Tabs that a run has open."`
+}
+
+type rates struct {
+	Client safety.Rate `json:"client,omitzero" jsonschema:"Calls by one client."`
+	Host   safety.Rate `json:"host,omitzero" jsonschema:"Navigations and fetches to one host."`
+}
+
+type pageJS struct {
+	DenyPatterns []string `json:"deny_patterns,omitempty" jsonschema:"Regular expressions (RE2) that page JS must not match."`
+}
+
+type browser struct {
+	Headed      bool `json:"headed,omitempty" jsonschema:"Show the browser's window."`
+	UserDataDir path `json:"user_data_dir,omitempty" jsonschema:"A Chrome profile folder to keep, in place of a temporary one."`
+}
+
+const defaultSessions = 10
+
+func defaultLimits() limits {
+	l := runtime.DefaultLimits()
+	return limits{
+		Fuel: count(l.Fuel), FuelBurst: count(l.FuelBurst), Memory: size(l.Memory), Timeout: duration(l.Timeout),
+		Input: size(l.Input), Result: size(l.Result), Logs: size(l.Logs), Message: size(l.Message),
+		HostCalls: count(l.HostCalls), CallsInFlight: count(l.CallsInFlight),
+		Documents: count(l.Documents), HeldBytes: size(l.HeldBytes), Tabs: count(l.Tabs),
+		Sessions: defaultSessions,
+	}
+}
+
+func (l limits) forRun() runtime.Limits {
+	return runtime.Limits{
+		Fuel: uint64(l.Fuel), FuelBurst: uint64(l.FuelBurst), Memory: uint64(l.Memory), Timeout: time.Duration(l.Timeout),
+		Input: int(l.Input), Result: int(l.Result), Logs: int(l.Logs), Message: int(l.Message),
+		HostCalls: int(l.HostCalls), CallsInFlight: int(l.CallsInFlight),
+		Documents: int(l.Documents), HeldBytes: int(l.HeldBytes), Tabs: int(l.Tabs),
+	}
+}
+
+func (s *Settings) rules() safety.Rules {
+	n := s.Network
+	return safety.Rules{
+		Permission: s.Permission,
+		Allow:      n.Allow, Deny: n.Deny, DenyFiles: pathStrings(n.DenyFiles),
+		AllowPrivate: n.AllowPrivate, AllowSensitive: n.AllowSensitive, Resolve: n.Resolve,
+		Proxy: n.Proxy, ProxyBypass: n.ProxyBypass, ProxyResolves: n.ProxyResolves, ExtraCA: pathStrings(n.ExtraCA),
+		Secrets: s.Secrets, TestOrigins: s.TestOrigins, DenyPatterns: s.PageJS.DenyPatterns,
+		ClientRate: s.Rates.Client, HostRate: s.Rates.Host,
+	}
+}
