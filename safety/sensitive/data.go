@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"iter"
 	"strings"
+	"sync"
 )
 
 //go:embed sites rules
@@ -36,16 +37,18 @@ func lines(text string) iter.Seq[string] {
 
 type set map[string]struct{}
 
-// readSet collects the space-separated entries of the files that match glob.
-func readSet(glob string) set {
-	text := read(glob)
-	entries := make(set, strings.Count(text, " "))
-	for line := range lines(text) {
-		for entry := range strings.SplitSeq(line, " ") {
-			entries[entry] = struct{}{}
+// lazySet collects, on first use, the space-separated entries of the files that match glob.
+func lazySet(glob string) func() set {
+	return sync.OnceValue(func() set {
+		text := read(glob)
+		entries := make(set, strings.Count(text, " ")+strings.Count(text, "\n")) // room for all, so that it never grows
+		for line := range lines(text) {
+			for entry := range strings.SplitSeq(line, " ") {
+				entries[entry] = struct{}{}
+			}
 		}
-	}
-	return entries
+		return entries
+	})
 }
 
 func (s set) has(entry string) bool {

@@ -9,18 +9,18 @@ package sensitive
 
 import (
 	"strings"
-	"sync"
 
+	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
 )
 
 var (
-	listed           = sync.OnceValue(func() set { return readSet("sites/*.txt") })
-	suffixes         = sync.OnceValue(func() set { return readSet("rules/suffixes.txt") })
-	readable         = sync.OnceValue(func() set { return readSet("rules/readable.txt") })
-	readableSuffixes = sync.OnceValue(func() set { return readSet("rules/readable-suffixes.txt") })
-	docsLabels       = sync.OnceValue(func() set { return readSet("rules/docs-labels.txt") })
-	bankingLabels    = sync.OnceValue(func() set { return readSet("rules/banking-labels.txt") })
+	listed           = lazySet("sites/*.txt")
+	suffixes         = lazySet("rules/suffixes.txt")
+	readable         = lazySet("rules/readable.txt")
+	readableSuffixes = lazySet("rules/readable-suffixes.txt")
+	docsLabels       = lazySet("rules/docs-labels.txt")
+	bankingLabels    = lazySet("rules/banking-labels.txt")
 )
 
 // Match reports whether host belongs to a financial site, and by which rule.
@@ -59,6 +59,9 @@ func matchUnlisted(host string) (rule string, ok bool) {
 	subdomains, name := cutLastLabel(host[:len(host)-len(suffix)-1])
 	if label := bankingLabels().firstLabel(subdomains); label != "" {
 		return "sub-domain " + label, true
+	}
+	if decoded, err := idna.Punycode.ToUnicode(name); err == nil {
+		name = decoded
 	}
 	_, tld := cutLastLabel(suffix)
 	if pattern := readName(name, tld).verdict(); pattern != "" {

@@ -1,6 +1,7 @@
 package sensitive
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,15 +87,15 @@ func readName(name, tld string) reading {
 	return found
 }
 
+// explainedAway reports whether a financial word in the name would have another sense.
+func (found reading) explainedAway() bool {
+	return found[topic] != "" || found[lookalike] != "" && found[sure] == ""
+}
+
 // verdict returns the pattern that marks the name as financial, or "".
 func (found reading) verdict() string {
-	switch {
-	case found[topic] != "":
-		return ""
-	case found[sure] != "":
-		return found[sure]
-	case found[lookalike] != "":
+	if found.explainedAway() {
 		return ""
 	}
-	return found[likely]
+	return cmp.Or(found[sure], found[likely])
 }

@@ -30,7 +30,7 @@ var (
 	notices      = lazyPhrases("rules/page-notices.txt")
 	pageTopics   = lazyPhrases("rules/page-topics.txt")
 	signInWords  = lazyPhrases("rules/page-sign-in.txt")
-	fillers      = sync.OnceValue(func() set { return readSet("rules/page-fillers.txt") })
+	fillers      = lazySet("rules/page-fillers.txt")
 
 	titleSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s-\s|[|｜:：–—·•»›/()]`) })
 )
@@ -42,58 +42,61 @@ var (
 // in the title or a heading counts only on a page that is there for signing in,
 // or that carries a bank's small print.
 func MatchPage(page PageSignals) (rule string, ok bool) {
-	if !page.SignIn || onlyMentionsBanks(toProse(page.Title+" "+page.SiteName)) {
+	if !page.SignIn || onlyMentionsBanks(page.SiteName) {
 		return "", false
+	}
+	if rule, ok = matchNames(page.SiteName); ok || onlyMentionsBanks(page.Title) {
+		return rule, ok
 	}
 	text := toProse(page.Text)
 	notice := notices().find(text)
 	forSigningIn := len(page.Text) < shortPage || signInWords().find(toProse(page.Title)) != ""
-
-	names := []string{page.SiteName}
-	if forSigningIn || notice != "" {
-		names = append(append(names, page.Title), page.Headings...)
-	}
-	for _, name := range names {
-		for _, part := range titleSeparator().Split(name, -1) {
-			if phrase := bankPhrase(part); phrase != "" {
-				return "sign-in page named " + phrase, true
-			}
-		}
-	}
 	if forSigningIn && notice != "" && services().find(text) != "" {
 		return "sign-in page that says " + notice, true
+	}
+	if forSigningIn || notice != "" {
+		return matchNames(append([]string{page.Title}, page.Headings...)...)
 	}
 	return "", false
 }
 
-func onlyMentionsBanks(title prose) bool {
-	return pageTopics().find(title) != "" || title.asName()[topic] != ""
+func onlyMentionsBanks(title string) bool {
+	text := toProse(title)
+	return pageTopics().find(text) != "" || text.asName()[topic] != ""
 }
 
-// bankPhrase returns the phrase that makes part of a title the name of a bank or
-// of its online banking, or "".
-func bankPhrase(part string) string {
-	text := toProse(part)
-	phrase := services().find(text)
-	if name := text.asName(); phrase == "" && (name[lookalike] == "" || name[sure] != "") {
-		phrase = institutions().find(text)
+func matchNames(titles ...string) (rule string, ok bool) {
+	for _, title := range titles {
+		for _, part := range titleSeparator().Split(title, -1) {
+			if phrase := bankPhrase(toProse(part)); phrase != "" && isName(part, phrase) {
+				return "sign-in page named " + phrase, true
+			}
+		}
 	}
-	if phrase == "" || !isName(part, phrase) {
+	return "", false
+}
+
+// bankPhrase returns the phrase in text that means a bank or its online banking, or "".
+func bankPhrase(text prose) string {
+	if phrase := services().find(text); phrase != "" {
+		return phrase
+	}
+	if text.asName().explainedAway() {
 		return ""
 	}
-	return phrase
+	return institutions().find(text)
 }
 
 // isName tells "Welcome to First Harbor Bank" from "Thieves rob bank": apart
-// from the phrase and fillers, a name has few words and none in lower case.
+// from the phrase and fillers, a name has few words, capitalised if any is.
 func isName(part, phrase string) bool {
-	count := 0
+	count, hasCapitals := 0, part != strings.ToLower(part)
 	for _, word := range words(part) {
 		lower := strings.ToLower(word)
 		if fillers().has(lower) || strings.Contains(phrase, lower) || strings.Contains(lower, phrase) {
 			continue
 		}
-		if initial, _ := utf8.DecodeRuneInString(word); unicode.IsLower(initial) {
+		if initial, _ := utf8.DecodeRuneInString(word); hasCapitals && unicode.IsLower(initial) {
 			return false
 		}
 		count++
