@@ -76,7 +76,7 @@ func readings(urlPath string) (all [][]string, complete bool) {
 		return all, true
 	}
 	for i := range literal {
-		literal[i] = percentDecode(literal[i])
+		literal[i] = strings.ReplaceAll(percentDecode(literal[i]), "/", "%2f") // * matches no slash.
 	}
 	for range maxDecodings {
 		early := percentDecode(dropParameters(urlPath))

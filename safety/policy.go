@@ -58,7 +58,7 @@ type Policy struct {
 	extraCAs      []*x509.Certificate
 
 	secrets      map[string]*secret
-	redactor     *redactor
+	redactor     *Redactor
 	testOrigins  []string
 	denyPatterns []*regexp.Regexp
 

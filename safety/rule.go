@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // rule is one entry of a list: [scheme://]host[:port][/path], or an address range.
@@ -129,8 +130,8 @@ func parseListedHost(host string) (target, error) {
 		return target{}, errors.New("a wildcard stands only for the leading labels")
 	}
 	t, err := parseHost(host)
-	if err != nil {
-		return t, err
+	if err != nil || strings.ContainsFunc(host, isTypography) {
+		return t, errNotHost
 	}
 	if t.addr.IsValid() {
 		_, err = netip.ParseAddr(host)
@@ -141,6 +142,11 @@ func parseListedHost(host string) (target, error) {
 		return t, errNotHost
 	}
 	return t, nil
+}
+
+// isTypography finds what a word processor adds, such as curly quotes and dashes.
+func isTypography(r rune) bool {
+	return r > unicode.MaxASCII && !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit)
 }
 
 func splitRule(text string) (scheme, host string, port uint16, path string, err error) {
@@ -154,6 +160,9 @@ func splitRule(text string) (scheme, host string, port uint16, path string, err 
 		return "", "", 0, "", errors.New("a rule cannot hold a query or fragment")
 	}
 	host, path, _ = strings.Cut(text, "/")
+	if strings.HasPrefix(path, "/") {
+		return "", "", 0, "", errors.New("two slashes follow the host; is a colon missing?")
+	}
 	name, digits, err := net.SplitHostPort(host)
 	if err != nil {
 		return scheme, strings.Trim(host, "[]"), 0, path, nil //nolint:nilerr // The port is optional.

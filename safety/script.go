@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tdewolff/parse/v2"
@@ -51,14 +50,13 @@ func (p *Policy) Script(code string) (globals []string, err error) {
 	return slices.Sorted(maps.Keys(check.globals)), nil
 }
 
+// parseScript reads code as an expression if it can, as [ScriptExpression] does.
 func parseScript(code string) (*js.AST, error) {
-	options := js.Options{Inline: true} // Inline admits a top-level return.
-	tree, err := js.Parse(parse.NewInputString(code), options)
-	if err == nil {
+	if tree, err := parseJS("(" + trimSemicolon(code) + "\n)"); err == nil {
 		return tree, nil
 	}
-	// An object literal or a nameless function parses only as an expression.
-	if tree, err := js.Parse(parse.NewInputString("("+strings.TrimRight(code, "; \t\r\n")+"\n)"), options); err == nil {
+	tree, err := parseJS(code)
+	if err == nil {
 		return tree, nil
 	}
 	if syntax, ok := errors.AsType[*parse.Error](err); ok {

@@ -111,7 +111,7 @@ func (p *Policy) SecretProblems() map[string]string {
 }
 
 func (p *Policy) loadSecrets(rules Rules) error {
-	p.secrets, p.redactor = map[string]*secret{}, &redactor{}
+	p.secrets, p.redactor = map[string]*secret{}, &Redactor{}
 	for i, declared := range rules.Secrets {
 		s, err := checkSecret(declared)
 		if err == nil && p.secrets[s.Name] != nil {
@@ -135,12 +135,12 @@ func (p *Policy) readSecrets() {
 			s.missing = s.checkValue()
 		}
 		for _, part := range s.parts() {
-			p.redactor.add(s.Name, part)
+			p.redactor.Add(s.Name, part)
 		}
 	}
 	if p.proxy != nil {
 		password, _ := p.proxy.User.Password()
-		p.redactor.add("proxy", password)
+		p.redactor.Add("proxy", password)
 	}
 }
 

@@ -21,7 +21,7 @@ func spellings(r rune) []string {
 	if isAlphanumeric(r) {
 		return all
 	}
-	for _, outer := range [][]*strings.Replacer{{urlLayer, htmlLayer, jsonLayer, goJSONLayer}, {jsonLayer, goJSONLayer}} {
+	for _, outer := range [][]*strings.Replacer{{urlLayer, htmlLayer, goHTMLLayer, jsonLayer, goJSONLayer}, {jsonLayer, goJSONLayer}} {
 		for _, inner := range all {
 			for _, layer := range outer {
 				all = append(all, layer.Replace(inner))
@@ -37,6 +37,7 @@ func spellings(r rune) []string {
 var (
 	urlLayer    = strings.NewReplacer("%", "%25", "+", "%2B", `\`, "%5C", `"`, "%22", "/", "%2F", "&", "%26", "#", "%23", ";", "%3B")
 	htmlLayer   = strings.NewReplacer("&", "&amp;", `"`, "&quot;")
+	goHTMLLayer = strings.NewReplacer("&", "&amp;", `"`, "&#34;")
 	jsonLayer   = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	goJSONLayer = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", `\u0026`)
 )

@@ -1,0 +1,146 @@
+package safety
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"sync"
+)
+
+// word is a text to find: for each of its characters, the spellings.
+type word struct {
+	marker     string
+	characters [][]string
+}
+
+// finder finds secrets in text. It builds its tables on first use.
+type finder struct {
+	values []namedValue
+
+	once   sync.Once
+	byPair map[uint16][]*word // by the first two bytes that a word can have
+	isPair [1 << 16]bool      // the keys of byPair, for the scan of every byte
+}
+
+func (f *finder) build() {
+	f.byPair = map[uint16][]*word{}
+	known := map[rune][]string{}
+	for _, v := range f.values {
+		for _, text := range disguises(v.value) {
+			w := &word{marker: "[secret:" + v.name + "]"}
+			for _, r := range text {
+				if known[r] == nil {
+					known[r] = spellings(r)
+				}
+				w.characters = append(w.characters, known[r])
+			}
+			f.index(w)
+		}
+	}
+}
+
+func (f *finder) index(w *word) {
+	seconds := []string{""} // A word of one character has several bytes.
+	if len(w.characters) > 1 {
+		seconds = w.characters[1]
+	}
+	for _, first := range w.characters[0] {
+		for _, second := range seconds {
+			start := first + second
+			pair := uint16(start[0])<<8 | uint16(start[1])
+			if !slices.Contains(f.byPair[pair], w) {
+				f.byPair[pair], f.isPair[pair] = append(f.byPair[pair], w), true
+			}
+		}
+	}
+}
+
+// find returns the first secret in data, at its longest; found is nil if there is none.
+func (f *finder) find(data []byte) (start, end int, found *word) {
+	f.once.Do(f.build)
+	for ; start+1 < len(data); start++ {
+		pair := uint16(data[start])<<8 | uint16(data[start+1])
+		if !f.isPair[pair] {
+			continue
+		}
+		for _, w := range f.byPair[pair] {
+			if reach := start + w.match(data[start:]); reach > max(start, end) {
+				end, found = reach, w
+			}
+		}
+		if found != nil {
+			break
+		}
+	}
+	return start, end, found
+}
+
+// match returns the length of the longest spelling of w that starts data, or 0.
+// It follows all spellings at once, since backtracking could take exponential time.
+func (w *word) match(data []byte) int {
+	ends, next := make([]int, 1, 8), make([]int, 0, 8)
+	for _, character := range w.characters {
+		for _, at := range ends {
+			for _, spelling := range character {
+				end := at + len(spelling)
+				if end <= len(data) && data[at] == spelling[0] && string(data[at:end]) == spelling && !slices.Contains(next, end) {
+					next = append(next, end)
+				}
+			}
+		}
+		if len(next) == 0 {
+			return 0
+		}
+		ends, next = next, ends[:0]
+	}
+	return slices.Max(ends)
+}
+
+func (f *finder) replace(text []byte) []byte {
+	var out []byte
+	for {
+		start, end, found := f.find(text)
+		if found == nil {
+			return append(out, text...)
+		}
+		out = append(append(out, text[:start]...), found.marker...)
+		text = text[end:]
+	}
+}
+
+// replaceInJSON rewrites only the strings and numbers that hold a secret, so
+// that a match cannot swallow a quote or half an escape. data must be valid.
+func (f *finder) replaceInJSON(data []byte) []byte {
+	out := bytes.NewBuffer(make([]byte, 0, len(data)))
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	for len(data) > 0 {
+		token := data[:scalarLength(data)]
+		data = data[len(token):]
+		if _, _, found := f.find(token); found == nil {
+			out.Write(token)
+			continue
+		}
+		text := string(token)
+		if token[0] == '"' {
+			_ = json.Unmarshal(token, &text) // The token is a valid string.
+		}
+		_ = encoder.Encode(string(f.replace([]byte(text)))) // A string always encodes.
+		out.Truncate(out.Len() - len("\n"))
+	}
+	return out.Bytes()
+}
+
+// scalarLength returns the length of the string or number that starts data, or else 1.
+func scalarLength(data []byte) int {
+	if data[0] != '"' {
+		return max(1, len(data)-len(bytes.TrimLeft(data, "+-.0123456789eE")))
+	}
+	end := 1
+	for ; data[end] != '"'; end++ {
+		if data[end] == '\\' {
+			end++
+		}
+	}
+	return end + 1
+}

@@ -1,0 +1,92 @@
+package safety
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"html"
+	"net/url"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Every run tries the same cases, unless -rapid.seed or -rapid.checks says otherwise.
+func init() {
+	_, _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")
+}
+
+// joined generates texts made of the given pieces.
+func joined(most int, pieces ...string) *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, most), func(parts []string) string { return strings.Join(parts, "") })
+}
+
+func TestTheFastParserAgreesWithTheStandard(t *testing.T) {
+	hosts := joined(4, "a", "test", "b.", "c.", "1.", "0x1", "127.0.0.1", "09", "xn--", "-", "_", ".", "A", "@", ":", ":80", ":0", ":+1")
+	paths := joined(5, "/", "/a", "/b", ".", "..", "%2e", "%2F", "%", ";", "\\", " ", "^", "|", "'", "[", "~", "é", "@", ":")
+	fast := 0
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			text := rapid.SampledFrom([]string{"http://", "wss://"}).Draw(t, "scheme") + hosts.Draw(t, "host") + paths.Draw(t, "path") + joined(1, "?", "#").Draw(t, "end")
+			if got, ok := parsePlain(text); ok {
+				fast++
+				if want, err := parseStandard(text); err != nil || got != want {
+					t.Fatalf("%q: got %+v, want %+v, %v", text, got, want, err)
+				}
+			}
+		}
+	})
+	if fast < 100 {
+		t.Errorf("only %d URLs took the fast path", fast)
+	}
+}
+
+func TestNoSpellingEscapesAPathRule(t *testing.T) {
+	p := mustPolicy(t, Rules{Deny: []string{"a.test/admin/users"}})
+	slash := rapid.SampledFrom([]string{"/", "//", `\`, "%2f", "%5C", "/./", "/%2e/", "/x/../", "/x/%2E%2e/", "/x%2f..%2f", ";a=b/", "%252f"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := "http://a.test/"
+		for _, c := range []byte("/admin/users") {
+			if c == '/' {
+				text += slash.Draw(t, "slash")
+			} else {
+				text += rapid.SampledFrom([]string{string(c), strings.ToUpper(string(c)), fmt.Sprintf("%%%x", c), fmt.Sprintf("%%25%X", c)}).Draw(t, "letter")
+			}
+		}
+		if p.Visit(text).Allowed {
+			t.Fatalf("%s was allowed", text)
+		}
+	})
+}
+
+func TestRedactionHidesEveryEncodingAndKeepsJSON(t *testing.T) {
+	quote := func(text string) string { quoted, _ := json.Marshal(text); return string(quoted) }
+	encoders := []func(string) string{
+		func(text string) string { return text }, url.QueryEscape, url.PathEscape, html.EscapeString, quote,
+		func(text string) string { return url.QueryEscape(url.QueryEscape(text)) },
+		func(text string) string { return url.QueryEscape(quote(text)) },
+		func(text string) string { return html.EscapeString(quote(text)) },
+		func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) },
+		func(text string) string { return url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(text))) },
+	}
+	secrets := joined(8, "a", "Z", "7", " ", `"`, `\`, "/", "&", "<", "'", "+", "%", "é", "😀", "n", ",", ":", "?", "~", ";", "#")
+	rapid.Check(t, func(t *rapid.T) {
+		secret := secrets.Draw(t, "head") + "k3Yq9w" + secrets.Draw(t, "tail")
+		p := NewRedactor("s", secret)
+		encode := rapid.SampledFrom(encoders).Draw(t, "encoder")
+		around := joined(3, "x", "\n", `\`, `"`, "=")
+		text := encode(around.Draw(t, "before") + secret + around.Draw(t, "after"))
+
+		if got := p.RedactString(text); !strings.Contains(got, "[secret:s]") || strings.Contains(got, "k3Yq9w") {
+			t.Fatalf("text %q: got %q", text, got)
+		}
+		got := p.Redact([]byte(`{"kept":[1.50,"\u00e9"],"v":` + quote(text) + "}"))
+		if !json.Valid(got) || !bytes.HasPrefix(got, []byte(`{"kept":[1.50,"\u00e9"],`)) || !bytes.Contains(got, []byte("[secret:s]")) || bytes.Contains(got, []byte("k3Yq9w")) {
+			t.Fatalf("JSON of %q: got %s", text, got)
+		}
+	})
+}
