@@ -26,7 +26,7 @@ func findContent(page *html.Node) *content {
 	c.findHeadline(page)
 	if core := c.heaviestGroup(page); core != nil {
 		c.top, c.paragraph = c.widen(c.container(core), page), core.blocks[len(core.blocks)/2]
-		if c.isStory(page) {
+		if c.isStory(core, page) {
 			c.prune()
 			return c
 		}
@@ -40,10 +40,10 @@ func findContent(page *html.Node) *content {
 }
 
 // isStory reports whether what would be left of top is what the page is for, and not a stray notice.
-func (c *content) isStory(page *html.Node) bool {
-	prose, rest := c.kept(c.top, c.isAside)
+func (c *content) isStory(core *group, page *html.Node) bool {
+	prose, _ := c.kept(c.top, c.isAside)
 	_, elsewhere := c.kept(page, func(n *html.Node) bool { return c.weights[n].role >= furniture })
-	return prose >= storyLetters || prose*3 > c.weights[c.top].prose && (prose+rest)*10 > elsewhere
+	return prose >= storyLetters || prose*3 > c.weights[c.top].prose && core.score*10 > float64(elsewhere)
 }
 
 func (c *content) first(top *html.Node, wanted func(*html.Node) bool) *html.Node {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
@@ -80,6 +81,9 @@ func (p *page) markdownAttributes(n *html.Node) (kept []html.Attribute) {
 	return kept
 }
 
+// escapePipes also takes away the mark by which the converter would escape one again.
+var escapePipes = strings.NewReplacer(string(marker.MarkerEscaping)+"|", `\|`, "|", `\|`)
+
 // renderTable writes a table of data as a pipe table. One that only lays the
 // page out is left to be rendered as blocks.
 func renderTable(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
@@ -90,7 +94,7 @@ func renderTable(ctx converter.Context, w converter.Writer, n *html.Node) conver
 	cell := func(n *html.Node) string {
 		var content bytes.Buffer
 		ctx.RenderChildNodes(ctx, &content, n)
-		return strings.ReplaceAll(strings.Join(strings.Fields(content.String()), " "), "|", `\|`)
+		return escapePipes.Replace(strings.Join(strings.Fields(content.String()), " "))
 	}
 	out := []byte("\n\n")
 	if caption := childNamed(n, atom.Caption); caption != nil {

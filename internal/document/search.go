@@ -86,7 +86,7 @@ func (s *search) abandon(err error) { panic(abandoned{err}) }
 func (s *search) spend(steps int) {
 	if s.steps -= steps; s.steps < 0 {
 		s.abandon(fault.New(fault.TooLarge, "the selectors take too many steps on this document").
-			Try("Use simpler selectors, and keep each field's inside its own row."))
+			Try("Use simpler selectors, or CSS in place of XPath's unions and axes, and keep each field's inside its own row."))
 	}
 }
 

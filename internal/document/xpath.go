@@ -3,7 +3,9 @@ package document
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/antchfx/htmlquery"
 	"github.com/antchfx/xpath"
@@ -15,8 +17,12 @@ import (
 // xpathSelector keeps state while it runs, so each search compiles its own.
 type xpathSelector struct{ *xpath.Expr }
 
+// The library counts an element's position anew for each, which is quadratic in a
+// long table. The common way to skip its first row has an equivalent that is not.
+var allButFirst = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/(\w+)\[position\(\) *> *1\]`) })
+
 func compileXPath(text string) (selector, error) {
-	expression, err := xpath.Compile(text)
+	expression, err := xpath.Compile(allButFirst().ReplaceAllString(text, "/$1[preceding-sibling::$1]"))
 	if err != nil {
 		return nil, errBadXPath(text, err)
 	}

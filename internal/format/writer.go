@@ -31,6 +31,7 @@ type Writer struct {
 	out     *bufio.Writer
 	encoder encoder
 	rows    int
+	listed  bool // a value was written as its rows, though there may be none
 }
 
 // NewWriter returns a writer of the named format; "" is the default.
@@ -80,6 +81,7 @@ func (w *Writer) Value(value json.RawMessage) error {
 		whole.value(parsed)
 		return nil
 	}
+	w.listed = true
 	for _, row := range parsed.Array() {
 		if err := w.Row(json.RawMessage(row.Raw)); err != nil {
 			return err
@@ -94,7 +96,7 @@ func (w *Writer) Flush() error { return w.out.Flush() }
 // Close completes the output. Call it after a failed run too, so that the rows
 // written before the failure are well formed. With nothing written, it writes nothing.
 func (w *Writer) Close() error {
-	if w.rows > 0 {
+	if w.rows > 0 || w.listed {
 		if err := w.encoder.end(); err != nil {
 			return err
 		}

@@ -13,17 +13,22 @@ type xmlEncoder struct {
 	started bool
 }
 
-func (e *xmlEncoder) row(row gjson.Result) error {
+func (e *xmlEncoder) start() {
 	if !e.started {
 		e.out.WriteString(xml.Header + "<rows>\n")
 		e.started = true
 	}
+}
+
+func (e *xmlEncoder) row(row gjson.Result) error {
+	e.start()
 	e.out.WriteString("  ")
 	e.element("row", row, 0)
 	return e.out.WriteByte('\n')
 }
 
 func (e *xmlEncoder) end() error {
+	e.start()
 	_, err := e.out.WriteString("</rows>\n")
 	return err
 }

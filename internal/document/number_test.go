@@ -1,0 +1,42 @@
+package document
+
+import (
+	"strconv"
+	"testing"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"golang.org/x/text/number"
+	"pgregory.net/rapid"
+)
+
+func TestReadNumber(t *testing.T) {
+	for _, c := range []struct{ text, language, want string }{
+		{"$1,299.00", "", "1299"}, {"1.299,00 €", "", "1299"}, {"1.299,00 €", "en", "1299"},
+		{"1 299,50 zł", "", "1299.5"}, {"CHF 1’299.50", "", "1299.5"}, {"₹1,23,456", "", "123456"}, {"1.234.567", "", "1234567"},
+		{"12,5 %", "", "12.5"}, {"0.125", "", "0.125"}, {"1234.567", "", "1234.567"}, {"$.99", "", "0.99"}, {"Rs.500", "", "500"},
+		{"1,299", "en", "1299"}, {"1,299", "fr", "1.299"}, {"1.299", "pt_BR", "1299"}, {"1,299", "es-MX", "1299"}, {"1,299", "", "error"},
+		{"-$5", "", "-5"}, {"−5 °C", "", "-5"}, {"($5.50)", "", "-5.5"}, {"(12)", "", "12"}, {"Lamp - $5", "", "5"}, {"SKU-5", "", "5"},
+		{"4.5 out of 5.", "", "4.5"}, {"10-20", "", "10"}, {"1.2k stars", "", "1200"}, {"$3 million", "", "3000000"}, {"5km", "", "5"}, {"1.5e-3", "", "0.0015"},
+		{"１２３円", "", "123"}, {"١٢٫٥", "", "12.5"}, {"sold out", "", ""}, {"1.2.3", "en", "error"}, {"31.12.2024", "de", "error"},
+	} {
+		got, err := readNumber(c.text, func() string { return c.language })
+		if err != nil {
+			got = "error"
+		}
+		if got != c.want {
+			t.Errorf("%q in %q: got %s (%v), want %s", c.text, c.language, got, err, c.want)
+		}
+	}
+}
+
+func TestNumbersReadBackInEveryLanguage(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.SampledFrom([]string{"en", "de", "de-CH", "fr", "es", "hi", "ja", "ru", "pt-BR", "sv", "tr", "ar-EG", "bn"}).Draw(t, "language")
+		value := float64(rapid.Int64Range(0, 1e12).Draw(t, "thousandths")) / 1000
+		text := message.NewPrinter(language.MustParse(name)).Sprint(number.Decimal(value))
+		if got, err := readNumber(text, func() string { return name }); got != strconv.FormatFloat(value, 'f', -1, 64) {
+			t.Fatalf("%q: got %s (%v), want %v", text, got, err, value)
+		}
+	})
+}

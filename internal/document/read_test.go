@@ -1,0 +1,73 @@
+package document
+
+import (
+	"strings"
+	"testing"
+)
+
+const guide = `<title>T</title><style>p{}</style><h2>Set <i>up</i></h2><p>See <a href=../faq>the FAQ</a>.<br>2 * 3 &lt;b&gt;<p hidden>No<p style="display: none">No
+<pre><code class=language-go>if a {
+	b()
+}</code></pre><ul><li>one<li>two</ul><table><tr><th>Key<th>Use<th>Note<tr><td>a|b<td><td><a href=/x>x</a></table>`
+
+func TestText(t *testing.T) {
+	want := "Set up\n\nSee the FAQ.\n2 * 3 <b>\n\nif a {\n\tb()\n}\n\none\ntwo\n\nKey\tUse\tNote\na|b\t\tx"
+	if got := parsed(t, guide).Text(false); got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	want := "## Set *up*\n\nSee [the FAQ](https://shop.test/faq).  \n2 * 3 &lt;b&gt;\n\n```go\nif a {\n\tb()\n}\n```\n\n- one\n- two\n\n" +
+		"| Key | Use | Note |\n|---|---|---|\n| a\\|b |  | [x](https://shop.test/x) |"
+	if got := parsed(t, guide).Markdown(false); got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestMainContent(t *testing.T) {
+	prose := func(word string, times int) string {
+		return strings.Repeat("<p>This "+word+" paragraph goes on for long enough that anyone would take it for a sentence of prose.</p>", times)
+	}
+	const menu, footer = `<nav><a href=/>Menu</a></nav>`, `<footer><p>Footer, with all rights reserved by the people who publish this site.</p></footer>`
+	for name, c := range map[string]struct{ html, keeps, drops string }{
+		"a story with more comments than text": {
+			menu + `<h1>Headline</h1><div class=post><div class=byline>Byline</div>` + prose("story", 6) +
+				`<figure><img src=a><figcaption>Caption</figcaption></figure><h2>Section</h2><pre><span class=comment>remark</span></pre>` +
+				`<table><tr><td class=date>Cell<td>2</table>` + prose("closing", 1) + `<h3>More</h3><ul><li><a href=/o>Other</a></ul></div>` +
+				`<div id=comments>` + prose("reader", 40) + `</div>` + footer,
+			"story Section remark Cell closing", "Menu Headline Byline Caption More Other reader Footer",
+		},
+		"a story in a wrapper named for its sidebar": {
+			`<div class=sidebar-layout><div class=article-body>` + prose("story", 7) + `</div><div class=sidebar>` + prose("aside", 3) + `</div></div>`,
+			"story", "aside",
+		},
+		"a story cut into parts": {
+			`<article><div class=lead>` + prose("opening", 3) + `</div><div class=ad>Buy</div><div class=rest>` + prose("story", 6) + `</div></article>`,
+			"opening story", "Buy",
+		},
+		"a list with no prose": {
+			menu + `<ul>` + strings.Repeat(`<li><a href=/p>Lamp</a> $5`, 50) + `</ul>` + footer, "Lamp $5", "Menu Footer",
+		},
+		"a list of teasers": {
+			menu + `<div>` + strings.Repeat(`<div><img src=a><h2><a href=/p>Lamp</a></h2>`+prose("teaser", 1)+`</div>`, 12) + `</div>` + footer, "Lamp teaser", "Menu Footer",
+		},
+	} {
+		got := parsed(t, c.html).Text(true)
+		for word := range strings.FieldsSeq(c.keeps) {
+			if !strings.Contains(got, word) {
+				t.Errorf("%s: %q is missing", name, word)
+			}
+		}
+		for word := range strings.FieldsSeq(c.drops) {
+			if strings.Contains(got, word) {
+				t.Errorf("%s: %q is kept", name, word)
+			}
+		}
+	}
+	for _, page := range []string{"<h1>Headline</h1><div>" + prose("story", 6), "<div><h1>Headline</h1>" + prose("story", 6), "<h1>Headline</h1>"} {
+		if got := parsed(t, page).Markdown(true); !strings.HasPrefix(got, "# Headline") || strings.Count(got, "Headline") != 1 {
+			t.Errorf("got %.60q, want the headline once, first", got)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package format
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestReadInput(t *testing.T) {
+	const rows = `[{"name":"Café, au lait","zip":"007"},{"name":"Tea","zip":""}]`
+	for _, c := range []struct{ file, content, want string }{
+		{"clean.csv", "name,zip\n\"Café, au lait\",007\nTea,\n", rows},
+		{"excel.CSV", "\ufeffname,zip,,\r\n\"Café, au lait\",007,,\r\nTea\r\n,,,\r\n", rows},
+		{"german.csv", "name;zip\nCafé, au lait;007\nTea;\n", rows},
+		{"hinted.csv", "sep=|\r\nname|zip\r\nCafé, au lait|007\r\nTea|\r\n", rows},
+		{"mac.csv", "name, zip\r\"Café, au lait\", 007\rTea,", rows},
+		{"tabs.tsv", "name\tzip\nCafé, au lait\t007\nTea\t\n", rows},
+		{"utf16.csv", "\xff\xfea\x00\t\x00b\x00\n\x00\xe9\x00\t\x002\x00", `[{"a":"é","b":"2"}]`},
+		{"one.csv", "url\nhttps://a.test/?x=1;y=2\n", `[{"url":"https://a.test/?x=1;y=2"}]`},
+		{"empty.csv", "", `[]`},
+		{"lines.jsonl", "1\r\n\r\n{\"a\":2}\r\n", `[1,{"a":2}]`},
+		{"marked.json", "\ufeff{\"a\":1}\r\n", `{"a":1}`},
+		{"latin.csv", "name\nCaf\xe9\n", "is not UTF-8"},
+		{"titled.csv", "Prices,\nname,zip\nTea,1\n", `line 2 has "zip" in column 2`},
+		{"twice.csv", "a,a\n1,2\n", `two columns are named "a"`},
+		{"open.csv", "a\n\"x\n", "line 2"},
+		{"broken.json", "{\n\"a\": }", "is not JSON: line 2"},
+		{"two.json", "1 2", "a second value"},
+	} {
+		path := filepath.Join(t.TempDir(), c.file)
+		if err := os.WriteFile(path, []byte(c.content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got, err := ReadInput("@" + path)
+		if err == nil && string(got) != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %s (%v), want %s", c.file, got, err, c.want)
+		}
+	}
+}
