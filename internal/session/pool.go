@@ -1,0 +1,222 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"glovebox/configs"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+const (
+	idleExpiry    = 30 * time.Minute
+	maxNameLength = 100
+	maxExpired    = 1000 // expired sessions whose owners have yet to be told
+)
+
+// Pool is the bounded set of live sessions. It is safe for concurrent use.
+type Pool struct {
+	// Refused, if set before the first use, hears of each connection that a
+	// session's dialer refuses.
+	Refused func(client, session, hostport string, err error)
+
+	mu       sync.Mutex
+	profile  *configs.Profile
+	sessions map[key]*Session
+	expired  map[key]bool
+	closed   bool
+}
+
+// Hold is a run's claim to have a session to itself.
+type Hold struct {
+	RunID     string
+	Allow     []string // narrows the session's policy while it is held
+	Temporary bool     // the session ends with the hold
+}
+
+// NewPool returns an empty pool whose sessions live under profile.
+func NewPool(profile *configs.Profile) *Pool {
+	return &Pool{profile: profile, sessions: map[key]*Session{}, expired: map[key]bool{}}
+}
+
+// Acquire returns a client's session, making it on first use. Until release is
+// called, once, the session does not expire, and if hold is not nil every other
+// caller gets busy.
+func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release func(), err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s, err = p.findOrMake(key{client, p.profile.Name, name}); err != nil {
+		return nil, nil, err
+	}
+	if s.hold != nil {
+		return nil, nil, heldBy(s)
+	}
+	if hold != nil && len(hold.Allow) > 0 {
+		narrowed, err := p.profile.Policy.Narrow(hold.Allow)
+		if err != nil {
+			return nil, nil, err
+		}
+		s.Dialer.SetPolicy(narrowed)
+	}
+	s.hold = hold
+	s.users++
+	return s, func() { p.release(s, hold) }, nil
+}
+
+func heldBy(s *Session) error {
+	return fault.New(fault.Busy, "run %s is using session %q", s.hold.RunID, s.Name).
+		Try("Name another session, wait with get_run_status, or stop the run with cancel_run.")
+}
+
+func (p *Pool) findOrMake(key key) (*Session, error) {
+	if s := p.sessions[key]; s != nil {
+		return s, nil
+	}
+	switch {
+	case p.closed:
+		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+	case len(key.name) > maxNameLength:
+		return nil, fault.New(fault.Invalid, "the session name has %d bytes, want at most %d", len(key.name), maxNameLength).Try("Use a shorter name.")
+	case p.expired[key]:
+		delete(p.expired, key)
+		return nil, fault.New(fault.NotFound, "session %q expired after %v without use; its pages and cookies are gone", key.name, idleExpiry).
+			Try("Navigate again: the name now starts a fresh session.")
+	case len(p.sessions) >= p.profile.Sessions:
+		return nil, fault.New(fault.Busy, "all %d sessions are in use", p.profile.Sessions).
+			Try("Reuse a session or end one with browser_close; the operator can raise limits.sessions.")
+	}
+	s := newSession(key, p.profile.Policy)
+	if p.Refused != nil {
+		s.Dialer.OnRefusal(func(hostport string, err error) { p.Refused(key.client, key.name, hostport, err) })
+	}
+	s.lastUsed = time.Now()
+	s.expiry = time.AfterFunc(idleExpiry, func() { p.expire(s) })
+	p.sessions[key] = s
+	return s, nil
+}
+
+func (p *Pool) release(s *Session, hold *Hold) {
+	if hold != nil && hold.Temporary {
+		p.End(s)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sessions[s.key] != s {
+		return
+	}
+	if hold != nil {
+		s.hold = nil
+		if len(hold.Allow) > 0 {
+			s.Dialer.SetPolicy(p.profile.Policy)
+		}
+	}
+	s.users--
+	s.lastUsed = time.Now()
+	s.expiry.Reset(idleExpiry)
+}
+
+func (p *Pool) expire(s *Session) {
+	p.endWhere(func(other *Session) bool {
+		if other != s || s.users > 0 || time.Since(s.lastUsed) < idleExpiry {
+			return false
+		}
+		if len(p.expired) >= maxExpired {
+			clear(p.expired)
+		}
+		p.expired[s.key] = true
+		return true
+	})
+}
+
+// End closes a session. Its name is free for a fresh one.
+func (p *Pool) End(s *Session) {
+	p.endWhere(func(other *Session) bool { return other == s })
+}
+
+// Reload puts every session under a new version of the profile, which closes
+// the connections that it refuses. Sessions of any other profile end.
+func (p *Pool) Reload(profile *configs.Profile) {
+	p.mu.Lock()
+	p.profile = profile
+	p.mu.Unlock()
+	p.endWhere(func(s *Session) bool {
+		policy, err := s.hold.narrow(profile.Policy)
+		if err != nil || s.key.profile != profile.Name {
+			return true
+		}
+		s.Dialer.SetPolicy(policy)
+		return false
+	})
+}
+
+func (h *Hold) narrow(policy *safety.Policy) (*safety.Policy, error) {
+	if h == nil || len(h.Allow) == 0 {
+		return policy, nil
+	}
+	return policy.Narrow(h.Allow)
+}
+
+// Close ends every session and refuses new ones.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.endWhere(func(*Session) bool { return true })
+}
+
+// endWhere asks under the lock and closes outside it, since closing can be slow.
+func (p *Pool) endWhere(shouldEnd func(*Session) bool) {
+	var ended []*Session
+	p.mu.Lock()
+	for key, s := range p.sessions {
+		if shouldEnd(s) {
+			delete(p.sessions, key)
+			s.expiry.Stop()
+			ended = append(ended, s)
+		}
+	}
+	p.mu.Unlock()
+	for _, s := range ended {
+		s.close()
+	}
+}
+
+// Summary describes a live session to its client.
+type Summary struct {
+	Name        string `json:"name"`
+	HeldBy      string `json:"held_by,omitempty"`
+	IdleSeconds int    `json:"idle_seconds"`
+}
+
+// List describes one client's sessions, in order of name.
+func (p *Pool) List(client string) []Summary {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	summaries := []Summary{}
+	for key, s := range p.sessions {
+		if key.client != client {
+			continue
+		}
+		summary := Summary{Name: s.Name}
+		if s.hold != nil {
+			summary.HeldBy = s.hold.RunID
+		}
+		if s.users == 0 {
+			summary.IdleSeconds = int(time.Since(s.lastUsed).Seconds())
+		}
+		summaries = append(summaries, summary)
+	}
+	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Name, b.Name) })
+	return summaries
+}
+
+// Len counts the live sessions of all clients.
+func (p *Pool) Len() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.sessions)
+}
