@@ -62,11 +62,11 @@ func TestVisit(t *testing.T) {
 				http://198.18.0.1 http://224.0.0.1 http://255.255.255.255 http://[fe80::1] http://[fd00:ec2::254] http://[ff02::1] http://[fec0::1]
 				http://[::10.0.0.1] http://[::ffff:10.0.0.1] http://[64:ff9b::10.0.0.1] http://[64:ff9b:1::1] http://[2002:7f00:1::] http://[2001::1]`,
 		}},
-		{"spellings of a denied host", Rules{Deny: []string{"b.test", "bücher.test", "8.8.4.4"}}, verdicts{
+		{"spellings of a denied host", Rules{Deny: []string{"b.test", "bücher.test", "xn--fa-hia.test", "8.8.4.4"}}, verdicts{
 			"allow": `http://a.test http://b.test@a.test http://a.test\@b.test http://a.test#@b.test http://a.test?@b.test http://sub.b.test http://bb.test`,
 			RuleDeny: `http://a.test:x@b.test http://a@a.test@b.test HTTP://B.TEST http://b.test. http://b.test.. http://ｂ.test http://b。test http://%62.test
 				http://b.test\@a.test http:b.test http:/b.test http:\\b.test http:///b.test http://b.test:0080 wss://b.test:1 http://b%C2%AD.test
-				http://xn--bcher-kva.test http://BÜCHER.test
+				http://xn--bcher-kva.test http://BÜCHER.test http://faß.test http://fa%C3%9F.test
 				http://134743044 http://0x8080404 http://010.010.04.04 http://8.525316 http://8.8.1028 http://8.8.4.4. http://[::ffff:8.8.4.4] http://[64:ff9b::808:404]`,
 		}},
 		{"hosts, wildcards and ports", Rules{Allow: []string{"*.a.test", "b.test:8443", "https://c.test/", "8.8.0.0/16"}, Deny: []string{"*.x.a.test", "*:25", "https://y.a.test/"}}, verdicts{
@@ -222,6 +222,19 @@ func TestDenyFiles(t *testing.T) {
 		_, err := NewPolicy(Rules{DenyFiles: []string{tempFile(t, "ok.test\n"+line)}})
 		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("line 2: %q", line)) {
 			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}
+
+func TestALongDenyFileLosesNoEntry(t *testing.T) {
+	var list strings.Builder
+	for i := 0; i < 20_000; i += 2 {
+		fmt.Fprintf(&list, "h%d.test\n", i)
+	}
+	p := mustPolicy(t, Rules{DenyFiles: []string{tempFile(t, ""), tempFile(t, list.String())}})
+	for i := range 20_000 {
+		if _, got := p.Connect(fmt.Sprintf("h%d.test:80", i)); got.Allowed != (i%2 == 1) {
+			t.Fatalf("h%d.test: got %+v", i, got)
 		}
 	}
 }

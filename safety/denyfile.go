@@ -12,12 +12,12 @@ import (
 const maxDenyFileBytes = 256 << 20
 
 // domainFile is a deny list of any length. It keeps 64-bit hashes in place of
-// names: a third of the memory, and nothing for the collector to trace. A
-// collision, at one in 10^13 lookups for a million names, only refuses.
+// names, in one open-addressed table: a million take 16 MB, and fill it far
+// faster than a map. A collision, once in 10^13 lookups, only refuses.
 type domainFile struct {
-	name   string
-	seed   maphash.Seed
-	hashes map[uint64]struct{}
+	name  string
+	seed  maphash.Seed
+	slots []uint64 // 0 is empty
 }
 
 func (p *Policy) loadDenyFiles(rules Rules) error {
@@ -38,22 +38,24 @@ func readDomainFile(path string) (domainFile, error) {
 		return domainFile{}, err
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	file := domainFile{
-		name:   filepath.Base(path),
-		seed:   maphash.MakeSeed(),
-		hashes: make(map[uint64]struct{}, min(strings.Count(text, "\n"), len(text)/8)),
-	}
+	file := domainFile{name: filepath.Base(path), seed: maphash.MakeSeed()}
+	var hashes []uint64
+	add := func(host string) { hashes = append(hashes, file.hash(host)) }
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if err := file.addLine(line); err != nil {
+		if err := readDomainLine(line, add); err != nil {
 			return domainFile{}, fmt.Errorf("line %d: %q: %w", number, clip(strings.TrimSpace(line), 80), err)
 		}
+	}
+	file.slots = make([]uint64, 2*len(hashes)+1)
+	for _, hash := range hashes {
+		*file.slot(hash) = hash
 	}
 	return file, nil
 }
 
-func (f domainFile) addLine(line string) error {
+func readDomainLine(line string, add func(host string)) error {
 	line, _, _ = strings.Cut(line, "#")
 	line = strings.TrimSpace(line)
 	space := strings.IndexAny(line, " \t")
@@ -61,7 +63,7 @@ func (f domainFile) addLine(line string) error {
 	case line == "":
 		return nil
 	case space < 0:
-		return f.add(line)
+		return readDomain(line, add)
 	}
 	address := line[:space]
 	if _, err := netip.ParseAddr(address); err != nil {
@@ -72,14 +74,14 @@ func (f domainFile) addLine(line string) error {
 		if !strings.Contains(name, ".") || name == "localhost.localdomain" || name == address {
 			continue
 		}
-		if err := f.add(name); err != nil {
+		if err := readDomain(name, add); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f domainFile) add(entry string) error {
+func readDomain(entry string, add func(host string)) error {
 	if !isPlainName(entry) {
 		_, host, port, path, err := splitRule(entry)
 		if err != nil {
@@ -94,14 +96,26 @@ func (f domainFile) add(entry string) error {
 		}
 		entry = t.host
 	}
-	f.hashes[maphash.String(f.seed, entry)] = struct{}{}
+	add(entry)
 	return nil
+}
+
+func (f domainFile) hash(host string) uint64 { return max(1, maphash.String(f.seed, host)) }
+
+// slot returns where hash is, or else the empty slot where it belongs.
+func (f domainFile) slot(hash uint64) *uint64 {
+	size := uint64(len(f.slots))
+	i := hash % size
+	for f.slots[i] != 0 && f.slots[i] != hash {
+		i = (i + 1) % size
+	}
+	return &f.slots[i]
 }
 
 // find returns the entry that covers t: its host, or a domain above it.
 func (f domainFile) find(t target) (entry string, ok bool) {
 	for entry = t.host; entry != ""; entry = parentDomain(entry) {
-		if _, ok = f.hashes[maphash.String(f.seed, entry)]; ok {
+		if *f.slot(f.hash(entry)) != 0 {
 			return entry, true
 		}
 	}

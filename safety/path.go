@@ -1,6 +1,7 @@
 package safety
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"path"
@@ -94,6 +95,25 @@ func readings(urlPath string) (all [][]string, complete bool) {
 		}
 	}
 	return all, false
+}
+
+// resolveDots removes dot segments as a browser does. Unlike [path.Clean] it
+// counts empty segments and encoded dots: "/a//%2e./b" is "/a/b".
+func resolveDots(urlPath string) string {
+	if !strings.Contains(urlPath, "/.") && !strings.Contains(urlPath, "/%2") {
+		return cmp.Or(urlPath, "/")
+	}
+	kept := make([]string, 0, 8)
+	for segment := range strings.SplitSeq(urlPath[1:], "/") {
+		switch percentDecode(segment) {
+		case ".":
+		case "..":
+			kept = kept[:max(0, len(kept)-1)]
+		default:
+			kept = append(kept, segment)
+		}
+	}
+	return "/" + strings.Join(kept, "/")
 }
 
 // segments drops the empty ones, so that doubled slashes change nothing.

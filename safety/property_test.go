@@ -25,23 +25,21 @@ func joined(most int, pieces ...string) *rapid.Generator[string] {
 }
 
 func TestTheFastParserAgreesWithTheStandard(t *testing.T) {
-	hosts := joined(4, "a", "test", "b.", "c.", "1.", "0x1", "127.0.0.1", "09", "xn--", "-", "_", ".", "A", "@", ":", ":80", ":0", ":+1")
-	paths := joined(5, "/", "/a", "/b", ".", "..", "%2e", "%2F", "%", ";", "\\", " ", "^", "|", "'", "[", "~", "é", "@", ":")
-	fast := 0
+	hosts := joined(4, "a", "test", "b.", "c.", "1.", "0x1", "127.0.0.1", "09", "xn--", "-", "_", ".", "A", "İ", "ß", "ς", "ü", "。", "１", "\u00ad", "\u200d", "א", "xn--bcher-kva", "%41", " ", "\t", "@", ":", ":80", ":0", ":+1")
+	paths := joined(8, "/", "/a", "/b", "/..", ".", "..", "%2e", "%2F", "%", ";", "\\", " ", "^", "|", "'", "[", "~", "é", "@", ":")
+	// Rules decode a path and drop its empty segments, so neither may count as a difference.
+	asJudged := func(t target, err error) string {
+		t.path = strings.Join(segments(percentDecode(t.path)), "/")
+		return fmt.Sprint(t, err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
-			text := rapid.SampledFrom([]string{"http://", "wss://"}).Draw(t, "scheme") + hosts.Draw(t, "host") + paths.Draw(t, "path") + joined(1, "?", "#").Draw(t, "end")
-			if got, ok := parsePlain(text); ok {
-				fast++
-				if want, err := parseStandard(text); err != nil || got != want {
-					t.Fatalf("%q: got %+v, want %+v, %v", text, got, want, err)
-				}
+			text := rapid.SampledFrom([]string{"http://", "wss://", "HTTP://"}).Draw(t, "scheme") + hosts.Draw(t, "host") + paths.Draw(t, "path") + joined(1, "?", "#").Draw(t, "end")
+			if got, want := asJudged(parseTarget(text)), asJudged(parseStandard(text)); got != want {
+				t.Fatalf("%q: got %s, want %s", text, got, want)
 			}
 		}
 	})
-	if fast < 100 {
-		t.Errorf("only %d URLs took the fast path", fast)
-	}
 }
 
 func TestNoSpellingEscapesAPathRule(t *testing.T) {

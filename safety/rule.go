@@ -135,7 +135,7 @@ func parseListedHost(host string) (target, error) {
 	}
 	if t.addr.IsValid() {
 		_, err = netip.ParseAddr(host)
-	} else if !isPlainName(strings.ReplaceAll(t.host, "xn--", "x")) {
+	} else if !isName(t.host) {
 		err = errNotHost
 	}
 	if err != nil {

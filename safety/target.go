@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/idna"
 )
 
 const (
@@ -28,7 +29,7 @@ type target struct {
 	host   string     // lower-case ASCII without a trailing dot, or an address without brackets
 	addr   netip.Addr // valid if host is an address
 	port   uint16
-	path   string // "" when only the connection is known
+	path   string // without dot segments; "" when only the connection is known
 }
 
 // defaultPort returns 0 for a scheme that may not leave the machine.
@@ -52,24 +53,45 @@ func parseTarget(url string) (target, error) {
 	if len(url) > maxURLBytes {
 		return target{}, errTooLong
 	}
-	if t, ok := parsePlain(url); ok {
-		return t, nil
+	// The standard's parser takes 100 ns a character, so it is left only what needs it.
+	scheme, rest, _ := strings.Cut(strings.TrimRight(url, "?#"), "://")
+	end := strings.IndexAny(rest, `/\`)
+	if end < 0 {
+		end = len(rest)
 	}
-	return parseStandard(url)
+	// The standard drops tabs, line breaks, trailing spaces and further slashes.
+	scheme = lowerASCII(scheme)
+	if defaultPort(scheme) == 0 || end == 0 || strings.HasSuffix(url, " ") || strings.ContainsFunc(url, isControl) {
+		return parseStandard(url)
+	}
+	t, ok := parsePlain(scheme, rest[:end])
+	if !ok {
+		var err error
+		if t, err = parseStandard(scheme + "://" + rest[:end] + "/"); err != nil {
+			return t, err
+		}
+	}
+	t.path = resolveDots(strings.ReplaceAll(rest[end:], `\`, "/"))
+	return t, nil
 }
 
-// parsePlain reads the URLs that the standard's parser would leave unchanged,
-// which is nearly all of them, in a small fraction of its time.
-func parsePlain(url string) (t target, ok bool) {
-	scheme, rest, _ := strings.Cut(strings.TrimRight(url, "?#"), "://")
-	t = target{scheme: scheme, port: defaultPort(scheme), path: "/"}
-	if t.port == 0 {
-		return t, false
-	}
-	if slash := strings.IndexByte(rest, '/'); slash >= 0 {
-		rest, t.path = rest[:slash], rest[slash:]
-	}
-	host, port, hasPort := strings.Cut(rest, ":")
+func isControl(r rune) bool { return r < ' ' }
+
+// lowerASCII leaves other letters alone: IDNA maps some of them otherwise than Unicode does.
+func lowerASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, text)
+}
+
+// parsePlain reads an authority whose host is a well-formed name or a dotted IPv4 address.
+func parsePlain(scheme, authority string) (t target, ok bool) {
+	host, port, hasPort := strings.Cut(authority[strings.LastIndexByte(authority, '@')+1:], ":")
+	host = lowerASCII(strings.TrimSuffix(host, "."))
+	t = target{scheme: scheme, host: host, port: defaultPort(scheme)}
 	if hasPort {
 		number, err := strconv.ParseUint(port, 10, 16)
 		if err != nil {
@@ -77,19 +99,23 @@ func parsePlain(url string) (t target, ok bool) {
 		}
 		t.port = uint16(number)
 	}
-	t.host = host
-	if !isPlainName(host) {
-		var err error
-		if t.addr, err = netip.ParseAddr(host); err != nil {
-			return t, false
-		}
+	if isPlainName(host) {
+		return t, true
 	}
-	return t, isPlainPath(t.path)
+	var err error
+	if t.addr, err = netip.ParseAddr(host); err == nil {
+		return t, true
+	}
+	// Lookup accepts fewer names than the standard does, and maps them alike.
+	t.host, err = idna.Lookup.ToASCII(host)
+	return t, err == nil && isName(t.host)
 }
 
-// isPlainName reports whether host is a name that needs no mapping and cannot
-// be a number in disguise.
-func isPlainName(host string) bool {
+// isPlainName reports whether host is a name that needs no mapping.
+func isPlainName(host string) bool { return isName(host) && !strings.Contains(host, "xn--") }
+
+// isName reports whether host is a lower-case ASCII name, and no number in disguise.
+func isName(host string) bool {
 	label := 0
 	for i := range len(host) {
 		switch c := host[i]; {
@@ -100,21 +126,7 @@ func isPlainName(host string) bool {
 			return false
 		}
 	}
-	return label < len(host) && host[label] >= 'a' && len(host) <= maxHostBytes && !strings.Contains(host, "xn--")
-}
-
-func isPlainPath(path string) bool {
-	for i := range len(path) {
-		switch c := path[i]; c {
-		case '\\', '"', '<', '>', '^', '`', '{', '|', '}':
-			return false
-		default:
-			if c <= ' ' || c > '~' {
-				return false
-			}
-		}
-	}
-	return !strings.Contains(path, "/.") && !strings.Contains(path, "%2e") && !strings.Contains(path, "%2E")
+	return label < len(host) && host[label] >= 'a' && len(host) <= maxHostBytes
 }
 
 // parseStandard follows https://url.spec.whatwg.org/#url-parsing.

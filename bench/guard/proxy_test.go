@@ -1,0 +1,119 @@
+package guard
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/safety"
+	"glovebox/safety/egress"
+)
+
+const (
+	resources      = 100
+	overheadTarget = 5 // percent
+)
+
+// BenchmarkPageThroughTheProxy loads a page of 100 uncached scripts and style
+// sheets in two contexts of one Chrome, by turns: one direct, and one behind
+// the proxy. Loopback is the worst case, since no network time hides the cost.
+func BenchmarkPageThroughTheProxy(b *testing.B) {
+	var served atomic.Int64
+	site := httptest.NewServer(heavyPage(&served))
+	defer site.Close()
+	dialer := egress.NewDialer(must(safety.NewPolicy(safety.Rules{AllowPrivate: []string{site.Listener.Addr().String()}})))
+	defer dialer.Close()
+	proxy := must(egress.NewProxy(dialer, nil))
+	defer proxy.Close()
+
+	chrome := startChrome(b)
+	direct := openTab(chrome, proto.TargetCreateBrowserContext{})
+	guarded := openTab(chrome, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL(), ProxyBypassList: "<-loopback>"})
+	var refused atomic.Bool
+	dialer.OnRefusal(func(string, error) { refused.Store(true) })
+	if guarded.Navigate("http://127.0.0.2:8080/") == nil || !refused.Load() {
+		b.Fatal("the guarded context is not behind the proxy")
+	}
+
+	load := func(tab *rod.Page) float64 {
+		before, start := served.Load(), time.Now()
+		loaded := tab.WaitEvent(&proto.PageLoadEventFired{})
+		tab.MustNavigate(site.URL)
+		loaded()
+		if got := served.Load() - before; got != resources {
+			b.Fatalf("got %d resources, want %d", got, resources)
+		}
+		return time.Since(start).Seconds() * 1000
+	}
+	guarded.MustWaitLoad()
+	load(direct)
+	load(guarded)
+	var directTimes, ratios []float64
+	for b.Loop() {
+		// The order A B B A cancels drift, and any advantage in going first.
+		without, with := load(direct), load(guarded)+load(guarded)
+		without += load(direct)
+		directTimes, ratios = append(directTimes, without/2), append(ratios, with/without)
+	}
+	overhead := (median(ratios) - 1) * 100
+	b.ReportMetric(median(directTimes), "direct-ms")
+	b.ReportMetric(overhead, "overhead-%")
+	if overhead > overheadTarget {
+		b.Errorf("got %.1f%% over %d rounds, want under %d%%", overhead, b.N, overheadTarget)
+	}
+}
+
+func heavyPage(served *atomic.Int64) http.HandlerFunc {
+	var page strings.Builder
+	for i := range resources / 2 {
+		fmt.Fprintf(&page, `<link rel="stylesheet" href="/%d.css"><script src="/%d.js"></script>`, i, i)
+	}
+	body := "/*" + strings.Repeat("x", 10<<10) + "*/"
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if r.URL.Path == "/" {
+			_, _ = io.WriteString(w, `<!doctype html><link rel="icon" href="data:,">`+page.String())
+			return
+		}
+		served.Add(1)
+		w.Header().Set("Content-Type", map[bool]string{true: "text/css", false: "text/javascript"}[strings.HasSuffix(r.URL.Path, ".css")])
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// startChrome starts a plain Chrome, because Glovebox's own has no unguarded context to compare with.
+func startChrome(b *testing.B) *rod.Browser {
+	b.Helper()
+	path, found := launcher.LookPath()
+	if !found {
+		b.Fatal("no Chrome was found")
+	}
+	launch := launcher.New().Bin(path).Leakless(false).Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	chrome := rod.New().ControlURL(launch.MustLaunch()).NoDefaultDevice().MustConnect()
+	b.Cleanup(func() {
+		chrome.MustClose()
+		launch.Cleanup()
+	})
+	return chrome
+}
+
+func openTab(chrome *rod.Browser, context proto.TargetCreateBrowserContext) *rod.Page {
+	own := *chrome
+	own.BrowserContextID = must(context.Call(chrome)).BrowserContextID
+	return own.MustPage()
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
