@@ -1,0 +1,87 @@
+package chrome
+
+import (
+	"crypto/x509"
+	"os"
+	"strings"
+)
+
+// Options are the settings that hold for a whole Chrome process.
+type Options struct {
+	// Headed shows a window.
+	Headed bool
+	// UserDataDir is a lasting profile. The default is a temporary one.
+	UserDataDir string
+	// Proxy serves the profile's own context. The default leads nowhere, so
+	// that only contexts with a proxy of their own reach the network.
+	Proxy string
+	// CAs are trusted beside the system's.
+	CAs []*x509.Certificate
+}
+
+func (o Options) needsWholeBrowser() bool {
+	return o.Headed || o.UserDataDir != "" || len(o.CAs) > 0
+}
+
+// sealed leaves the proxy as the only way out: no lookups and no UDP.
+var sealed = []string{
+	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+	"--proxy-bypass-list=" + BypassNothing,
+	"--disable-quic",
+	"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--site-per-process",
+}
+
+// BypassNothing is the proxy bypass list that sends loopback through the proxy too.
+const BypassNothing = "<-loopback>"
+
+// quiet switches off what Chrome does of its own accord.
+var quiet = []string{
+	"--no-first-run", "--no-default-browser-check", "--no-startup-window", "--mute-audio",
+	"--disable-background-networking", "--disable-component-update", "--disable-sync",
+	"--disable-extensions", "--disable-default-apps", "--disable-component-extensions-with-background-pages",
+	"--disable-breakpad", "--disable-domain-reliability", "--disable-field-trial-config",
+	"--disable-search-engine-choice-screen", "--password-store=basic", "--use-mock-keychain",
+}
+
+// attentive keeps every tab running at full speed, seen or not.
+var attentive = []string{
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--disable-hang-monitor",
+	"--disable-popup-blocking", "--disable-prompt-on-repost", "--allow-pre-commit-input",
+	"--disable-back-forward-cache", "--disable-smooth-scrolling",
+}
+
+var disabledFeatures = []string{
+	// Each of these makes a new renderer, frame host or surface per navigation.
+	"BackForwardCache", "RenderDocument", "PaintHolding", "ProactivelySwapBrowsingInstance",
+	"SpareRendererForSitePerProcess",
+	// Browser UI that is drawn by renderers of its own.
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI",
+	// Services that call home, or load pages where no tab is guarding them.
+	"Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication", "Prerender2",
+	// An http URL is loaded as it was judged.
+	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
+}
+
+func (o Options) flags(profile string) []string {
+	proxy := o.Proxy
+	if proxy == "" {
+		proxy = "socks5://nowhere.invalid"
+	}
+	flags := []string{
+		"--remote-debugging-pipe", "--user-data-dir=" + profile, "--proxy-server=" + proxy,
+		"--disable-features=" + strings.Join(disabledFeatures, ","), "--window-size=1280,800",
+	}
+	flags = append(append(append(flags, sealed...), quiet...), attentive...)
+	if !o.Headed {
+		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars",
+			// Without a screen Chrome tells pages that there is no mouse.
+			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox") // Chrome refuses to start as root with it on
+	}
+	return flags
+}

@@ -1,0 +1,133 @@
+package chrome
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"glovebox/runtime/fault"
+)
+
+// Process is a running Chrome. Send and Read carry DevTools messages.
+type Process struct {
+	cmd      *exec.Cmd
+	scratch  *scratch
+	commands *os.File
+	replies  *os.File
+	reader   *bufio.Reader
+	exited   chan struct{}
+	lasting  bool
+	closing  sync.Once
+}
+
+// Start launches Chrome. It returns before Chrome is ready; messages wait in the pipe.
+func Start(o Options) (*Process, error) {
+	path, err := o.Find()
+	if err != nil {
+		return nil, err
+	}
+	if o.Headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, fault.New(fault.BrowserLost, "a visible window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set").
+			Try("Run this on a desktop, forward one with `ssh -X`, or leave out --headed.")
+	}
+	p := &Process{exited: make(chan struct{}), lasting: o.UserDataDir != ""}
+	if p.scratch, err = newScratch(); err == nil {
+		if err = p.start(path, o); err != nil {
+			p.scratch.remove()
+		}
+	}
+	if err != nil {
+		return nil, fault.New(fault.BrowserLost, "starting %s failed: %v", path, err).Try("Run `glovebox doctor`.")
+	}
+	return p, nil
+}
+
+func (p *Process) start(path string, o Options) error {
+	profile := cmp.Or(o.UserDataDir, p.scratch.profile())
+	if err := o.writePreferences(profile); err != nil {
+		return err
+	}
+	log, err := os.Create(p.logPath())
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	theirCommands, commands, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer theirCommands.Close()
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, commands.Close())
+	}
+	defer theirReplies.Close()
+
+	p.cmd = exec.Command(path, o.flags(profile)...)
+	p.cmd.Stderr = log
+	// Crash reports would otherwise go to the folder of the user's own Chrome.
+	p.cmd.Env = append(os.Environ(), "CHROME_CONFIG_HOME="+p.scratch.dir)
+	if err := startWithPipes(p.cmd, theirCommands, theirReplies); err != nil {
+		return errors.Join(err, commands.Close(), replies.Close())
+	}
+	p.commands, p.replies, p.reader = commands, replies, bufio.NewReaderSize(replies, 64<<10)
+	go func() {
+		_ = p.cmd.Wait()
+		_ = replies.SetReadDeadline(time.Now()) // a surviving helper may hold the other end open
+		close(p.exited)
+	}()
+	return nil
+}
+
+// Send writes one message.
+func (p *Process) Send(message []byte) error {
+	_, err := p.commands.Write(append(message, 0))
+	return err
+}
+
+// Read returns the next message.
+func (p *Process) Read() ([]byte, error) {
+	message, err := p.reader.ReadBytes(0)
+	if err != nil {
+		return nil, err
+	}
+	return message[:len(message)-1], nil
+}
+
+// Scratch is a private folder that is deleted with the process.
+func (p *Process) Scratch() string { return p.scratch.dir }
+
+// PID is the id of the process, and on Unix of its process group.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+func (p *Process) logPath() string { return filepath.Join(p.scratch.dir, "stderr") }
+
+// LastWords is the end of what Chrome wrote to standard error.
+func (p *Process) LastWords() string {
+	log, _ := os.ReadFile(p.logPath())
+	return strings.TrimSpace(string(log[max(0, len(log)-600):]))
+}
+
+// Close ends Chrome and its helpers, and deletes the temporary profile.
+func (p *Process) Close() {
+	p.closing.Do(func() {
+		_ = p.commands.Close() // Chrome takes this as the order to quit
+		if p.lasting {
+			select { // let it write its cookies out
+			case <-p.exited:
+			case <-time.After(5 * time.Second):
+			}
+		}
+		kill(p.cmd.Process)
+		<-p.exited
+		_ = p.replies.Close()
+		p.scratch.remove()
+	})
+}

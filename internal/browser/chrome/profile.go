@@ -1,0 +1,93 @@
+package chrome
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const scratchPrefix = "glovebox-chrome-"
+
+// scratch is the temporary folder of one Chrome process: its profile and its
+// unfinished downloads. The lock tells other processes that it is in use.
+type scratch struct {
+	dir  string
+	lock *flock.Flock
+}
+
+func newScratch() (*scratch, error) {
+	dir, err := os.MkdirTemp("", scratchPrefix)
+	if err != nil {
+		return nil, err
+	}
+	// The lock takes its name only once it is held, so no sweep finds it free.
+	claim := filepath.Join(dir, "claim")
+	s := &scratch{dir: dir, lock: flock.New(claim)}
+	if err := s.lock.Lock(); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, os.Link(claim, filepath.Join(dir, "lock"))
+}
+
+func (s *scratch) profile() string { return filepath.Join(s.dir, "profile") }
+
+func (s *scratch) remove() {
+	// A killed Chrome leaves the folder of its socket behind.
+	if socket, err := os.Readlink(filepath.Join(s.profile(), "SingletonSocket")); err == nil {
+		folder := filepath.Dir(socket)
+		for _, path := range []string{socket, filepath.Join(folder, "SingletonCookie"), folder} {
+			_ = os.Remove(path)
+		}
+	}
+	_ = s.lock.Close()
+	// Chrome's helpers may still be writing their last files as they die.
+	for try := 0; os.RemoveAll(s.dir) != nil && try < 20; try++ {
+		time.Sleep(25 * time.Millisecond)
+	}
+}
+
+// Sweep deletes the temporary profiles of processes that were killed.
+func Sweep() {
+	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*", "lock"))
+	for _, path := range locks {
+		s := scratch{dir: filepath.Dir(path), lock: flock.New(path, flock.SetFlag(os.O_RDONLY))}
+		if free, _ := s.lock.TryLock(); free {
+			s.remove()
+		}
+	}
+}
+
+// writePreferences sets what no flag can, and keeps the rest of a lasting profile's file.
+func (o Options) writePreferences(profile string) error {
+	path := filepath.Join(profile, "Default", "Preferences")
+	preferences := map[string]any{}
+	saved, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(saved, &preferences)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	authorities := [][]byte{}
+	for _, ca := range o.CAs {
+		authorities = append(authorities, ca.Raw)
+	}
+	const neverPreload = 2
+	preferences["certificates"] = map[string]any{"ca_certificates": authorities}
+	preferences["net"] = map[string]any{"network_prediction_options": neverPreload}
+	preferences["credentials_enable_service"] = false
+	preferences["autofill"] = map[string]any{"credit_card_enabled": false, "profile_enabled": false}
+	text, err := json.Marshal(preferences)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600)
+}

@@ -1,0 +1,123 @@
+// Accessible names, after the W3C's Accessible Name Computation as Chrome applies it.
+
+import { isProtected, valueIn } from "./protect.js";
+import { roleOf, setOf } from "./role.js";
+import { generatedText } from "./styles.js";
+import { eachChild, tidy } from "./tree.js";
+
+const FROM_CONTENT = setOf(
+  "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row rowheader switch tab tooltip treeitem",
+);
+
+/** Containers whose content is no part of an ancestor's name. */
+const SELF_CONTAINED = setOf("dialog grid listbox main menu menubar navigation tablist toolbar tree");
+
+export const NOT_CONTENT = setOf("script style template noscript head title desc defs datalist");
+
+const CAPTIONS = new Map([["fieldset", "legend"], ["table", "caption"], ["svg", "title"]]);
+
+/** @typedef {{ seen: Set<Element>, referenced?: boolean, hiddenToo?: boolean }} Walk */
+
+/**
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+function fromReferences(element, walk) {
+  const ids = walk.referenced ? null : element.getAttribute("aria-labelledby");
+  if (!ids) return "";
+  const root = /** @type {Document} */ (element.getRootNode());
+  const labels = ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+  return labels.map((label) => part(label, { seen: new Set(), referenced: true, hiddenToo: !label.checkVisibility() })).join(" ");
+}
+
+/**
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+function fromLabels(element, walk) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return labels instanceof NodeList ? [...labels].map((label) => part(label, walk)).join(" ") : "";
+}
+
+/**
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+function fromMarkup(element, walk) {
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "image") return element.alt || element.value || element.title || "Submit";
+    if (element.type === "file") return "Choose File";
+    if (!/^(button|submit|reset)$/.test(element.type)) return "";
+    return element.getAttribute("value") ?? { submit: "Submit", reset: "Reset" }[element.type] ?? "";
+  }
+  const tag = element.localName;
+  if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
+  if (tag === "option" || tag === "optgroup") return element.getAttribute("label") ?? "";
+  const caption = CAPTIONS.has(tag) && element.querySelector(`:scope > ${CAPTIONS.get(tag)}`);
+  return caption ? fromContent(caption, walk) : "";
+}
+
+/**
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+function fromContent(element, walk) {
+  let text = generatedText(element, "::before");
+  eachChild(element, (child) => {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element) text += part(child, walk);
+  });
+  return text + generatedText(element, "::after");
+}
+
+/**
+ * The text of an element's labels, leaving out its content and tooltip.
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+export const labelOf = (element, walk = { seen: new Set([element]) }) =>
+  tidy(fromReferences(element, walk)) || tidy(element.getAttribute("aria-label")) || tidy(fromLabels(element, walk));
+
+/**
+ * The name that the author gave outright.
+ * @param {Element} element
+ * @param {Walk} walk
+ */
+const given = (element, walk) => labelOf(element, walk) || tidy(fromMarkup(element, walk));
+
+/**
+ * What a descendant or a label adds to a name.
+ * @param {Element} element
+ * @param {Walk} walk
+ * @returns {string}
+ */
+function part(element, walk) {
+  if (walk.seen.has(element) || NOT_CONTENT.has(element.localName)) return "";
+  walk.seen.add(element);
+  const { display, visibility } = getComputedStyle(element);
+  const hidden = display === "none" || visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
+  if (hidden && !walk.hiddenToo) return "";
+  if (element.localName === "br") return " ";
+  const role = roleOf(element);
+  if (element instanceof HTMLSelectElement) return ` ${element.selectedOptions[0]?.label ?? ""} `;
+  if (/^(textbox|searchbox|spinbutton|slider)$/.test(role)) return isProtected(element) ? " " : ` ${valueIn(element)} `;
+  const own = given(element, walk);
+  if (own) return ` ${own} `;
+  const content = SELF_CONTAINED.has(role) && !walk.referenced ? "" : fromContent(element, walk);
+  const title = content.trim() || (!role && element.localName !== "svg") ? "" : element.getAttribute("title");
+  if (title) return ` ${title} `;
+  return display === "inline" || display === "contents" ? content : ` ${content} `;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+export function nameOf(element, role = roleOf(element)) {
+  const walk = { seen: new Set([element]) };
+  return (
+    given(element, walk) ||
+    (FROM_CONTENT.has(role) ? tidy(fromContent(element, walk)) : "") ||
+    tidy(element.getAttribute("title") || element.getAttribute("placeholder") || element.getAttribute("aria-placeholder"))
+  );
+}

@@ -1,0 +1,65 @@
+// What is drawn over the page for the length of a screenshot.
+
+import { filled, valueIn } from "./protect.js";
+import { isVisible, roots, selectAll } from "./tree.js";
+
+/** @type {(() => void)[]} */
+let undo = [];
+
+/** @param {Element} element */
+function blank(element) {
+  const { style } = /** @type {HTMLElement} */ (element);
+  const before = element.getAttribute("style");
+  // Only an inline !important outranks all of the page's own rules.
+  style.setProperty("transition", "none", "important");
+  style.setProperty("opacity", "0", "important");
+  undo.push(() => {
+    style.cssText = before ?? "";
+    if (before === null) element.removeAttribute("style");
+  });
+}
+
+/**
+ * Blanks protected fields that show their value, any copy of such a value, and the given frames.
+ * @param {string[]} secrets
+ * @param {(owner: Element) => boolean} isRefused
+ */
+export function conceal(secrets, isRefused) {
+  const masked = (/** @type {Element} */ field) => field instanceof HTMLInputElement && field.type === "password";
+  const hidden = new Set([...filled.filter((field) => !masked(field)), ...selectAll("iframe, frame, embed, object").filter(isRefused)]);
+  /** @param {string} text */
+  const tells = (text) => secrets.some((secret) => text.includes(secret));
+  if (secrets.length > 0) {
+    for (const field of selectAll("input, textarea")) if (!masked(field) && tells(valueIn(field))) hidden.add(field);
+    for (const root of roots) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+        const holder = text.parentElement ?? (root instanceof ShadowRoot ? root.host : null);
+        if (holder && tells(text.nodeValue ?? "")) hidden.add(holder);
+      }
+    }
+  }
+  hidden.forEach(blank);
+}
+
+/** @param {[Element, string][]} labels */
+export function drawLabels(labels) {
+  const layer = document.createElement("div");
+  layer.style.cssText = "all:initial;position:absolute;left:0;top:0;z-index:2147483647;pointer-events:none";
+  const shadow = layer.attachShadow({ mode: "open" });
+  for (const [element, text] of labels.filter(([labelled]) => isVisible(labelled))) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    const box = shadow.appendChild(document.createElement("div"));
+    box.style.cssText = `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px;outline:1px solid #d0006f`;
+    const tag = box.appendChild(document.createElement("span"));
+    tag.style.cssText = `position:absolute;left:-1px;top:${top < 12 ? 0 : -12}px;padding:0 2px;background:#d0006f;color:#fff;font:bold 10px/12px sans-serif`;
+    tag.textContent = text;
+  }
+  document.documentElement.append(layer);
+  undo.push(() => layer.remove());
+}
+
+export function clearOverlay() {
+  for (const step of undo.reverse()) step();
+  undo = [];
+}

@@ -1,0 +1,168 @@
+// Where to put the pointer for an element, and proof that the press reached it.
+
+import { Problem } from "./problem.js";
+import { isProtected, refusal } from "./protect.js";
+import { describe } from "./refs.js";
+import { enclosingControl, isDisabled } from "./role.js";
+import { isMoving, nextFrame } from "./settle.js";
+import { boxesOf, closest, contains, innermost, isVisible } from "./tree.js";
+
+/** @typedef {{ x: number, y: number }} Point */
+
+/**
+ * @param {Element} element
+ * @param {string} state
+ */
+export const notReady = (element, state, next = "Wait for the page, or take a snapshot to see what it needs first.") =>
+  new Problem("not_actionable", `${describe(element)} ${state}`, next).forNow();
+
+/** @param {Point} point */
+const elementAt = ({ x, y }) => innermost((root) => root.elementFromPoint(x, y));
+
+/**
+ * Whether a press on `hit` works `element`.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+function reaches(element, hit) {
+  if (!hit) return false;
+  if (contains(element, hit) || (hit === enclosingControl(element) && getComputedStyle(element).pointerEvents === "none")) return true;
+  return hit.closest("label")?.control === element && !enclosingControl(hit);
+}
+
+/**
+ * Points in the element's boxes that are on screen: the middles first.
+ * @param {Element} element
+ */
+function pointsOn(element) {
+  const boxes = boxesOf(element).flatMap((box) => {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    return width > 0 && height > 0 ? [{ left, top, width, height }] : [];
+  });
+  return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].flatMap(([across = 0, down = 0]) =>
+    boxes.slice(0, 4).map((box) => ({ x: box.left + box.width * across, y: box.top + box.height * down })),
+  );
+}
+
+/**
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+function covered(element, hit) {
+  if (!hit) return notReady(element, "is outside the viewport, and scrolling does not bring it in");
+  // The banner or dialog says more than the paragraph of it that was hit.
+  const floats = (/** @type {Element} */ box) => /fixed|sticky|absolute/.test(getComputedStyle(box).position) && !contains(box, element);
+  const cover = closest(hit, floats) ?? hit;
+  const id = cover.getAttribute("id");
+  return notReady(element, `is covered by ${describe(cover)}${id ? ` (#${id})` : ""}`, "Close or accept what covers it, then try again.");
+}
+
+/**
+ * A control that is hidden behind its label is worked through the label.
+ * @param {Element} element
+ */
+export function surfaceOf(element) {
+  const label = element instanceof HTMLInputElement && [...(element.labels ?? [])].find(isVisible);
+  const tiny = () => boxesOf(element).every((box) => box.width <= 1 || box.height <= 1 || box.right < 0);
+  return label && (!isVisible(element) || tiny()) ? label : element;
+}
+
+/**
+ * Waits for nothing: it fails, for now, unless the element is visible, enabled, still and uncovered.
+ * @param {Element} element
+ * @param {{ disabledToo?: boolean, position?: Point }} options
+ * @returns {Promise<Point>}
+ */
+export async function aim(element, { disabledToo, position } = {}) {
+  const surface = surfaceOf(element);
+  if (!isVisible(surface)) throw notReady(element, "is not visible");
+  if (!disabledToo && isDisabled(enclosingControl(element) ?? element)) throw notReady(element, "is disabled");
+  if (isMoving(surface)) {
+    const place = () => JSON.stringify(surface.getBoundingClientRect());
+    await nextFrame();
+    const before = place();
+    await nextFrame();
+    if (place() !== before) throw notReady(element, "is still moving");
+  }
+  const candidates = () => {
+    const box = surface.getBoundingClientRect();
+    return position ? [{ x: box.left + position.x, y: box.top + position.y }] : pointsOn(surface);
+  };
+  // Other alignments get it out from under a sticky header or footer.
+  for (const block of /** @type {const} */ ([undefined, "center", "end", "start"])) {
+    if (block) surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    const open = candidates().filter((point) => reaches(surface, elementAt(point)));
+    // A press in the middle of a row must not land on the row's Delete button.
+    const own = enclosingControl(surface);
+    const point = open.find((at) => [own, element].includes(enclosingControl(elementAt(at) ?? surface))) ?? open[0];
+    if (point) return point;
+  }
+  const [middle] = candidates();
+  throw covered(element, middle ? elementAt(middle) : null);
+}
+
+/**
+ * Where a point in a child frame lies in this document, if nothing here covers it.
+ * @param {Element} owner
+ * @param {Point} inner
+ */
+export function throughFrame(owner, inner) {
+  const locate = () => {
+    const box = owner.getBoundingClientRect();
+    const style = getComputedStyle(owner);
+    const scale = box.width / /** @type {HTMLElement} */ (owner).offsetWidth;
+    return {
+      x: box.left + (owner.clientLeft + Number.parseFloat(style.paddingLeft) + inner.x) * scale,
+      y: box.top + (owner.clientTop + Number.parseFloat(style.paddingTop) + inner.y) * scale,
+    };
+  };
+  if (!isVisible(owner)) throw notReady(owner, "is not visible");
+  if (elementAt(locate()) !== owner) owner.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (elementAt(locate()) !== owner) scrollBy({ top: locate().y - innerHeight / 2, behavior: "instant" });
+  const point = locate();
+  if (elementAt(point) !== owner) throw covered(owner, elementAt(point));
+  return point;
+}
+
+/** The press that the host is about to send. @type {{ element: Element, outcome: "none" | "hit" | "stopped" } | undefined} */
+let press;
+
+/**
+ * @param {Element} element
+ * @param {Point} point
+ * @param {boolean} plain a single press of the left button
+ */
+export function expectPress(element, point, plain) {
+  const hit = elementAt(point);
+  // The middle button pastes, and a double click selects for dragging.
+  if (!plain && isProtected(hit)) throw refusal(`${describe(element)} is a protected field, which takes only a plain click`);
+  if (hit?.matches("iframe, frame, embed, object")) {
+    throw new Problem("invalid", `${describe(element)} shows another document at that point`, "Target an element inside the frame, by its ref.");
+  }
+  press = { element: surfaceOf(element), outcome: "none" };
+}
+
+export const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+
+/**
+ * Keeps a press from the page if something else moved under the pointer in the meantime.
+ * @param {Event} event
+ */
+export function checkPress(event) {
+  if (!press || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  if (press.outcome === "none") press.outcome = reaches(press.element, elementAt(event)) ? "hit" : "stopped";
+  if (press.outcome === "stopped") {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+/** Fails unless the expected press arrived. */
+export function confirmPress() {
+  const { element, outcome } = press ?? {};
+  press = undefined;
+  if (!element || outcome === "hit") return;
+  if (outcome === "stopped") throw notReady(element, "moved or was covered as the pointer came down");
+  throw new Problem("not_actionable", `the press did not reach ${describe(element)}`, "Take a snapshot to see what the page did.");
+}

@@ -1,0 +1,113 @@
+// A ref stands for an element as the agent saw it. Lists reuse their elements
+// for other data, so the same element with another label gets another ref.
+
+import { nameOf } from "./name.js";
+import { Problem } from "./problem.js";
+import { isProtected } from "./protect.js";
+import { roleOf } from "./role.js";
+import { parentOf, tidy } from "./tree.js";
+
+/** @typedef {{ id: number, element: WeakRef<Element>, label: string, row: string }} Ref */
+
+/** @type {Map<number, Ref>} */
+const byID = new Map();
+/** @type {WeakMap<Element, Ref>} */
+const byElement = new WeakMap();
+const collected = new FinalizationRegistry((/** @type {number} */ id) => byID.delete(id));
+let lastID = 0;
+
+const ROW = /^(li|tr|article)$/;
+
+/** Texts of rows, which their controls share, for the length of one call. @type {Map<Element, string>} */
+const rowTexts = new Map();
+
+export const forgetRows = () => rowTexts.clear();
+
+/** A row's text, short of any list or table nested in it. @param {Element} row */
+function textOfRow(row) {
+  let text = rowTexts.get(row);
+  if (text === undefined) {
+    text = row.textContent ?? "";
+    const nested = row.querySelector("ul, ol, table")?.textContent;
+    if (nested) text = text.replace(nested, "");
+    // Longer than this it is a part of the page's layout, in which anything may change.
+    if (text.length > 1000) text = "";
+    rowTexts.set(row, text);
+  }
+  return text;
+}
+
+/**
+ * The text that tells this control from its twins: that of its table row, list
+ * item, or box among boxes of the same build.
+ * @param {Element} element
+ */
+function rowOf(element) {
+  const own = element.textContent ?? "";
+  const labelled = /** @type {HTMLInputElement} */ (element).labels?.length;
+  let row = parentOf(element);
+  for (let up = 0; row && up < 6; up++, row = parentOf(row)) {
+    if (ROW.test(row.localName) || /^(row|listitem)$/.test(row.getAttribute("role") ?? "")) return textOfRow(row);
+    const { localName } = row;
+    const twin = [row.nextElementSibling, row.previousElementSibling].find((sibling) => sibling?.localName === localName);
+    if (labelled || !twin?.querySelector(CSS.escape(element.localName)) || !textOfRow(twin).includes(own)) continue;
+    if (twin.getAttribute("class") === row.getAttribute("class") && textOfRow(row).trim() !== own.trim()) return textOfRow(row);
+  }
+  return "";
+}
+
+/**
+ * How an element reads: `button "Save"`.
+ * @param {Element} element
+ */
+export function labelFor(element, role = roleOf(element), name = nameOf(element, role)) {
+  const text = name || (/box$/.test(role) || isProtected(element) ? "" : tidy(element.textContent).slice(0, 80));
+  return text ? `${role || element.localName} ${JSON.stringify(text)}` : role || element.localName;
+}
+
+/**
+ * The element's ref, as a mark that the host turns into `@e12`.
+ * @param {Element} element
+ */
+export function refFor(element, label = labelFor(element)) {
+  const row = rowOf(element);
+  let ref = byElement.get(element);
+  if (ref?.label !== label || ref.row !== row) {
+    ref = { id: ++lastID, element: new WeakRef(element), label, row };
+    byID.set(ref.id, ref);
+    byElement.set(element, ref);
+    collected.register(element, ref.id);
+  }
+  return `\u0001${ref.id}\u0002`;
+}
+
+/** @param {Element} element */
+export function describe(element) {
+  const label = labelFor(element);
+  return `${label} ${refFor(element, label)}`;
+}
+
+/** @param {number} id */
+export function elementOf(id) {
+  const ref = byID.get(id);
+  const element = ref?.element.deref();
+  const next = "Take a new snapshot and use a ref from it.";
+  if (!ref || !element?.isConnected) throw new Problem("stale_ref", `${ref?.label ?? "the element"} has left the page`, next);
+  const row = rowOf(element);
+  // A hidden element has no name from its content; it is not actionable either.
+  if (row === ref.row && (!element.checkVisibility({ visibilityProperty: true }) || labelFor(element) === ref.label)) return element;
+  const place = row ? ` in ${JSON.stringify(tidy(row).slice(0, 120))}` : "";
+  throw new Problem("stale_ref", `what was ${ref.label} has changed, and is now ${describe(element)}${place}`, next);
+}
+
+/**
+ * Keeps the ref of a lone control that the agent's own action relabelled, such as Play and Pause.
+ * @param {Element} element
+ */
+export function followRelabel(element) {
+  const ref = byElement.get(element);
+  const inList = [element.nextElementSibling, element.previousElementSibling].some(
+    (sibling) => sibling && element.closest("ul, ol, table, [role]") && roleOf(sibling) === roleOf(element),
+  );
+  if (ref && !ref.row && !inList && !/^(li|tr|a)$/.test(element.localName)) ref.label = labelFor(element);
+}

@@ -1,0 +1,71 @@
+// Package page holds the JavaScript that runs in pages.
+package page
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+)
+
+//go:embed *.js inline/*.js
+var sources embed.FS
+
+// Settings is what a bundle is told about its browser. See settings.d.ts.
+type Settings struct {
+	ProtectedQuestion string `json:"protectedQuestion"`
+	Attended          bool   `json:"attended"`
+}
+
+var (
+	tools  = sync.OnceValue(func() string { return bundle("tools.js") })
+	harden = sync.OnceValue(func() string { return bundle("harden.js") })
+)
+
+// Tools is the script that answers the host's calls in each document.
+func (s Settings) Tools() string { return s.apply(tools()) }
+
+// Harden is the script that prepares a world for an agent's code.
+func (s Settings) Harden() string { return s.apply(harden()) }
+
+func (s Settings) apply(script string) string {
+	return fmt.Sprintf("(SETTINGS=>{%s})(%s)", script, Literal(s))
+}
+
+// Inline calls one of the self-contained functions in inline/ with arguments that are JS text.
+func Inline(name string, arguments ...string) string {
+	source, _ := sources.ReadFile("inline/" + name + ".js")
+	_, function, _ := strings.Cut(string(source), "export default ")
+	return "(" + function + ")(" + strings.Join(arguments, ",") + ")"
+}
+
+// Literal is a value as JS text.
+func Literal(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+// bundle joins an embedded module and its imports. They are fixed at build time, so a failure is a bug.
+func bundle(entry string) string {
+	embedded := esbuild.Plugin{Name: "embedded", Setup: func(build esbuild.PluginBuild) {
+		build.OnResolve(esbuild.OnResolveOptions{Filter: "."}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+			return esbuild.OnResolveResult{Path: path.Base(args.Path), Namespace: "page"}, nil
+		})
+		build.OnLoad(esbuild.OnLoadOptions{Filter: "."}, func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+			source, err := sources.ReadFile(args.Path)
+			return esbuild.OnLoadResult{Contents: new(string(source))}, err
+		})
+	}}
+	result := esbuild.Build(esbuild.BuildOptions{
+		EntryPoints: []string{entry}, Plugins: []esbuild.Plugin{embedded}, Bundle: true, Format: esbuild.FormatESModule,
+		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true, Banner: map[string]string{"js": `"use strict";`},
+	})
+	if len(result.Errors) > 0 {
+		panic(fmt.Sprintf("bundling %s: %s", entry, result.Errors[0].Text))
+	}
+	return string(result.OutputFiles[0].Contents)
+}

@@ -1,0 +1,7 @@
+/** What the host puts in front of a bundle. */
+declare const SETTINGS: {
+  /** The name of the event by which the agent's world asks whether a field is protected. */
+  protectedQuestion: string;
+  /** Whether the window is visible, so that a person may be typing. */
+  attended: boolean;
+};

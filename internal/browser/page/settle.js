@@ -1,0 +1,90 @@
+// Knowing when the page has finished reacting, without a fixed sleep.
+
+import { contains, isVisible, roots } from "./tree.js";
+
+const { port1, port2 } = new MessageChannel();
+/** @type {((value?: unknown) => void)[]} */
+const waiting = [];
+port1.onmessage = () => waiting.shift()?.();
+
+/** Lets what the page has queued run: messages, which frameworks render in, and zero timers. */
+async function nextTask() {
+  await new Promise((resolve) => setTimeout(resolve));
+  await new Promise((resolve) => port2.postMessage(waiting.push(resolve)));
+}
+
+/** A frame that is off screen is never drawn, so the wait has a bound. */
+export const nextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, 50);
+  });
+
+/** When a script last set each element's style. @type {WeakMap<Node, number>} */
+const restyled = new WeakMap();
+const restyles = new MutationObserver((records) => {
+  for (const { target } of records) restyled.set(target, performance.now());
+});
+
+export function watchMotion() {
+  for (const root of roots) restyles.observe(root, { subtree: true, attributeFilter: ["style"] });
+}
+
+const COSMETIC = /color|shadow|opacity|outline|background|filter|^(offset|computedOffset|easing|composite)$/i;
+
+/**
+ * Whether there is reason to watch the element for two frames before pressing it.
+ * @param {Element} element
+ */
+export function isMoving(element) {
+  for (let node = /** @type {Node | null} */ (element); node; node = node.parentNode) {
+    if (performance.now() - (restyled.get(node) ?? Number.NEGATIVE_INFINITY) < 50) return true;
+  }
+  return roots
+    .flatMap((root) => root.getAnimations())
+    .some(
+      ({ playState, effect }) =>
+        playState === "running" &&
+        effect instanceof KeyframeEffect &&
+        effect.target &&
+        contains(effect.target, element) &&
+        effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property))),
+    );
+}
+
+/** Indicators that outlasted one wait are part of the page. @type {WeakSet<Element>} */
+const permanent = new WeakSet();
+
+function loadingIndicators() {
+  const found = [...document.querySelectorAll('[aria-busy="true"], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')];
+  if (/loading|please wait/i.test(document.body?.textContent ?? "")) {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+      if (text.parentElement && /^\s*(loading|please wait)([\w ]{0,30}(\.\.\.|…))?\s*$/i.test(text.nodeValue ?? "")) found.push(text.parentElement);
+    }
+  }
+  return found.filter((element) => !permanent.has(element) && isVisible(element) && element.getBoundingClientRect().top < innerHeight);
+}
+
+export function giveUpOnIndicators() {
+  for (const element of loadingIndicators()) permanent.add(element);
+}
+
+/**
+ * Returns once a turn of the page's tasks has changed nothing, and says whether the page shows that it is loading.
+ * @param {boolean} drawn also wait for what the page does in its next frame
+ */
+export async function quiet(drawn) {
+  let changed = true;
+  const changes = new MutationObserver(() => {
+    changed = true;
+  });
+  for (const root of roots) changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  if (drawn) await nextFrame();
+  for (let turn = 0; changed && turn < 20; turn++) {
+    changed = false;
+    await nextTask();
+  }
+  changes.disconnect();
+  return loadingIndicators().length > 0;
+}

@@ -1,0 +1,74 @@
+// What the page's style sheets say that computed styles cannot, or only slowly.
+
+import { roots } from "./tree.js";
+
+/** @typedef {{ rules: number, generatesText: boolean, hoverTriggers: string[] }} Findings */
+
+/** @type {WeakMap<CSSStyleSheet, Findings>} */
+const read = new WeakMap();
+
+const REVEALS = ["display", "visibility", "opacity", "max-height"];
+
+/**
+ * @param {CSSRuleList} rules
+ * @param {Findings} findings
+ */
+function scan(rules, findings) {
+  for (const rule of rules) {
+    if (rule instanceof CSSImportRule) findings.generatesText = true;
+    if (rule instanceof CSSGroupingRule) scan(rule.cssRules, findings);
+    if (!(rule instanceof CSSStyleRule)) continue;
+    const selectors = rule.selectorText;
+    if (/:(before|after)/.test(selectors)) findings.generatesText = true;
+    if (!selectors.includes(":hover ") || !REVEALS.some((name) => rule.style.getPropertyValue(name))) continue;
+    for (const [, trigger = ""] of selectors.matchAll(/(?:^|,)([^,]+?):hover [^,]/g)) {
+      if (CSS.supports(`selector(${trigger})`)) findings.hoverTriggers.push(trigger);
+    }
+  }
+}
+
+/** @param {CSSStyleSheet} sheet */
+function findingsOf(sheet) {
+  /** @type {Findings} */
+  const findings = { rules: 0, generatesText: false, hoverTriggers: [] };
+  try {
+    findings.rules = sheet.cssRules.length;
+  } catch {
+    return { ...findings, generatesText: true }; // another origin's sheet cannot be read
+  }
+  const earlier = read.get(sheet);
+  if (earlier?.rules === findings.rules) return earlier;
+  scan(sheet.cssRules, findings);
+  read.set(sheet, findings);
+  return findings;
+}
+
+/** @type {Findings[] | undefined} */
+let current;
+
+export function forgetStyles() {
+  current = undefined;
+}
+
+function sheets() {
+  current ??= roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]).map(findingsOf);
+  return current;
+}
+
+/** A selector for the elements that show something else under the pointer, or "". */
+export const hoverTriggers = () => sheets().flatMap((sheet) => sheet.hoverTriggers).join(",");
+
+/**
+ * The text that CSS puts before or after an element.
+ * @param {Element} element
+ * @param {"::before" | "::after"} pseudo
+ */
+export function generatedText(element, pseudo) {
+  if (!sheets().some((sheet) => sheet.generatesText)) return "";
+  const { content, display } = getComputedStyle(element, pseudo);
+  if (display === "none") return "";
+  const spoken = content.split(/ \/ (?=")/).at(-1) ?? ""; // an alternative text follows a slash
+  const strings = spoken.replace(/url\(".*?"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"/g);
+  const text = [...strings].map(([, body = ""]) => body.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
+  return text && display !== "inline" ? ` ${text} ` : text;
+}

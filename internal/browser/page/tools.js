@@ -1,0 +1,191 @@
+// Glovebox's own script in each document. It runs in an isolated world, which
+// neither the page nor an agent's code can reach, and answers the host's calls.
+
+import { beginFill, confirmFill, fieldOf, fillSecret } from "./fill.js";
+import { htmlOf } from "./html.js";
+import { QUESTIONS } from "./inspect.js";
+import { frameIDs, listening, outline } from "./outline.js";
+import { clearOverlay, conceal, drawLabels } from "./overlay.js";
+import { aim, checkPress, confirmPress, expectPress, notReady, PRESS_EVENTS, throughFrame } from "./pointer.js";
+import { Problem } from "./problem.js";
+import { blockProtectedEdit, exemption, filled, isProtected, refusal, surveyFields, valueIn, watchFlips } from "./protect.js";
+import { describe, elementOf, followRelabel, forgetRows } from "./refs.js";
+import { resolve, resolveAll } from "./resolve.js";
+import { scroll, scrolled } from "./scroll.js";
+import { giveUpOnIndicators, nextFrame, quiet, watchMotion } from "./settle.js";
+import { forgetStyles } from "./styles.js";
+import { closedRoots, findRoots, focused, isVisible, roots, selectAll, tidy } from "./tree.js";
+
+/** @typedef {import("./resolve.js").Target} Target */
+
+/** The element of the action under way. @type {Element | undefined} */
+let subject;
+
+/** @param {Element} element */
+function frameOf(element) {
+  const id = frameIDs.get(element);
+  if (id) return id;
+  if (element.matches("iframe, frame")) throw notReady(element, "has not loaded");
+  throw new Problem("invalid", `${describe(element)} is not a frame`, "Target an iframe element.");
+}
+
+/** @param {string} id */
+function ownerOf(id) {
+  const owner = selectAll("iframe, frame, embed, object").find((element) => frameIDs.get(element) === id);
+  if (!owner) throw new Problem("not_found", "the frame has left the page", "Take a new snapshot.").forNow();
+  return owner;
+}
+
+/**
+ * Each operation gets the element that the call's target means, or the root element if it has none.
+ * @type {Record<string, (element: Element, args: any) => unknown>}
+ */
+const OPERATIONS = {
+  outline: (element) => ({ title: tidy(document.title), text: outline(element) }),
+  html: (element, { visible }) => ({ html: htmlOf(element, visible), base: document.baseURI, tag: element.localName }),
+  title: () => document.title,
+  ask: (element, { question, name }) => QUESTIONS[question]?.(element, name),
+  frameOf,
+  census: () => roots.reduce((count, root) => count + root.querySelectorAll("*").length, 0),
+  survey: () => ({ filled: filled.length > 0, origin: self.origin }),
+
+  async aim(element, { press, plain, position }) {
+    const point = await aim(element, { disabledToo: !press, position });
+    if (press) expectPress(element, point, plain);
+    subject = element;
+    return point;
+  },
+  grip(element) {
+    if (isProtected(element)) throw refusal(`${describe(element)} is a protected field`);
+    return aim(element);
+  },
+  throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
+  beginFill(element, args) {
+    subject = fieldOf(element);
+    return beginFill(element, args);
+  },
+  fillSecret,
+  focus(element) {
+    /** @type {HTMLElement} */ (element).focus();
+    if (!element.matches(":focus-within, html, body")) throw notReady(element, "does not take the focus");
+  },
+  blur: (element) => /** @type {HTMLElement} */ (element).blur(),
+  keyboardOwner(_, { edits }) {
+    const element = focused();
+    if (element?.matches("iframe, frame, embed, object")) return frameOf(element);
+    if (element && edits && isProtected(element)) throw refusal(`the focus is in ${describe(element)}, a protected field`);
+    return "";
+  },
+  scroll: (element, { by }) => scroll(element === document.documentElement ? undefined : element, by),
+  scrolled,
+
+  async settle(_, { drawn }) {
+    confirmPress();
+    const loading = await quiet(drawn);
+    if (subject) followRelabel(subject);
+    return loading;
+  },
+  confirmFill,
+  giveUp: giveUpOnIndicators,
+
+  async frameShot(element) {
+    if (!isVisible(element)) throw notReady(element, "is not visible");
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    await nextFrame();
+    return QUESTIONS.box?.(element, "");
+  },
+  origin: (_, { frame }) => {
+    const owner = ownerOf(frame);
+    const { left, top } = owner.getBoundingClientRect();
+    return { x: left + owner.clientLeft, y: top + owner.clientTop };
+  },
+  conceal: (_, { secrets, readable }) => conceal(secrets, (owner) => !readable.includes(frameIDs.get(owner))),
+  label: (_, { labels }) => drawLabels(Object.entries(labels).map(([text, id]) => [elementOf(Number(id)), text])),
+  clearOverlay,
+};
+
+/**
+ * These get every match of the target, which may be none.
+ * @type {Record<string, (elements: Element[], args: any) => unknown>}
+ */
+const OVER_ALL = {
+  count: (elements) => ({ attached: elements.length, visible: elements.filter(isVisible).length }),
+  askAll: (elements, { question, name }) => elements.map((element) => QUESTIONS[question]?.(element, name)),
+  // Worlds share only the DOM, so elements cross to the agent's world as event targets.
+  offer(elements, { channel }) {
+    const send = () => {
+      for (const element of elements) element.dispatchEvent(new Event(`${channel}:element`, { composed: true }));
+    };
+    addEventListener(channel, send, { once: true });
+    if (elements.some((element) => /** @type {ShadowRoot} */ (element.getRootNode()).mode === "closed")) {
+      throw new Problem("denied", "page JS cannot reach into a closed shadow root", "Read the element with a snapshot or extract.");
+    }
+  },
+};
+
+/** How a page that asks for a password presents itself, for the host to judge. */
+const signals = () => ({
+  SignIn: true,
+  Title: document.title,
+  SiteName: document.querySelector('meta[property="og:site_name"], meta[name=application-name]')?.getAttribute("content") ?? "",
+  Headings: selectAll("h1, h2").slice(0, 20).map((heading) => tidy(heading.textContent).slice(0, 200)),
+  Text: (document.body?.innerText ?? "").replace(/^([\s\S]{4000})[\s\S]+([\s\S]{4000})$/, "$1 $2"),
+});
+
+/** @param {Event} event */
+function answerWhetherProtected(event) {
+  const [asked] = event.composedPath();
+  if (asked instanceof Element ? isProtected(asked) : !exemption.granted) event.preventDefault();
+}
+
+/** Listeners that are added first run first. Adding them again undoes a `document.open()`. */
+function listen() {
+  for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
+  addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
+  if (SETTINGS.attended) return; // a person at the window may type a password
+  for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"]) addEventListener(type, blockProtectedEdit, true);
+}
+
+/** Values of protected fields that the host already knows to hide. @type {Set<string>} */
+const reported = new Set();
+
+/** @param {{ operation: string, target?: Target, args: any, trusted: boolean, cleared: boolean }} request */
+async function answer({ operation, target, args, trusted, cleared }) {
+  exemption.granted = trusted;
+  for (const refresh of [listen, findRoots, watchMotion, forgetStyles, forgetRows]) refresh();
+  if (surveyFields() && !cleared) return { signals: signals() };
+  const secrets = filled.flatMap((field) => [valueIn(field), field.getAttribute("value") ?? ""]).filter((value) => value && !reported.has(value));
+  for (const value of secrets) reported.add(value);
+  try {
+    const overAll = OVER_ALL[operation];
+    if (overAll && target && !args.one) return { secrets, value: overAll(resolveAll(target), args) };
+    const element = target ? resolve(target) : (document.documentElement ?? document.createElement("html"));
+    const chosen = target && describe(element);
+    return { secrets, chosen, value: await (overAll ? overAll([element], args) : OPERATIONS[operation]?.(element, args)) };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { secrets, problem: { ...error, message: error.message } };
+  }
+}
+
+Object.assign(globalThis, {
+  /** @param {string} request */
+  glovebox: async (request) => JSON.stringify(await answer(JSON.parse(request))),
+
+  /**
+   * Takes in a node that only the debugger could find.
+   * @param {Node} node
+   * @param {string} as "root", "listener", or the id of the frame that the node holds
+   */
+  adopt(node, as) {
+    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+    else if (node instanceof Element && as === "listener") listening.add(node);
+    else if (node instanceof Element) frameIDs.set(node, as);
+  },
+
+  /** The element of the action under way, for commands that take a node. */
+  subject: () => subject,
+});
+
+listen();
+watchFlips();

@@ -1,0 +1,132 @@
+// The page as it is drawn: one tree through slots and shadow roots.
+
+/** Closed roots, which the host finds over the debugger. @type {WeakMap<Element, ShadowRoot>} */
+export const closedRoots = new WeakMap();
+
+/** @param {Element} element */
+export const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+
+/**
+ * Every shadow root under `scope`, at any depth.
+ * @param {Document | Element | ShadowRoot} scope
+ * @param {ShadowRoot[]} found
+ */
+export function shadowRootsIn(scope, found = []) {
+  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
+  for (let node = scope instanceof Element ? scope : walker.nextNode(); node; node = walker.nextNode()) {
+    const root = shadowOf(/** @type {Element} */ (node));
+    if (root) {
+      found.push(root);
+      shadowRootsIn(root, found);
+    }
+  }
+  return found;
+}
+
+/** The document and its shadow roots, as of the last `findRoots`. @type {(Document | ShadowRoot)[]} */
+export let roots = [document];
+
+export function findRoots() {
+  roots = [document, ...shadowRootsIn(document)];
+}
+
+/**
+ * querySelectorAll through shadow roots.
+ * @param {string} selector
+ * @param {Document | Element} scope
+ */
+export function selectAll(selector, scope = document) {
+  const scopes = scope === document ? roots : [scope, ...(roots.length > 1 ? shadowRootsIn(scope) : [])];
+  return scopes.flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+/**
+ * @param {Node} node
+ * @param {(child: Node) => void} visit
+ */
+export function eachChild(node, visit) {
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : undefined;
+  if (assigned?.length) {
+    for (const child of assigned) visit(child);
+    return;
+  }
+  const parent = (roots.length > 1 && node instanceof Element && shadowOf(node)) || node;
+  for (let child = parent.firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOf(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/**
+ * The element itself or its nearest ancestor that passes the test.
+ * @param {Element | null} element
+ * @param {(candidate: Element) => unknown} test
+ */
+export function closest(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element | null} inner
+ */
+export const contains = (outer, inner) => closest(inner, (element) => element === outer) !== null;
+
+/**
+ * Follows a question that each root answers for itself down to the innermost answer.
+ * @param {(root: Document | ShadowRoot) => Element | null} ask
+ * @param {Element | null} element
+ */
+export function innermost(ask, element = ask(document)) {
+  for (;;) {
+    const root = element && shadowOf(element);
+    const inner = root && ask(root);
+    if (!inner || inner === element) return element;
+    element = inner;
+  }
+}
+
+export const focused = () => innermost((root) => root.activeElement);
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isVisible(element) {
+  if (element instanceof HTMLOptionElement) return isVisible(element.closest("select") ?? document.head);
+  if (!element.checkVisibility({ visibilityProperty: true })) {
+    // Such an element has no box of its own, and is seen through its children.
+    if (getComputedStyle(element).display !== "contents") return false;
+  }
+  return boxesOf(element).length > 0;
+}
+
+/**
+ * The areas that the element takes up; those of its content if it takes up none itself.
+ * @param {Element} element
+ */
+export function boxesOf(element) {
+  /** @param {DOMRectList} boxes */
+  const solid = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
+  const own = solid(element.getClientRects());
+  if (own.length > 0 || getComputedStyle(element).overflow !== "visible") return own;
+  const content = document.createRange();
+  content.selectNodeContents(element);
+  return solid(content.getClientRects());
+}
+
+/**
+ * One line of text. Control characters go too: they mark refs and frames in replies.
+ * @param {string | null | undefined} text
+ */
+export const tidy = (text) => (text ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
