@@ -1,0 +1,124 @@
+package hostfuncs
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"path/filepath"
+	"unicode/utf8"
+
+	"glovebox/configs"
+	"glovebox/internal/store"
+	"glovebox/runtime/fault"
+)
+
+// guestChunk is how much of an artifact a guest reads at a time.
+const guestChunk = 1 << 20
+
+func init() {
+	declare(Operation{
+		Name:        "read_artifact",
+		Description: "Read a stored file (download, PDF, long report) in parts, or list them.",
+		Details:     "Text comes as it is and anything else as base64. Guests get `{name, size, text | base64, next_offset}`.",
+		Guests:      true,
+	}, readArtifact)
+}
+
+// ArtifactsOf returns a profile's store. Profiles do not see each other's
+// files, and no secret's value reaches the disk.
+func ArtifactsOf(dataDir string, profile *configs.Profile) *store.Artifacts {
+	artifacts := store.NewArtifacts(filepath.Join(dataDir, "artifacts", store.SafeName(profile.Name)))
+	if profile.Policy.HasSecrets() {
+		artifacts.Scrub = func(content io.Reader) (io.Reader, error) {
+			whole, err := io.ReadAll(content)
+			return bytes.NewReader(profile.Policy.Redact(whole)), err
+		}
+	}
+	return artifacts
+}
+
+type readArtifactArgs struct {
+	Name   string `json:"name,omitempty" jsonschema:"Leave out to list the artifacts"`
+	Offset uint32 `json:"offset,omitempty" jsonschema:"The byte to start at"`
+}
+
+type artifactPart struct {
+	Name       string `json:"name"`
+	Size       int64  `json:"size"`
+	Content    string `json:"text,omitempty"`
+	Base64     string `json:"base64,omitempty"`
+	NextOffset int64  `json:"next_offset,omitempty"`
+}
+
+// Text spares agents the escapes that JSON would add to stored text.
+func (p artifactPart) Text() string {
+	if p.Base64 != "" {
+		return "base64:" + p.Base64
+	}
+	return p.Content
+}
+
+func (p artifactPart) Note() string {
+	if p.NextOffset == 0 {
+		return ""
+	}
+	return whatIsLeft(p.Name, p.NextOffset, p.Size)
+}
+
+func whatIsLeft(artifact string, offset, size int64) string {
+	return fmt.Sprintf("[%d of %d bytes are left. %s]", size-offset, size, readOn(artifact, offset))
+}
+
+func readOn(artifact string, offset int64) string {
+	return fmt.Sprintf(`Read on with read_artifact {"name":%s,"offset":%d}`, mustMarshal(artifact), offset)
+}
+
+func readArtifact(_ context.Context, call *Call, args readArtifactArgs) (any, error) {
+	call.pageText = true // pages choose both the names and the content of downloads
+	if args.Name == "" {
+		return call.Artifacts().List()
+	}
+	file, err := call.Artifacts().Open(args.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	offset, size := int64(args.Offset), int64(replyBudget)
+	if offset > info.Size() {
+		return nil, fault.New(fault.Invalid, "offset %d is past the end of %q, which has %d bytes", offset, args.Name, info.Size()).Try("Use a smaller offset.")
+	}
+	if call.Run != nil {
+		size = guestChunk
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, offset, size))
+	if err != nil {
+		return nil, err
+	}
+	part := artifactPart{Name: args.Name, Size: info.Size()}
+	if text := data[:len(data)-partialRune(data)]; len(text) > 0 && utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+		data, part.Content = text, string(text)
+	} else {
+		data = data[:min(len(data), base64.StdEncoding.DecodedLen(int(size)))]
+		part.Base64 = base64.StdEncoding.EncodeToString(data)
+	}
+	if end := offset + int64(len(data)); end < part.Size {
+		part.NextOffset = end
+	}
+	return part, nil
+}
+
+// partialRune counts the bytes at the end of data that begin a character without finishing it.
+func partialRune(data []byte) int {
+	for size := 1; size < utf8.UTFMax && size <= len(data); size++ {
+		if tail := data[len(data)-size:]; utf8.RuneStart(tail[0]) && !utf8.FullRune(tail) {
+			return size
+		}
+	}
+	return 0
+}

@@ -1,0 +1,72 @@
+package hostfuncs
+
+import (
+	"encoding/json"
+	"time"
+
+	"glovebox/guests"
+	"glovebox/internal/runs"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+// subjects are the arguments that say what a call acts on, in order of
+// preference. Values to type, code and bodies stay out of the log.
+var subjects = []string{"url", "target", "go", "selector", "pattern", "name", "key", "run_id", "action"}
+
+func (c *Call) noteSubject(given map[string]json.RawMessage) {
+	for _, name := range subjects {
+		if c.subject = given[name]; c.subject != nil {
+			return
+		}
+	}
+}
+
+// account counts a call and audits it.
+func (c *Call) account(op *Operation, took time.Duration, result any, err error) {
+	if failed, ok := result.(failedResult); ok && failed.Failure() != nil {
+		err = failed.Failure()
+	}
+	c.meters[op.Name].count(took, err != nil)
+	if op.Local && (!fault.Is(err, fault.Denied) || op.Name == "call_tool") {
+		return
+	}
+	var target string
+	if c.subject != nil && json.Unmarshal(c.subject, &target) != nil {
+		target = string(c.subject) // a locator chain
+	}
+	c.Record(op.Name, target, err)
+}
+
+// Record audits something that a call did beyond what its arguments name, such
+// as one page of a crawl. It may be used from any goroutine.
+func (c *Call) Record(action, target string, err error) {
+	entry := safety.Entry{Client: c.Client, Profile: c.Profile.Name, Session: c.session, Operation: action, Target: target}
+	if c.Run != nil {
+		entry.Run = c.Run.ID
+	}
+	c.Audit.Record(c.policy, entry, err)
+}
+
+func (d *Dispatcher) recordRun(run *Run, source guests.Source, report *runs.Report, took time.Duration) {
+	meters := []*meter{&d.allRuns}
+	if source.Language == "query" {
+		meters = append(meters, &d.queryRuns)
+	}
+	for _, m := range meters {
+		m.count(took, report.Error != nil)
+		m.fuel.Add(report.FuelUsed)
+	}
+	var err error
+	if report.Error != nil {
+		err = report.Error
+	}
+	profile := d.CurrentProfile()
+	d.Audit.Record(profile.Policy, safety.Entry{Client: run.caller.Client, Profile: profile.Name, Run: run.ID, Operation: "run", Target: source.Name}, err)
+}
+
+// auditConnection logs what a page or a redirect reached for, which no call named.
+func (d *Dispatcher) auditConnection(client, session, hostport string, refusal error) {
+	profile := d.CurrentProfile()
+	d.Audit.Record(profile.Policy, safety.Entry{Client: client, Profile: profile.Name, Session: session, Operation: "connect", Target: hostport}, refusal)
+}

@@ -1,0 +1,103 @@
+package hostfuncs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+
+	"glovebox/configs"
+	"glovebox/internal/session"
+	"glovebox/internal/store"
+	"glovebox/safety"
+)
+
+// Caller is who is asking.
+type Caller struct {
+	Client         string                // a stdio process or an HTTP token; clients share no session or run
+	DefaultSession string                // for calls that name none; empty means session.Default
+	Progress       func(done, total int) // hears of a run's progress while the call lasts; may be nil
+}
+
+// Call is one use of an operation, as its handler sees it.
+type Call struct {
+	*Dispatcher
+	Caller
+	Profile *configs.Profile // as it stood when the call began
+	Run     *Run             // nil unless a guest is calling
+
+	operation string
+	policy    *safety.Policy
+	pageText  bool
+	subject   json.RawMessage // for the audit log: the argument that says what was acted on
+	session   string          // for the audit log
+	releases  []func()
+}
+
+// Policy returns the policy in force, which a run's meta.allow narrows.
+func (c *Call) Policy() *safety.Policy {
+	return c.policy
+}
+
+// Require refuses the call below a permission level. The dispatcher asks for
+// the operation's own; a handler asks for what depends on its arguments.
+func (c *Call) Require(needed safety.Permission) error {
+	return c.policy.Require(needed, c.operation)
+}
+
+// Pace counts a navigation or a fetch against its host's rate limit. Over the
+// limit, a guest's call waits and any other is throttled.
+func (c *Call) Pace(ctx context.Context, url string) error {
+	return c.limiter.Host(ctx, c.policy, url, c.Run != nil)
+}
+
+// Session returns the caller's session of that name, for the length of the
+// call; a guest's call holds it until its run ends. The empty name is the run's
+// session or the default one.
+func (c *Call) Session(name string) (*session.Session, error) {
+	if c.Run != nil {
+		c.session = cmp.Or(name, c.Run.session)
+		return c.Run.hold(c.session)
+	}
+	c.session = c.sessionName(name)
+	s, release, err := c.Sessions.Acquire(c.Client, c.session, nil)
+	if err == nil {
+		c.releases = append(c.releases, release)
+	}
+	return s, err
+}
+
+func (c *Call) sessionName(name string) string {
+	return cmp.Or(name, c.DefaultSession, session.Default)
+}
+
+// EndSession closes a session that the call has, so that its name starts a fresh one.
+func (c *Call) EndSession(s *session.Session) {
+	if c.Run != nil {
+		c.Run.forget(s)
+	}
+	c.Sessions.End(s)
+}
+
+// Saved is an artifact, with the path of its copy if the profile has an output_dir.
+type Saved struct {
+	Artifact string `json:"artifact"`
+	Size     int64  `json:"size"`
+	Path     string `json:"path,omitempty"`
+}
+
+// Save stores something that the user asked for, such as a download.
+func (c *Call) Save(name string, content io.Reader) (Saved, error) {
+	artifacts := c.Artifacts()
+	artifact, err := artifacts.Put(name, content)
+	saved := Saved{Artifact: artifact.Name, Size: artifact.Size}
+	if err == nil && c.Profile.OutputDir != "" {
+		saved.Path, err = artifacts.Export(artifact.Name, c.Profile.OutputDir)
+	}
+	return saved, err
+}
+
+// Artifacts returns the store of the call's profile.
+func (c *Call) Artifacts() *store.Artifacts {
+	return ArtifactsOf(c.DataDir, c.Profile)
+}

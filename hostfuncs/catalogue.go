@@ -1,0 +1,84 @@
+// Package hostfuncs is the catalogue of operations and the one gate in front
+// of them. An operation is declared once, beside its handler; MCP tools, guest
+// host calls, `glovebox call`, help and the reference page derive from that.
+package hostfuncs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"glovebox/safety"
+)
+
+// Listing says which tool sets show an operation.
+type Listing int
+
+// Each tool set lists its own operations and those of the sets above it.
+const (
+	Hidden   Listing = iota - 1 // guest plumbing: only guests can call it
+	Unlisted                    // listed by --tools all; otherwise reached through call_tool
+	Core                        // listed by default
+	Code                        // listed even by --tools code
+)
+
+// Operation describes one thing that an agent or a guest can ask for.
+type Operation struct {
+	Name        string
+	Description string // for the tool list, where every byte costs each conversation
+	Details     string // what help and the reference add to Description
+	Permission  safety.Permission
+	Listing     Listing
+	Guests      bool // guests may call it; Hidden implies this
+	PageText    bool // the result can hold text that a page wrote
+	Acts        bool // above readonly it can change things, though readonly may call it
+	Local       bool // it neither reaches out nor changes anything: no rate limit, and only refusals are audited
+
+	arguments func() *arguments
+	handle    func(ctx context.Context, call *Call, args json.RawMessage) (any, error)
+}
+
+var catalogue = map[string]*Operation{}
+
+// declare adds an operation to the catalogue, from init. Its arguments are the
+// fields of Args; schema.go lists the tags. The handler's result reaches guests
+// as JSON, and agents as reply.go describes.
+func declare[Args any](op Operation, handler func(context.Context, *Call, Args) (any, error)) {
+	if catalogue[op.Name] != nil {
+		panic("operation declared twice: " + op.Name)
+	}
+	op.Guests = op.Guests || op.Listing == Hidden
+	op.arguments = sync.OnceValue(func() *arguments { return argumentsOf(reflect.TypeFor[Args]()) })
+	op.handle = func(ctx context.Context, call *Call, raw json.RawMessage) (any, error) {
+		var args Args
+		if err := op.decode(call, raw, &args); err != nil {
+			return nil, err
+		}
+		if err := call.admit(ctx, &op); err != nil {
+			return nil, err
+		}
+		return handler(ctx, call, args)
+	}
+	catalogue[op.Name] = &op
+}
+
+// Operations returns those that a tool set lists and a permission level may
+// call, the most widely listed first.
+func Operations(set Listing, permission safety.Permission) []*Operation {
+	listed := slices.DeleteFunc(slices.Collect(maps.Values(catalogue)), func(op *Operation) bool {
+		return op.Listing < set || op.Permission > permission
+	})
+	slices.SortFunc(listed, func(a, b *Operation) int {
+		return cmp.Or(cmp.Compare(b.Listing, a.Listing), cmp.Compare(a.Name, b.Name))
+	})
+	return listed
+}
+
+// ReadsOnly reports whether op changes nothing when called at a permission level.
+func (op *Operation) ReadsOnly(permission safety.Permission) bool {
+	return permission == safety.ReadOnly || op.Permission == safety.ReadOnly && !op.Acts
+}

@@ -1,0 +1,128 @@
+package hostfuncs
+
+import (
+	"context"
+	"encoding/json"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"glovebox/configs"
+	"glovebox/internal/runs"
+	"glovebox/internal/session"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+// Parts are what operations work with. The command wires them, and closes them
+// after the dispatcher.
+type Parts struct {
+	Version  string
+	DataDir  string
+	Log      zerolog.Logger
+	Audit    *safety.Audit
+	Runner   *runs.Runner
+	Sessions *session.Pool
+}
+
+// Dispatcher is the one gate: every call, from any door, is validated,
+// permitted, rate-limited, handled, redacted and audited here.
+type Dispatcher struct {
+	Parts
+
+	profile  atomic.Pointer[configs.Profile]
+	limiter  safety.Limiter
+	runs     *runTable
+	patience time.Duration // how long run_code waits before it answers `running`
+
+	started            time.Time
+	meters             map[string]*meter
+	allRuns, queryRuns meter
+}
+
+// NewDispatcher returns a dispatcher that enforces profile.
+func NewDispatcher(profile *configs.Profile, parts Parts) *Dispatcher {
+	d := &Dispatcher{Parts: parts, runs: newRunTable(), patience: 45 * time.Second, meters: newMeters(), started: time.Now()}
+	d.profile.Store(profile)
+	d.Sessions.Refused = d.auditConnection
+	return d
+}
+
+// CurrentProfile returns the profile that a call made now would be under.
+func (d *Dispatcher) CurrentProfile() *configs.Profile {
+	return d.profile.Load()
+}
+
+// Reload puts later calls, those of running guests too, and every open
+// connection under a new profile.
+func (d *Dispatcher) Reload(profile *configs.Profile) {
+	d.profile.Store(profile)
+	d.Sessions.Reload(profile)
+}
+
+// Close cancels the runs in progress and waits for them.
+func (d *Dispatcher) Close() {
+	d.runs.close()
+}
+
+func (d *Dispatcher) newCall(caller Caller) *Call {
+	profile := d.profile.Load()
+	return &Call{Dispatcher: d, Caller: caller, Profile: profile, policy: profile.Policy}
+}
+
+// dispatch takes a call through the gate. What it returns is yet to be
+// redacted, which the two ways out do: answer for agents and Run.Call for guests.
+func (c *Call) dispatch(ctx context.Context, name string, args json.RawMessage) (result any, err error) {
+	c.operation = name
+	op, err := c.find(name)
+	start := time.Now()
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.Log.Error().Str("operation", name).Bytes("stack", debug.Stack()).Msg("a handler panicked")
+			result, err = nil, fault.New(fault.Internal, "%s failed unexpectedly: %v", name, cause).Try("Report this as a bug, with the server's log.")
+		}
+		for _, release := range c.releases {
+			release()
+		}
+		if op != nil {
+			c.account(op, time.Since(start), result, err)
+		}
+	}()
+	if err != nil {
+		return nil, err
+	}
+	c.pageText = op.PageText
+	return op.handle(ctx, c, args)
+}
+
+func (c *Call) find(name string) (*Operation, error) {
+	op := catalogue[name]
+	if op == nil || op.Listing == Hidden && c.Run == nil {
+		return nil, fault.New(fault.NotFound, "there is no operation named %.80q", name).Try(`help with topic "operations" lists them.`)
+	}
+	return op, nil
+}
+
+// admit decides whether a call with valid arguments may go ahead.
+func (c *Call) admit(ctx context.Context, op *Operation) error {
+	if c.Run != nil && !op.Guests {
+		return fault.New(fault.Denied, "%s is not open to guests", op.Name).Try("Call it as a tool, outside the script.")
+	}
+	if err := c.Require(op.Permission); err != nil || op.Local {
+		return err
+	}
+	return c.limiter.Client(ctx, c.policy, c.Client, c.Run != nil)
+}
+
+func (c *Call) redactError(err error) *fault.Error {
+	return redactError(c.policy, fault.From(err))
+}
+
+func redactError(policy *safety.Policy, err *fault.Error) *fault.Error {
+	if err == nil {
+		return nil
+	}
+	return &fault.Error{Code: err.Code, Message: policy.RedactString(err.Message), Next: policy.RedactString(err.Next)}
+}

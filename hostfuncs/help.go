@@ -1,0 +1,91 @@
+package hostfuncs
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"glovebox/guests/js"
+	"glovebox/runtime/fault"
+)
+
+// topic is a page of help that is not about one operation.
+type topic struct {
+	summary string
+	text    func(*Call) (string, error)
+}
+
+var topics = map[string]topic{}
+
+// declareTopic adds a page of help, from init.
+func declareTopic(name, summary string, text func(*Call) (string, error)) {
+	topics[name] = topic{summary, text}
+}
+
+func init() {
+	declare(Operation{
+		Name:        "help",
+		Description: "Topics: guest (the script API's types), query, operations, policy, or an operation's name.",
+		Listing:     Code,
+		Guests:      true,
+		Local:       true,
+	}, help)
+	declareTopic("guest", "the types of what scripts can use (glovebox.d.ts)", func(*Call) (string, error) { return js.Types(), nil })
+	declareTopic("operations", "every operation that this profile permits", listOperations)
+	declareTopic("policy", "the permission, network rules, limits and secret names in force", func(call *Call) (string, error) {
+		text, err := marshal(call.Profile.Effective())
+		return string(text), err
+	})
+}
+
+// topicAliases are names that agents guess.
+var topicAliases = map[string]string{"api": "guest", "types": "guest", "glovebox.d.ts": "guest", "js": "guest", "page": "guest", "tools": "operations", "sql": "query"}
+
+type helpArgs struct {
+	Topic string `json:"topic,omitempty"`
+}
+
+func help(_ context.Context, call *Call, args helpArgs) (any, error) {
+	name := strings.ToLower(strings.TrimSpace(args.Topic))
+	if meant, ok := topicAliases[name]; ok {
+		name = meant
+	}
+	if page, ok := topics[name]; ok {
+		text, err := page.text(call)
+		return plainText(text), err
+	}
+	if op := catalogue[name]; op != nil && op.Listing != Hidden {
+		return plainText(fmt.Sprintf("%s: %s\n%s\nSchema: %s", op.Name, op.explain(), op.access(), op.Schema())), nil
+	}
+	names := slices.Sorted(maps.Keys(topics))
+	if name != "" {
+		return nil, fault.New(fault.NotFound, "there is no help on %.80q", args.Topic).Try("Ask for %s, or an operation's name.", strings.Join(names, ", "))
+	}
+	var index strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&index, "%s: %s\n", name, topics[name].summary)
+	}
+	return plainText(index.String() + "An operation's name gives its details and schema."), nil
+}
+
+func listOperations(call *Call) (string, error) {
+	var list strings.Builder
+	for _, op := range Operations(Unlisted, call.policy.Permission()) {
+		fmt.Fprintf(&list, "%s %s: %s\n", op.Name, signature(op.arguments().tool), op.Description)
+	}
+	return list.String() + "Reach one that is not listed as a tool with call_tool {name, args}, or in a script with host.call(name, args).", nil
+}
+
+func (op *Operation) explain() string {
+	return strings.TrimSpace(op.Description + " " + op.Details)
+}
+
+func (op *Operation) access() string {
+	guests := "Guests cannot call it."
+	if op.Guests {
+		guests = "Guests can call it."
+	}
+	return fmt.Sprintf("Needs `%s`. %s", op.Permission, guests)
+}

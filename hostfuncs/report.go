@@ -1,0 +1,163 @@
+package hostfuncs
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"glovebox/internal/runs"
+	"glovebox/runtime/fault"
+)
+
+const (
+	maxRowBytes   = 256 << 20 // in all, from one run that an agent started
+	previewBytes  = 8000      // of a result that does not fit
+	fittedMessage = 2000      // bytes of an error's message
+	fittedLines   = 2000      // bytes of logs, and of notes
+)
+
+// fittedReport is a run's report, cut to fit a reply if it has to be.
+type fittedReport struct {
+	runs.Report
+	RowCount    int    `json:"row_count,omitempty"`
+	ResultStart string `json:"result_start,omitempty"` // the first bytes of a result that was left out
+	Artifact    string `json:"artifact,omitempty"`
+	Path        string `json:"path,omitempty"` // the artifact's copy in output_dir
+	Next        string `json:"next,omitempty"`
+}
+
+func (r *fittedReport) Failure() *fault.Error { return r.Error }
+
+// reportWriter keeps in memory the rows that a reply could hold, and spills the
+// rest to a file, so that a million rows take no more memory than a thousand.
+type reportWriter struct {
+	call *Call
+	name string
+
+	first []json.RawMessage
+	count int
+	bytes int
+	file  *os.File // each later row, after a comma
+	spill *bufio.Writer
+}
+
+func (w *reportWriter) add(row json.RawMessage) error {
+	if w.bytes += len(row) + 1; w.bytes > maxRowBytes {
+		return fault.New(fault.TooLarge, "the run has emitted more than %d MiB of rows", maxRowBytes>>20).
+			Try("Split the work, or use `glovebox run`, which streams any number of rows.")
+	}
+	if w.count == 0 || w.bytes <= replyBudget {
+		w.first = append(w.first, bytes.Clone(row))
+	} else if err := w.spillRow(row); err != nil {
+		return err
+	}
+	w.count++
+	return nil
+}
+
+func (w *reportWriter) spillRow(row json.RawMessage) (err error) {
+	if w.file == nil {
+		if w.file, err = os.CreateTemp("", "glovebox-rows-"); err != nil {
+			return err
+		}
+		_ = os.Remove(w.file.Name()) // where an open file can be unlinked, not even a crash leaves it behind
+		w.spill = bufio.NewWriter(w.file)
+	}
+	_, err = fmt.Fprintf(w.spill, ",\n%s", row)
+	return err
+}
+
+// finish returns the report whole if it fits, and otherwise stores it and
+// returns what matters most.
+func (w *reportWriter) finish(report *runs.Report) *fittedReport {
+	fitted := &fittedReport{Report: *report}
+	fitted.Rows = w.first
+	if w.file == nil && len(mustMarshal(fitted)) <= replyBudget {
+		return fitted
+	}
+	if saved, err := w.store(report); saved.Artifact == "" {
+		fitted.Next = "This report is cut short, and the whole could not be stored: " + fault.From(err).Message
+	} else {
+		fitted.Artifact, fitted.Path = saved.Artifact, saved.Path
+		fitted.Next = "This report is cut short; the artifact holds all of it. " + readOn(saved.Artifact, 0)
+		if err != nil {
+			fitted.Next += ". It was not copied to output_dir: " + fault.From(err).Message
+		}
+	}
+	fitted.RowCount = w.count
+	fitted.shrink()
+	return fitted
+}
+
+// store saves the whole report, with one row to a line.
+func (w *reportWriter) store(report *runs.Report) (Saved, error) {
+	rest := mustMarshal(report)
+	if w.count == 0 {
+		return w.call.Save(w.name, bytes.NewReader(rest))
+	}
+	head := append(rest[:len(rest)-1], `,"rows":[`...)
+	for i, row := range w.first {
+		if i > 0 {
+			head = append(head, ',')
+		}
+		head = append(append(head, '\n'), row...)
+	}
+	parts := []io.Reader{bytes.NewReader(head)}
+	if w.file != nil {
+		defer os.Remove(w.file.Name())
+		defer w.file.Close()
+		if err := w.spill.Flush(); err != nil {
+			return Saved{}, err
+		}
+		parts = append(parts, io.NewSectionReader(w.file, 0, 2*maxRowBytes))
+	}
+	return w.call.Save(w.name, io.MultiReader(append(parts, strings.NewReader("\n]}\n"))...))
+}
+
+func (r *fittedReport) shrink() {
+	if len(r.Result) > previewBytes {
+		r.Result, r.ResultStart = nil, cutEncoded(string(r.Result[:previewBytes]), previewBytes)
+	}
+	if r.Error != nil {
+		r.Error = &fault.Error{Code: r.Error.Code, Message: cutEncoded(r.Error.Message, fittedMessage), Next: cutEncoded(r.Error.Next, fittedMessage)}
+	}
+	r.Logs, r.Incomplete = firstLines(r.Logs), firstLines(r.Incomplete)
+
+	rows := r.Rows
+	r.Rows = nil
+	room := replyBudget - len(mustMarshal(r)) - len(`,"rows":[]`)
+	for _, row := range rows {
+		if room -= len(row) + 1; room < 0 {
+			break
+		}
+		r.Rows = append(r.Rows, row)
+	}
+}
+
+func firstLines(lines []string) []string {
+	var kept []string
+	room := fittedLines
+	for i, line := range lines {
+		if room <= 0 {
+			return append(kept, fmt.Sprintf("(%d more in the artifact)", len(lines)-i))
+		}
+		line = cutEncoded(line, fittedLines)
+		kept = append(kept, line)
+		room -= len(mustMarshal(line)) + 1
+	}
+	return kept
+}
+
+// cutEncoded shortens text until it takes at most size bytes as a JSON string.
+// The result is a copy, which does not keep a long text alive.
+func cutEncoded(text string, size int) string {
+	text = cutAt(text, size)
+	for len(mustMarshal(text)) > size {
+		text = cutAt(text, len(text)*3/4)
+	}
+	return strings.Clone(text)
+}

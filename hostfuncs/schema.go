@@ -1,0 +1,114 @@
+package hostfuncs
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// arguments holds an operation's schemas. They come from a struct, in which
+// embedded structs are flattened and these tags count:
+//
+//	json:"name,omitempty"  the name; without omitempty or omitzero it is required
+//	jsonschema:"text"      the description
+//	enum:"a,b"             the strings allowed
+//	type:"string"          the type shown for a value that decodes itself
+//	guest:"only"           accepted from guests, and unknown to tools
+type arguments struct {
+	tool, guest *jsonschema.Schema
+}
+
+// Schema returns the JSON Schema of op's arguments as a tool.
+func (op *Operation) Schema() json.RawMessage {
+	return mustMarshal(op.arguments().tool)
+}
+
+func argumentsOf(t reflect.Type) *arguments {
+	opaque := map[reflect.Type]*jsonschema.Schema{}
+	findSelfDecoding(t, opaque)
+	guest, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: opaque})
+	if err != nil {
+		panic(err)
+	}
+	tool := guest.CloneSchemas()
+	refine(guest, t, true)
+	refine(tool, t, false)
+	if tool.Properties == nil {
+		tool.Properties = map[string]*jsonschema.Schema{} // some clients insist on the key
+	}
+	return &arguments{tool: tool, guest: guest}
+}
+
+// decodesItself reports whether a type's fields say nothing of its JSON form.
+func decodesItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) ||
+		t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+}
+
+func findSelfDecoding(t reflect.Type, found map[reflect.Type]*jsonschema.Schema) {
+	switch kind := t.Kind(); {
+	case decodesItself(t):
+		found[t] = &jsonschema.Schema{}
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+		findSelfDecoding(t.Elem(), found)
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			if field.IsExported() || field.Anonymous {
+				findSelfDecoding(field.Type, found)
+			}
+		}
+	}
+}
+
+// refine applies our tags, and drops what costs bytes in every tool list
+// without telling an agent anything: null types, bounds of Go's integers, and
+// the ban on unknown names, which check enforces anyway.
+func refine(s *jsonschema.Schema, t reflect.Type, forGuest bool) {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if len(s.Types) > 0 {
+		s.Type, s.Types = strings.TrimPrefix(s.Types[len(s.Types)-1], "null"), nil
+	}
+	s.Minimum, s.Maximum = nil, nil
+	switch {
+	case decodesItself(t):
+	case t.Kind() == reflect.Slice:
+		refine(s.Items, t.Elem(), forGuest)
+	case t.Kind() == reflect.Map:
+		refine(s.AdditionalProperties, t.Elem(), forGuest)
+	case t.Kind() == reflect.Struct:
+		s.AdditionalProperties = nil
+		for _, field := range reflect.VisibleFields(t) {
+			refineField(s, field, forGuest)
+		}
+	}
+}
+
+func refineField(parent *jsonschema.Schema, field reflect.StructField, forGuest bool) {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	property := parent.Properties[name]
+	if property == nil {
+		return
+	}
+	if field.Tag.Get("guest") == "only" && !forGuest {
+		delete(parent.Properties, name)
+		parent.PropertyOrder = slices.DeleteFunc(slices.Clone(parent.PropertyOrder), func(other string) bool { return other == name })
+		return
+	}
+	refine(property, field.Type, forGuest)
+	if shown, ok := field.Tag.Lookup("type"); ok {
+		property.Type = shown
+	}
+	if choices, ok := field.Tag.Lookup("enum"); ok {
+		if property.Items != nil {
+			property = property.Items
+		}
+		for choice := range strings.SplitSeq(choices, ",") {
+			property.Enum = append(property.Enum, choice)
+		}
+	}
+}

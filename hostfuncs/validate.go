@@ -1,0 +1,153 @@
+package hostfuncs
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"glovebox/runtime/fault"
+)
+
+// decode checks raw against op's schema and fills args.
+func (op *Operation) decode(call *Call, raw json.RawMessage, args any) error {
+	if isAbsent(raw) {
+		raw = json.RawMessage("{}")
+	}
+	// Plumbing that touches nothing, such as a document's, is called by the
+	// thousand and only by our own guest code; one pass over it is enough.
+	if op.Listing == Hidden && op.Local && json.Unmarshal(raw, args) == nil {
+		return nil
+	}
+	schema := op.arguments().tool
+	if call.Run != nil {
+		schema = op.arguments().guest
+	}
+	given, err := checkObject(schema, raw, "")
+	call.noteSubject(given)
+	if err == nil {
+		err = json.Unmarshal(raw, args)
+	}
+	if err == nil {
+		return nil
+	}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s: got %s, want %s", argumentPath(mistyped.Field), mistyped.Value, jsonKind(mistyped.Type))
+	}
+	return fault.New(fault.Invalid, "%s: %v", op.Name, err).Try("Its arguments are %s. help with topic %q has the details.", signature(schema), op.Name)
+}
+
+func isAbsent(raw json.RawMessage) bool {
+	raw = bytes.TrimSpace(raw)
+	return len(raw) == 0 || string(raw) == "null"
+}
+
+// checkObject finds what encoding/json lets pass: names that are unknown or
+// missing, and strings outside an enum. It returns the object's members.
+func checkObject(schema *jsonschema.Schema, raw json.RawMessage, path string) (map[string]json.RawMessage, error) {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &given); err != nil {
+		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return nil, fmt.Errorf("%s: got %s, want an object", argumentPath(path), mistyped.Value)
+		}
+		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
+	}
+	for name, value := range given {
+		property := schema.Properties[name]
+		if property == nil {
+			return given, fmt.Errorf("unknown argument %.80q", path+name)
+		}
+		if err := checkValue(property, value, path, name); err != nil {
+			return given, err
+		}
+	}
+	for _, name := range schema.Required {
+		// An argument of any type, such as a value to store, may be null.
+		if value, ok := given[name]; !ok || isAbsent(value) && schema.Properties[name].Type != "" {
+			return given, fmt.Errorf("missing argument %q", path+name)
+		}
+	}
+	return given, nil
+}
+
+func checkValue(schema *jsonschema.Schema, raw json.RawMessage, path, name string) error {
+	switch {
+	case isAbsent(raw):
+	case schema.Enum != nil:
+		var choice string
+		if json.Unmarshal(raw, &choice) != nil || !slices.Contains(schema.Enum, any(choice)) {
+			return fmt.Errorf("%s: got %.80s, want one of %s", path+name, raw, mustMarshal(schema.Enum))
+		}
+	case schema.Properties != nil:
+		_, err := checkObject(schema, raw, path+name+".")
+		return err
+	case schema.Items != nil:
+		var items []json.RawMessage
+		_ = json.Unmarshal(raw, &items) // decoding into the handler's type reports what is not a list
+		for i, item := range items {
+			if isAbsent(item) && schema.Items.Type != "" {
+				return fmt.Errorf("%s%s[%d]: got null, want the type %s", path, name, i, schema.Items.Type)
+			}
+			if err := checkValue(schema.Items, item, path, fmt.Sprintf("%s[%d]", name, i)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// argumentPath drops the names of embedded Go structs, which encoding/json
+// puts into a field's path. Arguments are in lower case; those names are not.
+func argumentPath(field string) string {
+	parts := slices.DeleteFunc(strings.Split(field, "."), func(part string) bool {
+		return part == "" || part != strings.ToLower(part)
+	})
+	if len(parts) == 0 {
+		return "the arguments"
+	}
+	return strings.Join(parts, ".")
+}
+
+func jsonKind(t reflect.Type) string {
+	switch zero := reflect.Zero(t); {
+	case zero.CanInt():
+		return "a whole number"
+	case zero.CanUint():
+		return "a whole number that is not negative"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.String:
+		return "a string"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	}
+	return "an object"
+}
+
+// signature is an object schema in a few bytes: {url, fields: [{target, value?}]}.
+func signature(schema *jsonschema.Schema) string {
+	var parts []string
+	for _, name := range schema.PropertyOrder {
+		property, part := schema.Properties[name], name
+		if !slices.Contains(schema.Required, name) {
+			part += "?"
+		}
+		if property.Properties != nil {
+			part += ": " + signature(property)
+		} else if property.Items != nil && property.Items.Properties != nil {
+			part += ": [" + signature(property.Items) + "]"
+		}
+		parts = append(parts, part)
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
