@@ -1,0 +1,107 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"glovebox/runtime/fault"
+	"glovebox/safety/egress"
+)
+
+const (
+	maxRequestBytes = 96 << 20 // room for the largest module, in base64
+	clientIdleTTL   = 24 * time.Hour
+)
+
+// HTTPOptions say where and to whom a server answers.
+type HTTPOptions struct {
+	Address string   // [HOST:]PORT; without a host, loopback
+	Tokens  []string // each is one client
+	Hosts   []string // names that clients may use, beside localhost and addresses
+}
+
+// Listener is a bound port that no session can connect to.
+type Listener struct {
+	// GeneratedToken is set if the options had no token. Show it to the user.
+	GeneratedToken string
+
+	socket  net.Listener
+	gate    gate
+	release func()
+}
+
+// Listen binds the port. A token is generated for loopback only, so that
+// nothing is opened to a network by one flag alone.
+func Listen(options HTTPOptions) (*Listener, error) {
+	address := options.Address
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
+	host, port, err := net.SplitHostPort(address)
+	var socket net.Listener
+	if err == nil {
+		socket, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+	}
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "cannot listen on %q: %v", options.Address, err).Try("Give --http a free port, like 127.0.0.1:8931.")
+	}
+	bound := socket.Addr().(*net.TCPAddr)
+	l := &Listener{socket: socket, gate: gate{tokens: options.Tokens, hosts: append([]string{"localhost", host}, options.Hosts...)}}
+	if len(options.Tokens) == 0 {
+		if !bound.IP.IsLoopback() {
+			socket.Close()
+			return nil, fault.New(fault.Invalid, "%s is not a loopback address, and no token is set", options.Address).Try("Set GLOVEBOX_TOKEN to a long random value.")
+		}
+		l.GeneratedToken = rand.Text()
+		l.gate.tokens = []string{l.GeneratedToken}
+	}
+	l.release = egress.Reserve(bound.Port)
+	return l, nil
+}
+
+// URL returns the address of the MCP endpoint.
+func (l *Listener) URL() string {
+	return fmt.Sprintf("http://%s/mcp", l.socket.Addr())
+}
+
+// ServeHTTPOn serves /mcp, /health and /metrics until ctx ends, and closes l.
+func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
+	defer l.release()
+	streamable := server.NewStreamableHTTPServer(s.protocol,
+		server.WithDisableLocalhostProtection(true), // the gate checks Host, for every path
+		server.WithMaxRequestBodyBytes(maxRequestBytes),
+		server.WithSessionIdleTTL(clientIdleTTL),
+		server.WithSessionOwner(func(r *http.Request) string { return callerOf(r.Context()).Client }),
+	)
+	defer func() { _ = streamable.Shutdown(context.WithoutCancel(ctx)) }()
+
+	routes := http.NewServeMux()
+	routes.Handle("/mcp", l.gate.authenticate(streamable))
+	routes.Handle("GET /metrics", l.gate.authenticate(http.HandlerFunc(s.writeMetrics)))
+	routes.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintln(w, `{"status":"ok"}`)
+	})
+	web := &http.Server{
+		Handler:           l.gate.refusePages(routes),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       5 * time.Minute,
+		ErrorLog:          log.New(s.dispatcher.Log, "", 0),
+	}
+	defer context.AfterFunc(ctx, func() { web.Close() })()
+	if err := web.Serve(l.socket); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package mcp
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// pageResources are views of a session's current tab. Each is an operation, so
+// it passes the same gate as a tool.
+var pageResources = []struct {
+	name, description, mime, operation string
+	args                               map[string]any
+}{
+	{"content", "The current page as Markdown", "text/markdown", "browser_read", nil},
+	{"screenshot", "The current page's viewport", "image/png", "browser_screenshot", map[string]any{"format": "png"}},
+	{"title", "The current page's title", "text/plain", "browser_page", map[string]any{"property": "title"}},
+	{"url", "The current page's address", "text/plain", "browser_page", map[string]any{"property": "url"}},
+}
+
+var metricResources = []struct{ name, description string }{
+	{"runtime", "Runs, fuel and memory"},
+	{"browser-pool", "Sessions and the browser"},
+	{"query-engine", "Queries run"},
+	{"cache", "The cache's size and hits"},
+}
+
+func (s *Server) addResources() {
+	for _, view := range pageResources {
+		template := protocol.NewResourceTemplate("page://{session}/"+view.name, "page-"+view.name,
+			protocol.WithTemplateDescription(view.description), protocol.WithTemplateMIMEType(view.mime))
+		s.protocol.AddResourceTemplate(template, s.readPage(view.operation, view.args, view.mime))
+	}
+	for _, section := range metricResources {
+		resource := protocol.NewResource("metrics://"+section.name, "metrics-"+section.name,
+			protocol.WithResourceDescription(section.description), protocol.WithMIMEType("application/json"))
+		s.protocol.AddResource(resource, func(context.Context, protocol.ReadResourceRequest) ([]protocol.ResourceContents, error) {
+			text, err := json.Marshal(s.dispatcher.Figures()[strings.ReplaceAll(section.name, "-", "_")])
+			return []protocol.ResourceContents{protocol.TextResourceContents{URI: resource.URI, MIMEType: resource.MIMEType, Text: string(text)}}, err
+		})
+	}
+}
+
+func (s *Server) readPage(operation string, args map[string]any, mime string) server.ResourceTemplateHandlerFunc {
+	return func(ctx context.Context, request protocol.ReadResourceRequest) ([]protocol.ResourceContents, error) {
+		caller, uri := callerOf(ctx), request.Params.URI
+		if names, _ := request.Params.Arguments["session"].([]string); len(names) > 0 {
+			caller.DefaultSession = names[0]
+		}
+		raw, err := json.Marshal(args)
+		if err != nil {
+			return nil, err
+		}
+		reply := s.dispatcher.CallBounded(ctx, caller, operation, raw)
+		switch {
+		case reply.Code != "":
+			return nil, errors.New(reply.Text)
+		case reply.Image != nil:
+			return []protocol.ResourceContents{protocol.BlobResourceContents{URI: uri, MIMEType: reply.MIME, Blob: base64.StdEncoding.EncodeToString(reply.Image)}}, nil
+		}
+		return []protocol.ResourceContents{protocol.TextResourceContents{URI: uri, MIMEType: mime, Text: reply.Text}}, nil
+	}
+}
