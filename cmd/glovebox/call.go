@@ -1,0 +1,173 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"glovebox/configs"
+	"glovebox/hostfuncs"
+	"glovebox/internal/daemon"
+	"glovebox/internal/format"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+func init() {
+	register(func(flags *sharedFlags) *cobra.Command {
+		var stop bool
+		var idle time.Duration
+		command := &cobra.Command{
+			Use:   "call OPERATION [JSON]",
+			Short: "Perform one operation; sessions last between calls",
+			Long: "Perform one operation, through a background server that starts on demand and goes when it is idle.\n" +
+				"JSON may be @FILE, or - for standard input. GLOVEBOX_SESSION names the session. `glovebox call help` lists the rest.",
+			Example: "  glovebox call browser_navigate '{\"url\": \"https://example.com\"}'\n  glovebox call browser_click '{\"target\": \"@e1\"}'",
+			Args: func(command *cobra.Command, args []string) error {
+				if stop {
+					return cobra.NoArgs(command, args)
+				}
+				return cobra.RangeArgs(1, 2)(command, args)
+			},
+			ValidArgsFunction: completeOperation,
+			RunE: func(command *cobra.Command, args []string) error {
+				profile, err := flags.loadProfile()
+				if err != nil {
+					return err
+				}
+				client, err := daemonClient(flags, profile, idle)
+				if err != nil {
+					return err
+				}
+				if stop {
+					return client.Stop()
+				}
+				return call(command.Context(), client, profile, args)
+			},
+		}
+		command.Flags().BoolVar(&stop, "stop", false, "stop the background server, and its sessions and runs")
+		command.Flags().DurationVar(&idle, "idle", 10*time.Minute, "a server that this call starts ends after `DURATION` with no call, session or run")
+		return command
+	})
+	register(func(flags *sharedFlags) *cobra.Command {
+		return &cobra.Command{
+			Use:    "background-server IDLE",
+			Hidden: true,
+			Args:   cobra.ExactArgs(1),
+			RunE: func(command *cobra.Command, args []string) error {
+				idle, err := time.ParseDuration(args[0])
+				if err != nil {
+					return misuse(command, err)
+				}
+				return serveInBackground(command.Context(), flags, idle)
+			},
+		}
+	})
+}
+
+func completeOperation(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		for _, op := range hostfuncs.Operations(hostfuncs.Unlisted, safety.Full) {
+			names = append(names, cobra.CompletionWithDesc(op.Name, op.Description))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// daemonAddress differs for each policy, browser and build, so that no call is
+// ever answered under other rules than its own.
+func daemonAddress(profile *configs.Profile) daemon.Address {
+	key := sha256.Sum256(fmt.Append(nil, profile.Fingerprint(), "\n", os.Getenv("GLOVEBOX_CHROME"), "\n", buildVersion()))
+	return daemon.Address{Dir: filepath.Join(configs.Home().Data, "servers"), Key: fmt.Sprintf("%x", key[:12])}
+}
+
+func daemonClient(flags *sharedFlags, profile *configs.Profile, idle time.Duration) (daemon.Client, error) {
+	self, err := os.Executable()
+	command := append([]string{self, "background-server", max(idle, time.Second).String()}, flags.passOn()...)
+	return daemon.Client{Address: daemonAddress(profile), Command: command}, err
+}
+
+func call(ctx context.Context, client daemon.Client, profile *configs.Profile, args []string) error {
+	arguments, err := readArguments(ctx, strings.Join(args[1:], ""))
+	if err != nil {
+		return badUsage(err)
+	}
+	reply, err := client.Call(ctx, os.Getenv("GLOVEBOX_SESSION"), args[0], arguments)
+	if err != nil {
+		return err
+	}
+	if reply.Untrusted {
+		defer fmt.Fprintln(os.Stderr, hostfuncs.UntrustedNotice)
+	}
+	if reply.Code != "" {
+		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
+		return exitError{status: statusOf(reply.Code)}
+	}
+	if reply.Image != nil {
+		// A shell agent looks at a picture by its path.
+		artifacts := hostfuncs.ArtifactsOf(configs.Home().Data, profile)
+		image, err := artifacts.Put("screenshot."+strings.TrimPrefix(reply.MIME, "image/"), bytes.NewReader(reply.Image))
+		if err != nil {
+			return err
+		}
+		path, err := artifacts.Path(image.Name)
+		if err != nil {
+			return err
+		}
+		reply.Text = strings.TrimSpace(path + "\n" + reply.Text)
+	}
+	_, err = fmt.Println(format.Printable(reply.Text))
+	return cannotPrint(err)
+}
+
+func readArguments(ctx context.Context, argument string) (json.RawMessage, error) {
+	if strings.HasPrefix(argument, "@") {
+		return format.ReadInput(argument)
+	}
+	text := []byte(argument)
+	if argument == "-" {
+		var err error
+		if text, err = readStdin(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) == 0 {
+		return nil, nil
+	}
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+		return nil, fault.New(fault.Invalid, "the arguments are not JSON: %v", err).Try(`Put one object in single quotes, like '{"url": "https://example.com"}'.`)
+	}
+	return text, nil
+}
+
+func serveInBackground(ctx context.Context, flags *sharedFlags, idle time.Duration) error {
+	profile, err := flags.loadProfile()
+	if err != nil {
+		return err
+	}
+	server, err := daemon.Listen(daemonAddress(profile))
+	if server == nil {
+		return err
+	}
+	defer server.Close()
+	dispatcher, shutDown := flags.wire(profile)
+	defer shutDown()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watchProfile(ctx, dispatcher, func(changed *configs.Profile) {
+		dispatcher.Reload(changed)
+		// Calls now go to another server, so nobody could reach these sessions again.
+		if changed.Fingerprint() != profile.Fingerprint() {
+			stop()
+		}
+	})
+	return server.Serve(ctx, dispatcher, idle)
+}

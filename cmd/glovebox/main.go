@@ -1,0 +1,62 @@
+// Glovebox runs an agent's scripts in a metered sandbox, and lets them drive an
+// isolated Chrome through a guard.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+var commands []func(*sharedFlags) *cobra.Command
+
+// register adds a command, from init in its own file.
+func register(build func(*sharedFlags) *cobra.Command) {
+	commands = append(commands, build)
+}
+
+func main() {
+	// The first signal lets everything clean up; a second one ends the process.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	// A reader that goes away, as `head` does, must be an error and not sudden death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	os.Exit(execute(ctx))
+}
+
+func execute(ctx context.Context) int {
+	flags := &sharedFlags{}
+	understood := false
+	root := &cobra.Command{
+		Use:           "glovebox",
+		Short:         "Browser automation for AI agents, in a metered sandbox and behind a guard",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			understood = true
+			return flags.startLog()
+		},
+	}
+	flags.addTo(root)
+	for _, build := range commands {
+		root.AddCommand(build(flags))
+	}
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !understood {
+		err = misuse(command, err)
+	}
+	text, status := explain(err)
+	if text != "" {
+		fmt.Fprintln(os.Stderr, text)
+	}
+	return status
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"glovebox/guests"
+	"glovebox/hostfuncs"
+	"glovebox/internal/format"
+	"glovebox/internal/runs"
+	"glovebox/runtime/fault"
+)
+
+// flushDelay is the longest that a row waits in the buffer of standard output.
+const flushDelay = 100 * time.Millisecond
+
+// commandLine is the caller of the runs that a command makes itself.
+var commandLine = hostfuncs.Caller{Client: "cli"}
+
+// runFlags are those of the commands that run one guest and print its result.
+type runFlags struct {
+	input, format string
+	report        bool
+}
+
+func (r *runFlags) addTo(command *cobra.Command) {
+	command.Flags().StringVar(&r.input, "input", "", "the guest's input: `JSON`, or @FILE (.json, .jsonl, .csv, .tsv)")
+	command.Flags().BoolVar(&r.report, "report", false, "print the run report in place of the result")
+	addFormatFlag(command, &r.format, format.Names[0])
+}
+
+func addFormatFlag(command *cobra.Command, name *string, fallback string) {
+	command.Flags().StringVar(name, "format", fallback, "print as `FORMAT`: "+strings.Join(format.Names, ", "))
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(format.Names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// execute runs a guest in a fresh session. Rows stream to standard output, and
+// logs and progress to standard error.
+func (r *runFlags) execute(ctx context.Context, flags *sharedFlags, source guests.Source) error {
+	writer, err := format.NewWriter(os.Stdout, r.format)
+	if err != nil {
+		return badUsage(err)
+	}
+	input, err := format.ReadInput(r.input)
+	if err != nil {
+		return badUsage(err)
+	}
+	dispatcher, shutDown, err := flags.open()
+	if err != nil {
+		return err
+	}
+	defer shutDown()
+
+	out, notes := &rowStream{writer: writer}, newStatusLine(os.Stderr)
+	job := hostfuncs.Job{Source: source, Input: input, Progress: notes.progress}
+	if !r.report {
+		job.Log, job.Emit = notes.println, out.row
+	}
+	report := dispatcher.Execute(ctx, commandLine, job)
+	notes.clear()
+	for _, note := range report.Incomplete {
+		notes.println("incomplete: " + note)
+	}
+	if r.report {
+		err = out.finish(encodeJSON(report))
+	} else {
+		err = out.finish(report.Result)
+	}
+	if report.Error != nil {
+		return runFailure(report)
+	}
+	return err
+}
+
+// runFailure tells a script's own invalid call from a wrong command line.
+func runFailure(report *runs.Report) error {
+	if report.Error.Code == fault.Invalid {
+		return exitError{exitFailed, report.Error}
+	}
+	return report.Error
+}
+
+// rowStream passes rows on in batches, yet keeps none waiting for long.
+type rowStream struct {
+	mu     sync.Mutex
+	writer *format.Writer
+	flush  *time.Timer // nil while nothing waits
+}
+
+func (s *rowStream) row(row json.RawMessage) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.flush == nil {
+		s.flush = time.AfterFunc(flushDelay, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if s.flush != nil {
+				s.flush = nil
+				_ = s.writer.Flush() // the next write reports it
+			}
+		})
+	}
+	return cannotPrint(s.writer.Row(row))
+}
+
+// finish writes value if there were no rows, and completes the output.
+func (s *rowStream) finish(value json.RawMessage) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.flush = nil
+	if s.writer.Rows() == 0 && len(value) > 0 {
+		err = s.writer.Value(value)
+	}
+	return cannotPrint(errors.Join(err, s.writer.Close()))
+}
+
+func cannotPrint(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fault.New(fault.Cancelled, "cannot write the output: %v", failed).Try("Check that its reader is still there and the disk is not full.")
+	}
+	return err
+}
+
+// printValue prints a value of our own making in the named format.
+func printValue(formatName string, value any) error {
+	writer, err := format.NewWriter(os.Stdout, formatName)
+	if err != nil {
+		return badUsage(err)
+	}
+	return (&rowStream{writer: writer}).finish(encodeJSON(value))
+}
+
+func encodeJSON(value any) json.RawMessage {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return json.RawMessage(strings.TrimSpace(text.String()))
+}

@@ -1,0 +1,202 @@
+// Package e2e tests the built binary as its users meet it: from a command line
+// and from a real MCP client, against sites on loopback.
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// patience is how long anything may take on a busy machine before it counts as a hang.
+const patience = 90 * time.Second
+
+// suiteDir holds the binary, and the cache of compiled modules that all homes share.
+var suiteDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if suiteDir, err = os.MkdirTemp("", "gb-e2e-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(suiteDir)
+	m.Run()
+}
+
+var binary = sync.OnceValues(func() (string, error) {
+	build := exec.Command("go", "build", "-o", suiteDir+string(filepath.Separator), "glovebox/cmd/glovebox")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return exec.LookPath(filepath.Join(suiteDir, "glovebox"))
+})
+
+// home is one user's state, with a working folder and a temporary folder of its own.
+type home struct {
+	t   *testing.T
+	Dir string   // GLOVEBOX_HOME, and the working folder
+	Tmp string   // TMPDIR
+	Env []string // append to it
+}
+
+func newHome(t *testing.T) *home {
+	t.Helper()
+	// Not t.TempDir: Chrome makes a socket in here, and its path must be short.
+	dir, err := os.MkdirTemp(suiteDir, "")
+	must(t, err)
+	h := &home{t: t, Dir: dir, Tmp: filepath.Join(dir, "tmp")}
+	must(t, os.Mkdir(h.Tmp, 0o700))
+	must(t, os.MkdirAll(filepath.Join(suiteDir, "cache"), 0o700))
+	must(t, os.Symlink(filepath.Join(suiteDir, "cache"), filepath.Join(dir, "cache")))
+	h.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "GLOVEBOX_") && !strings.HasPrefix(setting, "GLOVEBOX_CHROME=")
+	})
+	h.Env = append(h.Env, "GLOVEBOX_HOME="+dir, "TMPDIR="+h.Tmp)
+	return h
+}
+
+// write makes a file in the home and returns its path. config.yaml is the config.
+func (h *home) write(name, text string) string {
+	h.t.Helper()
+	path := filepath.Join(h.Dir, name)
+	must(h.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(h.t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// profile makes the settings, given as a YAML flow mapping, the profile in force.
+func (h *home) profile(settings string) *home {
+	h.t.Helper()
+	h.write("config.yaml", "profile: test\nprofiles:\n  test: "+settings+"\n")
+	return h
+}
+
+// command prepares a process that is killed if it outlasts the test, or patience.
+func (h *home) command(args ...string) *exec.Cmd {
+	h.t.Helper()
+	path, err := binary()
+	must(h.t, err)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	h.t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, path, args...)
+	command.Dir, command.Env, command.WaitDelay = h.Dir, h.Env, time.Second
+	return command
+}
+
+// outcome is what a finished command left.
+type outcome struct {
+	t              *testing.T
+	Stdout, Stderr string
+	Status         int
+}
+
+// run runs glovebox to its end.
+func (h *home) run(args ...string) outcome {
+	h.t.Helper()
+	return h.pipe("", args...)
+}
+
+// script runs JS with `glovebox run -`.
+func (h *home) script(code string, flags ...string) outcome {
+	h.t.Helper()
+	return h.pipe(code, append([]string{"run", "-"}, flags...)...)
+}
+
+func (h *home) pipe(stdin string, args ...string) outcome {
+	h.t.Helper()
+	var stdout, stderr bytes.Buffer
+	command := h.command(args...)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		h.t.Fatalf("glovebox %v: %v", args, err)
+	}
+	return outcome{h.t, stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+}
+
+// ok requires success, and returns standard output without its last newline.
+func (o outcome) ok() string {
+	o.t.Helper()
+	if o.Status != 0 {
+		o.t.Fatalf("exit status %d\nstdout: %s\nstderr: %s", o.Status, o.Stdout, o.Stderr)
+	}
+	return strings.TrimSuffix(o.Stdout, "\n")
+}
+
+// fails requires an exit status, and an error with a code, a cause and a next step.
+func (o outcome) fails(status int, code string, causes ...string) {
+	o.t.Helper()
+	if o.Status != status {
+		o.t.Errorf("exit status: got %d, want %d\nstderr: %s", o.Status, status, o.Stderr)
+	}
+	wantIn(o.t, "\n"+o.Stderr, append(causes, "\n"+code+": ", "next")...)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+func wantNotIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("want no %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+// wantJSON compares JSON texts, whatever their spacing. The order of keys counts.
+func wantJSON(t *testing.T, got, want string) {
+	t.Helper()
+	var compactGot, compactWant bytes.Buffer
+	must(t, json.Compact(&compactWant, []byte(want)))
+	if err := json.Compact(&compactGot, []byte(got)); err != nil || compactGot.String() != compactWant.String() {
+		t.Errorf("got  %.3000s\nwant %s", got, want)
+	}
+}
+
+func decode[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v in:\n%.3000s", err, text)
+	}
+	return value
+}
+
+// eventually waits for something that another process does in its own time.
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience / 3); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// in returns the same home, reporting to a subtest.
+func (h home) in(t *testing.T) *home {
+	h.t = t
+	return &h
+}

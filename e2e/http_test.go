@@ -1,0 +1,100 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+)
+
+// mcpHTTP starts a server on a free port, and returns it with its origin.
+func (h *home) mcpHTTP(flags ...string) (s *server, origin string) {
+	h.t.Helper()
+	s = &server{Process: h.command(append([]string{"mcp", "--http", ":0"}, flags...)...)}
+	s.Process.Stderr = s
+	must(h.t, s.Process.Start())
+	h.t.Cleanup(func() {
+		must(h.t, s.Process.Process.Signal(os.Interrupt))
+		must(h.t, s.Process.Wait())
+	})
+	address := regexp.MustCompile(`(http://127\.0\.0\.1:\d+)/mcp\n`)
+	eventually(h.t, "the server listens on loopback", func() bool { return address.MatchString(s.Log()) })
+	return s, address.FindStringSubmatch(s.Log())[1]
+}
+
+func connectHTTP(t *testing.T, s *server, origin, token string, options ...client.ClientOption) *agent {
+	t.Helper()
+	via, err := transport.NewStreamableHTTP(origin+"/mcp", transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + token}))
+	must(t, err)
+	a := connect(t, s, via, options...)
+	t.Cleanup(func() { a.Close() })
+	return a
+}
+
+func TestHTTPNeedsItsTokenAndRefusesPages(t *testing.T) {
+	s, origin := newHome(t).mcpHTTP("--allow-host", "proxy.test")
+	token := regexp.MustCompile(`Bearer token: (\w{20,})`).FindStringSubmatch(s.Log())[1]
+	connectHTTP(t, s, origin, token).run("return 1")
+	bearer := "Bearer " + token
+	for _, c := range []struct {
+		path, authorization, header, value string
+		status                             int
+		body                               string
+	}{
+		{"/health", "", "", "", 200, `"ok"`},
+		{"/metrics", bearer, "", "", 200, "# TYPE glovebox_operation_calls_total counter\nglovebox_operation_calls_total{operation=\"run_code\"} 1\n"},
+		{"/metrics", bearer, "Origin", origin, 200, "glovebox_runtime_runs_total 1\n"},
+		{"/metrics", bearer, "Host", "proxy.test", 200, "glovebox_"},
+		{"/metrics", "", "", "", 401, "token"},
+		{"/mcp", "", "", "", 401, "token"},
+		{"/mcp", "Bearer ", "", "", 401, "token"},
+		{"/mcp", bearer + "x", "", "", 401, "token"},
+		{"/mcp", "Basic " + token, "", "", 401, "token"},
+		{"/mcp", bearer, "Origin", "http://127.0.0.1:1", 403, "web pages"},
+		{"/mcp", bearer, "Origin", "null", 403, "web pages"},
+		{"/mcp", bearer, "Host", "rebound.test", 403, "rebound.test"},
+		{"/health", "", "Host", "localhost.rebound.test", 403, "--allow-host"},
+		{"/health", "", "Sec-Fetch-Site", "cross-site", 403, "web pages"},
+	} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, origin+c.path, nil)
+		must(t, err)
+		request.Header.Set("Authorization", c.authorization)
+		if c.header == "Host" {
+			request.Host = c.value
+		} else if c.header != "" {
+			request.Header.Set(c.header, c.value)
+		}
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		body, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		if response.StatusCode != c.status || !strings.Contains(string(body), c.body) {
+			t.Errorf("%+v: got %d %s", c, response.StatusCode, body)
+		}
+	}
+}
+
+func TestHTTPClientsAreApartAndCannotReachTheServer(t *testing.T) {
+	s := serve(t, pages{"/": "<h1>Ada's page</h1>"})
+	h := newHome(t).profile("{extends: local}")
+	h.Env = append(h.Env, "GLOVEBOX_TOKEN=ada-token, bo-token")
+	running, origin := h.mcpHTTP()
+	wantNotIn(t, running.Log(), "ada-token")
+	// One speaks the stateless protocol, and the other the one with a handshake.
+	ada, bo := connectHTTP(t, running, origin, "ada-token"), connectHTTP(t, running, origin, "bo-token", client.WithLegacyProtocolOnly())
+
+	ada.ok("browser_navigate", args{"url": s.URL})
+	wantIn(t, ada.ok("browser_snapshot", nil), "Ada's page")
+	wantNotIn(t, bo.call("browser_snapshot", nil).Text, "Ada's page")
+	run := args{"run_id": ada.run("return 1").RunID}
+	ada.ok("get_run_report", run)
+	bo.fails("not_found", "get_run_report", run)
+
+	ada.fails("denied", "fetch", args{"url": origin + "/health"})
+	ada.fails("denied", "browser_navigate", args{"url": origin + "/health"})
+}

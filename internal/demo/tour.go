@@ -1,0 +1,80 @@
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"glovebox/guests"
+	"glovebox/hostfuncs"
+	"glovebox/internal/format"
+	"glovebox/internal/runs"
+	"glovebox/runtime/fault"
+)
+
+//go:embed products.js
+var productsGuest string
+
+// stop is one part of the tour: a guest, and how its run must end.
+type stop struct {
+	title, code string
+	stoppedBy   fault.Code // empty if it must complete
+}
+
+var tour = []stop{
+	{"A guest pages through the shop in real Chrome", productsGuest, ""},
+	{"A guest tries to type into a password field", `await page.goto(input.shop + "/account.html");
+await page.getByLabel("Password").fill("correct horse");`, fault.Denied},
+	{"A guest tries to open a bank (a made-up name, refused before any lookup)", `await page.goto("https://glovebox-demo.bank/");`, fault.Denied},
+	{"A guest loops forever, and tries to catch being stopped", `for (;;) try { for (;;) {} } catch {}`, fault.OutOfFuel},
+}
+
+// Tour runs each guest against the shop at shopURL and prints what happened.
+// It fails if one that should be stopped is not.
+func Tour(ctx context.Context, out io.Writer, dispatcher *hostfuncs.Dispatcher, shopURL string) error {
+	input, err := json.Marshal(map[string]string{"shop": shopURL})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "The demo shop is at %s.\n", shopURL)
+	for number, stop := range tour {
+		fmt.Fprintf(out, "\n%d. %s\n\n%s\n\n", number+1, stop.title, indent(stop.code, "   │ "))
+		source := guests.Source{Name: "demo.js", Language: "js", Code: []byte(stop.code)}
+		report := dispatcher.Execute(ctx, hostfuncs.Caller{Client: "demo"}, hostfuncs.Job{Source: source, Input: input})
+		outcome, err := stop.describe(report)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s\n   Fuel %s, memory %s, %d host calls, %.0f ms\n", indent(outcome, "   "),
+			humanize.Comma(int64(report.FuelUsed)), humanize.IBytes(report.PeakMemory), report.HostCalls, report.DurationMS)
+	}
+	fmt.Fprintln(out, "\nNext, `glovebox init` gives this to your agent, and `glovebox run FILE` runs a script of your own.")
+	return nil
+}
+
+func (s stop) describe(report *runs.Report) (string, error) {
+	switch {
+	case report.Error != nil && report.Error.Code == s.stoppedBy:
+		return fmt.Sprintf("Stopped. %s: %s", report.Error.Code, report.Error.Message), nil
+	case report.Error != nil:
+		return "", report.Error
+	case s.stoppedBy != "":
+		return "", fault.New(fault.Internal, "the guest should have ended with %s, and it completed", s.stoppedBy).Try("Report this as a bug.")
+	}
+	var table strings.Builder
+	writer, err := format.NewWriter(&table, "table")
+	if err == nil {
+		err = errors.Join(writer.Value(report.Result), writer.Close())
+	}
+	return table.String(), err
+}
+
+func indent(text, margin string) string {
+	return margin + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+margin)
+}
