@@ -1,0 +1,108 @@
+package guests
+
+import (
+	"context"
+	"crypto/sha256"
+	"path/filepath"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"glovebox/guests/js"
+	"glovebox/runtime"
+	"glovebox/runtime/diskcache"
+	"glovebox/runtime/fault"
+)
+
+// ScriptsInMemory is how many prepared scripts a Builder keeps.
+const ScriptsInMemory = 32
+
+// Builder makes programs, and caches what is slow to make. It is safe for
+// concurrent use, and cheap until it is first used.
+type Builder struct {
+	disk    diskcache.Cache
+	engine  *runtime.Engine
+	scripts *lru.Cache[scriptKey, *js.Script]
+
+	mu          sync.Mutex
+	interpreter *js.Interpreter
+}
+
+type scriptKey struct {
+	name       string
+	typeScript bool
+	sum        [32]byte
+}
+
+// NewBuilder returns a builder that caches under cacheDir, or only in memory if that is empty.
+func NewBuilder(cacheDir string) *Builder {
+	disk := diskcache.Cache{Limit: diskcache.DefaultLimit}
+	if cacheDir != "" {
+		disk.Dir = filepath.Join(cacheDir, "modules")
+	}
+	scripts, _ := lru.New[scriptKey, *js.Script](ScriptsInMemory) // fails only for a size below one
+	return &Builder{disk: disk, engine: runtime.NewEngine(disk), scripts: scripts}
+}
+
+// Build makes a program of a source. It runs none of it.
+func (b *Builder) Build(ctx context.Context, source Source) (*Program, error) {
+	if source.Language == "wasm" {
+		return b.command(ctx, source.Code)
+	}
+	text, err := source.text()
+	if err != nil {
+		return nil, err
+	}
+	switch source.Language {
+	case "js", "ts":
+		return b.script(ctx, source.Name, text, source.Language == "ts")
+	}
+	return nil, fault.New(fault.Invalid, "unknown language %.20q", source.Language).Try("Use js, ts, go, query or wasm.")
+}
+
+func (b *Builder) command(ctx context.Context, binary []byte) (*Program, error) {
+	module, err := b.engine.Compile(ctx, binary)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{module: module}, nil
+}
+
+func (b *Builder) script(ctx context.Context, name string, text []byte, typeScript bool) (program *Program, err error) {
+	key := scriptKey{name, typeScript, sha256.Sum256(text)}
+	script, known := b.scripts.Get(key)
+	if !known {
+		if script, err = js.Prepare(ctx, name, text, typeScript); err != nil {
+			return nil, err
+		}
+		b.scripts.Add(key, script)
+	}
+	program = &Program{script: script}
+	if program.Meta, err = ParseMeta(script.Meta); err != nil {
+		return nil, err
+	}
+	if program.interpreter, err = b.loadInterpreter(ctx); err != nil {
+		return nil, err
+	}
+	return program, nil
+}
+
+// loadInterpreter remembers only success, so that a failed download is tried again.
+func (b *Builder) loadInterpreter(ctx context.Context) (*js.Interpreter, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.interpreter == nil {
+		interpreter, err := js.NewInterpreter(ctx, b.engine, b.disk)
+		if err != nil {
+			return nil, err
+		}
+		b.interpreter = interpreter
+	}
+	return b.interpreter, nil
+}
+
+// Forget drops what is cached in memory. Programs already built still run.
+func (b *Builder) Forget() {
+	b.scripts.Purge()
+	b.engine.Forget()
+}

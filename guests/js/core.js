@@ -1,0 +1,147 @@
+// The guest's side of the ABI. Every run loads this file, so it holds only what every run needs.
+
+const { parse, stringify } = JSON;
+
+/** The host's function, and what it can be asked. native.go lists the same. */
+export const native = ABI;
+export const Native = { start: 0, call: 1, cancel: 2, load: 3, input: 4, finish: 5, fail: 6, encode: 7, decode: 8, url: 9 };
+
+/** @typedef {{code: string, message: string, next?: string}} Fault */
+/** @typedef {{name: string, resolve: (result: any) => void, reject: (error: any) => void, site?: Error}} Pending */
+
+/** Calls and timers in flight, by id. @type {Map<number, Pending>} */
+export const pending = new Map();
+/** Each is given every page event. @type {Set<(event: any) => void>} */
+export const listeners = new Set();
+
+/**
+ * Makes the Error that a script sees for a fault.
+ * @param {Fault} fault
+ * @param {Error} [error] one made earlier, for its stack
+ */
+export function errorOf(fault, error = new Error()) {
+  return Object.assign(error, fault);
+}
+
+/**
+ * Starts an operation. A failure names the script's line if that is still on the stack.
+ * @param {string} name
+ * @param {unknown} [args]
+ * @param {AbortSignal | null} [signal] cancels the call, and rejects it with the signal's reason
+ * @param {Error} [site] made where the script asked, by a caller that has awaited since
+ * @returns {Promise<any>}
+ */
+export function call(name, args = {}, signal = undefined, site = new Error()) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const id = native(Native.start, name, stringify(args));
+    const entry = { name, resolve, reject, site };
+    pending.set(id, entry);
+    if (signal) require("lib/abort.js").cancelOn(signal, id, entry);
+  });
+}
+
+/**
+ * Abandons a call or a timer.
+ * @param {number} id
+ */
+export function cancel(id) {
+  if (pending.delete(id)) native(Native.cancel, id);
+}
+
+/**
+ * Performs an operation that needs no waiting, such as reading a document.
+ * @param {string} name
+ * @param {unknown} [args]
+ */
+export function callSync(name, args = {}) {
+  const reply = parse(native(Native.call, name, stringify(args)));
+  if (reply.error) throw errorOf(reply.error);
+  return reply.result;
+}
+
+/**
+ * Adds to the run's report. "incomplete" takes a sentence on what the result lacks.
+ * @param {"log" | "emit" | "progress" | "incomplete"} name
+ * @param {unknown} value
+ */
+export function note(name, value) {
+  native(Native.call, name, toJSON(value, name === "emit" ? "the row" : "the value"));
+}
+
+/**
+ * JSON.stringify, except that nothing turns silently into `{}`.
+ * @param {unknown} value
+ * @param {string} what
+ * @returns {string}
+ */
+export function toJSON(value, what) {
+  try {
+    const text = stringify(value);
+    if (!text.includes("{}")) return text;
+  } catch {}
+  return require("lib/json.js").carefully(value, what);
+}
+
+/** @type {Record<string, any>} */
+const loaded = { "core.js": { native, Native, pending, listeners, errorOf, call, cancel, callSync, note, toJSON } };
+
+/** @param {string} path */
+function require(path) {
+  return (loaded[path] ??= native(Native.load, path)(require));
+}
+
+/**
+ * @param {string} name
+ * @param {() => unknown} make
+ */
+function defineLazily(name, make) {
+  /** @param {unknown} value */
+  const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true })[name];
+  Object.defineProperty(globalThis, name, { configurable: true, set, get: () => set(make()) });
+}
+
+defineLazily("input", () => parse(native(Native.input)));
+for (const path in GLOBALS) {
+  for (const name of GLOBALS[path]) defineLazily(name, () => require(path)[name]);
+}
+
+let returned = false;
+
+/**
+ * Runs a script. One that returns a value ends there; one that returns nothing goes on while it has work in flight.
+ * @param {(() => Promise<unknown>) | Promise<any>} script a function body, or a module that is being evaluated
+ */
+export async function begin(script) {
+  const result = await (typeof script === "function" ? script() : require("lib/module.js").run(await script));
+  returned = true;
+  if (result === undefined) return;
+  const text = toJSON(result, "the result");
+  if (pending.size > 0) require("lib/failure.js").noteAbandoned();
+  native(Native.finish, text);
+}
+
+/** @param {string} text a reply or a page event */
+export function deliver(text) {
+  const message = parse(text);
+  const entry = pending.get(message.id);
+  if (!entry) {
+    for (const listener of listeners) listener(message.event);
+    return;
+  }
+  pending.delete(message.id);
+  if (message.error) entry.reject(errorOf(message.error, entry.site));
+  else entry.resolve(message.result);
+}
+
+/** Nothing is in flight, so nothing more can happen. */
+export function idle() {
+  if (returned) return;
+  const message = "the script awaits a promise that never settles: no host call or timer is in flight";
+  fail({ code: "script_error", message, next: "Check that every `new Promise` calls resolve or reject." });
+}
+
+/** @param {unknown} thrown */
+export function fail(thrown) {
+  native(Native.fail, stringify(require("lib/failure.js").describe(thrown)));
+}

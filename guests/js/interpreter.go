@@ -1,0 +1,80 @@
+// Package js runs JavaScript and TypeScript in QuickJS, itself a metered guest.
+//
+// core.js is the guest's side of the ABI. Each export of a file in globals/
+// is a global, and its file is loaded when a script first uses one. Files in
+// lib/ are what those share, and types/ describes it all to script authors.
+package js
+
+//go:generate go run ./engine/fetch engine/files
+
+import (
+	"context"
+	"sync"
+
+	"glovebox/guests/js/engine"
+	"glovebox/runtime"
+	"glovebox/runtime/diskcache"
+)
+
+// Interpreter is the compiled engine. It is safe for concurrent use.
+type Interpreter struct {
+	module   *runtime.Module
+	bytecode sync.Map // of the library's files, by path
+}
+
+// NewInterpreter compiles the engine, or loads it from the cache.
+func NewInterpreter(ctx context.Context, compiler *runtime.Engine, cache diskcache.Cache) (*Interpreter, error) {
+	binary, err := engine.Binary(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	module, err := compiler.CompileInterpreter(ctx, binary, linkImports)
+	return &Interpreter{module: module}, err
+}
+
+// Run runs a script in a fresh instance. Its output is the result as JSON, or
+// nothing for undefined.
+func (in *Interpreter) Run(ctx context.Context, script *Script, job runtime.Job) (runtime.Outcome, error) {
+	r := &run{interpreter: in, script: script, input: job.Input}
+	job.Drive = r.drive
+	outcome, err := in.module.Run(ctx, job)
+	if err != nil && r.stoppedAt != "" {
+		err = script.locate(err, r.stoppedAt)
+	}
+	return outcome, err
+}
+
+// Check reports a syntax error, and runs nothing.
+func (in *Interpreter) Check(ctx context.Context, script *Script) error {
+	_, err := in.compile(ctx, script)
+	return err
+}
+
+// compile makes bytecode in an instance of its own, so that no run's fuel
+// depends on whether another has needed the file first.
+func (in *Interpreter) compile(ctx context.Context, script *Script) ([]byte, error) {
+	outcome, err := in.module.Run(ctx, runtime.Job{Drive: func(guest *runtime.Guest) ([]byte, error) {
+		v := newVM(guest)
+		if bytecode := v.compile(script); bytecode != nil {
+			return bytecode, nil
+		}
+		return nil, v.syntaxError(script)
+	}})
+	return outcome.Output, err
+}
+
+// libraryBytecode returns a file of the library, compiled once.
+func (in *Interpreter) libraryBytecode(ctx context.Context, path string) ([]byte, error) {
+	if known, ok := in.bytecode.Load(path); ok {
+		return known.([]byte), nil
+	}
+	script, err := libraryScript(path)
+	if err != nil {
+		return nil, err
+	}
+	bytecode, err := in.compile(ctx, script)
+	if err == nil {
+		in.bytecode.Store(path, bytecode)
+	}
+	return bytecode, err
+}

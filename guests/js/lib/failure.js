@@ -1,0 +1,41 @@
+import { note, pending } from "../core.js";
+import { inspect } from "./inspect.js";
+
+const NO_NODE = "Scripts do not run in Node: there are no modules, files or environment. Use page, fetch and input.";
+const NO_DOM = "The script runs outside the page. Use page.evaluate(() => …), page.extract or parseHTML.";
+
+/** The next step for a name that scripts expect from elsewhere. @type {Record<string, string>} */
+const ELSEWHERE = {
+  require: NO_NODE,
+  process: NO_NODE,
+  module: "Write `export default async function (input) { … }`, or just the function's body.",
+  Buffer: "Use Uint8Array, TextEncoder, TextDecoder, atob and btoa.",
+  document: NO_DOM,
+  window: NO_DOM,
+  DOMParser: "Use parseHTML(html, baseURL).",
+  Intl: "There is no locale data. Format it yourself, or inside page.evaluate.",
+};
+
+/**
+ * Says what an uncaught exception was, for run.go.
+ * @param {any} thrown
+ */
+export function describe(thrown) {
+  const stack = String(thrown?.stack ?? "");
+  if (typeof thrown?.code === "string" && typeof thrown.message === "string") {
+    return { code: thrown.code, message: thrown.message, next: String(thrown.next ?? ""), stack };
+  }
+  if (!(thrown instanceof Error)) return { message: `the script threw ${inspect(thrown)}` };
+  const missing = /^(\w+) is not defined$/.exec(thrown.message)?.[1] ?? "";
+  const cause = thrown.cause === undefined ? "" : ` (cause: ${thrown.cause})`;
+  return { message: thrown + cause, next: Object.hasOwn(ELSEWHERE, missing) ? ELSEWHERE[missing] : "", stack };
+}
+
+/** Reports the calls that a script left in flight when it returned. */
+export function noteAbandoned() {
+  const names = new Set([...pending.values()].map((entry) => entry.name));
+  names.delete("sleep");
+  if (names.size > 0) {
+    note("incomplete", `the script returned without awaiting ${[...names].join(", ")}, which may not have finished`);
+  }
+}

@@ -1,0 +1,93 @@
+package js
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"glovebox/runtime/fault"
+)
+
+//go:embed core.js globals lib types
+var library embed.FS
+
+const coreFile = "core.js"
+
+// Types returns glovebox.d.ts, the declarations of every global.
+func Types() string {
+	var joined strings.Builder
+	paths, _ := fs.Glob(library, "types/*.d.ts") // fails only for a bad pattern
+	for _, path := range paths {
+		part, _ := library.ReadFile(path)
+		joined.Write(append(part, '\n'))
+	}
+	return strings.TrimSpace(joined.String()) + "\n"
+}
+
+// libraryScript makes a file of the library into a function that takes require
+// and returns the exports. The engine's own modules load only asynchronously,
+// and a global is needed at once. Every line keeps its number.
+func libraryScript(file string) (*Script, error) {
+	source, err := library.ReadFile(file)
+	if err != nil {
+		return nil, fault.New(fault.Internal, "the guest library has no file %.80q", file).Try("Report this as a bug.")
+	}
+	var code strings.Builder
+	var exports []string
+	if file == coreFile {
+		fmt.Fprintf(&code, `(function (ABI) {"use strict"; const GLOBALS = %s;`, globalsByFile())
+	} else {
+		code.WriteString(`(function (require) {"use strict";`)
+	}
+	importing := false
+	for line := range strings.Lines(string(source)) {
+		if name := exportedName(line); name != "" {
+			exports, line = append(exports, name), strings.TrimPrefix(line, "export ")
+		}
+		if rest, ok := strings.CutPrefix(line, "import {"); ok {
+			importing, line = true, "const {"+rest
+		}
+		if importing {
+			names, from, last := strings.Cut(line, `} from "`)
+			line = strings.ReplaceAll(names, " as ", ": ")
+			if imported, _, _ := strings.Cut(from, `"`); last {
+				importing, line = false, fmt.Sprintf("%s} = require(%q);\n", line, path.Join(path.Dir(file), imported))
+			}
+		}
+		code.WriteString(line)
+	}
+	fmt.Fprintf(&code, "return {%s};})", strings.Join(exports, ","))
+	return &Script{name: file, file: "glovebox/" + file, source: source, code: []byte(code.String())}, nil
+}
+
+// exportedName returns the name that a line declares and exports, if it does.
+func exportedName(line string) string {
+	declaration, ok := strings.CutPrefix(line, "export ")
+	if !ok {
+		return ""
+	}
+	words := strings.FieldsFunc(strings.TrimPrefix(declaration, "async "), func(r rune) bool { return strings.ContainsRune(" *(={", r) })
+	if len(words) < 2 {
+		return ""
+	}
+	return words[1]
+}
+
+// globalsByFile returns a JSON object with the names that each file defines.
+func globalsByFile() []byte {
+	names := map[string][]string{}
+	paths, _ := fs.Glob(library, "globals/*.js")
+	for _, path := range paths {
+		source, _ := library.ReadFile(path)
+		for line := range strings.Lines(string(source)) {
+			if name := exportedName(line); name != "" {
+				names[path] = append(names[path], name)
+			}
+		}
+	}
+	encoded, _ := json.Marshal(names)
+	return encoded
+}

@@ -1,0 +1,133 @@
+package js
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-sourcemap/sourcemap"
+
+	"glovebox/runtime/fault"
+)
+
+// A function body is wrapped in these. The opening has a line to itself, so no column moves.
+const (
+	bodyOpening = "(async function () {\n"
+	bodyClosing = "\n})"
+)
+
+// Script is a source that is ready to run. It is safe for concurrent use.
+type Script struct {
+	// Meta is the literal that the source exports as meta, or nil.
+	Meta json.RawMessage
+
+	name      string // as its author knows it
+	source    []byte
+	file      string // as stack traces name it
+	code      []byte // what the engine evaluates
+	isModule  bool
+	wrapped   bool   // code, or what it was translated from, starts with bodyOpening
+	sourceMap []byte // for TypeScript
+}
+
+// Prepare reads UTF-8 source that is a function body or a module. A syntax
+// error in JavaScript is found only by [Interpreter.Check] or a run.
+func Prepare(ctx context.Context, name string, source []byte, typeScript bool) (*Script, error) {
+	s := &Script{name: name, file: "script", source: source, code: bytes.Clone(source)}
+	if bytes.HasPrefix(source, []byte("#!")) {
+		copy(s.code, "//")
+	}
+	if err := s.readOutline(typeScript); err != nil {
+		return nil, err
+	}
+	if s.wrapped = !s.isModule; s.wrapped {
+		s.code = slices.Concat([]byte(bodyOpening), s.code, []byte(bodyClosing))
+	}
+	if typeScript {
+		return s, s.translate(ctx)
+	}
+	return s, nil
+}
+
+func (s *Script) flags() uint64 {
+	const global, module = 0, 1
+	if s.isModule {
+		return module
+	}
+	return global
+}
+
+var framePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)[ (]([\w/.]+):(\d+):(\d+)\)?$`) })
+
+// locate adds to err the innermost place in stack that is in the script.
+func (s *Script) locate(err error, stack string) error {
+	for _, frame := range framePattern().FindAllStringSubmatch(stack[:min(len(stack), 16<<10)], -1) {
+		if frame[1] != s.file {
+			continue
+		}
+		line, _ := strconv.Atoi(frame[2])
+		column, _ := strconv.Atoi(frame[3])
+		if s.sourceMap == nil {
+			return s.at(err, line, column-1)
+		}
+		if positions, bad := sourcemap.Parse("", s.sourceMap); bad == nil {
+			if _, _, line, column, ok := positions.Source(line, column-1); ok {
+				return s.at(err, line, s.bytesOf(line, column))
+			}
+		}
+	}
+	return err
+}
+
+// sourceLine returns the line of the source that has the given number in the
+// wrapped code, and its own number.
+func (s *Script) sourceLine(number int) (string, int) {
+	if s.wrapped {
+		number--
+	}
+	lines := strings.Split(strings.TrimRight(string(s.source), "\r\n"), "\n")
+	number = min(max(number, 1), len(lines))
+	return strings.TrimRight(lines[number-1], "\r"), number
+}
+
+// bytesOf converts a source map's column, which counts UTF-16 units.
+func (s *Script) bytesOf(number, units int) int {
+	line, _ := s.sourceLine(number)
+	for offset, r := range line {
+		if units <= 0 {
+			return offset
+		}
+		if units--; r > 0xffff {
+			units--
+		}
+	}
+	return len(line)
+}
+
+// at adds a place to err: a line of the wrapped code, and a byte offset in it.
+func (s *Script) at(err error, wrappedNumber, offset int) error {
+	const reach = 60 // characters quoted on each side
+	line, number := s.sourceLine(wrappedNumber)
+	if s.wrapped && wrappedNumber-1 > number { // in bodyClosing: something was left open
+		offset = len(line)
+	}
+	column := utf8.RuneCountInString(line[:min(max(offset, 0), len(line))])
+	characters := []rune(line)
+	quoted := strings.TrimSpace(string(characters[min(max(column-reach, 0), len(characters)):min(column+reach, len(characters))]))
+	located := *fault.From(err)
+	located.Message += fmt.Sprintf("\n  at %s:%d:%d: %s", s.name, number, column+1, quoted)
+	return &located
+}
+
+// atOffset adds a place to err, before the code is wrapped.
+func (s *Script) atOffset(err error, offset int) error {
+	before := s.source[:min(offset, len(s.source))]
+	return s.at(err, bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')-1)
+}

@@ -1,0 +1,30 @@
+// A script is a function body (top-level await and return), or a module whose default export is called with the input.
+// It has no imports, files or environment. Its time zone is UTC.
+
+/** The run's input; {} if there is none. */
+declare const input: any;
+/** Streams one result row. */
+declare function emit(row: unknown): void;
+declare function progress(done: number, total?: number): void;
+/** Any operation open to guests; the help topic `operations` lists them. */
+declare const host: { call(name: string, args?: object, options?: { signal?: AbortSignal }): Promise<any> };
+
+/** What a failed operation throws. Uncaught, it fails the run with the same code. */
+interface GloveboxError extends Error {
+  code: string;
+  next?: string;
+}
+
+/** `export const meta = {…}`: a literal, read without running the script. */
+interface Meta {
+  description?: string;
+  /** JSON Schemas. */
+  input?: object;
+  output?: object;
+  /** Narrows the profile to these hosts. */
+  allow?: string[];
+  /** A saved sign-in to start from. */
+  state?: string;
+  /** A run that was cut off may be started again. */
+  repeatable?: boolean;
+}

@@ -1,0 +1,59 @@
+package guests
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"unicode/utf8"
+
+	"glovebox/guests/js"
+	"glovebox/runtime"
+	"glovebox/runtime/fault"
+)
+
+// Program is a guest that is ready to run, any number of times and at once.
+type Program struct {
+	Meta Meta
+
+	module      *runtime.Module // of a WASI command
+	script      *js.Script
+	interpreter *js.Interpreter
+}
+
+// Check finds a syntax error in JavaScript, which building leaves to the run
+// so that a script is not parsed twice.
+func (p *Program) Check(ctx context.Context) error {
+	if p.script == nil {
+		return nil
+	}
+	return p.interpreter.Check(ctx, p.script)
+}
+
+// Run runs the program in a fresh instance. The output is JSON, or empty.
+func (p *Program) Run(ctx context.Context, job runtime.Job) (runtime.Outcome, error) {
+	if p.script != nil {
+		return p.interpreter.Run(ctx, p.script, job)
+	}
+	outcome, err := p.module.Run(ctx, job)
+	if err != nil {
+		outcome.Output = nil
+		return outcome, err
+	}
+	outcome.Output, err = resultOf(outcome.Output)
+	return outcome, err
+}
+
+// resultOf takes a command's standard output as JSON, or else as a string.
+func resultOf(output []byte) ([]byte, error) {
+	var result bytes.Buffer
+	switch {
+	case !utf8.Valid(output):
+		return nil, fault.New(fault.ScriptError, "the result is neither JSON nor UTF-8 text").Try("Write JSON to standard output; encode bytes as base64.")
+	case len(output) == 0, json.Compact(&result, output) == nil:
+		return result.Bytes(), nil
+	}
+	encoder := json.NewEncoder(&result)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(string(bytes.TrimSuffix(output, []byte("\n"))))
+	return bytes.TrimSpace(result.Bytes()), err
+}

@@ -1,0 +1,49 @@
+// Package guests turns source in any supported language into a program that
+// the runtime can run.
+package guests
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"glovebox/runtime"
+	"glovebox/runtime/fault"
+)
+
+// MaxSourceSize bounds source text. The meter bounds a module.
+const MaxSourceSize = 4 << 20
+
+// Source is a guest as its author gave it.
+type Source struct {
+	Name     string // for errors, such as "prices.js"
+	Language string // js, ts, go, query or wasm
+	Code     []byte
+}
+
+var languages = map[string]string{".js": "js", ".mjs": "js", ".ts": "ts", ".mts": "ts", ".go": "go", ".sql": "query", ".wasm": "wasm"}
+
+// LanguageOf tells a file's language from its extension.
+func LanguageOf(path string) (string, error) {
+	if language, ok := languages[strings.ToLower(filepath.Ext(path))]; ok {
+		return language, nil
+	}
+	return "", fault.New(fault.Invalid, "cannot tell the language of %s from its extension", filepath.Base(path)).
+		Try("Name it .js, .ts, .go, .wasm or .sql.")
+}
+
+// text returns the code as UTF-8 with no byte order mark.
+func (s Source) text() ([]byte, error) {
+	if len(s.Code) > MaxSourceSize {
+		return nil, runtime.TooLarge(s.Name, len(s.Code), MaxSourceSize).Try("Pass data as the run's input, not in its source.")
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), s.Code)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fault.New(fault.Invalid, "%s is not UTF-8 text", s.Name).Try("Save it as UTF-8.")
+	}
+	return text, nil
+}

@@ -1,0 +1,169 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"glovebox/runtime/fault"
+	"glovebox/runtime/meter"
+)
+
+// Guest is one running instance. Its Start, Wait, Cancel and Call are the ABI
+// of docs/abi.md. Only the goroutine of the run may use it, and any method may
+// end the run as Stop does.
+type Guest struct {
+	// Driver is for a Job's Drive function to leave state for its imports.
+	Driver any
+
+	ctx      context.Context
+	job      Job
+	world    world
+	replay   *replay // nil in a live run
+	instance api.Module
+	memory   linearMemory
+	tank     tank
+	stopped  error
+
+	lastID    uint32
+	inFlight  map[uint32]struct{}
+	hostCalls int
+	unread    []byte // the message that the ABI's read will copy
+}
+
+type guestKey struct{}
+
+// GuestOf returns the guest that called a host function.
+func GuestOf(ctx context.Context) *Guest { return ctx.Value(guestKey{}).(*Guest) }
+
+func newGuest(ctx context.Context, job Job) *Guest {
+	g := &Guest{job: job, inFlight: map[uint32]struct{}{}}
+	g.memory.guest = g
+	g.world = newWorld(ctx, g)
+	g.ctx = context.WithValue(ctx, guestKey{}, g)
+	return g
+}
+
+// attach learns the instance. A start function can call out before
+// instantiation has returned it.
+func (g *Guest) attach(instance api.Module) {
+	if g.instance == nil {
+		g.instance = instance
+		g.tank.counter = instance.ExportedGlobal(meter.CounterExport).(api.MutableGlobal)
+	}
+}
+
+func (g *Guest) close() {
+	g.world.close()
+	g.memory.release()
+}
+
+// Context must be passed to every call into the instance.
+func (g *Guest) Context() context.Context { return g.ctx }
+
+// Instance is the guest's module instance.
+func (g *Guest) Instance() api.Module { return g.instance }
+
+// Limits are those of the run.
+func (g *Guest) Limits() Limits { return g.job.Limits }
+
+// Stop ends the run with err, and does not return. No guest code runs after
+// it, so no guest can catch it.
+func (g *Guest) Stop(err error) {
+	if g.stopped == nil {
+		g.stopped = err
+	}
+	panic(g.stopped)
+}
+
+// Stopped returns what the run was stopped with, or nil.
+func (g *Guest) Stopped() error { return g.stopped }
+
+// check stops a run that was cancelled or has passed its deadline.
+func (g *Guest) check() {
+	if g.ctx.Err() != nil {
+		g.Stop(context.Cause(g.ctx))
+	}
+}
+
+// Start begins a call, and returns the id that its reply will carry.
+func (g *Guest) Start(name string, args []byte) uint32 {
+	g.admit(name, args)
+	if limit := g.job.Limits.CallsInFlight; len(g.inFlight) >= limit {
+		g.Stop(fault.New(fault.TooLarge, "more than %d host calls and timers were in flight at once", limit).
+			Try("Await them in batches, or use crawl, which paces itself."))
+	}
+	if name != sleepCall {
+		g.countCall()
+	}
+	g.lastID++
+	g.inFlight[g.lastID] = struct{}{}
+	g.world.start(g.lastID, name, bytes.Clone(args))
+	return g.lastID
+}
+
+// Wait returns the next reply or page event, or nil when no call is in flight.
+func (g *Guest) Wait() []byte {
+	g.Charge(callCost)
+	if len(g.inFlight) == 0 {
+		return nil
+	}
+	id, message := g.world.next()
+	delete(g.inFlight, id)
+	if id != 0 {
+		g.endBurst()
+	}
+	g.Charge(byteCost * uint64(len(message)))
+	return message
+}
+
+// Cancel abandons a call; its reply never comes.
+func (g *Guest) Cancel(id uint32) {
+	g.Charge(callCost)
+	if _, ok := g.inFlight[id]; ok {
+		delete(g.inFlight, id)
+		g.world.cancel(id)
+	}
+}
+
+// Call makes a call and returns its reply, or nil if it is a note.
+func (g *Guest) Call(name string, args []byte) []byte {
+	g.admit(name, args)
+	if note, ok := g.job.Notes[name]; ok {
+		if err := note(args); err != nil {
+			g.Stop(err)
+		}
+		return nil
+	}
+	g.countCall()
+	message := g.world.call(name, bytes.Clone(args))
+	if name == sleepCall {
+		g.endBurst()
+	}
+	g.Charge(byteCost * uint64(len(message)))
+	return message
+}
+
+const maxNameSize = 128
+
+func (g *Guest) admit(name string, args []byte) {
+	if limit := g.job.Limits.Message; len(args) > limit {
+		g.Stop(TooLarge("a host call", len(args), limit).Try("Send it in smaller parts."))
+	}
+	g.Charge(callCost + byteCost*uint64(len(name)+len(args)))
+	if len(name) > maxNameSize || !json.Valid(args) || !utf8.Valid(args) {
+		g.Stop(fault.New(fault.Invalid, "the host call %.40q is malformed: got %.40q", name, args).
+			Try("Pass an operation's name, and its arguments as JSON."))
+	}
+}
+
+func (g *Guest) countCall() {
+	if limit := g.job.Limits.HostCalls; g.hostCalls >= limit {
+		g.Stop(fault.New(fault.TooLarge, "the run made more than %d host calls", limit).
+			Try("Look for a loop that never ends, or split the work over several runs."))
+	}
+	g.hostCalls++
+}

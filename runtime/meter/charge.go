@@ -1,0 +1,57 @@
+package meter
+
+// charge takes fuel, and calls refill if that overdraws it.
+func (f *function) charge(fuel int64) {
+	f.emitIndexed(opGlobalGet, f.globals)
+	f.emitI64(fuel << 32)
+	f.subtract()
+	f.refillIfNegative()
+}
+
+// chargeLength charges for a bulk instruction, whose length is on top of the
+// stack. At one unit for four bytes, the largest length fits the counter.
+func (f *function) chargeLength() {
+	length := f.scratchLocal(typeI32)
+	f.emitIndexed(opLocalTee, length)
+	f.emitIndexed(opGlobalGet, f.globals)
+	f.emitIndexed(opLocalGet, length)
+	f.emit(opI64ExtendU, opI64Const, 2, opI64ShrU, opI64Const, stepCost, opI64Add, opI64Const, 32, opI64Shl)
+	f.subtract()
+	f.refillIfNegative()
+}
+
+// enter takes fuel and a frame, and calls refill if either is overdrawn.
+func (f *function) enter(fuel, frame int64) {
+	f.emitIndexed(opGlobalGet, f.globals)
+	f.emitI64(fuel<<32 | frame)
+	f.subtract()
+	f.emitI64(eitherSpent)
+	f.emit(opI64And, opI64Const, 0, opI64Ne)
+	f.refillIf()
+}
+
+// leave gives a frame back.
+func (f *function) leave(frame int64) {
+	f.emitIndexed(opGlobalGet, f.globals)
+	f.emitI64(frame)
+	f.emit(opI64Add)
+	f.emitIndexed(opGlobalSet, f.globals)
+}
+
+// subtract stores a difference in the counter, and leaves it on the stack.
+func (f *function) subtract() {
+	f.emit(opI64Sub)
+	f.emitIndexed(opGlobalSet, f.globals)
+	f.emitIndexed(opGlobalGet, f.globals)
+}
+
+func (f *function) refillIfNegative() {
+	f.emit(opI64Const, 0, opI64LtS)
+	f.refillIf()
+}
+
+func (f *function) refillIf() {
+	f.emit(opIf, typeNone)
+	f.emitIndexed(opCall, f.imported)
+	f.emit(opEnd)
+}

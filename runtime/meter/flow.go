@@ -1,0 +1,82 @@
+package meter
+
+// Charging each basic block would cost half as much again as the work. So a
+// call or a turn of a loop pays a flat price, and a path pays by length only
+// when it grows long without meeting either.
+const (
+	stepCost     = 12  // a call, or one turn of a loop
+	longestFree  = 160 // the most instructions on any path between two charges
+	freeLeafSize = 32  // a function this short that calls nothing is paid for by its caller
+)
+
+// weight is an instruction's share of a path's length.
+func weight(op opcode) int64 {
+	switch op {
+	case opNop, opBlock, opLoop, opElse, opEnd:
+		return 0
+	case opCall, opCallIndirect:
+		return 4
+	case opMemoryGrow, opTableGrow, opRefFunc: // these leave native code
+		return 2 * longestFree
+	}
+	return 1
+}
+
+func isBulk(op opcode) bool {
+	switch op {
+	case opMemoryInit, opMemoryCopy, opMemoryFill, opTableInit, opTableCopy, opTableFill:
+		return true
+	}
+	return false
+}
+
+// flow follows structured control flow, and knows the longest unpaid path
+// that reaches the current instruction.
+type flow struct {
+	unpaid int64
+	labels []label
+}
+
+type label struct {
+	isLoop   bool
+	skipping int64 // unpaid where an if jumps over its first arm
+	arriving int64 // the most unpaid on any branch to the end
+}
+
+// due returns what must be charged before op, if anything.
+func (f *flow) due(op opcode) int64 {
+	f.unpaid += weight(op)
+	if f.unpaid <= longestFree {
+		return 0
+	}
+	owed := f.unpaid
+	f.unpaid = 0
+	return owed
+}
+
+// pass moves past op, which may branch to the given labels.
+func (f *flow) pass(op opcode, targets []uint32) {
+	last := len(f.labels) - 1
+	for _, target := range targets {
+		if l := &f.labels[last-int(target)]; !l.isLoop {
+			l.arriving = max(l.arriving, f.unpaid)
+		}
+	}
+	switch l := &f.labels[last]; op {
+	case opBlock:
+		f.labels = append(f.labels, label{})
+	case opIf:
+		f.labels = append(f.labels, label{skipping: f.unpaid})
+	case opLoop:
+		f.labels = append(f.labels, label{isLoop: true})
+		f.unpaid = 0
+	case opElse:
+		l.arriving = max(l.arriving, f.unpaid)
+		f.unpaid, l.skipping = l.skipping, 0
+	case opEnd:
+		f.unpaid = max(f.unpaid, l.arriving, l.skipping)
+		f.labels = f.labels[:last]
+	case opBr, opBrTable, opReturn, opUnreachable:
+		f.unpaid = 0
+	}
+}

@@ -1,0 +1,169 @@
+package runtime
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/sys"
+
+	"glovebox/runtime/fault"
+)
+
+const startExport = "_start"
+
+// Job is everything that one run is given.
+type Job struct {
+	Limits Limits // zero fields take their defaults
+	Input  []byte // standard input
+	Stderr io.Writer
+	Host   Host
+
+	// Notes are synchronous calls that only carry something out, such as a log
+	// line. They are not journalled, so a replay makes them again. An error
+	// ends the run. The arguments are valid until the function returns.
+	Notes map[string]func(args json.RawMessage) error
+
+	// Record, if set, is given in order everything that the guest asks and sees.
+	Record func(Entry)
+	// Replay, if not nil, answers the guest in place of the Host and the clock.
+	Replay Journal
+
+	// Drive, if set, runs the instance in place of its _start function, and
+	// returns the output.
+	Drive func(*Guest) ([]byte, error)
+}
+
+// Outcome is what a run made and used, whether or not it failed.
+type Outcome struct {
+	Output     []byte // standard output
+	FuelUsed   uint64
+	PeakMemory uint64 // bytes of linear memory
+	HostCalls  int
+	// Unasked is, after a replay, the first thing that the recorded guest did and this one did not.
+	Unasked string
+}
+
+// Run runs a fresh instance until it ends, meets a limit, or ctx ends. An
+// error is always a *fault.Error.
+func (m *Module) Run(ctx context.Context, job Job) (Outcome, error) {
+	job.Limits = job.Limits.OrDefaults()
+	if len(job.Input) > job.Limits.Input {
+		return Outcome{}, TooLarge("the input", len(job.Input), job.Limits.Input).Try("Split the input over several runs.")
+	}
+	if m.initialMemory > job.Limits.Memory {
+		return Outcome{}, outOfMemory(m.initialMemory, job.Limits.Memory)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, job.Limits.Timeout,
+		fault.New(fault.Timeout, "the run passed its time limit of %v", job.Limits.Timeout).
+			Try("Do less in one run, or raise limits.timeout (--timeout)."))
+	defer cancel()
+
+	running.Add(1)
+	defer running.Add(-1)
+	g := newGuest(ctx, job)
+	defer g.close()
+
+	output, err := g.run(m)
+	outcome := Outcome{Output: output, FuelUsed: g.fuelUsed(), PeakMemory: g.memory.size, HostCalls: g.hostCalls}
+	if g.replay != nil {
+		outcome.Unasked = g.replay.unasked()
+	}
+	if err != nil {
+		return outcome, fault.From(err)
+	}
+	return outcome, nil
+}
+
+func (g *Guest) run(m *Module) (output []byte, err error) {
+	defer func() {
+		// Stop unwinds by panic, here from Go code that wazero did not call.
+		if thrown := recover(); thrown != nil && g.stopped == nil {
+			panic(thrown)
+		}
+		err = cmp.Or(g.stopped, err)
+	}()
+	g.check()
+	stdout := &cappedOutput{guest: g}
+	ctx := experimental.WithMemoryAllocator(g.ctx, &g.memory)
+	instance, err := m.runtime.InstantiateModule(ctx, m.compiled, g.system(stdout))
+	if err != nil {
+		return stdout.Bytes(), g.explainStart(err)
+	}
+	defer instance.Close(ctx)
+	g.attach(instance)
+	if g.job.Drive != nil {
+		return g.job.Drive(g)
+	}
+	_, err = instance.ExportedFunction(startExport).Call(g.ctx)
+	return stdout.Bytes(), Explain(err)
+}
+
+// explainStart tells a module that cannot be linked from one whose start function failed.
+func (g *Guest) explainStart(err error) error {
+	if g.instance != nil || strings.Contains(err.Error(), "wasm error") {
+		return Explain(err)
+	}
+	return fault.New(fault.Invalid, "the module cannot start: %.300s", err).
+		Try("Check its imports against docs/abi.md; it may import only functions.")
+}
+
+// Explain turns the error of a call into an instance into a fault, or into nil
+// for a clean exit.
+func Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if exit, ok := errors.AsType[*sys.ExitError](err); ok {
+		if exit.ExitCode() == 0 {
+			return nil
+		}
+		return fault.New(fault.ScriptError, "the guest exited with status %d", exit.ExitCode()).Try("Read its logs for the cause.")
+	}
+	if strings.HasPrefix(err.Error(), "stack overflow") {
+		return stackExhausted()
+	}
+	trace, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "wasm error: "), "\n\nGo runtime stack trace")
+	return fault.New(fault.ScriptError, "the guest trapped: %.2000s", trace).Try("Fix the first function in the trace; the logs may say more.")
+}
+
+// Reported is the failure of a guest that gave an error of its own. It keeps a
+// code that a host call could have given, and any other becomes script_error.
+func Reported(err fault.Error) error {
+	switch err.Code {
+	case fault.Invalid, fault.Denied, fault.Timeout, fault.TooLarge, fault.Throttled, fault.Busy, fault.NotFound,
+		fault.Ambiguous, fault.StaleRef, fault.NotActionable, fault.DialogOpen, fault.NavigationFailed, fault.BrowserLost, fault.Internal:
+	default:
+		err.Code = fault.ScriptError
+	}
+	return fault.New(err.Code, "%.4000s", err.Message).Try("%.2000s", cmp.Or(err.Next, "Fix the guest, or its input."))
+}
+
+// TooLarge is the refusal of something over a limit in bytes.
+func TooLarge(what string, size, limit int) *fault.Error {
+	return fault.New(fault.TooLarge, "%s is too large: got %s bytes, want at most %s",
+		what, humanize.Comma(int64(size)), humanize.IBytes(uint64(limit)))
+}
+
+// ResultTooLarge is the refusal of a result over Limits.Result.
+func ResultTooLarge(size, limit int) error {
+	return TooLarge("the result", size, limit).Try("Return less, or stream rows with emit.")
+}
+
+type cappedOutput struct {
+	bytes.Buffer
+	guest *Guest
+}
+
+func (o *cappedOutput) Write(p []byte) (int, error) {
+	if size, limit := o.Len()+len(p), o.guest.job.Limits.Result; size > limit {
+		o.guest.Stop(ResultTooLarge(size, limit))
+	}
+	return o.Buffer.Write(p)
+}

@@ -1,0 +1,106 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+	"github.com/tetratelabs/wazero/sys"
+
+	"glovebox/runtime/fault"
+)
+
+// system is all that WASI shows a guest: three streams, and a clock and random
+// bytes that pass the seam. It has no files, sockets or environment.
+func (g *Guest) system(stdout io.Writer) wazero.ModuleConfig {
+	stderr := g.job.Stderr
+	if stderr == nil {
+		stderr = io.Discard
+	}
+	var origin int64
+	return wazero.NewModuleConfig().WithName("").WithStartFunctions().WithArgs("guest").
+		WithStdin(bytes.NewReader(g.job.Input)).
+		WithStdout(chargedWriter{g, stdout}).WithStderr(chargedWriter{g, stderr}).
+		WithRandSource(&randomSource{guest: g}).
+		WithWalltime(func() (int64, int32) {
+			now := g.world.now()
+			return now / 1e9, int32(now % 1e9)
+		}, sys.ClockResolution(time.Microsecond)).
+		WithNanotime(func() int64 {
+			now := g.world.now()
+			if origin == 0 {
+				origin = now - int64(time.Microsecond) // Go's runtime takes a reading of zero for a broken clock
+			}
+			return now - origin
+		}, sys.ClockResolution(time.Microsecond)).
+		WithNanosleep(func(nanoseconds int64) {
+			g.world.sleep(time.Duration(nanoseconds))
+			g.endBurst()
+		})
+}
+
+type chargedWriter struct {
+	guest *Guest
+	to    io.Writer
+}
+
+func (w chargedWriter) Write(p []byte) (int, error) {
+	w.guest.Charge(byteCost * uint64(len(p)))
+	return w.to.Write(p)
+}
+
+// randomSource stretches one seed, so that a journal need hold only that.
+type randomSource struct {
+	guest  *Guest
+	stream *rand.ChaCha8
+}
+
+func (r *randomSource) Read(p []byte) (int, error) {
+	if r.stream == nil {
+		r.stream = rand.NewChaCha8(r.guest.world.seed())
+	}
+	p = p[:min(len(p), slice/byteCost)]
+	r.guest.Charge(byteCost * uint64(len(p)))
+	return r.stream.Read(p)
+}
+
+// MaxWASIList bounds the buffers or subscriptions in one WASI call, and the bytes of a path.
+const MaxWASIList = 4096
+
+// linkWASI offers wazero's WASI, with a toll on each function.
+func linkWASI(ctx context.Context, r wazero.Runtime) error {
+	ctx = experimental.WithFunctionListenerFactory(ctx, experimental.FunctionListenerFactoryFunc(toll))
+	_, err := wasi_snapshot_preview1.Instantiate(ctx, r)
+	return err
+}
+
+// toll charges for a WASI call and for the lists that it is given. The streams
+// charge for the bytes.
+func toll(function api.FunctionDefinition) experimental.FunctionListener {
+	const entryCost = 16
+	var lists []int
+	for i, name := range function.ParamNames() {
+		if name == "nsubscriptions" || strings.HasSuffix(name, "_len") && name != "buf_len" && !strings.HasPrefix(name, "result.") {
+			lists = append(lists, i)
+		}
+	}
+	return experimental.FunctionListenerFunc(func(ctx context.Context, caller api.Module, _ api.FunctionDefinition, params []uint64, _ experimental.StackIterator) {
+		g := callerOf(ctx, caller)
+		g.Charge(callCost)
+		for _, i := range lists {
+			entries := uint64(uint32(params[i]))
+			if entries > MaxWASIList {
+				g.Stop(fault.New(fault.TooLarge, "a list given to %s is too long: got %d entries, want at most %d", function.Name(), entries, MaxWASIList).
+					Try("Split it over several calls."))
+			}
+			g.Charge(entryCost * entries)
+		}
+	})
+}
