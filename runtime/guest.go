@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"math/rand/v2"
 	"unicode/utf8"
 
 	"github.com/tetratelabs/wazero/api"
@@ -26,6 +27,7 @@ type Guest struct {
 	instance api.Module
 	memory   linearMemory
 	tank     tank
+	random   *rand.ChaCha8
 	stopped  error
 
 	lastID    uint32

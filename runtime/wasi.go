@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ func (g *Guest) system(stdout io.Writer) wazero.ModuleConfig {
 	return wazero.NewModuleConfig().WithName("").WithStartFunctions().WithArgs("guest").
 		WithStdin(bytes.NewReader(g.job.Input)).
 		WithStdout(chargedWriter{g, stdout}).WithStderr(chargedWriter{g, stderr}).
-		WithRandSource(&randomSource{guest: g}).
+		WithRandSource(randomSource{g}).
 		WithWalltime(func() (int64, int32) {
 			now := g.world.now()
 			return now / 1e9, int32(now % 1e9)
@@ -56,19 +57,22 @@ func (w chargedWriter) Write(p []byte) (int, error) {
 	return w.to.Write(p)
 }
 
-// randomSource stretches one seed, so that a journal need hold only that.
-type randomSource struct {
-	guest  *Guest
-	stream *rand.ChaCha8
+// Random fills p from one stretched seed, so that a journal need hold only that.
+func (g *Guest) Random(p []byte) {
+	if g.random == nil {
+		g.random = rand.NewChaCha8(g.world.seed())
+	}
+	for part := range slices.Chunk(p, slice/byteCost) {
+		g.Charge(byteCost * uint64(len(part)))
+		_, _ = g.random.Read(part) // never fails
+	}
 }
 
-func (r *randomSource) Read(p []byte) (int, error) {
-	if r.stream == nil {
-		r.stream = rand.NewChaCha8(r.guest.world.seed())
-	}
-	p = p[:min(len(p), slice/byteCost)]
-	r.guest.Charge(byteCost * uint64(len(p)))
-	return r.stream.Read(p)
+type randomSource struct{ guest *Guest }
+
+func (r randomSource) Read(p []byte) (int, error) {
+	r.guest.Random(p)
+	return len(p), nil
 }
 
 // MaxWASIList bounds the buffers or subscriptions in one WASI call, and the bytes of a path.

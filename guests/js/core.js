@@ -4,10 +4,31 @@ const { parse, stringify } = JSON;
 
 /** The host's function, and what it can be asked. native.go lists the same. */
 export const native = ABI;
-export const Native = { start: 0, call: 1, cancel: 2, load: 3, input: 4, finish: 5, fail: 6, encode: 7, decode: 8, url: 9 };
+export const Native = {
+  start: 0,
+  call: 1,
+  cancel: 2,
+  load: 3,
+  input: 4,
+  finish: 5,
+  fail: 6,
+  encode: 7,
+  decode: 8,
+  url: 9,
+  encoding: 10,
+  random: 11,
+  linger: 12,
+};
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
-/** @typedef {{name: string, resolve: (result: any) => void, reject: (error: any) => void, site?: Error}} Pending */
+/**
+ * @typedef {object} Pending
+ * @property {string} name
+ * @property {(result: any) => void} resolve
+ * @property {(error: any) => void} reject
+ * @property {Error} [site] where the script asked
+ * @property {boolean} [background] it does not keep a script running that has returned
+ */
 
 /** Calls and timers in flight, by id. @type {Map<number, Pending>} */
 export const pending = new Map();
@@ -97,7 +118,10 @@ function require(path) {
  */
 function defineLazily(name, make) {
   /** @param {unknown} value */
-  const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true })[name];
+  const set = (value) => {
+    Object.defineProperty(globalThis, name, { value, writable: true });
+    return value;
+  };
   Object.defineProperty(globalThis, name, { configurable: true, set, get: () => set(make()) });
 }
 
@@ -106,16 +130,13 @@ for (const path in GLOBALS) {
   for (const name of GLOBALS[path]) defineLazily(name, () => require(path)[name]);
 }
 
-let returned = false;
-
 /**
  * Runs a script. One that returns a value ends there; one that returns nothing goes on while it has work in flight.
  * @param {(() => Promise<unknown>) | Promise<any>} script a function body, or a module that is being evaluated
  */
 export async function begin(script) {
   const result = await (typeof script === "function" ? script() : require("lib/module.js").run(await script));
-  returned = true;
-  if (result === undefined) return;
+  if (result === undefined) return native(Native.linger);
   const text = toJSON(result, "the result");
   if (pending.size > 0) require("lib/failure.js").noteAbandoned();
   native(Native.finish, text);
@@ -134,9 +155,14 @@ export function deliver(text) {
   else entry.resolve(message.result);
 }
 
-/** Nothing is in flight, so nothing more can happen. */
-export function idle() {
-  if (returned) return;
+/** Ends a script that has returned nothing, once it has no work left. */
+export function finishIfIdle() {
+  for (const entry of pending.values()) if (!entry.background) return;
+  native(Native.finish, "");
+}
+
+/** The script has not returned, and nothing is in flight to wake it. */
+export function stuck() {
   const message = "the script awaits a promise that never settles: no host call or timer is in flight";
   fail({ code: "script_error", message, next: "Check that every `new Promise` calls resolve or reject." });
 }

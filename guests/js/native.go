@@ -23,6 +23,9 @@ const (
 	nativeEncode
 	nativeDecode
 	nativeURL
+	nativeEncoding
+	nativeRandom
+	nativeLinger
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -77,6 +80,14 @@ func (r *run) native(which int, first, second value) value {
 		return r.make("qjs_new_uint8_array", r.text(first))
 	case nativeDecode:
 		return r.decode(first, string(r.text(second)))
+	case nativeEncoding:
+		return r.newString([]byte(encodingName(string(r.text(first)))))
+	case nativeRandom:
+		random := make([]byte, min(uint32(r.number(first)), maxRandomBytes))
+		r.guest.Random(random)
+		return r.make("qjs_new_uint8_array", random)
+	case nativeLinger:
+		r.lingering = true
 	case nativeURL:
 		return r.newString(r.url(r.text(first)))
 	}

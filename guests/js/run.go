@@ -16,8 +16,10 @@ type run struct {
 	script      *Script
 	input       []byte
 
-	core      value    // the exports of core.js
+	core      value // the exports of core.js
+	functions map[string]value
 	unhandled []reject // promises that were rejected with no handler, oldest first
+	lingering bool     // the script returned nothing, and ends when its work does
 	ended     bool
 	result    []byte
 	stoppedAt string // the script's stack when the host refused to go on
@@ -30,7 +32,7 @@ type reject struct {
 
 func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 	guest.Driver = r
-	r.vm = newVM(guest)
+	r.vm, r.functions = newVM(guest), map[string]value{}
 	r.call("qjs_set_promise_rejection_handler", 1)
 	r.core = r.must(r.apply(r.load(coreFile), r.make("qjs_new_host_function", []byte("native"), 3)))
 
@@ -38,20 +40,30 @@ func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 	if r.threw(loaded) {
 		return nil, r.syntaxError(r.script)
 	}
-	r.must(r.apply(r.property(r.core, "begin"), loaded))
-	var deliver value
-	for r.settle(); !r.ended; r.settle() {
-		message := guest.Wait()
-		if message == nil {
-			r.must(r.apply(r.property(r.core, "idle")))
-			break
+	r.tell("begin", loaded)
+	for {
+		if r.settle(); r.lingering {
+			r.tell("finishIfIdle")
 		}
-		if deliver == 0 {
-			deliver = r.property(r.core, "deliver")
+		if r.ended {
+			return r.result, nil
 		}
-		r.free(r.must(r.apply(deliver, r.newString(message))))
+		if message := guest.Wait(); message != nil {
+			r.tell("deliver", r.newString(message))
+		} else {
+			r.tell("stuck")
+		}
 	}
-	return r.result, nil
+}
+
+// tell calls a function of core.js, and frees the arguments.
+func (r *run) tell(name string, args ...value) {
+	function, ok := r.functions[name]
+	if !ok {
+		function = r.property(r.core, name)
+		r.functions[name] = function
+	}
+	r.free(r.must(r.apply(function, args...)))
 }
 
 // settle runs promise jobs until there are none. As in Node, a rejection that

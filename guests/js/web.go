@@ -21,7 +21,16 @@ const (
 	urlCost     = 10_000
 	urlByteCost = 200
 	decodeCost  = 8 // for each byte
+
+	maxRandomBytes = 64 << 10
 )
+
+// encodingName returns the standard name for a label, or nothing.
+func encodingName(label string) string {
+	charset, _ := htmlindex.Get(label)
+	name, _ := htmlindex.Name(charset)
+	return name
+}
 
 // decode returns a Uint8Array's text, or undefined for an unknown encoding.
 func (r *run) decode(array value, label string) value {

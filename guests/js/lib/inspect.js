@@ -19,7 +19,8 @@ export function inspect(value, within = []) {
 
   const show = (/** @type {unknown} */ part) => inspect(part, [...within, value]);
   if (typeof value.toJSON === "function") return show(value.toJSON());
-  if (value instanceof Map) return `Map ${list("{", [...value], ([key, part]) => `${show(key)} => ${show(part)}`, "}")}`;
+  if (value instanceof Map)
+    return `Map ${list("{", [...value], ([key, part]) => `${show(key)} => ${show(part)}`, "}")}`;
   if (value instanceof Set) return `Set ${list("{", [...value], show, "}")}`;
   if (Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value)) return list("[", value, show, "]");
   const label = (/** @type {string} */ key) => (/^[\w$]+$/.test(key) ? key : JSON.stringify(key));

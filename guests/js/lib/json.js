@@ -17,7 +17,8 @@ export function carefully(value, what) {
       if (part instanceof Promise) throw refusal(`${place} is a promise`, "Await it; for a list, use Promise.all.");
       if (typeof part === "bigint") throw refusal(`${place} is a BigInt`, "Convert it with String() or Number().");
       if (part instanceof Map) return Object.fromEntries(part);
-      if (part instanceof Set || part?.[Symbol.toStringTag]?.endsWith?.("Iterator")) return [.../** @type {any} */ (part)];
+      if (part instanceof Set || part?.[Symbol.toStringTag]?.endsWith?.("Iterator"))
+        return [.../** @type {any} */ (part)];
       if (part instanceof Error) return { ...part, name: part.name, message: part.message };
       return part instanceof RegExp ? String(part) : part;
     });

@@ -1,0 +1,67 @@
+import { Native, native } from "../core.js";
+
+export class TextEncoder {
+  get encoding() {
+    return "utf-8";
+  }
+
+  /** @param {any} [text] @returns {Uint8Array} */
+  encode(text = "") {
+    return native(Native.encode, /** @type {any} */ (`${text}`).toWellFormed());
+  }
+}
+
+/**
+ * Counts the bytes at the end that begin a character and do not finish it.
+ * @param {Uint8Array} bytes
+ */
+function unfinishedUTF8(bytes) {
+  for (let count = 1; count <= Math.min(3, bytes.length); count++) {
+    const leadingOnes = Math.clz32(~(bytes[bytes.length - count] << 24));
+    if (leadingOnes !== 1) return leadingOnes > count ? count : 0;
+  }
+  return 0;
+}
+
+export class TextDecoder {
+  #held = new Uint8Array();
+  #atStart = true;
+
+  /** @param {string} [label] @param {{fatal?: boolean, ignoreBOM?: boolean}} [options] */
+  constructor(label = "utf-8", options = {}) {
+    /** @type {string} */
+    this.encoding = native(Native.encoding, `${label}`);
+    if (!this.encoding) throw new RangeError(`unknown encoding ${JSON.stringify(label)}`);
+    this.fatal = Boolean(options.fatal);
+    this.ignoreBOM = Boolean(options.ignoreBOM);
+  }
+
+  /** @param {ArrayBuffer | ArrayBufferView} [source] @param {{stream?: boolean}} [options] */
+  decode(source = new ArrayBuffer(0), { stream = false } = {}) {
+    const bytes = this.#afterHeld(source);
+    // Only in UTF-8 is it plain where a character ends; other streams come out whole at their end.
+    const ready = !stream ? bytes.length : this.encoding === "utf-8" ? bytes.length - unfinishedUTF8(bytes) : 0;
+    this.#held = bytes.slice(ready);
+    /** @type {string} */
+    const text = native(Native.decode, bytes.subarray(0, ready), this.encoding);
+    if (this.fatal && text.includes("\uFFFD") && `${native(Native.encode, text)}` !== `${bytes.subarray(0, ready)}`) {
+      throw new TypeError(`the data is not valid ${this.encoding}`);
+    }
+    const hasMark = this.#atStart && !this.ignoreBOM && text[0] === "\uFEFF";
+    this.#atStart = !stream || (this.#atStart && text === "");
+    return hasMark ? text.slice(1) : text;
+  }
+
+  /** @param {ArrayBuffer | ArrayBufferView} source */
+  #afterHeld(source) {
+    const isView = ArrayBuffer.isView(source);
+    if (!isView && !(source instanceof ArrayBuffer))
+      throw new TypeError("decode takes an ArrayBuffer or a view of one");
+    const bytes = isView ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
+    if (this.#held.length === 0) return bytes;
+    const joined = new Uint8Array(this.#held.length + bytes.length);
+    joined.set(this.#held);
+    joined.set(bytes, this.#held.length);
+    return joined;
+  }
+}
