@@ -9,6 +9,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"glovebox/guests/js"
+	"glovebox/guests/query"
 	"glovebox/runtime"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
@@ -49,13 +50,15 @@ func (b *Builder) Build(ctx context.Context, source Source) (*Program, error) {
 	if source.Language == "wasm" {
 		return b.command(ctx, source.Code)
 	}
-	text, err := source.text()
+	text, err := source.Text()
 	if err != nil {
 		return nil, err
 	}
 	switch source.Language {
 	case "js", "ts":
 		return b.script(ctx, source.Name, text, source.Language == "ts")
+	case "query":
+		return b.query(ctx, source.Name, text)
 	}
 	return nil, fault.New(fault.Invalid, "unknown language %.20q", source.Language).Try("Use js, ts, go, query or wasm.")
 }
@@ -85,6 +88,18 @@ func (b *Builder) script(ctx context.Context, name string, text []byte, typeScri
 		return nil, err
 	}
 	return program, nil
+}
+
+func (b *Builder) query(ctx context.Context, name string, text []byte) (*Program, error) {
+	compiled, err := query.Compile(string(text))
+	if err != nil {
+		return nil, err
+	}
+	program, err := b.script(ctx, name, []byte(compiled.JS), false)
+	if err == nil {
+		program.limits = compiled.Limits
+	}
+	return program, err
 }
 
 // loadInterpreter remembers only success, so that a failed download is tried again.

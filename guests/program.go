@@ -18,6 +18,7 @@ type Program struct {
 	module      *runtime.Module // of a WASI command
 	script      *js.Script
 	interpreter *js.Interpreter
+	limits      runtime.Limits // that a query sets for itself
 }
 
 // Check finds a syntax error in JavaScript, which building leaves to the run
@@ -32,6 +33,7 @@ func (p *Program) Check(ctx context.Context) error {
 // Run runs the program in a fresh instance. The output is JSON, or empty.
 func (p *Program) Run(ctx context.Context, job runtime.Job) (runtime.Outcome, error) {
 	if p.script != nil {
+		job.Limits = job.Limits.OrDefaults().Lower(p.limits)
 		return p.interpreter.Run(ctx, p.script, job)
 	}
 	outcome, err := p.module.Run(ctx, job)

@@ -36,8 +36,8 @@ func LanguageOf(path string) (string, error) {
 		Try("Name it .js, .ts, .go, .wasm or .sql.")
 }
 
-// text returns the code as UTF-8 with no byte order mark.
-func (s Source) text() ([]byte, error) {
+// Text returns the code as UTF-8 with no byte order mark.
+func (s Source) Text() ([]byte, error) {
 	if len(s.Code) > MaxSourceSize {
 		return nil, runtime.TooLarge(s.Name, len(s.Code), MaxSourceSize).Try("Pass data as the run's input, not in its source.")
 	}

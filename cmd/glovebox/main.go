@@ -47,6 +47,7 @@ func execute(ctx context.Context) int {
 	for _, build := range commands {
 		root.AddCommand(build(flags))
 	}
+	root.SetArgs(keepCommentedQueries(os.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

@@ -21,6 +21,11 @@
     {"n": {"css": "b", "type": "number"}, "nan": {"css": "u", "type": "number"}, "on": {"css": "input@checked", "type": "boolean"},
      "off": {"css": "q", "type": "boolean"}, "h": {"css": "p", "type": "html"}, "j": {"css": "s", "type": "json"}, "u": {"css": "s@data-to", "type": "url"}}
   want: '[{"n":1299,"nan":null,"on":true,"off":false,"h":"a <i>b</i>","j":{"k":1},"u":"https://shop.test/list/x"}]'
+- name: the page's metadata as a field
+  html: <html lang=de><title>Lamps</title><meta name=Author content=Shop><p>
+  selector: ""
+  fields: '{"m": {"type": "metadata"}}'
+  want: '[{"m":{"url":"https://shop.test/list/","title":"Lamps","description":"","language":"de","canonical":"","meta":{"author":"Shop"},"jsonld":[]}}]'
 - name: XPath gives elements, attributes, text and values, inside the row
   html: <ul><li>one<a href=a>A</a></li><li>two<a href=b>B</a><a>C</a></li></ul>
   selector: //ul/li

@@ -1,0 +1,237 @@
+// The `q` of a compiled query: its place in the text, its settings, its current page and where its rows go.
+
+import { call, errorOf } from "../../core.js";
+import { atOnce, inTurn } from "./loops.js";
+import { Fetched, headersOf, noPage, Tab } from "./pages.js";
+import { Parsed, readData, readPage } from "./read.js";
+import { Selection } from "./selection.js";
+import { invalid, listOf, shown, textOf, wholeNumber } from "./values.js";
+
+/**
+ * @typedef {import("./pages.js").Settings} Settings
+ * @typedef {import("./read.js").Row} Row
+ * @typedef {import("./read.js").Fields} Fields
+ * @typedef {import("./selection.js").Clauses & {from?: unknown, load?: Settings}} SelectOptions
+ * @typedef {(q: Cursor) => Promise<any[]>} ReadRows
+ */
+
+/**
+ * Runs a compiled query, and emits its rows.
+ * @param {{anyStatus: boolean}} settings anyStatus: the query reads statuses, so an error page is no failure
+ * @param {(q: Cursor) => Promise<void>} statements
+ */
+export async function run(settings, statements) {
+  let empty = true;
+  const tab = new Tab(async () => page);
+  const q = new Cursor(settings, tab, (row) => {
+    empty = false;
+    emit(row);
+  });
+  q.current = tab;
+  try {
+    await statements(q);
+  } catch (error) {
+    throw q.placed(error);
+  } finally {
+    await tab.release().catch(() => {}); // a tab that is gone has no headers left
+  }
+  return empty ? [] : undefined;
+}
+
+export class Cursor {
+  line = 1;
+  /** How many loops and lists are open around this place. */
+  depth = 0;
+  /** How many other items share the allowed concurrency with this one. */
+  sharers = 1;
+  /** @type {Fetched | Tab | undefined} */
+  current;
+  /** What FROM gave, while its SELECT runs, if that is no page. @type {Parsed | Row[] | undefined} */
+  data;
+
+  /** @param {Settings} settings @param {Tab} tab @param {(row: Row) => void} output */
+  constructor(settings, tab, output) {
+    this.settings = settings;
+    this.tab = tab;
+    this.output = output;
+  }
+
+  /** A cursor for one item of a list that runs beside others. @param {Tab} tab @param {(row: Row) => void} output */
+  fork(tab, output) {
+    return Object.assign(new Cursor(this.settings, tab, output), { line: this.line, depth: this.depth });
+  }
+
+  /** Gives an error the query's line, in place of a stack that names generated code. @param {any} error */
+  placed(error) {
+    if (error?.line !== undefined) return error;
+    if (typeof error?.code !== "string") {
+      const code = /out of memory/.test(error?.message) ? "out_of_memory" : "script_error";
+      return this.placed({ code, message: String(error), next: "Check the values on that line." });
+    }
+    const { code, next, skippable } = error;
+    return { code, message: `line ${this.line}: ${error.message}`, next, skippable, line: this.line };
+  }
+
+  /** @param {Settings} settings */
+  set(settings) {
+    this.settings = { ...this.settings, ...settings };
+  }
+
+  /** @param {unknown} url @param {Settings} [options] */
+  async navigate(url, options) {
+    if (typeof url !== "string")
+      throw invalid(`got ${shown(url)}, want a URL`, "Leave out what has none with WHERE or IF.");
+    const settings = { ...this.settings, ...options };
+    try {
+      this.current = undefined;
+      this.current = await (settings.static ? Fetched.load(url, settings) : this.tab.load(url, settings));
+      const status = this.current.exchange()?.response.status ?? 0;
+      if (status < 400 || settings.anyStatus) return;
+      const next =
+        "Read STATUS(response) to take such pages too, or SET skip_errors = true to leave them out of a loop.";
+      throw errorOf({ code: "navigation_failed", message: `${url} answered ${status}`, next });
+    } catch (/** @type {any} */ error) {
+      throw Object.assign(error, { skippable: error.code === "navigation_failed" || error.code === "timeout" });
+    }
+  }
+
+  /** @param {SelectOptions} options @param {ReadRows} readRows @param {(row: Row) => void} [output] */
+  async select(options, readRows, output = this.output) {
+    const selection = new Selection(options, output);
+    const { from, load } = options;
+    /** @param {Cursor} q @param {unknown} source */
+    const visit = async (q, source) => {
+      if (source instanceof Parsed) q.data = source;
+      else if (source !== null && typeof source === "object") q.data = Array.isArray(source) ? source : [source];
+      else if ("from" in options) await q.navigate(source, load);
+      return readRows(q).finally(() => (q.data = undefined));
+    };
+    if (Array.isArray(from) && from.some((item) => typeof item === "string" || item instanceof Parsed)) {
+      await atOnce(
+        this,
+        from,
+        async (q, url) => q.output(await visit(q, url)),
+        (rows) => selection.add(/** @type {any} */ (rows)),
+      );
+    } else {
+      selection.add(await visit(this, from));
+    }
+    selection.finish();
+  }
+
+  /** An inner SELECT. @param {SelectOptions} options @param {ReadRows} readRows */
+  async rows(options, readRows) {
+    /** @type {Row[]} */
+    const rows = [];
+    await this.select(options, readRows, (row) => rows.push(row));
+    return rows;
+  }
+
+  /** An inner SELECT of one column. @param {SelectOptions} options @param {ReadRows} readRows */
+  async values(options, readRows) {
+    return (await this.rows(options, readRows)).map((row) => Object.values(row)[0]);
+  }
+
+  /** @param {string | null} each @param {Fields} fields */
+  async read(each, fields) {
+    if (!Array.isArray(this.data)) return readPage(this.data ?? this.#page(), each, fields);
+    if (each === null) return readData(this.data, fields);
+    throw invalid("FROM gave data, and EACH needs a page", "Remove EACH: each item of a list is a row.");
+  }
+
+  /** @param {Fields[string]} field */
+  async readOne(field) {
+    return (await this.read(null, { field }))[0]?.field ?? null;
+  }
+
+  /** @param {unknown} list @param {(q: Cursor, item: unknown) => Promise<void>} body */
+  forEachAtOnce(list, body) {
+    return atOnce(this, listOf("FOR EACH", list), body, this.output);
+  }
+
+  /** @param {unknown} list @param {(q: Cursor, item: unknown) => Promise<void>} body */
+  forEachInTurn(list, body) {
+    return inTurn(this, listOf("FOR EACH", list), body);
+  }
+
+  #page() {
+    if (!this.current) throw noPage();
+    return this.current;
+  }
+
+  /** @param {string} what needs Chrome */
+  #chrome(what) {
+    const current = this.#page();
+    if (current instanceof Tab) return current.page();
+    throw invalid(`${what} needs Chrome, and the current page was fetched without`, "Remove STATIC.");
+  }
+
+  #exchange() {
+    const exchange = this.#page().exchange();
+    if (exchange) return exchange;
+    const message = "the current page has no request or response: this query did not load it over HTTP";
+    throw errorOf({ code: "not_found", message, next: "Read them straight after FROM or NAVIGATE TO." });
+  }
+
+  async request() {
+    return this.#exchange().request;
+  }
+
+  async response() {
+    return this.#exchange().response;
+  }
+
+  body() {
+    return this.#exchange().body();
+  }
+
+  /** @param {unknown} value @param {string} target */
+  async insert(value, target) {
+    if (value === null) throw invalid("INSERT: got null, want text", 'Give a fallback, as in COALESCE(value, "").');
+    await (await this.#chrome("INSERT")).fill(target, textOf(value));
+  }
+
+  /** @param {string} name @param {string} target */
+  async insertSecret(name, target) {
+    await (await this.#chrome("INSERT")).locator(target).fillSecret(name);
+  }
+
+  /** @param {string} target */
+  async click(target) {
+    await (await this.#chrome("CLICK")).click(target);
+  }
+
+  /** @param {unknown} what milliseconds or a selector */
+  async wait(what) {
+    if (typeof what === "string" && !/^\d+$/.test(what)) await (await this.#chrome("WAIT")).waitForSelector(what);
+    else await new Promise((resolve) => setTimeout(resolve, wholeNumber("WAIT", what)));
+    return true;
+  }
+
+  async screenshot() {
+    return (await this.#chrome("SCREENSHOT")).screenshot();
+  }
+
+  async pdf() {
+    return (await this.#chrome("PDF")).pdf();
+  }
+
+  /** @param {"cache" | "cookies" | "headers"} subject */
+  async show(subject) {
+    for (const row of await this.#state(subject)) this.output(row);
+  }
+
+  /** @param {string} subject @returns {Promise<Row[]>} */
+  async #state(subject) {
+    if (subject === "cookies") return page.context().cookies();
+    if (subject === "cache") return (await call("cache_get")).keys.map((/** @type {string} */ key) => ({ key }));
+    const exchange = this.current?.exchange();
+    const sides = {
+      request: exchange?.request.headers ?? headersOf(this.settings),
+      response: exchange?.response.headers,
+    };
+    return Object.entries(sides).flatMap(([of, headers]) =>
+      Object.entries(headers ?? {}).map(([name, value]) => ({ of, name, value })),
+    );
+  }
+}

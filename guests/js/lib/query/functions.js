@@ -1,0 +1,50 @@
+import { call } from "../../core.js";
+import { Parsed, readNumber } from "./read.js";
+import { invalid, numberOf, shown, textOf, wholeNumber } from "./values.js";
+
+const MAX_RANGE = 1_000_000;
+
+/** A function of text, which gives null if any argument is. @param {(text: string, ...more: any[]) => unknown} compute */
+function ofText(compute) {
+  return (/** @type {unknown} */ value, /** @type {unknown[]} */ ...more) =>
+    value === null || more.includes(null) ? null : compute(textOf(value), ...more);
+}
+
+/** @type {Record<string, (...values: any[]) => unknown>} */
+export const functions = {
+  UPPER: ofText((text) => text.toUpperCase()),
+  LOWER: ofText((text) => text.toLowerCase()),
+  TRIM: ofText((text) => text.trim()),
+  SUBSTRING: ofText((text, start, length) => {
+    const from = wholeNumber("SUBSTRING's start", start, 1) - 1;
+    const to = length === undefined ? undefined : from + wholeNumber("SUBSTRING's length", length);
+    return [...text].slice(from, to).join("");
+  }),
+  REPLACE: ofText((text, old, fresh) => (old === "" ? text : text.split(textOf(old)).join(textOf(fresh)))),
+  SPLIT: ofText((text, separator) => (separator === "" ? [...text] : text.split(textOf(separator)))),
+  LENGTH: (value) => (value === null ? null : (Array.isArray(value) ? value : [...textOf(value)]).length),
+  NUMBER: readNumber,
+  ROUND(value, places = 0) {
+    const number = numberOf(value);
+    if (number === null) return null;
+    const scale = 10 ** Math.min(wholeNumber("ROUND's places", places), 15);
+    // The fifteen digits that a double is sure of, so that 1.005 rounds up as it does on paper.
+    return (Math.sign(number) * Math.round(Number((Math.abs(number) * scale).toPrecision(15)))) / scale;
+  },
+  COALESCE: (...values) => values.find((value) => value !== null) ?? null,
+  RANGE(first, last) {
+    const from = wholeNumber("RANGE's first", first);
+    const length = wholeNumber("RANGE's last", last) - from + 1;
+    if (length > MAX_RANGE) throw invalid(`RANGE: got ${length} numbers, and the limit is ${MAX_RANGE}`, "Use fewer.");
+    return Array.from({ length }, (_, i) => from + i);
+  },
+  PARSE_JSON: ofText((text) => {
+    try {
+      return JSON.parse(text);
+    } catch (/** @type {any} */ error) {
+      throw invalid(`PARSE_JSON: ${shown(text)} is not JSON: ${error.message}`, "Leave such rows out with WHERE.");
+    }
+  }),
+  PARSE_HTML: ofText((text, url) => new Parsed(parseHTML(text, url))),
+  CACHED: async (url) => (url === null ? null : (await call("cache_get", { key: textOf(url) })).found),
+};

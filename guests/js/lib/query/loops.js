@@ -1,0 +1,114 @@
+// Runs the items of FOR EACH, or of a list after FROM.
+
+import { note } from "../../core.js";
+import { Tab } from "./pages.js";
+import { truth, wholeNumber } from "./values.js";
+
+/**
+ * @typedef {import("./cursor.js").Cursor} Cursor
+ * @typedef {import("./read.js").Row} Row
+ * @typedef {(q: Cursor, item: unknown) => Promise<void>} Body
+ */
+
+const DEFAULT_CONCURRENCY = 8;
+const MAX_CONCURRENCY = 64;
+/** For each lane, how many items may finish ahead of a slow one. Their rows wait in memory. */
+const LEAD = 4;
+
+/** Returns the error that ends the loop, if there is one. @param {Cursor} q @param {Body} body @param {unknown} item */
+async function attempt(q, body, item) {
+  q.depth++;
+  try {
+    await body(q, item);
+  } catch (thrown) {
+    const error = q.placed(thrown);
+    if (!error.skippable || !truth(q.settings.skip_errors)) return error;
+    note("incomplete", error.message);
+  } finally {
+    q.depth--;
+  }
+}
+
+/** @param {Cursor} q @param {number} done @param {unknown[]} items */
+function report(q, done, items) {
+  if (q.depth === 0) progress(done, items.length);
+}
+
+/** @param {Cursor} q @param {unknown[]} items @param {Body} body */
+export async function inTurn(q, items, body) {
+  for (const [i, item] of items.entries()) {
+    const error = await attempt(q, body, item);
+    if (error) throw error;
+    report(q, i + 1, items);
+  }
+}
+
+/** Lends tabs, one to an item, and makes the next item wait for one. */
+class Lanes {
+  /** @type {((tab: Tab) => void)[]} */
+  #waiting = [];
+
+  /** @param {number} count */
+  constructor(count) {
+    this.all = Array.from({ length: count }, () => new Tab(() => browser.open()));
+    this.idle = [...this.all];
+  }
+
+  /** @returns {Promise<Tab>} */
+  async take() {
+    return this.idle.pop() ?? new Promise((resolve) => this.#waiting.push(resolve));
+  }
+
+  /** @param {Tab} tab */
+  give(tab) {
+    const next = this.#waiting.shift();
+    if (next) next(tab);
+    else this.idle.push(tab);
+  }
+}
+
+/**
+ * Gives what running the items in turn would: rows in order, none after the first failure, and the last item's page
+ * as the current one.
+ * @param {Cursor} q
+ * @param {unknown[]} items
+ * @param {Body} body
+ * @param {(row: Row) => unknown} output returns false when it has had enough
+ */
+export async function atOnce(q, items, body, output) {
+  const allowed = Math.min(
+    wholeNumber("concurrency", q.settings.concurrency ?? DEFAULT_CONCURRENCY, 1),
+    MAX_CONCURRENCY,
+  );
+  const width = Math.max(1, Math.min(items.length, Math.floor(allowed / q.sharers)));
+  const lanes = new Lanes(width);
+  let stopped = false;
+
+  /** @param {number} index */
+  const start = async (index) => {
+    const lane = await lanes.take();
+    /** @type {Row[]} */
+    const rows = [];
+    const own = q.fork(index === items.length - 1 ? q.tab : lane, (row) => rows.push(row));
+    own.sharers = q.sharers * width;
+    const error = stopped ? undefined : await attempt(own, body, items[index]);
+    stopped ||= error !== undefined;
+    lanes.give(lane);
+    return { rows, error, current: own.current };
+  };
+
+  /** @type {ReturnType<typeof start>[]} */
+  const running = [];
+  for (let done = 0, wanted = true; done < items.length && wanted; ) {
+    while (running.length < width * LEAD && done + running.length < items.length)
+      running.push(start(done + running.length));
+    const { rows, error, current } = await /** @type {(typeof running)[0]} */ (running.shift());
+    for (const row of rows) wanted = output(row) !== false;
+    if (error) throw error;
+    report(q, ++done, items);
+    q.current = done === items.length ? (current ?? q.current) : wanted ? q.current : undefined;
+  }
+  stopped = true;
+  await Promise.all(running);
+  await Promise.all(lanes.all.map((tab) => tab.close()));
+}

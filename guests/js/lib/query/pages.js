@@ -1,0 +1,137 @@
+// The two kinds of current page: one that was fetched, and one in a tab of Chrome.
+
+import { errorOf } from "../../core.js";
+import { invalid, shown, wholeNumber } from "./values.js";
+
+/**
+ * What SET and WITH give, by dotted name.
+ * @typedef {Record<string, any>} Settings
+ * @typedef {{url: string, method: string, headers: Record<string, string>}} RequestValue
+ * @typedef {{url: string, status: number, headers: Record<string, string>}} ResponseValue
+ * @typedef {{request: RequestValue, response: ResponseValue, body: () => Promise<string>}} Exchange
+ */
+
+/** @param {Settings} settings @returns {Record<string, string>} */
+export function headersOf(settings) {
+  const headers = settings["proxy.headers"] ?? {};
+  if (typeof headers !== "object" || Array.isArray(headers) || Object.values(headers).includes(null)) {
+    throw invalid(`proxy.headers: got ${shown(headers)}, want names and values`, 'Write {"Accept-Language": "de"}.');
+  }
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value)]));
+}
+
+/** True, false, or how many milliseconds a response is kept. @param {Settings} settings */
+function cacheOf(settings) {
+  const cache = settings["proxy.cache"] ?? false;
+  return typeof cache === "boolean" ? cache : wholeNumber("proxy.cache, unless true or false", cache, 1);
+}
+
+/** @param {Settings} settings */
+const timeoutOf = ({ timeout }) => (timeout === undefined ? undefined : wholeNumber("timeout", timeout, 1));
+
+export class Fetched {
+  #exchange;
+  #text;
+  /** @type {ReturnType<typeof parseHTML> | undefined} */
+  #document;
+
+  /** @param {RequestValue} request @param {ResponseValue} response @param {string} text */
+  constructor(request, response, text) {
+    this.#exchange = { request, response, body: async () => text };
+    this.#text = text;
+  }
+
+  /** @param {string} url @param {Settings} settings */
+  static async load(url, settings) {
+    const headers = headersOf(settings);
+    const got = await fetch(url, {
+      headers,
+      cache: cacheOf(settings),
+      timeout: timeoutOf(settings),
+      credentials: "include",
+    });
+    const response = { url: got.url, status: got.status, headers: Object.fromEntries(got.headers) };
+    return new Fetched({ url, method: "GET", headers }, response, await got.text());
+  }
+
+  /** @returns {Exchange} */
+  exchange() {
+    return this.#exchange;
+  }
+
+  /** @param {string} selector @param {any} [fields] */
+  extract(selector, fields) {
+    this.#document ??= parseHTML(this.#text, this.#exchange.response.url);
+    return this.#document.extract(selector, fields);
+  }
+}
+
+/** A tab, which is opened when it is first needed. */
+export class Tab {
+  #open;
+  /** @type {Page | undefined} */
+  #page;
+  /** @type {Exchange | undefined} */
+  #exchange;
+  #headers = "{}";
+
+  /** @param {() => Promise<Page>} open */
+  constructor(open) {
+    this.#open = open;
+  }
+
+  /** @param {string} url @param {Settings} settings */
+  async load(url, settings) {
+    const page = (this.#page ??= await this.#open());
+    this.#exchange = undefined;
+    await this.#sendHeaders(headersOf(settings));
+    if (settings["browser.viewport"] !== undefined) await page.setViewportSize(settings["browser.viewport"]);
+    const got = await page.goto(url, { timeout: timeoutOf(settings), waitUntil: settings["browser.wait_until"] });
+    if (got) {
+      this.#exchange = {
+        request: { url, method: "GET", headers: got.request().headers() },
+        response: { url: got.url(), status: got.status(), headers: got.headers() },
+        body: () => got.text(),
+      };
+    }
+    return this;
+  }
+
+  /** @param {Record<string, string>} headers */
+  async #sendHeaders(headers) {
+    if (this.#headers === JSON.stringify(headers)) return;
+    await this.#page?.setExtraHTTPHeaders(headers);
+    this.#headers = JSON.stringify(headers);
+  }
+
+  /** The tab, which must show a page: in a session that lasts, it may be from before the query. */
+  async page() {
+    if (this.#page) return this.#page;
+    const page = await this.#open();
+    if ((await page.url()) === "about:blank") throw noPage();
+    return (this.#page = page);
+  }
+
+  exchange() {
+    return this.#exchange;
+  }
+
+  /** @param {string} selector @param {any} [fields] */
+  async extract(selector, fields) {
+    return (await this.page()).extract(selector, fields);
+  }
+
+  /** Leaves a session's own tab without the query's headers. */
+  async release() {
+    await this.#sendHeaders({});
+  }
+
+  async close() {
+    await this.#page?.close();
+  }
+}
+
+export function noPage() {
+  const next = 'Load one first, with FROM "url" or NAVIGATE TO "url". Put text in quotes.';
+  return errorOf({ code: "not_found", message: "there is no current page", next });
+}

@@ -1,0 +1,176 @@
+// Reads all that a SELECT needs of a page in one call to the extractor.
+
+import { errorOf } from "../../core.js";
+import { invalid, member, shown, textOf } from "./values.js";
+
+/**
+ * A field of the extractor, or one of ours: `name` is a bare column, `dom` a property of the page, and `whole` is `*`.
+ * @typedef {{name?: string, dom?: string, whole?: true, type?: string, locale?: string, [key: string]: unknown}} Field
+ * @typedef {Record<string, Field>} Fields
+ * @typedef {Record<string, any>} Row
+ * @typedef {{extract: (selector: string, fields?: any) => any}} Extractor
+ */
+
+const NAME_THE_LANGUAGE =
+  'Name the language: NUMBER(…, "en") where a comma groups thousands, "de" where it marks decimals.';
+const NEVER_AMBIGUOUS = /^-?\d{1,15}(?:\.\d\d?)?$/;
+
+/** @param {any} error from the extractor, whose advice is for scripts */
+function reworded(error) {
+  if (error?.code !== "ambiguous") return error;
+  const message = `NUMBER: ${error.message.replace(/^field "\w+": /, "")}`;
+  return errorOf({ code: error.code, message, next: NAME_THE_LANGUAGE });
+}
+
+/** @param {unknown} value @param {string | null} [language] */
+export function readNumber(value, language) {
+  if (value === null || typeof value === "number") return value;
+  const text = textOf(value);
+  try {
+    return NEVER_AMBIGUOUS.test(text) ? Number(text) : parseNumber(text, language ?? "");
+  } catch (error) {
+    throw reworded(error);
+  }
+}
+
+/** What PARSE_HTML gives. Its properties are the metadata, and in a cell it is its HTML. */
+export class Parsed {
+  #document;
+
+  /** @param {ReturnType<typeof parseHTML>} document */
+  constructor(document) {
+    this.#document = document;
+    for (const [name, value] of Object.entries(summary(document.metadata()))) {
+      if (!(name in this)) Object.assign(this, { [name]: value });
+    }
+    Object.defineProperty(this, "text", { enumerable: true, get: () => document.text() });
+  }
+
+  /** @param {string} selector @param {any} [fields] */
+  extract(selector, fields) {
+    return this.#document.extract(selector, fields);
+  }
+
+  toJSON() {
+    return this.extract("", { html: { type: "html" } })[0].html;
+  }
+}
+
+/** @param {unknown} parsed @param {Field} field */
+export function readParsed(parsed, field) {
+  if (parsed === null) return null;
+  if (parsed instanceof Parsed) return parsed.extract("", { field })[0].field;
+  throw invalid(`got ${shown(parsed)}, want a document`, 'Give it last, as in TEXT("h1", PARSE_HTML(text)).');
+}
+
+/** The page's `*`. @param {any} metadata */
+function summary({ url, title, description, language, canonical, meta }) {
+  const own = Object.entries({ url, title, description, language, canonical }).map(([key, text]) => [
+    key,
+    text || null,
+  ]);
+  return Object.fromEntries([...own, ...Object.entries(meta), ...own]);
+}
+
+/** A page's own property, a meta tag, or the outermost JSON-LD property of that name. @param {any} metadata @param {string} name */
+function propertyOf(metadata, name) {
+  let found = member(summary(metadata), name);
+  for (let level = metadata.jsonld; found === null && level.length > 0; level = level.flatMap(Object.values)) {
+    level = level.filter((/** @type {unknown} */ item) => item !== null && typeof item === "object");
+    for (const item of level) found ??= member(item, name);
+  }
+  return found;
+}
+
+/** @param {string} name */
+function selectorOf(name) {
+  const word = name.replace(/["\\\n\r\f]/g, (character) => `\\${character.charCodeAt(0).toString(16)} `);
+  return `[itemprop~="${word}" i],[id="${word}" i],[class~="${word}" i]`;
+}
+
+/** @param {Field} field @param {unknown} value @param {string} [language] */
+const typed = (field, value, language) =>
+  field.type === "number" ? readNumber(value, field.locale ?? language) : value;
+
+/**
+ * Gives a row for each match of `each`, or one for the page if that is null.
+ * @param {Extractor} source
+ * @param {string | null} each
+ * @param {Fields} fields
+ * @returns {Promise<Row[]>}
+ */
+export async function readPage(source, each, fields) {
+  /** @type {Fields} */
+  const ofRow = {};
+  /** @type {Fields} */
+  const ofPage = {};
+  for (const [key, { name, dom, whole, ...field }] of Object.entries(fields)) {
+    if (dom === "html" || dom === "text") ofPage[dom] = { type: dom };
+    else if (name !== undefined || dom !== undefined || whole) ofPage.metadata = { type: "metadata" };
+    if (name !== undefined) ofRow[key] = { ...field, css: selectorOf(name) };
+    else if (dom === undefined && !whole) ofRow[key] = field;
+  }
+  if (Object.keys(ofRow).length === 0) ofRow.found = { type: "boolean" };
+
+  try {
+    const [page] = await source.extract("", { ...ofPage, rows: { css: each ?? "", all: true, fields: ofRow } });
+    const whole = Object.keys(fields).find((key) => fields[key].whole);
+    const rows = whole && each !== null ? withWhole(page.rows, await source.extract(each), whole, fields) : page.rows;
+    for (const key in fields) addPageValue(rows, key, fields[key], page, each === null);
+    return rows;
+  } catch (error) {
+    throw reworded(error);
+  }
+}
+
+/**
+ * A bare column is metadata first, except under EACH, where the row's own element is nearer.
+ * @param {Row[]} rows @param {string} key @param {Field} field @param {Row} page @param {boolean} pageFirst
+ */
+function addPageValue(rows, key, field, page, pageFirst) {
+  const name = field.name ?? field.dom ?? (field.whole && pageFirst ? "" : null);
+  if (name === null) return;
+  let value = page[name];
+  if (field.dom !== "html" && field.dom !== "text") {
+    value = name === "" ? summary(page.metadata) : propertyOf(page.metadata, name);
+  }
+  if (value === null && field.name !== undefined) return;
+  for (const row of rows) {
+    if (pageFirst || (row[key] ?? null) === null) row[key] = typed(field, value, page.metadata?.language);
+  }
+}
+
+/**
+ * Joins `*` to the other fields. A table gives more rows than it has matches, and then its headings name the columns.
+ * @param {Row[]} rows @param {Row[]} wholes @param {string} whole @param {Fields} fields
+ */
+function withWhole(rows, wholes, whole, fields) {
+  if (rows.length !== wholes.length) return readData(wholes, fields);
+  for (const [i, row] of rows.entries()) {
+    row[whole] = wholes[i];
+    for (const [key, field] of Object.entries(fields)) {
+      if (field.name !== undefined) row[key] = typed(field, member(wholes[i], field.name)) ?? row[key];
+    }
+  }
+  return rows;
+}
+
+/**
+ * Reads objects, such as parsed JSON or the input, as rows.
+ * @param {Row[]} items
+ * @param {Fields} fields
+ */
+export function readData(items, fields) {
+  const wanted = Object.entries(fields);
+  if (wanted.some(([, field]) => field.css !== undefined || field.attr !== undefined)) {
+    throw invalid("these rows are data, and a selector needs a page", "Name their columns, or give FROM a URL.");
+  }
+  return items.map((item) => {
+    /** @type {Row} */
+    const row = {};
+    for (const [key, field] of wanted) {
+      row[key] = field.whole ? item : typed(field, member(item, field.name ?? field.column ?? null));
+    }
+    return row;
+  });
+}

@@ -1,0 +1,142 @@
+package query
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"glovebox/runtime"
+)
+
+// A generator writes JS. Nothing of the query's text reaches it except through
+// quote, and numbers as the scanner respelled them.
+type generator struct {
+	source
+	lines  []string
+	indent int
+
+	scope       *scope
+	row         *rowScope // inside a SELECT's columns, WHERE and ORDER BY
+	names       int       // JS names given out
+	limits      runtime.Limits
+	readsStatus bool
+}
+
+func generate(text source, statements []statement) (js string, limits runtime.Limits) {
+	g := &generator{source: text, indent: 1}
+	g.inScope(func() { g.block(statements) })
+	return fmt.Sprintf("return sql.run({ anyStatus: %t }, async (q) => {\n%s\n});\n", g.readsStatus, strings.Join(g.lines, "\n")), g.limits
+}
+
+// quote writes text as a JS string.
+func quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(quoted.String(), "\n")
+}
+
+// write adds a line and returns its number, for one that is completed later.
+func (g *generator) write(format string, args ...any) int {
+	g.lines = append(g.lines, strings.Repeat("  ", g.indent)+fmt.Sprintf(format, args...))
+	return len(g.lines) - 1
+}
+
+func (g *generator) indented(body func()) {
+	g.indent++
+	body()
+	g.indent--
+}
+
+func (g *generator) block(statements []statement) {
+	for _, s := range statements {
+		g.write("q.line = %d;", s.place().line)
+		g.statement(s)
+	}
+}
+
+func (g *generator) statement(s statement) {
+	switch s := s.(type) {
+	case *selectStatement:
+		g.selection(s, "await q.select(", ");")
+	case *navigateStatement:
+		g.write("await q.navigate(%s, %s);", g.operand(s.to.address), g.loadOptions(s.to))
+		g.scope.hasPage = true
+		if s.capture != nil {
+			g.block([]statement{s.capture})
+		}
+	case *ifStatement:
+		g.ifStatement(s)
+	case *forStatement:
+		g.forStatement(s)
+	case *insertStatement:
+		method := "insert"
+		if s.secret {
+			method = "insertSecret"
+		}
+		g.write("await q.%s(%s, %s);", method, g.operand(s.value), g.target(s.target))
+		g.act("it fills a field")
+	case *clickStatement:
+		g.write("await q.click(%s);", g.target(s.target))
+		g.act("it clicks")
+	case *waitStatement:
+		g.write("%s;", g.value(s.call))
+	case *setStatement:
+		g.setStatement(s)
+	case *showStatement:
+		g.write("await q.show(%s);", quote(s.subject))
+		g.scope.runInTurn("it shows the session's state")
+	}
+}
+
+func (g *generator) act(what string) {
+	g.scope.runInTurn(what)
+	g.scope.usePage()
+}
+
+func (g *generator) ifStatement(s *ifStatement) {
+	g.write("if (%s) {", g.condition(s.condition))
+	g.scope.branches++
+	defer func() { g.scope.branches-- }()
+	before := g.scope.hasPage
+	g.indented(func() { g.block(s.then) })
+	afterThen := g.scope.hasPage
+	g.scope.hasPage = before
+	if s.otherwise != nil {
+		g.write("} else {")
+		g.indented(func() { g.block(s.otherwise) })
+	}
+	g.scope.hasPage = g.scope.hasPage && afterThen
+	g.write("}")
+}
+
+func (g *generator) forStatement(s *forStatement) {
+	list := g.operand(s.list)
+	head := g.write("")
+	var item *variable
+	body := g.inScope(func() {
+		item = g.declare(s.variable, s.span)
+		item.read = true // a loop may only count
+		g.indented(func() { g.block(s.body) })
+	})
+	method := "forEachAtOnce"
+	if s.inTurn = body.whyInTurn(); s.inTurn != "" {
+		method = "forEachInTurn"
+	}
+	g.lines[head] += fmt.Sprintf("await q.%s(%s, async (q, %s) => {", method, list, item.js)
+	g.write("});")
+}
+
+func (g *generator) setStatement(s *setStatement) {
+	if isSetting(s.name) {
+		g.setting(s)
+		return
+	}
+	value := g.value(s.value)
+	if known := g.scope.assign(s.name); known != nil {
+		g.write("%s = %s;", known.js, value)
+		return
+	}
+	g.write("var %s = %s;", g.declare(s.name, s.span).js, value) // var, because an IF is no scope
+}

@@ -1,0 +1,220 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A rowScope gathers what one SELECT needs from its page, so that a single
+// call to the extractor serves every cell.
+type rowScope struct {
+	statement *selectStatement
+	perPage   []string          // JS that runs once, before the page is read
+	fields    []string          // JS properties: what to read for each row
+	fieldKeys map[string]string // by the field's JS
+	aliases   map[string]*cell  // by name in lower case
+	sealed    bool              // the expression in hand runs once a page, and has no row
+	uses      *[]*cell          // collects the cells that the expression in hand names
+}
+
+// A cell is a column, as a JS constant.
+type cell struct {
+	column
+	js, code string
+	uses     []*cell
+	written  bool
+}
+
+// selection writes a SELECT as options and a function from a page to its rows.
+func (g *generator) selection(s *selectStatement, before, after string) {
+	options := g.selectOptions(s)
+	hadPage := g.scope.hasPage
+	g.scope.hasPage = hadPage || s.from != nil
+	each := "null"
+	if s.each != nil {
+		g.checkSelector(s.each)
+		each = g.operand(s.each)
+	}
+	g.write("%s{%s}, async (q) => {", before, options)
+	g.indented(func() { g.rows(s, each) })
+	g.write("}%s", after)
+	if s.from != nil && s.from.address.isData() {
+		g.scope.hasPage = hadPage
+	}
+}
+
+func (g *generator) selectOptions(s *selectStatement) string {
+	var options []string
+	if s.from != nil {
+		options = append(options, "from: "+g.operand(s.from.address), "load: "+g.loadOptions(s.from))
+	}
+	if s.distinct {
+		options = append(options, "distinct: true")
+	}
+	if s.order != nil {
+		descending := mapped(s.order, func(key sortKey) string { return strconv.FormatBool(key.descending) })
+		options = append(options, "descending: ["+strings.Join(descending, ", ")+"]")
+	}
+	if s.limit != nil {
+		options = append(options, "limit: "+g.operand(s.limit))
+	}
+	if s.offset != nil {
+		options = append(options, "offset: "+g.operand(s.offset))
+	}
+	if options == nil {
+		return ""
+	}
+	return " " + strings.Join(options, ", ") + " "
+}
+
+func (g *generator) rows(s *selectStatement, each string) {
+	row := &rowScope{statement: s, fieldKeys: map[string]string{}, aliases: map[string]*cell{}}
+	g.row = row
+	defer func() { g.row = nil }()
+
+	cells := g.cells(s.columns)
+	var filter cell
+	if row.uses = &filter.uses; s.where != nil {
+		filter.code = g.condition(s.where)
+	}
+	row.uses = new([]*cell)
+	result := rowObject(cells)
+	if s.order != nil {
+		keys := mapped(s.order, func(key sortKey) string { return g.sortKey(key.value, cells) })
+		result = "[" + result + ", " + strings.Join(keys, ", ") + "]"
+	}
+
+	for _, line := range row.perPage {
+		g.write("%s", line)
+	}
+	g.write("const rows = [];")
+	if s.each != nil || s.from != nil || row.fields != nil {
+		g.scope.usePage()
+		g.write("for (const row of await q.read(%s, {", each)
+		for _, field := range row.fields {
+			g.write("  %s,", field)
+		}
+		g.write("})) {")
+	} else {
+		g.write("for (const row of [{}]) {")
+	}
+	g.indented(func() {
+		// Only what WHERE needs comes before it, so a row that is left out cannot fail.
+		if s.where != nil {
+			g.writeCells(filter.uses)
+			g.write("if (!(%s)) continue;", filter.code)
+		}
+		g.writeCells(cells)
+		g.write("rows.push(%s);", result)
+	})
+	g.write("}")
+	g.write("return rows;")
+}
+
+// cells compiles the columns. Each may name those before it.
+func (g *generator) cells(columns []column) (cells []*cell) {
+	for _, c := range columns {
+		if slices.ContainsFunc(cells, func(earlier *cell) bool { return earlier.name == c.name }) {
+			g.refuse(c.span, "Rename one with AS.", "two columns are named %s", brief(c.name))
+		}
+		made := &cell{column: c, js: g.jsName(c.name)}
+		if g.row.uses = &made.uses; c.value == nil {
+			made.code = g.field("whole: true")
+		} else {
+			made.code = g.value(c.value)
+			if c.value.kind != stringLiteral || c.value.text != c.name { // SELECT "title", title
+				g.row.aliases[strings.ToLower(c.name)] = made
+			}
+		}
+		cells = append(cells, made)
+	}
+	return cells
+}
+
+func (g *generator) writeCells(cells []*cell) {
+	for _, c := range cells {
+		if !c.written {
+			c.written = true
+			g.writeCells(c.uses)
+			g.write("const %s = %s;", c.js, c.code)
+		}
+	}
+}
+
+// rowObject keeps the columns in order, though JS puts keys such as "2024" first.
+func rowObject(cells []*cell) string {
+	if slices.ContainsFunc(cells, func(c *cell) bool { return c.value == nil || strings.Trim(c.name, "0123456789") == "" }) {
+		return "sql.inOrder([" + strings.Join(mapped(cells, func(c *cell) string {
+			if c.value == nil {
+				return "...Object.entries(" + c.js + ")"
+			}
+			return "[" + quote(c.name) + ", " + c.js + "]"
+		}), ", ") + "])"
+	}
+	return "{ " + strings.Join(mapped(cells, func(c *cell) string { return property(c.name, c.js) }), ", ") + " }"
+}
+
+func property(key, value string) string {
+	if key == "__proto__" { // which, unless computed, sets the prototype
+		return "[" + quote(key) + "]: " + value
+	}
+	return quote(key) + ": " + value
+}
+
+// sortKey reads a number as a column's position, and quoted text as its name.
+func (g *generator) sortKey(e *expression, cells []*cell) string {
+	if e.kind != numberLiteral && e.kind != stringLiteral {
+		return g.value(e)
+	}
+	for i, c := range cells {
+		if c.value != nil && (e.is(numberLiteral, strconv.Itoa(i+1)) || e.is(stringLiteral, c.name)) {
+			return c.js
+		}
+	}
+	g.refuse(e.span, `Sort by a column's name, its position from 1, or a value such as TEXT(".price").`, "there is no column %s to sort by", brief(g.of(e.span)))
+	return ""
+}
+
+// field returns JS for one thing that is read from the page; spec is a Field of lib/query/read.js.
+func (g *generator) field(spec string) string {
+	g.scope.usePage()
+	if g.row == nil || g.row.sealed {
+		return "(await q.readOne({ " + spec + " }))"
+	}
+	key, known := g.row.fieldKeys[spec]
+	if !known {
+		key = fmt.Sprintf("f%d", len(g.row.fields)+1)
+		g.row.fieldKeys[spec] = key
+		g.row.fields = append(g.row.fields, key+": { "+spec+" }")
+	}
+	return "row." + key
+}
+
+// sealed compiles an expression that is the same for every row of a page.
+func (g *generator) sealed(e *expression) string {
+	if g.row != nil {
+		defer func(was bool) { g.row.sealed = was }(g.row.sealed)
+		g.row.sealed = true
+	}
+	return g.operand(e)
+}
+
+// oncePerPage moves JS ahead of a SELECT's reading of the page.
+func (g *generator) oncePerPage(name, code string) string {
+	if g.row == nil {
+		return code
+	}
+	js := g.jsName(name)
+	g.row.perPage = append(g.row.perPage, "const "+js+" = "+code+";")
+	return js
+}
+
+func mapped[T any](items []T, spell func(T) string) []string {
+	spelled := make([]string, len(items))
+	for i, item := range items {
+		spelled[i] = spell(item)
+	}
+	return spelled
+}
