@@ -3,17 +3,22 @@ package guests
 import (
 	"context"
 	"crypto/sha256"
+	"embed"
 	"path/filepath"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"glovebox/guests/golang"
 	"glovebox/guests/js"
 	"glovebox/guests/query"
 	"glovebox/runtime"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 )
+
+//go:embed sdk/*.go
+var sdkFiles embed.FS
 
 // ScriptsInMemory is how many prepared scripts a Builder keeps.
 const ScriptsInMemory = 32
@@ -59,6 +64,12 @@ func (b *Builder) Build(ctx context.Context, source Source) (*Program, error) {
 		return b.script(ctx, source.Name, text, source.Language == "ts")
 	case "query":
 		return b.query(ctx, source.Name, text)
+	case "go":
+		binary, err := golang.Toolchain{Cache: b.disk, SDK: sdkFiles}.Build(ctx, source.Name, text)
+		if err != nil {
+			return nil, err
+		}
+		return b.command(ctx, binary)
 	}
 	return nil, fault.New(fault.Invalid, "unknown language %.20q", source.Language).Try("Use js, ts, go, query or wasm.")
 }

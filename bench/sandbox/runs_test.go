@@ -1,0 +1,148 @@
+//go:build linux
+
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"glovebox/guests"
+	"glovebox/internal/runs"
+)
+
+// hostFunc answers every call.
+type hostFunc func(ctx context.Context, args json.RawMessage) json.RawMessage
+
+func (f hostFunc) Call(ctx context.Context, _ string, args json.RawMessage) (json.RawMessage, error) {
+	return f(ctx, args), nil
+}
+
+func (hostFunc) Events() <-chan json.RawMessage { return nil }
+
+var echo = hostFunc(func(_ context.Context, args json.RawMessage) json.RawMessage { return args })
+
+var runner = sync.OnceValue(func() *runs.Runner { return runs.NewRunner("") })
+
+func run(ctx context.Context, code string, request runs.Request) *runs.Report {
+	return runner().Run(ctx, must(runner().Build(ctx, guests.Source{Name: "bench.js", Language: "js", Code: []byte(code)})), request)
+}
+
+func complete(b *testing.B, code string, request runs.Request) *runs.Report {
+	report := run(b.Context(), code, request)
+	if report.Error != nil {
+		b.Fatal(report.Error)
+	}
+	return report
+}
+
+// BenchmarkFreshGuest builds and runs source that has not been seen before.
+func BenchmarkFreshGuest(b *testing.B) {
+	for _, form := range [][2]string{{"body", "return %d"}, {"module", "export default async (input) => %d"}} {
+		b.Run(form[0], func(b *testing.B) {
+			complete(b, fmt.Sprintf(form[1], -1), runs.Request{})
+			for i := 0; b.Loop(); i++ {
+				complete(b, fmt.Sprintf(form[1], i), runs.Request{})
+			}
+		})
+	}
+}
+
+func benchmarkEach(b *testing.B, statement string, request runs.Request) {
+	complete(b, "let i = 0;"+statement, request)
+	b.ResetTimer()
+	complete(b, fmt.Sprintf("for (let i = 0; i < %d; i++) %s", b.N, statement), request)
+}
+
+func BenchmarkAwaitedHostCall(b *testing.B) {
+	benchmarkEach(b, `await host.call("echo", {i})`, runs.Request{Host: echo})
+}
+
+func BenchmarkEmit(b *testing.B) {
+	benchmarkEach(b, `emit({i, name: "A row"})`, runs.Request{Emit: func(json.RawMessage) error { return nil }})
+}
+
+func residentKiB() float64 {
+	debug.FreeOSMemory()
+	var size, resident int
+	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &resident))
+	return float64(resident*os.Getpagesize()) / 1024
+}
+
+// startAll returns when each of n guests has called progress.
+func startAll(ctx context.Context, n int, code string) (ended *sync.WaitGroup) {
+	var started sync.WaitGroup
+	ended = new(sync.WaitGroup)
+	for range n {
+		started.Add(1)
+		ended.Go(func() {
+			run(ctx, "progress(0);"+code, runs.Request{Progress: func(int, int) { started.Done() }})
+		})
+	}
+	started.Wait()
+	return ended
+}
+
+// BenchmarkGuestMemory is what a waiting guest adds to the process's resident memory.
+func BenchmarkGuestMemory(b *testing.B) {
+	complete(b, "progress(0); await new Promise((done) => setTimeout(done))", runs.Request{})
+	var most float64
+	for b.Loop() {
+		ctx, cancel := context.WithCancel(b.Context())
+		before := residentKiB()
+		ended := startAll(ctx, runs.MaxConcurrent, "await new Promise((done) => setTimeout(done, 1e6))")
+		most = max(most, (residentKiB()-before)/runs.MaxConcurrent)
+		cancel()
+		ended.Wait()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(most, "KiB/guest")
+}
+
+func reportLatencies(b *testing.B, latencies []time.Duration) {
+	slices.Sort(latencies)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(latencies[len(latencies)-1].Seconds()*1000, "worst-ms")
+}
+
+// BenchmarkCancelAmong16 cancels one of sixteen spinning guests.
+func BenchmarkCancelAmong16(b *testing.B) {
+	var latencies []time.Duration
+	for b.Loop() {
+		all, cancelAll := context.WithCancel(b.Context())
+		one, cancelOne := context.WithCancel(all)
+		others, ended := startAll(all, 15, "for (;;);"), startAll(one, 1, "for (;;);")
+		began := time.Now()
+		cancelOne()
+		ended.Wait()
+		latencies = append(latencies, time.Since(began))
+		cancelAll()
+		others.Wait()
+	}
+	reportLatencies(b, latencies)
+}
+
+// BenchmarkGrowthOver10000Runs mixes runs that complete, throw and leave calls in flight.
+func BenchmarkGrowthOver10000Runs(b *testing.B) {
+	scripts := []string{`return await host.call("echo", {n: %d})`, `throw new Error("%d")`, `host.call("echo"); setTimeout(() => {}, 1e6); return %d`}
+	many := func(n int) {
+		for i := range n {
+			run(b.Context(), fmt.Sprintf(scripts[i%len(scripts)], i), runs.Request{Host: echo})
+		}
+	}
+	many(500)
+	memory, goroutines := residentKiB(), runtime.NumGoroutine()
+	for b.Loop() {
+		many(10_000)
+	}
+	b.ReportMetric(residentKiB()-memory, "KiB-grown")
+	b.ReportMetric(float64(runtime.NumGoroutine()-goroutines), "goroutines-grown")
+}

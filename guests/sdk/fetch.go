@@ -1,0 +1,25 @@
+package sdk
+
+// Request is an HTTP request. Only URL is required.
+type Request struct {
+	URL       string            `json:"url"`
+	Method    string            `json:"method,omitempty"`
+	Headers   map[string]string `json:"headers,omitempty"`
+	Body      string            `json:"body,omitempty"`
+	Secret    string            `json:"secret,omitempty"` // the name of a header secret to send
+	Format    string            `json:"format,omitempty"` // raw, markdown or text
+	Main      bool              `json:"main,omitempty"`   // only the page's main content
+	TimeoutMS int               `json:"timeout_ms,omitempty"`
+}
+
+// Response has Body if it is text, and Bytes if not.
+type Response struct {
+	URL     string            `json:"url"`
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	Body    string            `json:"body"`
+	Bytes   []byte            `json:"base64"`
+}
+
+// Fetch makes a guarded request, without Chrome.
+func Fetch(request Request) (Response, error) { return Call[Response]("fetch", request) }
