@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"glovebox/internal/document"
 	"glovebox/internal/fetch"
 	"glovebox/runtime/fault"
@@ -58,6 +60,9 @@ type Crawl struct {
 	ready   chan *Task
 	ended   chan struct{}
 
+	maxBytes int
+	parsed   *semaphore.Weighted // bytes of the pages that the guest has
+
 	mu       sync.Mutex
 	frontier frontier
 	active   int
@@ -68,14 +73,21 @@ type Crawl struct {
 	tally    tally
 }
 
-// Start begins to load urls, with at most mostAtOnce pages held at any time. Close the crawl after use.
-func Start(web Web, urls []string, options Options, mostAtOnce int) (*Crawl, error) {
+// Room is the most that a crawl may hold at a time.
+type Room struct {
+	Pages int
+	Bytes int // of parsed pages; a larger one is parsed alone
+}
+
+// Start begins to load urls. Close the crawl after use.
+func Start(web Web, urls []string, options Options, room Room) (*Crawl, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	total := max(1, min(max(options.perHost(), leastTotal), mostAtOnce))
+	total := max(1, min(max(options.perHost(), leastTotal), room.Pages))
 	c := &Crawl{
 		options: options, web: web, total: total, frontier: newFrontier(options),
+		maxBytes: room.Bytes, parsed: semaphore.NewWeighted(int64(room.Bytes)),
 		ready: make(chan *Task, total), ended: make(chan struct{}),
 		tasks: map[int]*Task{}, robots: map[string]func() (*robots, error){},
 	}

@@ -81,7 +81,7 @@ func (w *web) Get(ctx context.Context, url string, follow func(string) error) (*
 // crawl plays a guest that follows every link and throws on /throws. It returns the pages handled, sorted.
 func (w *web) crawl(t rapid.TB, options Options, urls ...string) (string, Summary) {
 	w.requests = map[string]int{}
-	c, err := Start(w, urls, options, 1000)
+	c, err := Start(w, urls, options, Room{Pages: 1000, Bytes: 1 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,9 @@ var (
 	errNotAPage   = errors.New("it is not text")
 )
 
+// IsSkip reports whether err is the crawl's own reason not to follow a redirect.
+func IsSkip(err error) bool { return errors.Is(err, errElsewhere) || errors.Is(err, errDisallowed) }
+
 // Failure is a page that could not be loaded, or whose handler threw.
 type Failure struct {
 	URL string `json:"url"`

@@ -41,6 +41,11 @@ func (c *Crawl) visit(page link, at *host) error {
 	if !response.OK() {
 		return errStatus(response)
 	}
+	size := int64(min(document.LikelySize(response.Body), c.maxBytes))
+	if err := c.parsed.Acquire(c.ctx, size); err != nil {
+		return err
+	}
+	defer c.parsed.Release(size)
 	task := &Task{URL: response.URL, Status: response.Status, Depth: page.depth, Data: page.data}
 	switch mediaType := response.MediaType(); {
 	case strings.HasSuffix(mediaType, "html") || strings.HasSuffix(mediaType, "xml") || response.Header.Get("Content-Type") == "" && response.IsText():

@@ -4,6 +4,7 @@
 package document
 
 import (
+	"bytes"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -91,6 +92,11 @@ func (d *Document) URL() string { return d.page.address }
 // Size estimates the bytes of memory that the whole page takes.
 func (d *Document) Size() int { return d.page.size }
 
+// LikelySize estimates what [Document.Size] would be, without parsing.
+func LikelySize(source []byte) int {
+	return len(source) + bytes.Count(source, []byte("<"))*bytesPerNode
+}
+
 // Resolve makes a link of this page absolute, or returns it unchanged if it cannot be.
 func (d *Document) Resolve(link string) string { return d.page.base.resolve(link) }
 
@@ -111,6 +117,17 @@ func (d *Document) Attributes() map[string]string {
 
 // TextContent is the DOM's: all text below the element, untrimmed.
 func (d *Document) TextContent() string { return textContent(d.node) }
+
+// LeafText is TextContent if that takes no walk, as in an element that holds only text.
+func (d *Document) LeafText() (text string, ok bool) {
+	switch child := d.node.FirstChild; {
+	case child == nil:
+		return "", true
+	case child.Type == html.TextNode && child.NextSibling == nil:
+		return child.Data, true
+	}
+	return "", false
+}
 
 // HTML serialises the element, or with inner only its children.
 func (d *Document) HTML(inner bool) string { return serialise(d.node, inner) }

@@ -196,8 +196,7 @@ func (x *extraction) number(f *field, n *html.Node) {
 		return cmp.Or(f.locale, x.page.languageAt(n))
 	})
 	if err != nil {
-		x.abandon(fault.New(fault.Ambiguous, "field %q: %v", f.name, err).
-			Try(`Add locale to the field: "en" where a comma groups thousands, "de" where it marks decimals.`))
+		x.abandon(fault.New(fault.Ambiguous, "field %q: %v", f.name, err).Try(nameALocale))
 	}
 	x.raw(cmp.Or(number, "null"))
 }

@@ -9,7 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/atom"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
@@ -20,12 +19,14 @@ import (
 // raisedMark stands before a superscript, so $19<sup>99</sup> is not read as 1999.
 const raisedMark = 0x01
 
+const nameALocale = `Name a locale: "en" where a comma groups thousands, "de" where it marks decimals.`
+
 // Number reads the first number in text as a field of type number does, going by
-// the language of d where the text alone is ambiguous. It gives null if there is none.
-func (d *Document) Number(text string) (string, error) {
-	found, err := readNumber(text, func() string { return d.page.languageAt(cmp.Or(childNamed(d.node, atom.Html), d.node)) })
+// locale where the text alone is ambiguous. It gives JSON: null if there is none.
+func Number(text, locale string) (string, error) {
+	found, err := readNumber(text, func() string { return locale })
 	if err != nil {
-		return "", fault.New(fault.Ambiguous, "%v", err).Try("Remove the thousands separator first.")
+		return "", fault.New(fault.Ambiguous, "%v", err).Try(nameALocale)
 	}
 	return cmp.Or(found, "null"), nil
 }

@@ -34,7 +34,7 @@ func dropProtectedValue(attributes *[]html.Attribute) bool {
 // WithoutProtectedValues returns HTML source with the values that [Parse] leaves
 // out removed, and every other byte as it was.
 func WithoutProtectedValues(source []byte) []byte {
-	if !mayHoldProtectedValue(source) {
+	if !mayHoldInput(source, func(input html.Token) bool { return dropProtectedValue(&input.Attr) }) {
 		return source
 	}
 	out := make([]byte, 0, len(source))
@@ -59,8 +59,15 @@ func startsInput(markup []byte) bool {
 	return len(markup) > 6 && markup[1]|0x20 == 'i' && bytes.EqualFold(markup[:6], []byte("<input"))
 }
 
-// mayHoldProtectedValue reads only the input tags, which spares most pages a second tokenising.
-func mayHoldProtectedValue(source []byte) bool {
+// MayAskForPassword is false for HTML source that has no password input.
+func MayAskForPassword(source []byte) bool {
+	return mayHoldInput(source, func(input html.Token) bool {
+		return strings.EqualFold(attr(&html.Node{Attr: input.Attr}, "type"), "password")
+	})
+}
+
+// mayHoldInput reads only the input tags, which spares most pages a second tokenising.
+func mayHoldInput(source []byte, wanted func(html.Token) bool) bool {
 	for {
 		start := bytes.IndexByte(source, '<')
 		if start < 0 {
@@ -74,7 +81,7 @@ func mayHoldProtectedValue(source []byte) bool {
 		tag.Next()
 		size := len(tag.Raw())
 		// A tag with another inside it may have begun in a comment or a script.
-		if token := tag.Token(); dropProtectedValue(&token.Attr) || size == 0 || bytes.IndexByte(source[1:size], '<') >= 0 {
+		if wanted(tag.Token()) || size == 0 || bytes.IndexByte(source[1:size], '<') >= 0 {
 			return true
 		}
 		source = source[size:]

@@ -113,8 +113,8 @@ func (d *Document) Select(text string, limit int) ([]*Document, error) {
 	return found, err
 }
 
-// Closest returns d or its nearest ancestor that matches CSS, or nil.
-func (d *Document) Closest(css string) (*Document, error) {
+// Closest returns d or its nearest ancestor that matches CSS, as a list of at most one.
+func (d *Document) Closest(css string) ([]*Document, error) {
 	compiled, err := compile(css)
 	if err != nil {
 		return nil, err
@@ -123,11 +123,11 @@ func (d *Document) Closest(css string) (*Document, error) {
 	if !ok {
 		return nil, fault.New(fault.Invalid, "%q is XPath, and only CSS can be matched against an element", css).Try("Use CSS here.")
 	}
-	var found *Document
+	var found []*Document
 	err = d.search(func(s *search) {
 		for n := d.node; n != nil && n.Type == html.ElementNode && found == nil; n = n.Parent {
 			if list.matches(s, n, d.node) {
-				found = &Document{d.page, n}
+				found = []*Document{{d.page, n}}
 			}
 		}
 	})

@@ -149,6 +149,9 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 	if err != nil {
 		return nil, err
 	}
+	if err := response.judge(guard.Policy); err != nil {
+		return nil, err
+	}
 	if request.Cookies {
 		if err := c.cookies.takeFrom(ctx, outgoing.URL, response.Header); err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"regexp"
 	"strings"
@@ -76,6 +77,29 @@ func (r *Response) Text() string {
 // Document parses the body as HTML or XML.
 func (r *Response) Document() (*document.Document, error) {
 	return document.ParseIn(r.Header.Get("Content-Language"), r.Text(), r.URL)
+}
+
+// judge refuses a sign-in page that presents itself as a bank, as the browser does.
+func (r *Response) judge(policy *safety.Policy) error {
+	if !strings.Contains(r.MediaType(), "html") || !document.MayAskForPassword(r.Body) {
+		return nil
+	}
+	page, err := r.Document()
+	if err != nil {
+		return nil // too large or too deep to be a sign-in page
+	}
+	texts := func(selector string) (found []string) {
+		elements, _ := page.Select(selector, 20) // the selectors are sound
+		for _, element := range elements {
+			found = append(found, element.Text(false))
+		}
+		return found
+	}
+	about := page.Metadata()
+	return policy.Page(r.URL, safety.PageSignals{
+		SignIn: texts("input[type=password i]") != nil, Title: about.Title, Headings: texts("h1, h2"),
+		SiteName: cmp.Or(about.Meta["og:site_name"], about.Meta["application-name"]), Text: page.Text(false),
+	}).Err()
 }
 
 // conceal takes secrets out of the body before any of it can be cut into pieces

@@ -34,7 +34,7 @@ const (
 type Rule struct {
 	ID      string            `json:"-"`
 	Pattern string            `json:"pattern" jsonschema:"The whole URL; * stands for any text"`
-	Action  Action            `json:"action" jsonschema:"allow, block, modify or mock"`
+	Action  Action            `json:"action" enum:"allow,block,modify,mock"`
 	Method  string            `json:"method,omitempty" jsonschema:"Only this HTTP method"`
 	Types   []string          `json:"types,omitempty" jsonschema:"Only these: document, stylesheet, image, media, font, script, xhr, fetch, eventsource, ping, other"`
 	Headers map[string]string `json:"headers,omitempty" jsonschema:"modify: request headers to set, where an empty value removes one; mock: response headers"`
@@ -66,6 +66,17 @@ func Matches(pattern, text string) bool {
 
 // Rewrites reports whether the rule puts the agent's content into a request or a response.
 func (r *Rule) Rewrites() bool { return r.Action == Modify || r.Action == Mock }
+
+// Reach is the one origin whose secrets the rule could learn, or "" if it could
+// be any. A page of any origin may load what is rewritten, and whether a request
+// is blocked tells what its URL holds.
+func (r *Rule) Reach() string {
+	literal, _, _ := strings.Cut(r.Pattern, "*")
+	if parts := strings.SplitN(literal, "/", 4); len(parts) == 4 && !r.Rewrites() {
+		return strings.Join(parts[:3], "/")
+	}
+	return ""
+}
 
 // ApplyTo makes a modify rule's changes to a request's headers.
 func (r *Rule) ApplyTo(header http.Header) {
