@@ -40,6 +40,7 @@ type Dispatcher struct {
 	started            time.Time
 	meters             map[string]*meter
 	allRuns, queryRuns meter
+	cacheUse           cacheUse
 }
 
 // NewDispatcher returns a dispatcher that enforces profile.

@@ -48,13 +48,10 @@ type narrowedProfile struct {
 
 // Call takes a guest's call through the dispatcher.
 func (r *Run) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
-	call := r.dispatcher.newCall(r.caller)
-	call.Run = r
-	policy, err := r.narrow(call.Profile)
+	call, err := r.newCall()
 	if err != nil {
 		return nil, err
 	}
-	call.policy = policy
 	result, err := call.dispatch(ctx, name, args)
 	if call.pageText {
 		r.pageText.Store(true)
@@ -66,7 +63,15 @@ func (r *Run) Call(ctx context.Context, name string, args json.RawMessage) (json
 	if err != nil {
 		return nil, call.redactError(err)
 	}
-	return policy.Redact(text), nil
+	return call.policy.Redact(text), nil
+}
+
+// newCall is under the profile as it stands now.
+func (r *Run) newCall() (call *Call, err error) {
+	call = r.dispatcher.newCall(r.caller)
+	call.Run = r
+	call.policy, err = r.narrow(call.Profile)
+	return call, err
 }
 
 // narrow applies meta.allow, once for each version of the profile.

@@ -1,0 +1,137 @@
+package hostfuncs
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"glovebox/internal/fetch"
+	"glovebox/internal/session"
+	"glovebox/runtime/fault"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "fetch",
+		Description: "Make an HTTP request without the browser.",
+		Details: "Returns `{url, status, headers, body}`, with `base64` for a body that is not text. A status such as 404 is no error. " +
+			"Under `readonly` it sends only GET and HEAD.",
+		Guests:   true,
+		PageText: true,
+		Acts:     true,
+	}, fetchURL)
+}
+
+type fetchArgs struct {
+	URL         string            `json:"url"`
+	Method      string            `json:"method,omitempty"`
+	Headers     map[string]string `json:"headers,omitempty"`
+	Body        string            `json:"body,omitempty"`
+	Base64      []byte            `json:"base64,omitempty" type:"string" jsonschema:"A body that is not text"`
+	Redirect    string            `json:"redirect,omitempty" enum:"follow,manual,error"`
+	Credentials string            `json:"credentials,omitempty" enum:"omit,include" jsonschema:"include sends the session's cookies, and keeps those that come back"`
+	Secret      string            `json:"secret,omitempty" jsonschema:"The name of a header secret to send"`
+	CacheMS     uint32            `json:"cache_ms,omitempty" jsonschema:"Answer a GET from the session's cache, and keep its response this long"`
+	Format      string            `json:"format,omitempty" enum:"raw,markdown,text" jsonschema:"How to give an HTML body"`
+	Main        bool              `json:"main,omitempty" jsonschema:"Only the main content, as markdown unless format is text"`
+	TimeoutMS   uint32            `json:"timeout_ms,omitempty" jsonschema:"30000 by default"`
+	Session     string            `json:"session,omitempty"`
+}
+
+type fetchResult struct {
+	URL        string            `json:"url"`
+	Status     int               `json:"status"`
+	StatusText string            `json:"status_text"`
+	Redirected bool              `json:"redirected,omitempty"`
+	Cached     bool              `json:"cached,omitempty"`
+	Headers    map[string]string `json:"headers"` // a newline parts the values of set-cookie
+	Body       *string           `json:"body,omitempty"`
+	Base64     []byte            `json:"base64,omitempty"`
+}
+
+func fetchURL(ctx context.Context, call *Call, args fetchArgs) (any, error) {
+	request, err := args.request()
+	if err != nil {
+		return nil, err
+	}
+	s, err := call.Session(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	response, err := call.fetch(ctx, s, request)
+	if err != nil {
+		return nil, err
+	}
+	result := &fetchResult{
+		URL: response.URL, Status: response.Status, StatusText: http.StatusText(response.Status),
+		Redirected: response.Redirected, Cached: response.Cached, Headers: joinHeaders(response.Header),
+	}
+	switch {
+	case !response.IsText() && len(response.Body) > 0:
+		result.Base64 = response.Body
+	case args.wantsReading() && strings.Contains(response.MediaType(), "html"):
+		page, err := response.Document()
+		if err != nil {
+			return nil, err
+		}
+		read := page.Markdown
+		if args.Format == "text" {
+			read = page.Text
+		}
+		result.Body = new(read(args.Main))
+	default:
+		if result.Body = new(response.Text()); call.Run != nil && *result.Body != string(response.Body) {
+			result.Base64 = response.Body // for arrayBuffer, as the text would not give these bytes back
+		}
+	}
+	return result, nil
+}
+
+func (a fetchArgs) wantsReading() bool { return a.Main || a.Format == "markdown" || a.Format == "text" }
+
+func (a fetchArgs) request() (fetch.Request, error) {
+	request := fetch.Request{
+		Method: a.Method, URL: a.URL, Header: headerOf(a.Headers), Body: append(a.Base64, a.Body...),
+		Redirect: a.Redirect, Secret: a.Secret, Cookies: a.Credentials == "include",
+		CacheFor: time.Duration(a.CacheMS) * time.Millisecond, Timeout: time.Duration(a.TimeoutMS) * time.Millisecond,
+	}
+	switch {
+	case a.Body != "" && len(a.Base64) > 0:
+		return request, fault.New(fault.Invalid, "fetch: got both body and base64").Try("Give one of them.")
+	case a.Main && a.Format == "raw":
+		return request, fault.New(fault.Invalid, "fetch: the main content cannot be given raw").Try("Use format markdown or text.")
+	}
+	return request, nil
+}
+
+// fetch sends a request under the call's policy. At a host's rate limit, a guest's waits.
+func (c *Call) fetch(ctx context.Context, s *session.Session, request fetch.Request) (*fetch.Response, error) {
+	response, err := s.HTTP.Do(ctx, fetch.Guard{Policy: c.policy, Taint: &s.Taint, Limiter: &c.limiter, Wait: c.Run != nil}, request)
+	if err == nil && request.CacheFor > 0 {
+		c.cacheUse.count(response.Cached)
+	}
+	return response, err
+}
+
+func headerOf(given map[string]string) http.Header {
+	header := make(http.Header, len(given))
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		header.Add(name, given[name])
+	}
+	return header
+}
+
+func joinHeaders(header http.Header) map[string]string {
+	joined := make(map[string]string, len(header))
+	for name, values := range header {
+		separator := ", "
+		if name == "Set-Cookie" {
+			separator = "\n" // its dates hold commas
+		}
+		joined[strings.ToLower(name)] = strings.Join(values, separator)
+	}
+	return joined
+}

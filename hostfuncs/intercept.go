@@ -1,0 +1,78 @@
+package hostfuncs
+
+import (
+	"context"
+
+	"glovebox/internal/intercept"
+	"glovebox/safety"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "intercept_add",
+		Description: "Allow, block, modify or mock the session's requests, the browser's and fetch's alike.",
+		Details: "Returns `{id}`. The newest rule that matches decides, and none can let through what the guard refuses. " +
+			"From then on the session uses no secret on an origin that the rule could affect.",
+		Permission: safety.Full,
+		Guests:     true,
+	}, interceptAdd)
+	declare(Operation{
+		Name:        "intercept_remove",
+		Description: "Remove one of the session's interceptors, or all.",
+		Details:     "Returns `{removed}`.",
+		Permission:  safety.Full,
+		Guests:      true,
+	}, interceptRemove)
+	declare(Operation{
+		Name:        "intercept_media",
+		Description: "Have the session's browser skip images, fonts and media, or load them again.",
+		Details:     "Returns `{was}`, the earlier setting.",
+		Guests:      true,
+	}, interceptMedia)
+}
+
+type interceptAddArgs struct {
+	intercept.Rule
+	Session string `json:"session,omitempty"`
+}
+
+func interceptAdd(_ context.Context, call *Call, args interceptAddArgs) (any, error) {
+	if err := args.Check(); err != nil {
+		return nil, err
+	}
+	s, err := call.Session(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	s.Taint.Mark(args.Reach(), "an interceptor was added") // first, so that no secret slips in between
+	id, err := s.Interceptors.Add(args.Rule)
+	return map[string]string{"id": id}, err
+}
+
+type interceptRemoveArgs struct {
+	ID      string `json:"id,omitempty" jsonschema:"Leave out to remove all"`
+	Session string `json:"session,omitempty"`
+}
+
+func interceptRemove(_ context.Context, call *Call, args interceptRemoveArgs) (any, error) {
+	s, err := call.Session(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := s.Interceptors.Remove(args.ID)
+	return map[string]int{"removed": removed}, err
+}
+
+type interceptMediaArgs struct {
+	Skip    bool   `json:"skip"`
+	Session string `json:"session,omitempty"`
+}
+
+func interceptMedia(_ context.Context, call *Call, args interceptMediaArgs) (any, error) {
+	s, err := call.Session(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	was, err := s.Interceptors.SkipMedia(args.Skip)
+	return map[string]bool{"was": was}, err
+}
