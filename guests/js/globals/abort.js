@@ -1,9 +1,30 @@
 import { pending } from "../core.js";
-import { schedule } from "../lib/timers.js";
+import { schedule, unschedule } from "../lib/timers.js";
 
 /** @typedef {(event: {type: string, target: AbortSignal}) => void} Listener */
 
 let abort = (/** @type {AbortSignal} */ _signal, /** @type {unknown} */ _reason) => {};
+
+/**
+ * Soonest first. They share a timer, or a loop of quick fetches would leave one in flight for each.
+ * @type {{at: number, ms: number, signal: AbortSignal}[]}
+ */
+const deadlines = [];
+let timer = 0;
+
+function awaitDeadline() {
+  unschedule(timer);
+  if (deadlines.length === 0) return;
+  const { at, ms, signal } = deadlines[0];
+  const expire = () => {
+    deadlines.shift();
+    awaitDeadline();
+    abort(signal, new DOMException(`${ms} ms passed`, "TimeoutError"));
+  };
+  timer = schedule(expire, at - performance.now(), [], false);
+  // Nothing can clear this timer, so it must not keep a finished script waiting.
+  Object.assign(pending.get(timer) ?? {}, { background: true });
+}
 
 export class AbortSignal {
   aborted = false;
@@ -32,9 +53,10 @@ export class AbortSignal {
   /** @param {number} ms */
   static timeout(ms) {
     const signal = new AbortSignal();
-    const timer = schedule(() => abort(signal, new DOMException(`${ms} ms passed`, "TimeoutError")), ms, [], false);
-    // Nothing can clear this timer, so it must not keep a finished script waiting.
-    Object.assign(pending.get(timer) ?? {}, { background: true });
+    const at = performance.now() + ms;
+    const place = deadlines.findLastIndex((other) => other.at <= at) + 1;
+    deadlines.splice(place, 0, { at, ms, signal });
+    if (place === 0) awaitDeadline();
     return signal;
   }
 

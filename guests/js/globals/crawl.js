@@ -1,0 +1,106 @@
+// The host decides what to load, and loads and parses it. This side runs the handler.
+
+import { call, callSync, errorOf, note } from "../core.js";
+import { Document, Element } from "../lib/document.js";
+import { describe } from "../lib/failure.js";
+import { Renderer } from "../lib/render.js";
+import { cacheTime } from "../lib/request.js";
+
+/**
+ * @param {any} urls
+ * @param {(page: object) => unknown} handler
+ * @param {any} [options]
+ */
+export async function crawl(urls, handler, { skipMedia, ...options } = {}) {
+  const site = new Error();
+  if (typeof handler !== "function") throw new TypeError("crawl takes URLs, a handler and options, in that order");
+  const first = listOf(urls).map(urlOf);
+  const headers = options.headers && new Headers(options.headers);
+  const args = { urls: first, options: { ...options, headers, cache: cacheTime(options.cache) } };
+  const media = skipMedia && (await call("intercept_media", { skip: true }, null, site));
+  const work = new Work(handler, options.timeout);
+  try {
+    const { incomplete, ...summary } = await work.through(await start(args, site));
+    for (const sentence of incomplete) note("incomplete", sentence);
+    if (summary.pages === 0 && summary.failed > 0) throw work.thrown ?? faultOf(summary.failures[0], site);
+    return summary;
+  } finally {
+    await work.renderer.close();
+    if (media) await call("intercept_media", { skip: media.was }, null, site);
+  }
+}
+
+/** @param {object} args @param {Error} site */
+function start(args, site) {
+  return call("crawl_start", args, null, site).catch((error) => {
+    if (!error.message.startsWith("crawl_start: ")) throw error;
+    const message = error.message.replace("crawl_start", "crawl");
+    throw Object.assign(error, { message, next: 'help with topic "guest" lists the options, under CrawlOptions.' });
+  });
+}
+
+/** @param {import("../core.js").Fault} failure @param {Error} site */
+const faultOf = ({ code, message, next }, site) => errorOf({ code, message, next }, site);
+
+/** @param {any} value */
+const listOf = (value) => (typeof value !== "string" && value?.[Symbol.iterator] ? [...value] : [value]);
+
+/** @param {any} link */
+function urlOf(link) {
+  const url = link instanceof Element ? (link.getAttribute("href") ?? link.textContent) : (link?.href ?? link);
+  if (typeof url === "string") return url;
+  throw new TypeError(`crawl: got ${JSON.stringify(link)?.slice(0, 80)} where a URL belongs`);
+}
+
+/** The guest's part of one crawl. */
+class Work {
+  renderer = new Renderer();
+  /** The first thing that the handler threw. @type {unknown} */
+  thrown;
+  #crawl = 0;
+  #handler;
+  #timeout;
+
+  /** @param {(page: object) => unknown} handler @param {number} [timeout] */
+  constructor(handler, timeout) {
+    this.#handler = handler;
+    this.#timeout = timeout;
+  }
+
+  /** Does the crawl's tasks as they come, and returns its summary. @param {number} crawl */
+  async through(crawl) {
+    this.#crawl = crawl;
+    for (;;) {
+      const { tasks, summary, done, total } = await call("crawl_next", { crawl });
+      note("progress", { done, total });
+      if (summary) return summary;
+      for (const task of tasks) this.#do(task);
+    }
+  }
+
+  /** @param {any} task */
+  async #do(task) {
+    let answer;
+    try {
+      if (task.render) answer = await this.renderer.load(task.url, this.#timeout);
+      else await this.#handler(this.#pageOf(task));
+    } catch (thrown) {
+      if (!task.render) this.thrown ??= thrown;
+      const { code = "script_error", message, next } = describe(thrown);
+      answer = { error: { code, message, next } };
+    }
+    callSync("crawl_answer", { crawl: this.#crawl, task: task.id, ...answer });
+  }
+
+  /** @param {any} task */
+  #pageOf({ id, url, status, depth, data, body, document }) {
+    /** @param {any[]} args */
+    const enqueue = (...args) => {
+      const [links, data] = args.length > 0 ? args : [{ selector: "a[href]" }];
+      // What is absent is let through, so that a last page needs no test for its missing link.
+      const urls = links?.selector ? [] : listOf(links).filter(Boolean).map(urlOf);
+      return callSync("crawl_enqueue", { crawl: this.#crawl, task: id, urls, selector: links?.selector, data });
+    };
+    return { url, status, depth, data, body, doc: new Document({ id: document, url }), enqueue };
+  }
+}

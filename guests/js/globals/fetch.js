@@ -1,0 +1,121 @@
+import { call } from "../core.js";
+import { Body, contentOf, contents, unread } from "../lib/body.js";
+import { cacheTime } from "../lib/request.js";
+
+/** As many as the host keeps connections to one server. Later fetches wait here, where no timeout runs. */
+const MOST_AT_ONCE = 64;
+
+/** What a request takes from its options, or from the request that it copies. */
+const SETTINGS = /** @type {const} */ (["method", "redirect", "credentials", "cache", "signal", "secret", "timeout"]);
+
+export class Request extends Body {
+  method = "GET";
+  redirect = "follow";
+  credentials = "same-origin"; // a script has no origin, so this sends no cookies
+  /** @type {unknown} */
+  cache = "default";
+  /** @type {AbortSignal | undefined} */
+  signal;
+  /** @type {string | undefined} */
+  secret;
+  /** @type {number | undefined} */
+  timeout;
+
+  /** @param {unknown} resource @param {any} [init] */
+  constructor(resource, init) {
+    const other = resource instanceof Request ? resource : undefined;
+    super(contentOf(init?.body) ?? (other ? unread(other) : null), init?.headers ?? other?.headers);
+    /** @type {string} */
+    this.url = other?.url ?? `${resource}`;
+    for (const name of SETTINGS) /** @type {any} */ (this)[name] = init?.[name] ?? other?.[name] ?? this[name];
+    this.method = `${this.method}`.toUpperCase();
+  }
+
+  clone() {
+    return new Request(this);
+  }
+}
+
+export class Response extends Body {
+  url = "";
+  redirected = false;
+  cached = false;
+
+  /** @param {unknown} [body] @param {{status?: number, statusText?: string, headers?: unknown}} [init] */
+  constructor(body, init = {}) {
+    super(contentOf(body), init.headers);
+    this.status = init.status ?? 200;
+    this.statusText = init.statusText ?? "";
+    this.ok = this.status >= 200 && this.status < 300;
+  }
+
+  /** @param {unknown} value @param {{status?: number, statusText?: string, headers?: any}} [init] */
+  static json(value, init = {}) {
+    const headers = new Headers(init.headers);
+    if (!headers.has("content-type")) headers.set("content-type", "application/json");
+    return new Response(JSON.stringify(value), { ...init, headers });
+  }
+
+  clone() {
+    const copy = Object.assign(new Response(), this, { headers: new Headers(this.headers) });
+    contents.set(copy, unread(this));
+    return copy;
+  }
+}
+
+let sending = 0;
+/** @type {Set<(value?: unknown) => void>} */
+const waiting = new Set();
+
+/** @param {unknown} resource @param {object} [init] */
+export async function fetch(resource, init) {
+  const site = new Error();
+  const request = new Request(resource, init);
+  const args = argumentsOf(request);
+  if (sending < MOST_AT_ONCE) sending++;
+  else await turn(request.signal);
+  try {
+    return responseOf(await call("fetch", args, request.signal, site));
+  } finally {
+    const [next] = waiting;
+    if (waiting.delete(next)) next();
+    else sending--;
+  }
+}
+
+/** @param {AbortSignal} [signal] */
+function turn(signal) {
+  signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const abort = () => waiting.delete(go) && reject(signal?.reason);
+    const go = () => resolve(signal?.removeEventListener("abort", abort));
+    waiting.add(go);
+    signal?.addEventListener("abort", abort);
+  });
+}
+
+/** @param {Request} request */
+function argumentsOf(request) {
+  const { url, method, headers, redirect, credentials, secret, timeout } = request;
+  const content = unread(request);
+  return {
+    url,
+    method,
+    headers,
+    body: content?.text,
+    base64: /** @type {any} */ (content?.bytes)?.toBase64(),
+    redirect,
+    credentials: credentials === "same-origin" ? "omit" : credentials,
+    secret,
+    cache_ms: cacheTime(request.cache),
+    timeout_ms: timeout && Math.ceil(timeout),
+  };
+}
+
+/** @param {any} reply */
+function responseOf({ url, status, status_text, redirected = false, cached = false, headers, body, base64 }) {
+  const response = Object.assign(new Response(null, { status, statusText: status_text }), { url, redirected, cached });
+  for (const name in headers) for (const value of headers[name].split("\n")) response.headers.append(name, value);
+  contents.set(response, { text: body, bytes: base64 && /** @type {any} */ (Uint8Array).fromBase64(base64) });
+  return response;
+}

@@ -1,0 +1,28 @@
+// Text and bytes as the parts of a body.
+
+/** The bytes of each Blob. @type {WeakMap<object, Uint8Array>} */
+export const blobBytes = new WeakMap();
+
+/**
+ * Returns the bytes of a Blob, a buffer or a view of one, and otherwise undefined.
+ * @param {any} value
+ */
+export function binaryOf(value) {
+  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  return value instanceof ArrayBuffer ? new Uint8Array(value) : blobBytes.get(value);
+}
+
+/**
+ * Copies parts into one array. What is not binary goes in as UTF-8.
+ * @param {Iterable<unknown>} parts
+ */
+export function joinBytes(parts) {
+  const arrays = Array.from(parts, (part) => binaryOf(part) ?? new TextEncoder().encode(`${part}`));
+  const joined = new Uint8Array(arrays.reduce((size, array) => size + array.length, 0));
+  let offset = 0;
+  for (const array of arrays) {
+    joined.set(array, offset);
+    offset += array.length;
+  }
+  return joined;
+}
