@@ -1,0 +1,35 @@
+package e2e
+
+import "testing"
+
+const productList = "const doc = parseHTML(`<html lang=de><title> Lamps </title><meta name=description content=Bright>" +
+	`<ul><li class="p new" data-stock-count=3><a href="a?x=1">One <b>lamp</b></a><i>1.299 €</i>` +
+	`<li class=p><a href=/b>Two</a></ul><table><tr><th>Size<th>Watts<tr><td>S<td>5</table>` + "`, site + '/shop/');\n"
+
+func TestParsedDocuments(t *testing.T) {
+	wantResults(t, newHome(t).mcp(), "https://shop.test", []scriptCase{
+		{"extract", productList + `return doc.extract(".p", {name: "a", price: {css: "i", type: "number"}, link: "a@href"})`,
+			`[{"name": "One lamp", "price": 1299, "link": "SITE/shop/a?x=1"}, {"name": "Two", "price": null, "link": "SITE/b"}]`},
+		{"table", productList + `return doc.extract("table")`, `[{"Size": "S", "Watts": "5"}]`},
+		{"elements", productList + `return doc.querySelectorAll("li a").map((a) => [a.tagName, a.textContent, a.getAttribute("HREF"), a.href, a.getAttribute("constructor")])`,
+			`[["A", "One lamp", "a?x=1", "SITE/shop/a?x=1", null], ["A", "Two", "/b", "SITE/b", null]]`},
+		{"walking", productList + `const b = doc.querySelector("//b"), li = b.closest("li")
+			return [li === b.parentElement.parentElement, li.matches(".new"), b.matches("li"), li.children.map((c) => c.localName), li.nextElementSibling.innerHTML,
+				li.previousElementSibling, doc.documentElement.parentElement, li.classList.contains("new"), li.dataset, doc.querySelector("video")]`,
+			`[true, true, false, ["a", "i"], "<a href=\"/b\">Two</a>", null, null, true, {"stockCount": "3"}, null]`},
+		{"reading", productList + `return [doc.title, doc.metadata().description, doc.querySelector("li + li").markdown(), doc.querySelector("table").text()]`,
+			`["Lamps", "Bright", "[Two](SITE/b)", "Size\tWatts\nS\t5"]`},
+		{"numbers", `return [parseNumber("$1,299.00"), parseNumber("1.299,00 €"), parseNumber("1.299", "de"), parseNumber(null), await codeOf((async () => parseNumber("1.299"))())]`,
+			`[1299, 1299, 1299, null, "ambiguous"]`},
+		{"more documents than the host holds", `const first = Array.from({length: 1500}, (_, i) => parseHTML("<p><b>" + i).querySelector("p"))
+			return first.reduce((sum, p) => sum + Number(p.querySelector("b").textContent), 0)`, `1124250`},
+	})
+}
+
+func TestParsingExplainsBadInput(t *testing.T) {
+	h := newHome(t)
+	h.script(`parseHTML("<p>").querySelector("p >> [")`).fails(1, "invalid", "not a CSS selector", "stdin.js:1")
+	h.script(`parseHTML("<p>").extract("li", {a: {type: "money"}})`).fails(1, "invalid", `field "a"`, "money")
+	h.script(`parseHTML("<div>".repeat(10000))`).fails(4, "too_large", "512 deep")
+	h.script(`parseHTML(new Response("<p>"))`).fails(1, "script_error", "response.text()")
+}
