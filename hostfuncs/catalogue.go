@@ -37,6 +37,7 @@ type Operation struct {
 	PageText    bool // the result can hold text that a page wrote
 	Acts        bool // above readonly it can change things, though readonly may call it
 	Local       bool // it neither reaches out nor changes anything: no rate limit, and only refusals are audited
+	Prompt      bool // it never waits, so a script's call is answered on the script's own goroutine
 
 	arguments func() *arguments
 	handle    func(ctx context.Context, call *Call, args json.RawMessage) (any, error)

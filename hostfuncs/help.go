@@ -31,6 +31,7 @@ func init() {
 		Listing:     Code,
 		Guests:      true,
 		Local:       true,
+		Prompt:      true,
 	}, help)
 	declareTopic("guest", "the types of what scripts can use (glovebox.d.ts)", func(*Call) (string, error) { return js.Types(), nil })
 	declareTopic("operations", "every operation that this profile permits", listOperations)

@@ -74,6 +74,12 @@ func (r *Run) newCall() (call *Call, err error) {
 	return call, err
 }
 
+// Prompt reports whether an operation answers without waiting.
+func (r *Run) Prompt(name string) bool {
+	op := catalogue[name]
+	return op != nil && op.Prompt
+}
+
 // narrow applies meta.allow, once for each version of the profile.
 func (r *Run) narrow(profile *configs.Profile) (*safety.Policy, error) {
 	if len(r.allow) == 0 {

@@ -26,6 +26,7 @@ func init() {
 		Description: "Give the server's version, profile, your sessions, and figures on runs, the browser pool, queries and the cache.",
 		Guests:      true,
 		Local:       true,
+		Prompt:      true,
 	}, status)
 	declareFigures("runtime", func(d *Dispatcher) Figures {
 		memory := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}

@@ -107,6 +107,13 @@ func (g *Guest) Start(name string, args []byte) uint32 {
 	return g.lastID
 }
 
+// Prompt reports whether Call would do as well as Start and Wait: the reply is
+// at hand, and no other could come before it.
+func (g *Guest) Prompt(name string) bool {
+	_, isNote := g.job.Notes[name]
+	return len(g.inFlight) == 0 && !isNote && g.world.prompt(name)
+}
+
 // Wait returns the next reply or page event, or nil when no call is in flight.
 func (g *Guest) Wait() []byte {
 	g.Charge(callCost)

@@ -18,3 +18,10 @@ type Host interface {
 	// It may be nil.
 	Events() <-chan json.RawMessage
 }
+
+// PromptHost is a Host with operations that never wait. A script's call to one
+// is answered on the guest's own goroutine, which saves waking another.
+type PromptHost interface {
+	Host
+	Prompt(name string) bool
+}

@@ -170,6 +170,11 @@ func (l *live) call(name string, args json.RawMessage) []byte {
 	return message
 }
 
+func (l *live) prompt(name string) bool {
+	host, ok := l.guest.job.Host.(PromptHost)
+	return ok && host.Prompt(name)
+}
+
 // now never goes back, whatever is done to the system's clock.
 func (l *live) now() int64 {
 	return time.Duration(l.began.UnixNano() + int64(time.Since(l.began))).Truncate(time.Microsecond).Nanoseconds()

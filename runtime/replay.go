@@ -85,6 +85,16 @@ func (r *replay) call(name string, args json.RawMessage) []byte {
 	return []byte(r.take(Entry{Kind: Called, Name: name, Args: string(args)}).Message)
 }
 
+// prompt looks ahead without moving, so that the clock's readings keep their place.
+func (r *replay) prompt(string) bool {
+	for _, entry := range r.journal[r.position:] {
+		if entry.Kind != Clock && entry.Kind != Random {
+			return entry.Kind == Called
+		}
+	}
+	return false
+}
+
 // now gives the next reading made before the next call. When there is none,
 // time moves on a little, so that a guest that polls the clock ends.
 func (r *replay) now() int64 {

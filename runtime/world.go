@@ -14,6 +14,7 @@ type world interface {
 	// next blocks for a reply, or for an event, whose id is zero.
 	next() (id uint32, message []byte)
 	call(name string, args json.RawMessage) (message []byte)
+	prompt(name string) bool
 	now() (unixNanoseconds int64)
 	seed() [32]byte
 	sleep(time.Duration)

@@ -27,6 +27,8 @@ func (f hostFunc) Call(ctx context.Context, _ string, args json.RawMessage) (jso
 
 func (hostFunc) Events() <-chan json.RawMessage { return nil }
 
+func (hostFunc) Prompt(name string) bool { return name == "prompt" }
+
 var echo = hostFunc(func(_ context.Context, args json.RawMessage) json.RawMessage { return args })
 
 var runner = sync.OnceValue(func() *runs.Runner { return runs.NewRunner("") })
@@ -61,8 +63,11 @@ func benchmarkEach(b *testing.B, statement string, request runs.Request) {
 	complete(b, fmt.Sprintf("for (let i = 0; i < %d; i++) %s", b.N, statement), request)
 }
 
+// BenchmarkAwaitedHostCall times an operation that never waits, and one that is handed to another goroutine.
 func BenchmarkAwaitedHostCall(b *testing.B) {
-	benchmarkEach(b, `await host.call("echo", {i})`, runs.Request{Host: echo})
+	for _, name := range []string{"prompt", "concurrent"} {
+		b.Run(name, func(b *testing.B) { benchmarkEach(b, `await host.call("`+name+`", {i})`, runs.Request{Host: echo}) })
+	}
 }
 
 func BenchmarkEmit(b *testing.B) {

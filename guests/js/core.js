@@ -1,6 +1,8 @@
 // The guest's side of the ABI. Every run loads this file, so it holds only what every run needs.
 
 const { parse, stringify } = JSON;
+// Enough to reach the script from the depths of the library.
+/** @type {any} */ (Error).stackTraceLimit = 24;
 
 /** The host's function, and what it can be asked. native.go lists the same. */
 export const native = ABI;
@@ -52,14 +54,27 @@ export function errorOf(fault, error = new Error()) {
  * @param {Error} [site] made where the script asked, by a caller that has awaited since
  * @returns {Promise<any>}
  */
-export function call(name, args = {}, signal = undefined, site = new Error()) {
-  return new Promise((resolve, reject) => {
+export function call(name, args = {}, signal = undefined, site = undefined) {
+  try {
     signal?.throwIfAborted();
     const id = native(Native.start, name, stringify(args));
-    const entry = { name, resolve, reject, site };
+    if (typeof id === "string") return Promise.resolve(resultOf(id, site)); // the operation never waits: this is its reply
+    const entry = /** @type {any} */ (Promise).withResolvers();
+    entry.name = name;
+    entry.site = site ?? new Error();
     pending.set(id, entry);
     if (signal) require("lib/abort.js").cancelOn(signal, id, entry);
-  });
+    return entry.promise;
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
+/** @param {string} text @param {Error} [site] */
+function resultOf(text, site) {
+  const reply = parse(text);
+  if (reply.error) throw errorOf(reply.error, site);
+  return reply.result;
 }
 
 /**
@@ -76,9 +91,7 @@ export function cancel(id) {
  * @param {unknown} [args]
  */
 export function callSync(name, args = {}) {
-  const reply = parse(native(Native.call, name, stringify(args)));
-  if (reply.error) throw errorOf(reply.error);
-  return reply.result;
+  return resultOf(native(Native.call, name, stringify(args)));
 }
 
 /**

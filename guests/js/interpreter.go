@@ -19,6 +19,7 @@ import (
 // Interpreter is the compiled engine. It is safe for concurrent use.
 type Interpreter struct {
 	module   *runtime.Module
+	image    *image
 	bytecode sync.Map // of the library's files, by path
 }
 
@@ -29,7 +30,12 @@ func NewInterpreter(ctx context.Context, compiler *runtime.Engine, cache diskcac
 		return nil, err
 	}
 	module, err := compiler.CompileInterpreter(ctx, binary, linkImports)
-	return &Interpreter{module: module}, err
+	if err != nil {
+		return nil, err
+	}
+	in := &Interpreter{module: module}
+	in.image, err = in.makeImage(ctx)
+	return in, err
 }
 
 // Run runs a script in a fresh instance. Its output is the result as JSON, or
@@ -54,7 +60,7 @@ func (in *Interpreter) Check(ctx context.Context, script *Script) error {
 // depends on whether another has needed the file first.
 func (in *Interpreter) compile(ctx context.Context, script *Script) ([]byte, error) {
 	outcome, err := in.module.Run(ctx, runtime.Job{Drive: func(guest *runtime.Guest) ([]byte, error) {
-		v := newVM(guest)
+		v := startVM(guest)
 		if bytecode := v.compile(script); bytecode != nil {
 			return bytecode, nil
 		}

@@ -60,7 +60,11 @@ func (r *run) native(which int, first, second value) value {
 	switch which {
 	case nativeStart:
 		defer r.noteWhereStopped()
-		return r.newNumber(float64(r.guest.Start(string(r.text(first)), r.text(second))))
+		name, args := string(r.text(first)), r.text(second)
+		if name != "sleep" && r.guest.Prompt(name) {
+			return r.newString(r.guest.Call(name, args))
+		}
+		return r.newNumber(float64(r.guest.Start(name, args)))
 	case nativeCall:
 		defer r.noteWhereStopped()
 		if message := r.guest.Call(string(r.text(first)), r.text(second)); message != nil {

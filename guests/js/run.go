@@ -32,10 +32,7 @@ type reject struct {
 
 func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 	guest.Driver = r
-	r.vm, r.functions = newVM(guest), map[string]value{}
-	r.call("qjs_set_promise_rejection_handler", 1)
-	r.core = r.must(r.apply(r.load(coreFile), r.make("qjs_new_host_function", []byte("native"), 3)))
-
+	r.vm, r.core, r.functions = r.interpreter.image.restore(guest), r.interpreter.image.core, map[string]value{}
 	loaded := r.evaluate(r.script)
 	if r.threw(loaded) {
 		return nil, r.syntaxError(r.script)

@@ -24,7 +24,11 @@ type vm struct {
 	guest *runtime.Guest
 	// idle holds exports that are not executing. An api.Function is costly to
 	// make, and cannot be entered twice.
-	idle      map[string]*export
+	idle map[string]*export
+	handles
+}
+
+type handles struct {
 	scratch   uint64 // a few words, for lists of arguments and returned lengths
 	undefined value
 }
@@ -35,8 +39,13 @@ type export struct {
 	busy     bool
 }
 
-func newVM(guest *runtime.Guest) *vm {
-	v := &vm{guest: guest, idle: make(map[string]*export, 24)}
+func newVM(guest *runtime.Guest, h handles) *vm {
+	return &vm{guest: guest, idle: make(map[string]*export, 24), handles: h}
+}
+
+// startVM starts the engine in a fresh instance.
+func startVM(guest *runtime.Guest) *vm {
+	v := newVM(guest, handles{})
 	v.call("_initialize")
 	v.call("qjs_init")
 	v.call("qjs_set_max_stack_size", maxStack)

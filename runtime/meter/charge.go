@@ -26,8 +26,8 @@ func (f *function) enter(fuel, frame int64) {
 	f.emitI64(fuel<<32 | frame)
 	f.subtract()
 	f.emitI64(eitherSpent)
-	f.emit(opI64And, opI64Const, 0, opI64Ne)
-	f.refillIf()
+	f.emit(opI64And, opI64Const, 0, opI64Eq)
+	f.refillUnless()
 }
 
 // leave gives a frame back.
@@ -46,12 +46,13 @@ func (f *function) subtract() {
 }
 
 func (f *function) refillIfNegative() {
-	f.emit(opI64Const, 0, opI64LtS)
-	f.refillIf()
+	f.emit(opI64Const, 0, opI64GeS)
+	f.refillUnless()
 }
 
-func (f *function) refillIf() {
-	f.emit(opIf, typeNone)
+// refillUnless puts the call in the else arm, which wazero lays out off the hot path.
+func (f *function) refillUnless() {
+	f.emit(opIf, typeNone, opElse)
 	f.emitIndexed(opCall, f.imported)
 	f.emit(opEnd)
 }

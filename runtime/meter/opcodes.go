@@ -65,9 +65,7 @@ const (
 	opF32Const     = 0x43
 	opF64Const     = 0x44
 	opFirstNumeric = 0x45
-	opI64Eqz       = 0x50
-	opI64Ne        = 0x52
-	opI64LtS       = 0x53
+	opI64Eq        = 0x51
 	opI64GeS       = 0x59
 	opF32Eq        = 0x5b
 	opF64Eq        = 0x61

@@ -1,0 +1,71 @@
+package js
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+
+	"glovebox/runtime"
+)
+
+const (
+	// heapStart is where the engine's memory starts, above its stack.
+	heapStart = 1 << 20
+	pageSize  = 1 << 16
+	// imageTime, in microseconds, is what the clock reads while an image is made.
+	imageTime = 1_234_567_890_123_456
+)
+
+// image is the engine's memory once it has started and loaded core.js, before
+// any script. Copying it into a fresh instance takes a third of the time that
+// starting does.
+type image struct {
+	heap  []byte
+	pages uint32
+	// randomState is the offset in heap of Math.random's state, which each run replaces.
+	randomState int
+
+	handles
+	core value
+}
+
+func (in *Interpreter) makeImage(ctx context.Context) (*image, error) {
+	made := new(image)
+	clock := runtime.Journal{{Kind: runtime.Clock, Time: imageTime * 1000}}
+	_, err := in.module.Run(ctx, runtime.Job{Replay: clock, Drive: func(guest *runtime.Guest) ([]byte, error) {
+		r := &run{interpreter: in, vm: startVM(guest)}
+		guest.Driver = r
+		r.call("qjs_set_promise_rejection_handler", 1)
+		made.core = r.must(r.apply(r.load(coreFile), r.make("qjs_new_host_function", []byte("native"), 3)))
+		size := guest.Instance().Memory().Size()
+		made.handles, made.pages = r.handles, size/pageSize
+		made.heap = bytes.Clone(bytes.TrimRight(r.view(heapStart, uint64(size)-heapStart), "\x00"))
+		return nil, nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	// The engine exports no way to seed Math.random again. It has seeded it
+	// with the time and taken one step of xorshift, so its state can be found.
+	state := uint64(imageTime)
+	state ^= state >> 12
+	state ^= state << 25
+	state ^= state >> 27
+	seed := binary.LittleEndian.AppendUint64(nil, state)
+	if made.randomState = bytes.Index(made.heap, seed); bytes.Count(made.heap, seed) != 1 {
+		return nil, errors.New("cannot find the state of Math.random in the JavaScript engine")
+	}
+	return made, nil
+}
+
+// restore makes a fresh instance what the image was taken from.
+func (i *image) restore(guest *runtime.Guest) *vm {
+	memory := guest.Instance().Memory()
+	memory.Grow(i.pages - memory.Size()/pageSize) // ends the run if that passes its limit
+	v := newVM(guest, i.handles)
+	heap := v.view(heapStart, uint64(len(i.heap)))
+	copy(heap, i.heap)
+	guest.Random(heap[i.randomState:][:8])
+	return v
+}
