@@ -1,0 +1,63 @@
+package setup
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"glovebox/internal/browser/chrome"
+	"glovebox/runtime/fault"
+)
+
+// checkBrowser loads a page that asks for a picture from a refused address. A
+// managed Chrome can be told to ignore proxies, which would undo the guard.
+func (d *Doctor) checkBrowser(ctx context.Context) (string, error) {
+	path, err := chrome.Options{Headed: d.headed()}.Find()
+	if err != nil {
+		return "", err
+	}
+	var leaked atomic.Bool
+	refused, stop, err := serve(func(http.ResponseWriter, *http.Request) { leaked.Store(true) })
+	if err != nil {
+		return "", err
+	}
+	defer stop()
+	allowed, stop, err := serve(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><img src="http://%s/" onerror="this.replaceWith('Scripts' + ' run')">`, refused)
+	})
+	if err != nil {
+		return "", err
+	}
+	defer stop()
+	dispatcher, shutDown, err := d.wire(allowed)
+	if err != nil {
+		return "", err
+	}
+	defer shutDown()
+
+	switch reply := dispatcher.Call(ctx, doctor, "browser_navigate", json.RawMessage(`{"url":"http://`+allowed+`/","wait_until":"load"}`)); {
+	case reply.Code != "":
+		return "", fault.New(reply.Code, "%s", strings.TrimPrefix(reply.Text, string(reply.Code)+": "))
+	case leaked.Load():
+		return "", fault.New(fault.Internal, "%s reached an address that the guard refuses", path).
+			Try("Do not use this browser: a managed policy may override its proxy. Set GLOVEBOX_CHROME to another.")
+	case !strings.Contains(reply.Text, "Scripts run"):
+		return "", fault.New(fault.Internal, "%s did not render the test page: %s", path, reply.Text).Try("Set GLOVEBOX_CHROME to a recent Chrome or Chromium.")
+	}
+	return path + "\nit rendered a page, and the guard stopped that page's request to a refused address", nil
+}
+
+// serve answers on a free loopback port.
+func serve(handler http.HandlerFunc) (address string, stop func() error, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	server := &http.Server{Handler: handler}
+	go func() { _ = server.Serve(listener) }() // it returns only when closed
+	return listener.Addr().String(), server.Close, nil
+}
