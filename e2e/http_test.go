@@ -79,6 +79,16 @@ func TestHTTPNeedsItsTokenAndRefusesPages(t *testing.T) {
 	}
 }
 
+func TestHTTPDoesNotStartUnsafely(t *testing.T) {
+	h := newHome(t)
+	h.run("mcp", "--http", serve(t, pages{}).Host).fails(2, "invalid", "cannot listen")
+	h.run("mcp", "--http", "99999").fails(2, "invalid", "port")
+	// These two are refused before anything is bound.
+	h.run("mcp", "--http", "0.0.0.0:0").fails(2, "invalid", "GLOVEBOX_TOKEN")
+	h.Env = append(h.Env, "GLOVEBOX_TOKEN=a-long-enough-token,short")
+	h.run("mcp", "--http", "[::]:0").fails(2, "invalid", "16 characters")
+}
+
 func TestHTTPClientsAreApartAndCannotReachTheServer(t *testing.T) {
 	s := serve(t, pages{"/": "<h1>Ada's page</h1>"})
 	h := newHome(t).profile("{extends: local}")

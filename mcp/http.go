@@ -9,6 +9,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 const (
 	maxRequestBytes = 96 << 20 // room for the largest module, in base64
 	clientIdleTTL   = 24 * time.Hour
+	minOpenToken    = 16 // bytes in a token that a network can guess at
 )
 
 // HTTPOptions say where and to whom a server answers.
@@ -43,30 +45,33 @@ type Listener struct {
 // Listen binds the port. A token is generated for loopback only, so that
 // nothing is opened to a network by one flag alone.
 func Listen(options HTTPOptions) (*Listener, error) {
-	address := options.Address
-	if !strings.Contains(address, ":") {
-		address = ":" + address
+	host, port := "", options.Address
+	if i := strings.LastIndexByte(port, ':'); i >= 0 {
+		host, port = port[:i], port[i+1:]
 	}
-	host, port, err := net.SplitHostPort(address)
-	var socket net.Listener
-	if err == nil {
-		socket, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
-	}
+	address, err := net.ResolveTCPAddr("tcp", cmp.Or(host, "127.0.0.1")+":"+port)
 	if err != nil {
-		return nil, fault.New(fault.Invalid, "cannot listen on %q: %v", options.Address, err).Try("Give --http a free port, like 127.0.0.1:8931.")
+		return nil, cannotListen(options.Address, err)
 	}
-	bound := socket.Addr().(*net.TCPAddr)
-	l := &Listener{socket: socket, gate: gate{tokens: options.Tokens, hosts: append([]string{"localhost", host}, options.Hosts...)}}
+	l := &Listener{gate: gate{tokens: options.Tokens, hosts: append([]string{"localhost", host}, options.Hosts...)}}
+	guessable := len(options.Tokens) == 0 || slices.ContainsFunc(options.Tokens, func(token string) bool { return len(token) < minOpenToken })
+	if guessable && !address.IP.IsLoopback() {
+		return nil, fault.New(fault.Invalid, "%s is not a loopback address, so it needs a token of at least %d characters", options.Address, minOpenToken).
+			Try("Set GLOVEBOX_TOKEN to a long random value.")
+	}
 	if len(options.Tokens) == 0 {
-		if !bound.IP.IsLoopback() {
-			socket.Close()
-			return nil, fault.New(fault.Invalid, "%s is not a loopback address, and no token is set", options.Address).Try("Set GLOVEBOX_TOKEN to a long random value.")
-		}
 		l.GeneratedToken = rand.Text()
 		l.gate.tokens = []string{l.GeneratedToken}
 	}
-	l.release = egress.Reserve(bound.Port)
+	if l.socket, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, cannotListen(options.Address, err)
+	}
+	l.release = egress.Reserve(l.socket.Addr().(*net.TCPAddr).Port)
 	return l, nil
+}
+
+func cannotListen(address string, err error) error {
+	return fault.New(fault.Invalid, "cannot listen on %q: %v", address, err).Try("Give --http a free port, like 127.0.0.1:8931.")
 }
 
 // URL returns the address of the MCP endpoint.
