@@ -6,7 +6,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .ci/node_modules/.bin
 
-.PHONY: build demo test lint format docs engine browser
+.PHONY: build demo test conformance lint format docs engine browser
 
 build: engine
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/glovebox
@@ -17,6 +17,10 @@ demo: browser build
 test: lint
 	.ci/install-browser --with-display
 	go test -race -count=1 ./...
+
+# The MCP project's own inspector and scenarios, which need Node 22 or later.
+conformance: engine browser
+	go test -tags conformance -count=1 -v -run 'TestInspector|TestConformance' ./e2e
 
 lint: engine $(GOLANGCI) $(JS_TOOLS)
 	go vet ./...
