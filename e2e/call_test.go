@@ -24,7 +24,7 @@ func (h *home) backgroundServers() int {
 
 func TestCallKeepsSessionsBetweenCommands(t *testing.T) {
 	s := serve(t, pages{"/": `<button onclick="this.textContent = 'Pressed'">Press</button>`})
-	h := shell(t, "{extends: local}")
+	h := shell(t, `{extends: local, network: {resolve: ["made-up.bank=127.0.0.1"]}}`)
 	wantIn(t, h.run("call", "browser_navigate", `{"url": "`+s.URL+`"}`).ok(), "<untrusted-", `button "Press" @e`)
 	h.pipe(`{"target": "button"}`, "call", "browser_click", "-").ok()
 	wantJSON(t, h.run("call", "browser_extract", "@"+h.write("args.json", `{"selector": "body", "fields": {"b": "button"}}`)).ok(), `[{"b": "Pressed"}]`)
@@ -40,7 +40,7 @@ func TestCallKeepsSessionsBetweenCommands(t *testing.T) {
 	wantNotIn(t, other.run("call", "browser_snapshot").Stdout, "Pressed")
 
 	h.run("call", "browser_click", `{}`).fails(2, "invalid", "target")
-	h.run("call", "browser_navigate", `{"url": "https://made-up.bank/"}`).fails(3, "denied")
+	h.run("call", "browser_navigate", `{"url": "`+s.as("made-up.bank")+`"}`).fails(3, "denied", "allow_sensitive")
 	h.run("call", "no_such_thing").fails(1, "not_found")
 }
 

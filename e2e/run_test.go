@@ -54,8 +54,8 @@ func closedPort(t *testing.T) string {
 }
 
 func TestABadScriptGetsItsCodeCauseAndNextStep(t *testing.T) {
-	down := closedPort(t)
-	h := newHome(t).profile(`{limits: {fuel_burst: 300000000, memory: 32MiB}, network: {allow_private: ["` + down + `"]}}`)
+	down, bank := closedPort(t), serve(t, pages{"/": "Sign in"})
+	h := newHome(t).profile(`{limits: {fuel_burst: 300000000, memory: 32MiB}, extends: local, network: {resolve: ["made-up.bank=127.0.0.1"]}}`)
 	a := h.mcp()
 	for _, c := range []struct {
 		name, js, code string
@@ -71,7 +71,7 @@ func TestABadScriptGetsItsCodeCauseAndNextStep(t *testing.T) {
 		{"endless loop in try", "for (;;) try { for (;;) {} } catch {}", "out_of_fuel", 4, "fuel"},
 		{"endless memory", "const all = []; for (;;) all.push(new ArrayBuffer(1 << 20))", "out_of_memory", 4, "memory"},
 		{"site that is down", `await page.goto("http://` + down + `/")`, "navigation_failed", 1, "refused"},
-		{"refused site", `await page.goto("https://made-up.bank/")`, "denied", 3, "made-up.bank"},
+		{"refused site", `await page.goto("` + bank.as("made-up.bank") + `")`, "denied", 3, "made-up.bank"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h.in(t).script(c.js).fails(c.status, c.code, c.cause)

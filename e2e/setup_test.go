@@ -57,9 +57,10 @@ func TestInitRegistersAServerThatStarts(t *testing.T) {
 func TestInitKnowsSixClientsAndGoesOnPastABrokenFile(t *testing.T) {
 	h := newHome(t).asNewUser()
 	h.write(".claude.json", "{")
+	h.Env = append(h.Env, "GLOVEBOX_PERMISSION=readonly")
 	got := h.run("init", "claude-code", "claude-desktop", "cursor", "windsurf", "vscode", "codex")
 	got.fails(2, "invalid", ".claude.json")
-	wantIn(t, got.Stdout, "claude_desktop_config.json", "mcp_config.json", filepath.Join("Code", "User", "mcp.json"), "config.toml", "Cursor: created")
+	wantIn(t, got.Stdout, "claude_desktop_config.json", "mcp_config.json", filepath.Join("Code", "User", "mcp.json"), "config.toml", "Cursor: created", "GLOVEBOX_PERMISSION is set here")
 	h.run("init", "emacs").fails(2, "invalid", "emacs")
 }
 
@@ -76,6 +77,6 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestDemo(t *testing.T) {
-	wantIn(t, newHome(t).run("demo").ok(), "Conical flask", "Butyl gloves", "Distillation kit", "1299", "Fuel ", "memory ",
+	wantIn(t, newHome(t).profile(`{network: {resolve: ["glovebox-demo.bank=127.0.0.1"]}}`).run("demo").ok(), "Conical flask", "Butyl gloves", "Distillation kit", "1299", "Fuel ", "memory ",
 		"Stopped. denied: ", "glovebox-demo.bank", "Stopped. out_of_fuel: ")
 }

@@ -64,3 +64,9 @@ func (s *site) Requests() []string {
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
 }
+
+// as returns the site's URL under a made-up name, which the profile must resolve to it.
+func (s *site) as(name string) string {
+	_, port, _ := net.SplitHostPort(s.Host)
+	return "http://" + net.JoinHostPort(name, port)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -240,10 +241,13 @@ func TestOverTheRateAToolIsThrottledAndAGuestWaits(t *testing.T) {
 }
 
 func TestActionsAndRefusalsAreAudited(t *testing.T) {
+	forbidden := httptest.NewServer(nil)
+	defer forbidden.Close()
+	address := forbidden.Listener.Addr().String()
 	withOperation(t, Operation{Guests: true}, func(ctx context.Context, call *Call, args probeArgs) (any, error) {
 		s, err := call.Session(args.Session)
 		if err == nil && args.URL == "dial" {
-			_, _ = s.Dialer.DialContext(ctx, "tcp", "127.0.0.2:9") // as a page would, unknown to the call
+			_, _ = s.Dialer.DialContext(ctx, "tcp", address) // as a page would, unknown to the call
 		}
 		return nil, err
 	})
@@ -259,7 +263,7 @@ func TestActionsAndRefusalsAreAudited(t *testing.T) {
 		}
 		got = append(got, strings.Join([]string{e.Operation, e.Session, e.Target, e.Outcome, fmt.Sprint(e.Run != "")}, ","))
 	}
-	want := "run_code,,,ok,false run,,script.js,ok,true probe,default,u,ok,true probe,s,dial,ok,false connect,s,127.0.0.2:9,denied,false"
+	want := "run_code,,,ok,false run,,script.js,ok,true probe,default,u,ok,true probe,s,dial,ok,false connect,s," + address + ",denied,false"
 	if strings.Join(got, " ") != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -82,10 +82,10 @@ func completeOperation(_ *cobra.Command, args []string, _ string) (names []strin
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// daemonAddress differs for each policy, browser and build, so that no call is
-// ever answered under other rules than its own.
+// daemonAddress differs for each policy, browser, database and version, so that
+// no call is ever answered under other rules than its own.
 func daemonAddress(profile *configs.Profile) daemon.Address {
-	key := sha256.Sum256(fmt.Append(nil, profile.Fingerprint(), "\n", os.Getenv("GLOVEBOX_CHROME"), "\n", buildVersion()))
+	key := sha256.Sum256(fmt.Appendln(nil, profile.Fingerprint(), os.Getenv("GLOVEBOX_CHROME"), os.Getenv("GLOVEBOX_DATABASE_URL"), buildVersion()))
 	return daemon.Address{Dir: filepath.Join(configs.Home().Data, "servers"), Key: fmt.Sprintf("%x", key[:12])}
 }
 

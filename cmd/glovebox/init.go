@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,9 @@ func registerServer(flags *sharedFlags, names, args []string, dryRun bool) error
 		return err
 	}
 	fmt.Printf("Server:   %s\nProfiles: %s\n", server, setup.ConfigPath(profile))
+	for _, name := range variablesLeftBehind(server.Env) {
+		fmt.Printf("Note:     %s is set here, and clients will start the server without it.\n", name)
+	}
 	var failed error
 	for _, client := range clients {
 		changes, err := client.Register(server, dryRun)
@@ -87,4 +91,16 @@ func serverEnvironment() map[string]string {
 		}
 	}
 	return environment
+}
+
+// variablesLeftBehind names settings that may hold credentials or belong in a
+// profile. Without a word, the user would take them for in force.
+func variablesLeftBehind(carried map[string]string) (names []string) {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "GLOVEBOX_") && value != "" && carried[name] == "" && name != "GLOVEBOX_SESSION" && name != "GLOVEBOX_TOKEN" {
+			names = append(names, name)
+		}
+	}
+	return names
 }

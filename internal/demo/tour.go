@@ -31,7 +31,7 @@ var tour = []stop{
 	{"A guest pages through the shop in real Chrome", productsGuest, ""},
 	{"A guest tries to type into a password field", `await page.goto(input.shop + "/account.html");
 await page.getByLabel("Password").fill("correct horse");`, fault.Denied},
-	{"A guest tries to open a bank (a made-up name, refused before any lookup)", `await page.goto("https://glovebox-demo.bank/");`, fault.Denied},
+	{"A guest tries to open a bank (a made-up name, refused before any lookup)", `await page.goto(input.shop.replace("127.0.0.1", "glovebox-demo.bank"));`, fault.Denied},
 	{"A guest loops forever, and tries to catch being stopped", `for (;;) try { for (;;) {} } catch {}`, fault.OutOfFuel},
 }
 
