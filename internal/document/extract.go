@@ -157,6 +157,8 @@ func (x *extraction) value(f *field, n *html.Node) {
 		markup := serialise(n, true)
 		x.spend(len(markup) / bytesPerStep)
 		x.text(markup)
+	case f.kind == "headings":
+		x.headings(n)
 	case f.kind == "metadata":
 		x.spend(x.page.nodes)
 		text, _ := json.Marshal((&Document{x.page, n}).Metadata()) // its JSON-LD has been checked

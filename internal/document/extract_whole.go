@@ -51,6 +51,16 @@ func (x *extraction) tableRows(n *html.Node) {
 	}
 }
 
+// headings gives a table's columns in order, which JS loses for keys such as "2024". Other elements have none.
+func (x *extraction) headings(n *html.Node) {
+	if x.open('['); n.DataAtom == atom.Table {
+		for _, name := range x.table(n).names {
+			x.text(name)
+		}
+	}
+	x.end(']')
+}
+
 // children writes a feed's item or a sitemap's entry. A name that repeats gives an array.
 func (x *extraction) children(n *html.Node) {
 	var names []string

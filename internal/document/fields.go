@@ -28,7 +28,7 @@ type field struct {
 	fields   []field
 }
 
-var fieldTypes = []string{"text", "number", "boolean", "url", "html", "json", "table", "metadata"}
+var fieldTypes = []string{"text", "number", "boolean", "url", "html", "json", "table", "headings", "metadata"}
 
 // UnmarshalJSON checks the fields' shape. Their selectors are checked by Extract.
 func (f *Fields) UnmarshalJSON(data []byte) (err error) {

@@ -81,7 +81,7 @@ type Field =
       /** A table's column, by its heading. */
       column?: string;
       attr?: string;
-      type?: "text" | "number" | "boolean" | "url" | "html" | "json" | "table";
+      type?: "text" | "number" | "boolean" | "url" | "html" | "json" | "table" | "headings" | "metadata";
       locale?: string;
       /** Every match, as an array. */
       all?: boolean;

@@ -21,6 +21,11 @@
     {"n": {"css": "b", "type": "number"}, "nan": {"css": "u", "type": "number"}, "on": {"css": "input@checked", "type": "boolean"},
      "off": {"css": "q", "type": "boolean"}, "h": {"css": "p", "type": "html"}, "j": {"css": "s", "type": "json"}, "u": {"css": "s@data-to", "type": "url"}}
   want: '[{"n":1299,"nan":null,"on":true,"off":false,"h":"a <i>b</i>","j":{"k":1},"u":"https://shop.test/list/x"}]'
+- name: a table's headings as a field
+  html: <table><tr><th>City<th>2024<tr><td>Oslo<td>7</table><p>
+  selector: table, p
+  fields: '{"h": {"type": "headings"}}'
+  want: '[{"h":["City","2024"]},{"h":[]}]'
 - name: the page's metadata as a field
   html: <html lang=de><title>Lamps</title><meta name=Author content=Shop><p>
   selector: ""

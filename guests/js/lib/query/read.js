@@ -1,7 +1,7 @@
 // Reads all that a SELECT needs of a page in one call to the extractor.
 
 import { errorOf } from "../../core.js";
-import { invalid, member, shown, textOf } from "./values.js";
+import { inOrder, invalid, isReordered, member, shown, textOf } from "./values.js";
 
 /**
  * A field of the extractor, or one of ours: `name` is a bare column, `dom` a property of the page, and `whole` is `*`.
@@ -115,7 +115,8 @@ export async function readPage(source, each, fields) {
   try {
     const [page] = await source.extract("", { ...ofPage, rows: { css: each ?? "", all: true, fields: ofRow } });
     const whole = Object.keys(fields).find((key) => fields[key].whole);
-    const rows = whole && each !== null ? withWhole(page.rows, await source.extract(each), whole, fields) : page.rows;
+    const rows =
+      whole && each !== null ? withWhole(page.rows, await readWholes(source, each), whole, fields) : page.rows;
     for (const key in fields) addPageValue(rows, key, fields[key], page, each === null);
     return rows;
   } catch (error) {
@@ -138,6 +139,19 @@ function addPageValue(rows, key, field, page, pageFirst) {
   for (const row of rows) {
     if (pageFirst || (row[key] ?? null) === null) row[key] = typed(field, value, page.metadata?.language);
   }
+}
+
+/** Reads `*`, with a table's columns in the table's order. @param {Extractor} source @param {string} each */
+async function readWholes(source, each) {
+  /** @type {Row[]} */
+  const wholes = await source.extract(each);
+  if (!wholes.some(isReordered)) return wholes;
+  /** @type {Row[]} */
+  const tables = await source.extract(each, { names: { type: "headings" } });
+  const names = tables.flatMap((table) => table.names);
+  return wholes.map((row) =>
+    inOrder([...names, ...Object.keys(row)].filter((name) => name in row).map((name) => [name, row[name]])),
+  );
 }
 
 /**

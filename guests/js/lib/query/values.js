@@ -66,13 +66,19 @@ export function member(value, key) {
   return found === undefined ? null : value[found];
 }
 
+/** Whether JS may have moved keys: it puts those such as "2024" first. @param {object} object */
+export function isReordered(object) {
+  for (const first in object) return first[0] >= "0" && first[0] <= "9";
+  return false;
+}
+
 /**
- * An object whose keys stay in order, though JS puts those such as "2024" first.
+ * An object whose keys stay in the order given.
  * @param {[string, unknown][]} entries
  */
 export function inOrder(entries) {
   const object = Object.fromEntries(entries);
-  if (!/^\d/.test(Object.keys(object)[0] ?? "")) return object;
+  if (!isReordered(object)) return object;
   const keys = [...new Set(entries.map(([key]) => key))];
   return new Proxy(object, { ownKeys: () => keys });
 }
