@@ -9,6 +9,9 @@ package js
 
 import (
 	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"glovebox/guests/js/engine"
@@ -20,6 +23,7 @@ import (
 type Interpreter struct {
 	module   *runtime.Module
 	image    *image
+	disk     diskcache.Cache
 	bytecode sync.Map // of the library's files, by path
 }
 
@@ -33,7 +37,7 @@ func NewInterpreter(ctx context.Context, compiler *runtime.Engine, cache diskcac
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{module: module}
+	in := &Interpreter{module: module, disk: cache}
 	in.image, err = in.makeImage(ctx)
 	return in, err
 }
@@ -69,7 +73,8 @@ func (in *Interpreter) compile(ctx context.Context, script *Script) ([]byte, err
 	return outcome.Output, err
 }
 
-// libraryBytecode returns a file of the library, compiled once.
+// libraryBytecode returns a file of the library, compiled once. It is kept on
+// disk too, because compiling would take longer than the rest of a short command.
 func (in *Interpreter) libraryBytecode(ctx context.Context, path string) ([]byte, error) {
 	if known, ok := in.bytecode.Load(path); ok {
 		return known.([]byte), nil
@@ -78,7 +83,19 @@ func (in *Interpreter) libraryBytecode(ctx context.Context, path string) ([]byte
 	if err != nil {
 		return nil, err
 	}
-	bytecode, err := in.compile(ctx, script)
+	var bytecode []byte
+	err = in.disk.Use(sha256.Sum256(append([]byte(engine.Checksum+path), script.code...)),
+		func(dir string) error {
+			compiled, err := in.compile(ctx, script)
+			if err != nil {
+				return err
+			}
+			return os.WriteFile(filepath.Join(dir, "bytecode"), compiled, 0o600)
+		},
+		func(dir string) (err error) {
+			bytecode, err = os.ReadFile(filepath.Join(dir, "bytecode"))
+			return err
+		})
 	if err == nil {
 		in.bytecode.Store(path, bytecode)
 	}

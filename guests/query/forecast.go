@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	forecastSteps = 500_000 // after these, a loop's items are counted and no longer followed
+	forecastSteps = 200_000 // after these, a loop's items are counted and no longer followed
 	maxForeseen   = 2048    // bytes of one address
 )
 

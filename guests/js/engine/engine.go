@@ -20,9 +20,11 @@ import (
 	"glovebox/runtime/fault"
 )
 
+// Checksum is the SHA-256 of the pinned engine.
+const Checksum = "620dec23ff7e306113f6c5512f7db94aa1539700a4c5e6e8fe6c2290457d33e8"
+
 const (
 	npmPackage = "quickjs-wasi@3.11.1"
-	checksum   = "620dec23ff7e306113f6c5512f7db94aa1539700a4c5e6e8fe6c2290457d33e8"
 	fileName   = "quickjs.wasm"
 )
 
@@ -35,7 +37,7 @@ func Binary(ctx context.Context, cache diskcache.Cache) (binary []byte, err erro
 	if binary, err = files.ReadFile("files/" + fileName); err == nil {
 		return binary, nil
 	}
-	err = cache.Use(sha256.Sum256([]byte(checksum)),
+	err = cache.Use(sha256.Sum256([]byte(Checksum)),
 		func(dir string) error { return Fetch(ctx, dir) },
 		func(dir string) (err error) {
 			binary, err = os.ReadFile(filepath.Join(dir, fileName))
@@ -62,8 +64,8 @@ func Fetch(ctx context.Context, dir string) error {
 }
 
 func verify(binary []byte) error {
-	if sum := sha256.Sum256(binary); hex.EncodeToString(sum[:]) != checksum {
-		return fmt.Errorf("wrong checksum: got %x, want %s", sum, checksum)
+	if sum := sha256.Sum256(binary); hex.EncodeToString(sum[:]) != Checksum {
+		return fmt.Errorf("wrong checksum: got %x, want %s", sum, Checksum)
 	}
 	return nil
 }
