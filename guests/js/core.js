@@ -20,6 +20,7 @@ export const Native = {
   encoding: 10,
   random: 11,
   linger: 12,
+  callPlain: 13, // call, given a value in place of its JSON; false if the value is not plain data
 };
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
@@ -91,7 +92,7 @@ export function cancel(id) {
  * @param {unknown} [args]
  */
 export function callSync(name, args = {}) {
-  return resultOf(native(Native.call, name, stringify(args)));
+  return resultOf(native(Native.callPlain, name, args) || native(Native.call, name, stringify(args)));
 }
 
 /**
@@ -100,6 +101,7 @@ export function callSync(name, args = {}) {
  * @param {unknown} value
  */
 export function note(name, value) {
+  if (native(Native.callPlain, name, value) !== false) return;
   native(Native.call, name, toJSON(value, name === "emit" ? "the row" : "the value"));
 }
 

@@ -26,6 +26,7 @@ const (
 	nativeEncoding
 	nativeRandom
 	nativeLinger
+	nativeCallPlain
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -66,10 +67,12 @@ func (r *run) native(which int, first, second value) value {
 		}
 		return r.newNumber(float64(r.guest.Start(name, args)))
 	case nativeCall:
-		defer r.noteWhereStopped()
-		if message := r.guest.Call(string(r.text(first)), r.text(second)); message != nil {
-			return r.newString(message)
+		return r.callHost(first, r.text(second))
+	case nativeCallPlain:
+		if args := r.plainJSON(second); args != nil {
+			return r.callHost(first, args)
 		}
+		return r.call("qjs_get_false")
 	case nativeCancel:
 		r.guest.Cancel(uint32(r.number(first)))
 	case nativeLoad:
@@ -94,6 +97,15 @@ func (r *run) native(which int, first, second value) value {
 		r.lingering = true
 	case nativeURL:
 		return r.newString(r.url(r.text(first)))
+	}
+	return r.call("qjs_get_undefined")
+}
+
+// callHost returns the reply, or undefined if the call is a note.
+func (r *run) callHost(name value, args []byte) value {
+	defer r.noteWhereStopped()
+	if message := r.guest.Call(string(r.text(name)), args); message != nil {
+		return r.newString(message)
 	}
 	return r.call("qjs_get_undefined")
 }

@@ -26,11 +26,14 @@ type vm struct {
 	// make, and cannot be entered twice.
 	idle map[string]*export
 	handles
+
+	plainBuffer []byte
 }
 
 type handles struct {
 	scratch   uint64 // a few words, for lists of arguments and returned lengths
 	undefined value
+	landmarks
 }
 
 type export struct {
@@ -50,6 +53,7 @@ func startVM(guest *runtime.Guest) *vm {
 	v.call("qjs_init")
 	v.call("qjs_set_max_stack_size", maxStack)
 	v.scratch, v.undefined = v.allocate(32), v.call("qjs_get_undefined")
+	v.landmarks = v.findLandmarks()
 	return v
 }
 
@@ -107,7 +111,12 @@ func (v *vm) newNumber(number float64) value {
 	return v.call("qjs_new_number", math.Float64bits(number))
 }
 
-func (v *vm) number(of value) float64 { return math.Float64frombits(v.raw("qjs_get_float64", of)) }
+func (v *vm) number(of value) float64 {
+	if number, ok := v.unbox(of).number(); ok {
+		return number
+	}
+	return math.Float64frombits(v.raw("qjs_get_float64", of))
+}
 
 // text returns a copy of a value as UTF-8.
 func (v *vm) text(of value) []byte {

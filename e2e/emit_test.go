@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestPlainValuesAreWrittenAsTheEngineWould(t *testing.T) {
+	script, err := os.ReadFile("testdata/values.js")
+	must(t, err)
+	h := newHome(t)
+	lines := strings.Split(h.script(string(script), "--format", "jsonl").ok(), "\n")
+	if len(lines) < 4000 {
+		t.Fatalf("got only %d rows", len(lines))
+	}
+	for pair := range slices.Chunk(lines, 2) {
+		if want := decode[string](t, pair[1]); pair[0] != want {
+			t.Errorf("got  %.300s\nwant %.300s", pair[0], want)
+		}
+	}
+
+	// Output would be right too if no value were found plain. Fuel tells.
+	fuel := func(use string) uint64 {
+		return decode[report](t, h.script(`const row = {a: [1.5, "é日"], b: {c: null}}; for (let i = 0; i < 1000; i++) `+use, "--report").ok()).FuelUsed
+	}
+	if direct, stringified := fuel("emit(row)"), fuel("JSON.stringify(row)"); direct*2 > stringified {
+		t.Errorf("emit took %d fuel, and JSON.stringify %d: want under half", direct, stringified)
+	}
+	h.script(`const row = {}; row.self = row; emit(row)`).fails(1, "script_error", "not JSON")
+}

@@ -1,0 +1,86 @@
+package js
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// How the pinned engine lays values out in its memory, for plain.go to read.
+// TestPlainValuesAreWrittenAsTheEngineWould fails if an upgrade moves anything.
+
+// A boxed is a value itself: a tag and 32 bits, or a double shifted clear of the tags.
+type boxed uint64
+
+const (
+	tagFirst     = -9
+	tagString    = -7
+	tagObject    = -1
+	tagInteger   = 0
+	tagBoolean   = 1
+	tagNull      = 2
+	tagUndefined = 3
+	tagLast      = 7
+)
+
+func (b boxed) tag() int32      { return int32(b >> 32) }
+func (b boxed) address() uint64 { return uint64(uint32(b)) }
+
+func (b boxed) number() (_ float64, ok bool) {
+	const shift = (0x7ff80000 - tagFirst + 1) << 32
+	if b.tag() == tagInteger {
+		return float64(int32(b)), true
+	}
+	return math.Float64frombits(uint64(b) + shift), b.tag() < tagFirst || b.tag() > tagLast
+}
+
+func (v *vm) unbox(at value) boxed { return boxed(binary.LittleEndian.Uint64(v.view(at, 8))) }
+
+const (
+	runtimeAtoms = 568 // the strings that name properties, by their number
+
+	stringKind       = 4 // in bits 28 and 29, zero if the characters follow; bit 31 is set in a symbol
+	stringCharacters = 24
+
+	objectFlags  = 8 // the class is in the upper half
+	objectShape  = 12
+	objectValues = 16
+	arrayItems   = 28
+	arrayCount   = 32
+
+	shapeMask      = 16 // one less than the buckets, after which the properties follow
+	shapeCount     = 24
+	shapePrototype = 36
+	shapeBuckets   = 40
+
+	classObject = 1
+	classArray  = 2
+	isDense     = 0x10 // in an object's flags
+
+	isEnumerable = 0x04 << 26 // in a property's flags
+	isNoValue    = 0x30 << 26 // a getter or the like
+	isIndex      = 1 << 31    // in a property's atom
+)
+
+// landmarks are addresses that stay the same for an engine's life.
+type landmarks struct {
+	runtime    uint64
+	prototypes [classArray + 1]uint64 // by class
+}
+
+func (v *vm) findLandmarks() (l landmarks) {
+	l.runtime = v.call("qjs_get_runtime_ptr")
+	for _, class := range []uint64{classObject, classArray} {
+		l.prototypes[class] = v.call("JS_GetClassProto", v.call("qjs_get_context_ptr"), class)
+	}
+	return l
+}
+
+// characters returns a flat string as Latin-1, or as UTF-16 if it is wide.
+func (v *vm) characters(address uint64) (units []byte, wide, flat bool) {
+	if v.word(address+stringKind)&0xb0000000 != 0 {
+		return nil, false, false
+	}
+	length := v.word(address)
+	width := length >> 31
+	return v.view(address+stringCharacters, length&math.MaxInt32<<width), width == 1, true
+}

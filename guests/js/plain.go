@@ -1,0 +1,168 @@
+package js
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	maxPlainDepth = 32      // also ends a cycle
+	maxPlainBytes = 4 << 20 // also ends a value that holds another a billion times
+	plainByteCost = 16      // fuel
+)
+
+// plainWriter writes JSON straight from the engine's memory, some twenty times
+// as fast as JSON.stringify runs there; a crawl spent most of its time on that.
+// It takes only data whose JSON no script's code can affect: literals' objects,
+// dense arrays, strings, numbers, booleans and null. For anything else its
+// methods return false, and the guest stringifies the value itself.
+type plainWriter struct {
+	*vm
+	out  []byte
+	work int // properties looked at, which may write nothing
+}
+
+// plainJSON returns nil if a value is not plain. The result lasts until the next call.
+func (v *vm) plainJSON(of value) []byte {
+	w := plainWriter{vm: v, out: v.plainBuffer[:0]}
+	ok := w.value(v.unbox(of), 0)
+	v.plainBuffer = w.out
+	v.guest.Charge(plainByteCost * uint64(len(w.out)+w.work))
+	if !ok {
+		return nil
+	}
+	return w.out
+}
+
+func (w *plainWriter) value(b boxed, depth int) bool {
+	switch number, isNumber := b.number(); {
+	case len(w.out)+w.work > maxPlainBytes:
+		return false
+	case isNumber:
+		w.out = appendNumber(w.out, number)
+	case b.tag() == tagBoolean:
+		w.out = strconv.AppendBool(w.out, b.address() != 0)
+	case b.tag() == tagNull, b.tag() == tagUndefined && depth > 0:
+		w.out = append(w.out, "null"...)
+	case b.tag() == tagString:
+		return w.string(b.address())
+	default:
+		return b.tag() == tagObject && depth < maxPlainDepth && w.container(b.address(), depth+1)
+	}
+	return true
+}
+
+func (w *plainWriter) container(object uint64, depth int) bool {
+	flags, shape := w.word(object+objectFlags), w.word(object+objectShape)
+	class, values := flags>>16, w.word(object+objectValues)
+	switch {
+	case class > classArray || w.word(shape+shapePrototype) != w.prototypes[class]:
+		return false
+	case class == classObject:
+		return w.object(shape, values, depth)
+	}
+	count := w.word(object + arrayCount)
+	hasOnlyItems := w.word(shape+shapeCount) == 1 && w.unbox(values) == boxed(count) // its one property is length
+	return flags&isDense != 0 && hasOnlyItems && w.array(w.word(object+arrayItems), count, depth)
+}
+
+func (w *plainWriter) array(items, count uint64, depth int) bool {
+	w.out = append(w.out, '[')
+	for i := range count {
+		if i > 0 {
+			w.out = append(w.out, ',')
+		}
+		if !w.value(w.unbox(items+8*i), depth) {
+			return false
+		}
+	}
+	w.out = append(w.out, ']')
+	return true
+}
+
+func (w *plainWriter) object(shape, values uint64, depth int) bool {
+	properties, atoms := shape+shapeBuckets+4*(w.word(shape+shapeMask)+1), w.word(w.runtime+runtimeAtoms)
+	w.out = append(w.out, '{')
+	start := len(w.out)
+	for i := range w.word(shape + shapeCount) {
+		flags, atom, member := w.word(properties+8*i), w.word(properties+8*i+4), w.unbox(values+8*i)
+		switch w.work++; {
+		case atom == 0: // deleted
+			continue
+		case flags&(isEnumerable|isNoValue) != isEnumerable || atom&isIndex != 0:
+			return false
+		case member.tag() == tagUndefined:
+			continue
+		case len(w.out) > start:
+			w.out = append(w.out, ',')
+		}
+		key := len(w.out)
+		// A key that is a number goes before the others.
+		if !w.string(w.word(atoms+4*atom)) || '0' <= w.out[key+1] && w.out[key+1] <= '9' {
+			return false
+		}
+		if w.out = append(w.out, ':'); !w.value(member, depth) {
+			return false
+		}
+	}
+	w.out = append(w.out, '}')
+	return true
+}
+
+func (w *plainWriter) string(address uint64) bool {
+	units, wide, flat := w.characters(address)
+	if !flat || len(units) > maxPlainBytes {
+		return false
+	}
+	out := append(w.out, '"')
+	for len(units) > 0 {
+		r := rune(units[0])
+		if wide {
+			r, units = rune(binary.LittleEndian.Uint16(units)), units[1:]
+		}
+		switch units = units[1:]; {
+		case ' ' <= r && r < utf8.RuneSelf && r != '"' && r != '\\':
+			out = append(out, byte(r))
+		case r < utf8.RuneSelf:
+			out = appendEscape(out, r)
+		case !utf16.IsSurrogate(r):
+			out = utf8.AppendRune(out, r)
+		case len(units) > 0 && utf16.DecodeRune(r, rune(binary.LittleEndian.Uint16(units))) != utf8.RuneError:
+			out, units = utf8.AppendRune(out, utf16.DecodeRune(r, rune(binary.LittleEndian.Uint16(units)))), units[2:]
+		default:
+			out = appendEscape(out, r)
+		}
+	}
+	w.out = append(out, '"')
+	return true
+}
+
+var escapeLetters = [...]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
+
+func appendEscape(out []byte, r rune) []byte {
+	if int(r) < len(escapeLetters) && escapeLetters[r] != 0 {
+		return append(out, '\\', escapeLetters[r])
+	}
+	return fmt.Appendf(out, `\u%04x`, r)
+}
+
+// appendNumber spells a number as JSON.stringify does.
+func appendNumber(out []byte, number float64) []byte {
+	switch size := math.Abs(number); {
+	case math.IsNaN(size) || math.IsInf(size, 0):
+		return append(out, "null"...)
+	case size == 0:
+		return append(out, '0')
+	case 1e-6 <= size && size < 1e21:
+		return strconv.AppendFloat(out, number, 'f', -1, 64)
+	}
+	out = strconv.AppendFloat(out, number, 'e', -1, 64)
+	if end := len(out); string(out[end-3:end-1]) == "-0" { // Go pads the exponent
+		return append(out[:end-2], out[end-1])
+	}
+	return out
+}
