@@ -71,6 +71,7 @@ func TestQueryStatements(t *testing.T) {
 		{`SELECT DISTINCT a FROM [{a: 1}, {a: 1}, {a: 2}, {a: 3}] LIMIT 1 OFFSET 1`, `{"a":2}`},
 		{`SELECT PARSE_JSON(j) AS v FROM [{j: "{"}, {j: "[1]"}] WHERE j LIKE "[%" AND PARSE_JSON(j)[0] = 1`, `{"v":[1]}`},
 		{`FOR EACH r IN (SELECT a, a * 2 AS b FROM [{a: 1}, {a: 2}] ORDER BY b DESC) SELECT r.b`, `{"r.b":4}`, `{"r.b":2}`},
+		{`SELECT * FROM [1, NULL, {a: 2}]`, `{"value":1}`, `{"value":null}`, `{"a":2}`},
 		{`SELECT TEXT() AS t FROM PARSE_HTML("<li>a<li>b") EACH "li"`, `{"t":"a"}`, `{"t":"b"}`},
 		{strings.Repeat("FOR EACH n IN [1] ", 90) + "SELECT n", `{"n":1}`},
 	} {
@@ -91,6 +92,7 @@ func TestQueryErrorsNameTheLine(t *testing.T) {
 		{`FOR EACH u IN "a" SELECT u`, "invalid", "want a list"},
 		{`SELECT title FROM input.url`, "invalid", "got null, want a URL"},
 		{`SELECT TEXT("a") FROM [{a: 1}]`, "invalid", "a selector needs a page"},
+		{`SELECT TEXT(input.none) FROM PARSE_HTML("")`, "invalid", "got null, want a selector"},
 		{`SELECT 1 LIMIT -1`, "invalid", "LIMIT"},
 	} {
 		got := h.query("SELECT 1 AS kept\nFOR EACH n IN [1, 2]\n" + c[0])

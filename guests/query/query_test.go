@@ -164,6 +164,7 @@ func TestWhichLoopsRunAtOnce(t *testing.T) {
 		`FOR EACH s IN ["a"] SELECT TEXT(s) END; NAVIGATE TO u`:               "before loading",
 		`SELECT a FROM PARSE_JSON(u); SELECT title`:                           "before loading",
 		`SELECT title FROM ATTR("a", "href")`:                                 "before loading",
+		`SELECT UPPER(u)`:                                                     "loads no page",
 		`NAVIGATE TO u; CLICK "#buy"`:                                         "it clicks",
 		`NAVIGATE TO u; FOR EACH s IN ["a"] INSERT s INTO "#q" END`:           "it fills",
 		`SELECT title FROM u; WAIT(100)`:                                      "it waits",

@@ -60,7 +60,9 @@ func (s *scanner) scan() token {
 	case first == '"' || first == '\'':
 		t.kind, t.text = stringToken, s.quoted()
 	case first == '`':
-		t.kind, t.text = quotedNameToken, s.quoted()
+		if t.kind, t.text = quotedNameToken, s.quoted(); t.text == "" {
+			s.refuse(t.span, "Put a name between the backticks.", "this name is empty")
+		}
 	case isDigit(first):
 		t.kind, t.text = numberToken, s.number()
 	case inWord(first):

@@ -14,6 +14,7 @@ type scope struct {
 	declared  []*variable
 	branches  int // IFs open at the present statement
 
+	loads     bool   // the body loads a page somewhere
 	hasPage   bool   // on every path to here, the body has loaded a page of its own
 	needsPage bool   // it used a page before that
 	inTurn    string // what else it does that the next item could notice
@@ -37,8 +38,11 @@ func (g *generator) inScope(body func()) *scope {
 				"%s is not a setting, and nothing reads it as a variable", brief(v.name))
 		}
 	}
-	if s.needsPage && s.outer != nil {
-		s.outer.usePage()
+	if s.outer != nil {
+		s.outer.loads = s.outer.loads || s.loads
+		if s.needsPage {
+			s.outer.usePage()
+		}
 	}
 	return s
 }
@@ -101,8 +105,13 @@ func (s *scope) runInTurn(why string) {
 }
 
 func (s *scope) whyInTurn() string {
-	if s.inTurn == "" && s.needsPage {
+	switch {
+	case s.inTurn != "":
+		return s.inTurn
+	case s.needsPage:
 		return "it reads the current page before loading one"
+	case !s.loads:
+		return "it loads no page"
 	}
-	return s.inTurn
+	return ""
 }

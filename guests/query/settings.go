@@ -38,6 +38,7 @@ func (g *generator) setting(s *setStatement) {
 }
 
 func (g *generator) loadOptions(l *load) string {
+	g.scope.loads = g.scope.loads || !l.address.isData()
 	options := []string{fmt.Sprintf("static: %t", l.static)}
 	if l.with != nil {
 		options = append(options, g.settings("", l.with.span, l.with, slices.Concat(pageSettings, []string{"timeout"}))...)

@@ -1,4 +1,4 @@
-import { call } from "../../core.js";
+import { call, errorOf } from "../../core.js";
 import { Parsed, readNumber } from "./read.js";
 import { invalid, numberOf, shown, textOf, wholeNumber } from "./values.js";
 
@@ -35,7 +35,10 @@ export const functions = {
   RANGE(first, last) {
     const from = wholeNumber("RANGE's first", first);
     const length = wholeNumber("RANGE's last", last) - from + 1;
-    if (length > MAX_RANGE) throw invalid(`RANGE: got ${length} numbers, and the limit is ${MAX_RANGE}`, "Use fewer.");
+    if (length > MAX_RANGE) {
+      const message = `RANGE: got ${length} numbers, and the limit is ${MAX_RANGE}`;
+      throw errorOf({ code: "too_large", message, next: "Use fewer." });
+    }
     return Array.from({ length }, (_, i) => from + i);
   },
   PARSE_JSON: ofText((text) => {

@@ -31,7 +31,8 @@ async function attempt(q, body, item) {
 
 /** @param {Cursor} q @param {number} done @param {unknown[]} items */
 function report(q, done, items) {
-  if (q.depth === 0) progress(done, items.length);
+  const stride = Math.ceil(items.length / 1000);
+  if (q.depth === 0 && (done % stride === 0 || done === items.length)) progress(done, items.length);
 }
 
 /** @param {Cursor} q @param {unknown[]} items @param {Body} body */

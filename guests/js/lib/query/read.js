@@ -17,6 +17,9 @@ const NEVER_AMBIGUOUS = /^-?\d{1,15}(?:\.\d\d?)?$/;
 
 /** @param {any} error from the extractor, whose advice is for scripts */
 function reworded(error) {
+  const wrong = /^field "\w+": \w+ cannot be (.*)/.exec(error?.message)?.[1];
+  if (wrong)
+    return invalid(`got ${wrong}, want a selector or a name`, "Give it as text, and check any variable in it.");
   if (error?.code !== "ambiguous") return error;
   const message = `NUMBER: ${error.message.replace(/^field "\w+": /, "")}`;
   return errorOf({ code: error.code, message, next: NAME_THE_LANGUAGE });
@@ -170,7 +173,7 @@ function withWhole(rows, wholes, whole, fields) {
 }
 
 /**
- * Reads objects, such as parsed JSON or the input, as rows.
+ * Reads objects, such as parsed JSON or the input, as rows. Any other item is a row with the column `value`.
  * @param {Row[]} items
  * @param {Fields} fields
  */
@@ -179,7 +182,8 @@ export function readData(items, fields) {
   if (wanted.some(([, field]) => field.css !== undefined || field.attr !== undefined)) {
     throw invalid("these rows are data, and a selector needs a page", "Name their columns, or give FROM a URL.");
   }
-  return items.map((item) => {
+  return items.map((value) => {
+    const item = value === null || typeof value !== "object" || Array.isArray(value) ? { value } : value;
     /** @type {Row} */
     const row = {};
     for (const [key, field] of wanted) {
