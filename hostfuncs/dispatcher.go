@@ -101,7 +101,7 @@ func (c *Call) dispatch(ctx context.Context, name string, args json.RawMessage) 
 func (c *Call) find(name string) (*Operation, error) {
 	op := catalogue[name]
 	if op == nil || op.Listing == Hidden && c.Run == nil {
-		return nil, fault.New(fault.NotFound, "there is no operation named %.80q", name).Try(`help with topic "operations" lists them.`)
+		return nil, fault.New(fault.NotFound, "there is no operation named %.80q", name).Try(`%shelp with topic "operations" lists them.`, suggest(name))
 	}
 	return op, nil
 }

@@ -117,6 +117,21 @@ func TestSchemaComesFromTheArguments(t *testing.T) {
 	}
 }
 
+func TestAValueOfAnyTypeStillHasASchemaObject(t *testing.T) {
+	withOperation(t, Operation{}, func(context.Context, *Call, struct {
+		One   json.RawMessage `json:"one,omitempty"`
+		List  []any           `json:"list,omitempty"`
+		Map   map[string]any  `json:"map,omitempty"`
+		Shown *quantity       `json:"shown,omitempty" type:"string"`
+	}) (any, error) {
+		return nil, nil
+	})
+	want := `{"type":"object","properties":{"one":{"description":"Any JSON"},"list":{"type":"array","items":{"description":"Any JSON"}},"map":{"type":"object"},"shown":{"type":"string"}}}`
+	if got := string(catalogue["probe"].Schema()); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestBadArgumentsNameTheirPlace(t *testing.T) {
 	withOperation(t, Operation{}, echo)
 	g := newGate(t, "{}")
@@ -139,7 +154,8 @@ func TestBadArgumentsNameTheirPlace(t *testing.T) {
 		g.want(fault.Invalid, "probe", args, cause, "{session?, url, button?, count?, fields?: [{target, value?}]}")
 	}
 	g.want("", "probe", `{"url":"<a>","button":null}`, `{"url":"<a>"}`)
-	g.want(fault.NotFound, "no_such_thing", "", "operations")
+	g.want(fault.NotFound, "no_such_thing", "", "next: help")
+	g.want(fault.NotFound, "runCode", "", "Did you mean run_code?")
 }
 
 func TestEveryOperationRefusesRubbishClearly(t *testing.T) {

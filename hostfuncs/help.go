@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"glovebox/guests/js"
 	"glovebox/runtime/fault"
+	"glovebox/safety"
 )
 
 // topic is a page of help that is not about one operation.
@@ -89,4 +92,15 @@ func (op *Operation) access() string {
 		guests = "Guests can call it."
 	}
 	return fmt.Sprintf("Needs `%s`. %s", op.Permission, guests)
+}
+
+// suggest asks after the operation that a wrong name is a slip or short for.
+func suggest(wrong string) string {
+	wrong = strings.ToLower(cutAt(wrong, 80))
+	for _, op := range Operations(Unlisted, safety.Full) {
+		if op.Name == "browser_"+wrong || levenshtein.ComputeDistance(wrong, op.Name) <= 2 {
+			return "Did you mean " + op.Name + "? "
+		}
+	}
+	return ""
 }

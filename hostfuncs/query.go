@@ -27,7 +27,7 @@ func init() {
 
 type explainArgs struct {
 	Query string          `json:"query"`
-	Input json.RawMessage `json:"input,omitempty" jsonschema:"The run's input, if addresses come from it"`
+	Input json.RawMessage `json:"input,omitempty" type:"object" jsonschema:"The run's input, if addresses come from it"`
 }
 
 // Explanation is the result of query_explain.

@@ -31,7 +31,7 @@ type runCodeArgs struct {
 	Code     string          `json:"code,omitempty"`
 	WASM     string          `json:"wasm,omitempty" jsonschema:"Base64 module, instead of code"`
 	Language string          `json:"language,omitempty" enum:"js,ts,go,query"`
-	Input    json.RawMessage `json:"input,omitempty"`
+	Input    json.RawMessage `json:"input,omitempty" type:"object"`
 	Session  string          `json:"session,omitempty"`
 	Limits   limitsArgs      `json:"limits,omitzero" jsonschema:"Lower only"`
 }

@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -71,15 +72,21 @@ func refine(s *jsonschema.Schema, t reflect.Type, forGuest bool) {
 		t = t.Elem()
 	}
 	if len(s.Types) > 0 {
-		s.Type, s.Types = strings.TrimPrefix(s.Types[len(s.Types)-1], "null"), nil
+		s.Type, s.Types = cmp.Or(s.Type, strings.TrimPrefix(s.Types[len(s.Types)-1], "null")), nil
 	}
 	s.Minimum, s.Maximum = nil, nil
 	switch {
-	case decodesItself(t):
+	case decodesItself(t) || t.Kind() == reflect.Interface:
+		if s.Type == "" {
+			// An empty schema is written as `true`, over which the official SDK drops every tool.
+			s.Description = cmp.Or(s.Description, "Any JSON")
+		}
 	case t.Kind() == reflect.Slice:
 		refine(s.Items, t.Elem(), forGuest)
 	case t.Kind() == reflect.Map:
-		refine(s.AdditionalProperties, t.Elem(), forGuest)
+		if refine(s.AdditionalProperties, t.Elem(), forGuest); s.AdditionalProperties.Type == "" {
+			s.AdditionalProperties = nil
+		}
 	case t.Kind() == reflect.Struct:
 		s.AdditionalProperties = nil
 		for _, field := range reflect.VisibleFields(t) {
@@ -99,10 +106,8 @@ func refineField(parent *jsonschema.Schema, field reflect.StructField, forGuest 
 		parent.PropertyOrder = slices.DeleteFunc(slices.Clone(parent.PropertyOrder), func(other string) bool { return other == name })
 		return
 	}
+	property.Type = cmp.Or(field.Tag.Get("type"), property.Type)
 	refine(property, field.Type, forGuest)
-	if shown, ok := field.Tag.Lookup("type"); ok {
-		property.Type = shown
-	}
 	if choices, ok := field.Tag.Lookup("enum"); ok {
 		if property.Items != nil {
 			property = property.Items
