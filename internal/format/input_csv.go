@@ -19,6 +19,7 @@ import (
 func readCSV(path, text string) (json.RawMessage, error) {
 	reader := newCSVReader(path, text)
 	var header []string
+	var headerLine int
 	out := []byte("[")
 	for {
 		record, err := reader.Read()
@@ -34,7 +35,9 @@ func readCSV(path, text string) (json.RawMessage, error) {
 		switch line, _ := reader.FieldPos(0); {
 		case strings.Join(record, "") == "":
 		case header == nil:
-			header, err = record, checkHeader(path, record)
+			header, headerLine, err = record, line, checkHeader(path, record)
+		case len(header) == 1 && len(out) == 1 && line > headerLine+1: // with one column, nothing else tells a title
+			err = errNoHeader(path, header[0])
 		default:
 			out, err = appendRecord(out, header, record)
 			if err != nil {
@@ -51,8 +54,8 @@ func readCSV(path, text string) (json.RawMessage, error) {
 // newCSVReader finds the separator, which spreadsheets choose by the user's
 // language: Excel's "sep=" line names it, or it is the one that splits the header.
 func newCSVReader(path, text string) *csv.Reader {
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n") // "CSV (Macintosh)"
+	if first, _, _ := strings.Cut(text, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") {
+		text = strings.ReplaceAll(text, "\r", "\n") // "CSV (Macintosh)", whose cells may still hold \n
 	}
 	separators := ",;\t|"
 	if strings.HasSuffix(strings.ToLower(path), ".tsv") {
@@ -91,9 +94,17 @@ func checkHeader(path string, header []string) error {
 		if name != "" && seen[name] {
 			return fault.New(fault.Invalid, "%s: two columns are named %q", path, name).Try("Make the first row give each column a name of its own.")
 		}
+		if strings.Contains(name, "://") || len(header) == 1 && (strings.HasPrefix(name, "# ") || strings.HasPrefix(name, "```")) {
+			return errNoHeader(path, name)
+		}
 		seen[name] = true
 	}
 	return nil
+}
+
+func errNoHeader(path, cell string) error {
+	return fault.New(fault.Invalid, "%s: the first row has %.60q, which looks like data or a title and not a column's name", path, cell).
+		Try("Make the first row name every column, such as url, with no title above it and no empty row below.")
 }
 
 func appendRecord(out []byte, header, record []string) ([]byte, error) {
