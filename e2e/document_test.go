@@ -19,11 +19,28 @@ func TestParsedDocuments(t *testing.T) {
 			`[true, true, false, ["a", "i"], "<a href=\"/b\">Two</a>", null, null, true, {"stockCount": "3"}, null]`},
 		{"reading", productList + `return [doc.title, doc.metadata().description, doc.querySelector("li + li").markdown(), doc.querySelector("table").text()]`,
 			`["Lamps", "Bright", "[Two](SITE/b)", "Size\tWatts\nS\t5"]`},
+		{"the same asked of many, in any order", `const rows = parseHTML("<table>" + Array.from({length: 400}, (_, i) => "<tr><td>" + i + (i % 3 ? "<td><b>" + -i : "")).join("")).querySelectorAll("tr")
+			const right = (row, i) => row.querySelector("td").textContent == i && row.querySelectorAll("td").length === (i % 3 ? 2 : 1) && (row.querySelector("b")?.textContent ?? 0) == (i % 3 && -i)
+			return [rows.every(right), rows.findLast((row, i) => !right(row, i)) ?? null, rows[0].parentElement.querySelectorAll("tr:nth-child(odd)").every((row, i) => right(row, 2 * i)), rows.every(right)]`,
+			`[true, null, true, true]`},
 		{"numbers", `return [parseNumber("$1,299.00"), parseNumber("1.299,00 €"), parseNumber("1.299", "de"), parseNumber(null), await codeOf((async () => parseNumber("1.299"))())]`,
 			`[1299, 1299, 1299, null, "ambiguous"]`},
 		{"more documents than the host holds", `const first = Array.from({length: 1500}, (_, i) => parseHTML("<p><b>" + i).querySelector("p"))
 			return first.reduce((sum, p) => sum + Number(p.querySelector("b").textContent), 0)`, `1124250`},
 	})
+}
+
+func TestTheHostsWorkOnDocumentsTakesFuel(t *testing.T) {
+	a := newHome(t).mcp()
+	for _, work := range []string{`doc.querySelector("i" + i)`, `doc.extract("i")`, `doc.text()`, `doc.markdown()`, `doc.title`} {
+		fuel := func(paragraphs string) uint64 {
+			return a.run(`const doc = parseHTML("<p>".repeat(` + paragraphs + `)); for (let i = 0; i < 20; i++) ` + work).FuelUsed
+		}
+		// Each gives the same answer for both pages, so only its bill can tell them apart.
+		if small, large := fuel("1"), fuel("10000"); large < small+20*10_000*40 {
+			t.Errorf("%s took %d fuel on one paragraph, and only %d on 10,000", work, small, large)
+		}
+	}
 }
 
 func TestParsingExplainsBadInput(t *testing.T) {

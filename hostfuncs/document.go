@@ -5,7 +5,19 @@ import (
 	"encoding/json"
 
 	"glovebox/internal/document"
+	"glovebox/runtime"
 	"glovebox/runtime/fault"
+)
+
+// The host's work on documents costs somewhat less fuel than the guest would burn in the same time.
+const (
+	fuelPerParsedByte = 40
+	fuelPerStep       = 40
+)
+
+const (
+	maxAhead      = 128
+	maxAheadBytes = 64 << 10
 )
 
 // These are behind the guest's parseHTML. A guest knows a document by an id, and
@@ -13,9 +25,9 @@ import (
 func init() {
 	plumbing := func(name string) Operation { return Operation{Name: name, Listing: Hidden, Local: true} }
 	declare(plumbing("document_parse"), documentParse)
-	declare(plumbing("document_select"), documentSelect)
-	declare(plumbing("document_extract"), documentExtract)
-	declare(plumbing("document_read"), documentRead)
+	declare(plumbing("document_select"), onElement(documentSelect))
+	declare(plumbing("document_extract"), onElement(documentExtract))
+	declare(plumbing("document_read"), onElement(documentRead))
 	declare(plumbing("parse_number"), parseNumber)
 }
 
@@ -25,9 +37,10 @@ type documentParseArgs struct {
 	Unused []int  `json:"unused,omitempty"` // documents that the guest can no longer reach
 }
 
-func documentParse(_ context.Context, call *Call, args documentParseArgs) (any, error) {
+func documentParse(ctx context.Context, call *Call, args documentParseArgs) (any, error) {
 	table := heldFor[documentTable](call.Run)
 	table.drop(args.Unused...)
+	runtime.Bill(ctx, fuelPerParsedByte*uint64(len(args.HTML)))
 	page, err := document.Parse(args.HTML, args.URL)
 	if err != nil {
 		return nil, err
@@ -55,40 +68,56 @@ func (a elementArgs) find(call *Call) (*heldDocument, *document.Document, error)
 	return nil, nil, fault.New(fault.Invalid, "the document has no element %d", a.Number).Try("Use a number that document_select gave.")
 }
 
+// onElement makes a handler of work on one element, and bills the guest for it.
+func onElement[Args interface {
+	find(*Call) (*heldDocument, *document.Document, error)
+}](work func(*heldDocument, *document.Document, Args) (any, error)) func(context.Context, *Call, Args) (any, error) {
+	return func(ctx context.Context, call *Call, args Args) (any, error) {
+		held, element, err := args.find(call)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { runtime.Bill(ctx, fuelPerStep*element.TakeWork()) }()
+		return work(held, element, args)
+	}
+}
+
 type documentSelectArgs struct {
 	elementArgs
 	Selector string `json:"selector"`
 	Limit    int    `json:"limit,omitempty"`
 	Closest  bool   `json:"closest,omitempty"` // look upwards, from the element itself
+	Ahead    []int  `json:"ahead,omitempty"`   // elements that will likely be asked the same
 }
 
-// selected carries what is nearly always asked next, which saves the guest a call.
-type selected struct {
-	Number     int               `json:"number"`
-	Tag        string            `json:"tag"`
-	Attributes map[string]string `json:"attributes"`
-	Text       *string           `json:"text,omitempty"`
-}
-
-func documentSelect(_ context.Context, call *Call, args documentSelectArgs) (any, error) {
-	held, scope, err := args.find(call)
-	if err != nil {
-		return nil, err
-	}
-	var found []*document.Document
-	if args.Closest {
-		found, err = scope.Closest(args.Selector)
-	} else {
-		found, err = scope.Select(args.Selector, args.Limit)
-	}
-	elements := make([]selected, len(found))
-	for i, element := range found {
-		elements[i] = selected{Number: held.index().Number(element), Tag: element.Tag(), Attributes: element.Attributes()}
-		if text, ok := element.LeafText(); ok {
-			elements[i].Text = &text
+// documentSelect returns a list of matches for the element, and one for each of
+// as many of those ahead as make a modest reply.
+func documentSelect(held *heldDocument, scope *document.Document, args documentSelectArgs) (any, error) {
+	out, ahead := []byte("["), args.Ahead[:min(len(args.Ahead), maxAhead)]
+	for {
+		found, err := args.matches(scope)
+		if err != nil {
+			return nil, err
 		}
+		out = append(out, '[')
+		for i, element := range found {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = held.index().AppendJSON(out, element)
+		}
+		if len(ahead) == 0 || len(out) > maxAheadBytes || held.index().Element(ahead[0]) == nil {
+			return json.RawMessage(append(out, "]]"...)), nil
+		}
+		out, scope, ahead = append(out, "],"...), held.index().Element(ahead[0]), ahead[1:]
 	}
-	return elements, err
+}
+
+func (a documentSelectArgs) matches(scope *document.Document) ([]*document.Document, error) {
+	if a.Closest {
+		return scope.Closest(a.Selector)
+	}
+	return scope.Select(a.Selector, a.Limit)
 }
 
 type documentExtractArgs struct {
@@ -97,11 +126,7 @@ type documentExtractArgs struct {
 	Fields   document.Fields `json:"fields,omitzero"`
 }
 
-func documentExtract(_ context.Context, call *Call, args documentExtractArgs) (any, error) {
-	_, scope, err := args.find(call)
-	if err != nil {
-		return nil, err
-	}
+func documentExtract(_ *heldDocument, scope *document.Document, args documentExtractArgs) (any, error) {
 	return scope.Extract(args.Selector, args.Fields)
 }
 
@@ -109,14 +134,9 @@ type documentReadArgs struct {
 	elementArgs
 	Property string `json:"property"`
 	Main     bool   `json:"main,omitempty"`
-	Link     string `json:"link,omitempty"`
 }
 
-func documentRead(_ context.Context, call *Call, args documentReadArgs) (any, error) {
-	_, element, err := args.find(call)
-	if err != nil {
-		return nil, err
-	}
+func documentRead(_ *heldDocument, element *document.Document, args documentReadArgs) (any, error) {
 	switch args.Property {
 	case "textContent":
 		return element.TextContent(), nil
@@ -128,11 +148,9 @@ func documentRead(_ context.Context, call *Call, args documentReadArgs) (any, er
 		return element.Markdown(args.Main), nil
 	case "metadata":
 		return element.Metadata(), nil
-	case "link":
-		return element.Resolve(args.Link), nil
 	}
 	return nil, fault.New(fault.Invalid, "a document has no property %.80q", args.Property).
-		Try("Use textContent, innerHTML, outerHTML, text, markdown, metadata or link.")
+		Try("Use textContent, innerHTML, outerHTML, text, markdown or metadata.")
 }
 
 type parseNumberArgs struct {

@@ -125,7 +125,7 @@ func (g *Guest) Wait() []byte {
 	if id != 0 {
 		g.endBurst()
 	}
-	g.Charge(byteCost * uint64(len(message)))
+	g.Charge(costOf(message))
 	return message
 }
 
@@ -152,7 +152,7 @@ func (g *Guest) Call(name string, args []byte) []byte {
 	if name == sleepCall {
 		g.endBurst()
 	}
-	g.Charge(byteCost * uint64(len(message)))
+	g.Charge(costOf(message))
 	return message
 }
 

@@ -101,7 +101,9 @@ func (l *live) ask(ctx context.Context, id uint32, name string, args json.RawMes
 	if job.Host == nil {
 		return errorMessage(id, fault.New(fault.NotFound, "there is no operation %q: this run has no host", name).Try("Give the run a Host."))
 	}
-	result, err := job.Host.Call(ctx, name, args)
+	var bill atomic.Uint64
+	defer func() { message = withBill(message, bill.Load()) }()
+	result, err := job.Host.Call(context.WithValue(ctx, billKey{}, &bill), name, args)
 	switch {
 	case err != nil:
 		return errorMessage(id, err)

@@ -6,6 +6,7 @@ package document
 import (
 	"bytes"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -14,10 +15,11 @@ import (
 )
 
 const (
-	maxSourceBytes = 64 << 20
-	maxTags        = 2_000_000
-	maxDepth       = 512 // as in browsers, and as the HTML parser enforces
-	bytesPerNode   = 160 // an html.Node with a typical share of attributes
+	maxSourceBytes   = 64 << 20
+	maxTags          = 2_000_000
+	maxDepth         = 512 // as in browsers, and as the HTML parser enforces
+	bytesPerWalkStep = 64
+	bytesPerNode     = 160 // an html.Node with a typical share of attributes
 )
 
 // A Document is a parsed page, or one element of it. Nothing changes it after
@@ -36,6 +38,7 @@ type page struct {
 	xml      bool
 	nodes    int
 	size     int
+	work     atomic.Int64
 }
 
 // Parse reads HTML as a browser does, or XML if source is a feed, a sitemap or
@@ -92,6 +95,19 @@ func (d *Document) URL() string { return d.page.address }
 // Size estimates the bytes of memory that the whole page takes.
 func (d *Document) Size() int { return d.page.size }
 
+// TakeWork returns the steps spent on the page since it was last asked, for a
+// caller who charges for them. A step is about one visit to a node.
+func (d *Document) TakeWork() uint64 { return uint64(d.page.work.Swap(0)) }
+
+// countWalk counts as work a walk over all below top, of so many steps a node.
+func (p *page) countWalk(top *html.Node, stepsEach int) {
+	steps := 0
+	for n := top; n != nil; n = next(n, top) {
+		steps += 1 + len(n.Data)/bytesPerWalkStep
+	}
+	p.work.Add(int64(steps * stepsEach))
+}
+
 // LikelySize estimates what [Document.Size] would be, without parsing.
 func LikelySize(source []byte) int {
 	return len(source) + bytes.Count(source, []byte("<"))*bytesPerNode
@@ -100,37 +116,17 @@ func LikelySize(source []byte) int {
 // Resolve makes a link of this page absolute, or returns it unchanged if it cannot be.
 func (d *Document) Resolve(link string) string { return d.page.base.resolve(link) }
 
-// Tag is the element's name, or "" for a whole document.
-func (d *Document) Tag() string { return d.node.Data }
-
-// Attribute returns an attribute as the page wrote it.
-func (d *Document) Attribute(name string) (value string, ok bool) { return lookup(d.node, name) }
-
-// Attributes returns all of the element's attributes.
-func (d *Document) Attributes() map[string]string {
-	all := make(map[string]string, len(d.node.Attr))
-	for _, a := range d.node.Attr {
-		all[a.Key] = a.Val
-	}
-	return all
-}
-
 // TextContent is the DOM's: all text below the element, untrimmed.
-func (d *Document) TextContent() string { return textContent(d.node) }
-
-// LeafText is TextContent if that takes no walk, as in an element that holds only text.
-func (d *Document) LeafText() (text string, ok bool) {
-	switch child := d.node.FirstChild; {
-	case child == nil:
-		return "", true
-	case child.Type == html.TextNode && child.NextSibling == nil:
-		return child.Data, true
-	}
-	return "", false
+func (d *Document) TextContent() string {
+	d.page.countWalk(d.node, 1)
+	return textContent(d.node)
 }
 
 // HTML serialises the element, or with inner only its children.
-func (d *Document) HTML(inner bool) string { return serialise(d.node, inner) }
+func (d *Document) HTML(inner bool) string {
+	d.page.countWalk(d.node, 4)
+	return serialise(d.node, inner)
+}
 
 func serialise(n *html.Node, inner bool) string {
 	if inner && (n.DataAtom == atom.Script || n.DataAtom == atom.Style) {

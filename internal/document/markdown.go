@@ -32,6 +32,7 @@ func (d *Document) Markdown(main bool) string {
 		return d.Text(main)
 	}
 	top, headline, skip := d.readable(main)
+	d.page.countWalk(top, 32)
 	root := &html.Node{Type: html.DocumentNode}
 	if headline != nil {
 		d.page.copyReadable(root, headline, hidden, 0)

@@ -25,6 +25,7 @@ type Metadata struct {
 // Metadata reads the title, meta tags and JSON-LD of d's page.
 func (d *Document) Metadata() Metadata {
 	p := d.page
+	p.countWalk(p.root, 1)
 	m := Metadata{URL: p.address, Language: p.language, Meta: map[string]string{}, JSONLD: []json.RawMessage{}}
 	for n := p.root; n != nil; n = next(n, p.root) {
 		switch {

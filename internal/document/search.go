@@ -68,7 +68,10 @@ type search struct {
 type abandoned struct{ err error }
 
 func (d *Document) search(work func(*search)) (err error) {
+	budget := baseSteps + stepsPerNode*d.page.nodes
+	s := &search{page: d.page, steps: budget}
 	defer func() {
+		d.page.work.Add(int64(budget - s.steps))
 		switch stop := recover().(type) {
 		case nil:
 		case abandoned:
@@ -77,7 +80,7 @@ func (d *Document) search(work func(*search)) (err error) {
 			panic(stop)
 		}
 	}()
-	work(&search{page: d.page, steps: baseSteps + stepsPerNode*d.page.nodes})
+	work(s)
 	return nil
 }
 

@@ -18,6 +18,7 @@ func (d *Document) Text(main bool) string {
 
 // readable returns the element to render, the headline if that leaves it out, and a test for what to leave out of it.
 func (d *Document) readable(main bool) (top, headline *html.Node, skip func(*html.Node) bool) {
+	d.page.countWalk(d.node, 8)
 	if main && !d.page.xml {
 		c := findContent(d.node)
 		return c.top, c.headline, c.skips

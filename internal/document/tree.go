@@ -73,34 +73,3 @@ func textContent(top *html.Node) string {
 	}
 	return text.String()
 }
-
-// An Index numbers the nodes of a page in document order. The numbers hold again
-// when the same source is parsed anew, so they can stand for elements in a guest.
-type Index struct {
-	page    *page
-	nodes   []*html.Node
-	numbers map[*html.Node]int
-}
-
-// Index numbers d's page.
-func (d *Document) Index() *Index {
-	index := &Index{d.page, make([]*html.Node, 0, d.page.nodes), make(map[*html.Node]int, d.page.nodes/2)}
-	for n := d.page.root; n != nil; n = next(n, d.page.root) {
-		if n.Type == html.ElementNode || n == d.page.root {
-			index.numbers[n] = len(index.nodes)
-			index.nodes = append(index.nodes, n)
-		}
-	}
-	return index
-}
-
-// Number is an element's number. The document itself is 0.
-func (x *Index) Number(element *Document) int { return x.numbers[element.node] }
-
-// Element is the reverse of Number, and nil for a number that no element has.
-func (x *Index) Element(number int) *Document {
-	if number < 0 || number >= len(x.nodes) {
-		return nil
-	}
-	return &Document{x.page, x.nodes[number]}
-}

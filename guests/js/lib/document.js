@@ -10,7 +10,16 @@ import { callSync } from "../core.js";
  * @property {() => number} [parse] sends the source again, once the host has had to drop it
  * @property {Map<number, Element>} [elements] so that one element is one object
  */
-/** @typedef {{number: number, tag: string, attributes: Record<string, string>, text?: string}} Selected */
+/** @typedef {[number: number, tag: string, text: string | null, link: string, ...attributes: string[]]} Selected */
+/**
+ * The elements that one search found. Scripts ask each of them the same in turn, so the host answers for several at once.
+ * @typedef {object} Batch
+ * @property {Selected[]} members
+ * @property {Record<string, {calls: number, first: number, answers: Selected[][]}>} [asked] by kind of search and selector
+ */
+
+const FIRST_ATTRIBUTE = 4;
+const MOST_AHEAD = 128;
 
 /**
  * @param {Tree} tree
@@ -36,51 +45,78 @@ function checked(selector) {
 
 /** @type {(node: ParentNode, property: string, more?: object) => any} */
 let read;
-/** @type {(node: ParentNode, selector: string, limit: number, closest?: boolean) => Element[]} */
+/** @type {(node: ParentNode, selector: string, kind: "first" | "all" | "closest") => Element[]} */
 let select;
 
 /** What a document and an element can both do. */
 class ParentNode {
   #tree;
-  #number;
+  #batch;
+  #place;
 
   static {
-    read = (node, property, more) => ask(node.#tree, "document_read", { element: node.#number, property, ...more });
-    select = (node, selector, limit, closest) => {
+    read = (node, property, more) => ask(node.#tree, "document_read", { element: node.#number(), property, ...more });
+    select = (node, selector, kind) => {
       const tree = node.#tree;
       const known = (tree.elements ??= new Map());
-      const found = ask(tree, "document_select", {
-        element: node.#number,
-        selector: checked(selector),
-        limit,
-        closest,
-      });
-      return found.map((/** @type {Selected} */ selected) => {
-        if (!known.has(selected.number)) known.set(selected.number, new Element(tree, selected));
-        return known.get(selected.number);
-      });
+      const members = node.#search(selector, kind);
+      const batch = { members };
+      const elements = [];
+      for (let place = 0; place < members.length; place++) {
+        let element = known.get(members[place][0]);
+        if (element) {
+          if (members.length > 1) [element.#batch, element.#place] = [batch, place];
+        } else known.set(members[place][0], (element = new Element(tree, batch, place)));
+        elements[place] = element;
+      }
+      return elements;
     };
   }
 
-  /** @param {Tree} tree @param {number} number */
-  constructor(tree, number) {
+  /** @param {Tree} tree @param {Batch} batch @param {number} place */
+  constructor(tree, batch, place) {
     this.#tree = tree;
-    this.#number = number;
+    this.#batch = batch;
+    this.#place = place;
+  }
+
+  #number() {
+    return this.#batch.members[this.#place][0];
+  }
+
+  /** @param {string} selector @param {string} kind @returns {Selected[]} */
+  #search(selector, kind) {
+    const batch = this.#batch;
+    const place = this.#place;
+    const asked = ((batch.asked ??= {})[kind + checked(selector)] ??= { calls: 0, first: 0, answers: [] });
+    const answer = asked.answers[place - asked.first];
+    if (answer) return answer;
+    // Only a search that is repeated looks ahead.
+    const ahead = batch.members.slice(place + 1, place + 1 + Math.min(asked.calls++ * 32, MOST_AHEAD));
+    asked.answers = ask(this.#tree, "document_select", {
+      element: this.#number(),
+      selector,
+      limit: kind === "all" ? 0 : 1,
+      closest: kind === "closest",
+      ahead: ahead.map((member) => member[0]),
+    });
+    asked.first = place;
+    return asked.answers[0];
   }
 
   /** @param {string} selector @returns {Element | null} */
   querySelector(selector) {
-    return select(this, selector, 1)[0] ?? null;
+    return select(this, selector, "first")[0] ?? null;
   }
 
   /** @param {string} selector */
   querySelectorAll(selector) {
-    return select(this, selector, 0);
+    return select(this, selector, "all");
   }
 
   /** @returns {Element[]} */
   get children() {
-    return select(this, ":scope > *", 0);
+    return select(this, ":scope > *", "all");
   }
 
   /** @returns {string} */
@@ -102,7 +138,7 @@ class ParentNode {
 
   /** @param {string} selector @param {object} [fields] */
   extract(selector, fields) {
-    return ask(this.#tree, "document_extract", { element: this.#number, selector: checked(selector), fields });
+    return ask(this.#tree, "document_extract", { element: this.#number(), selector: checked(selector), fields });
   }
 
   /** @param {{main?: boolean}} [options] @returns {string} */
@@ -123,7 +159,7 @@ class ParentNode {
 export class Document extends ParentNode {
   /** @param {Tree} tree */
   constructor(tree) {
-    super(tree, 0);
+    super(tree, { members: [[0, "", null, ""]] }, 0);
     this.URL = tree.url;
   }
 
@@ -141,7 +177,7 @@ export class Document extends ParentNode {
 
   /** @returns {Element[]} */
   get children() {
-    return select(this, "*", 1);
+    return select(this, "*", "first");
   }
 
   get head() {
@@ -161,31 +197,30 @@ export class Document extends ParentNode {
 export class Element extends ParentNode {
   #selected;
 
-  /** @param {Tree} tree @param {Selected} selected */
-  constructor(tree, selected) {
-    super(tree, selected.number);
-    this.#selected = selected;
+  /** @param {Tree} tree @param {Batch} batch @param {number} place */
+  constructor(tree, batch, place) {
+    super(tree, batch, place);
+    this.#selected = batch.members[place];
   }
 
   /** @returns {string} */
   get textContent() {
-    return this.#selected.text ?? read(this, "textContent");
+    return this.#selected[2] ?? read(this, "textContent");
   }
 
   get localName() {
-    return this.#selected.tag;
+    return this.#selected[1];
   }
 
   get tagName() {
-    return this.#selected.tag.toUpperCase();
+    return this.localName.toUpperCase();
   }
 
-  /** @param {string} name */
+  /** @param {string} name @returns {string | null} */
   getAttribute(name) {
-    const { attributes } = this.#selected;
-    if (Object.hasOwn(attributes, name)) return attributes[name];
-    const lower = name.toLowerCase();
-    return Object.hasOwn(attributes, lower) ? attributes[lower] : null;
+    const all = /** @type {string[]} */ (this.#selected);
+    for (let i = FIRST_ATTRIBUTE; i < all.length; i += 2) if (all[i] === name) return all[i + 1];
+    return name === name.toLowerCase() ? null : this.getAttribute(name.toLowerCase());
   }
 
   /** @param {string} name */
@@ -194,7 +229,7 @@ export class Element extends ParentNode {
   }
 
   getAttributeNames() {
-    return Object.keys(this.#selected.attributes);
+    return /** @type {string[]} */ (this.#selected.filter((_, i) => i >= FIRST_ATTRIBUTE && i % 2 === 0));
   }
 
   get id() {
@@ -211,28 +246,22 @@ export class Element extends ParentNode {
   }
 
   get dataset() {
-    const data = Object.entries(this.#selected.attributes).filter(([name]) => name.startsWith("data-"));
+    const names = this.getAttributeNames().filter((name) => name.startsWith("data-"));
     const camelCase = (/** @type {string} */ name) => name.replace(/-([a-z])/g, (_, letter) => letter.toUpperCase());
-    return Object.fromEntries(data.map(([name, value]) => [camelCase(name.slice("data-".length)), value]));
+    return Object.fromEntries(names.map((name) => [camelCase(name.slice("data-".length)), this.getAttribute(name)]));
   }
 
   get href() {
-    return this.#link("href");
+    return this.hasAttribute("href") ? this.#selected[3] : "";
   }
 
   get src() {
-    return this.#link("src");
-  }
-
-  /** @param {string} attribute @returns {string} */
-  #link(attribute) {
-    const link = this.getAttribute(attribute);
-    return link === null ? "" : read(this, "link", { link });
+    return this.hasAttribute("href") ? (this.extract("", { src: "@src" })[0].src ?? "") : this.#selected[3];
   }
 
   /** @param {string} css */
   closest(css) {
-    return select(this, css, 1, true)[0] ?? null;
+    return select(this, css, "closest")[0] ?? null;
   }
 
   /** @param {string} css */
