@@ -3,26 +3,18 @@ package runtime
 import (
 	"context"
 	"crypto/sha256"
-	goruntime "runtime"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"glovebox/runtime/child"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 	"glovebox/runtime/meter"
 )
 
-const (
-	// MaxCompileTime bounds the compilation of one module.
-	MaxCompileTime = 30 * time.Second
-	// ModulesInMemory is how many compiled modules an Engine keeps.
-	ModulesInMemory = 16
-)
+// ModulesInMemory is how many compiled modules an Engine keeps.
+const ModulesInMemory = 16
 
 // Engine compiles modules, and caches them in memory and on disk. It is safe
 // for concurrent use.
@@ -56,8 +48,8 @@ func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
 	if module, ok := e.recent.Get(key); ok {
 		return module, nil
 	}
-	module, err := e.compile(ctx, binary, func(b build) error {
-		_, err := compileInChild.Run(ctx, b)
+	module, err := e.compile(ctx, binary, func(dir string) error {
+		_, err := compileInChild.Run(ctx, dir)
 		return err
 	})
 	if err != nil {
@@ -73,7 +65,7 @@ func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
 // CompileInterpreter prepares a trusted module that runs untrusted scripts,
 // for a Job with a Drive function. imports adds its functions to the module "env".
 func (e *Engine) CompileInterpreter(ctx context.Context, binary []byte, imports func(wazero.HostModuleBuilder)) (*Module, error) {
-	module, err := e.compile(ctx, binary, func(build) error { return nil }) // loading compiles it
+	module, err := e.compile(ctx, binary, func(string) error { return nil }) // loading compiles it
 	if err != nil {
 		return nil, err
 	}
@@ -81,52 +73,6 @@ func (e *Engine) CompileInterpreter(ctx context.Context, binary []byte, imports 
 	imports(env)
 	_, err = env.Instantiate(ctx)
 	return module, err
-}
-
-// build is the compilation of a metered module into a cache folder.
-type build struct {
-	Binary []byte
-	Dir    string
-}
-
-var compileInChild = child.NewTask("compiling the module", MaxCompileTime, func(b build) (bool, error) {
-	_, err := b.load(context.Background())
-	if err != nil {
-		return false, meter.Invalid(err.Error())
-	}
-	return true, nil
-})
-
-// load takes the machine code from the folder, or compiles it and puts it there.
-func (b build) load(ctx context.Context) (*Module, error) {
-	cache, err := wazero.NewCompilationCacheWithDir(b.Dir)
-	if err != nil {
-		return nil, err
-	}
-	config := wazero.NewRuntimeConfig().WithCompilationCache(cache).WithDebugInfoEnabled(false)
-	module := &Module{runtime: wazero.NewRuntimeWithConfig(ctx, config)}
-	ctx = experimental.WithCompilationWorkers(ctx, min(goruntime.GOMAXPROCS(0), 4))
-	module.compiled, err = module.runtime.CompileModule(ctx, b.Binary)
-	return module, err
-}
-
-func (e *Engine) compile(ctx context.Context, binary []byte, precompile func(build) error) (*Module, error) {
-	metered, err := meter.Rewrite(binary)
-	if err != nil {
-		return nil, err
-	}
-	var module *Module
-	err = e.disk.Use(sha256.Sum256(metered.Binary),
-		func(dir string) error { return precompile(build{metered.Binary, dir}) },
-		func(dir string) (err error) {
-			module, err = build{metered.Binary, dir}.load(ctx)
-			return err
-		})
-	if err != nil {
-		return nil, err
-	}
-	module.initialMemory = metered.InitialMemory
-	return module, module.link(ctx, metered.Imports)
 }
 
 // link adds the host modules that the guest imports.

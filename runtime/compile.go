@@ -1,0 +1,92 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	goruntime "runtime"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"glovebox/runtime/child"
+	"glovebox/runtime/meter"
+)
+
+// MaxCompileTime bounds the compilation of one module.
+const MaxCompileTime = 30 * time.Second
+
+// meteredFile holds a meter.Module. wazero keeps its machine code beside it.
+const meteredFile = "metered"
+
+// The compiler cannot be interrupted, and a small module can cost it minutes.
+var compileInChild = child.NewTask("compiling the module", MaxCompileTime, func(dir string) (bool, error) {
+	_, _, err := load(context.Background(), dir)
+	return true, err
+})
+
+// compile meters a module and loads it through the disk cache. precompile may
+// fill a new entry with machine code first.
+func (e *Engine) compile(ctx context.Context, binary []byte, precompile func(dir string) error) (module *Module, err error) {
+	key := sha256.New()
+	key.Write(meter.Version())
+	key.Write(binary)
+	var imports []meter.Import
+	err = e.disk.Use([32]byte(key.Sum(nil)),
+		func(dir string) error {
+			if err := writeMetered(binary, dir); err != nil {
+				return err
+			}
+			return precompile(dir)
+		},
+		func(dir string) (err error) {
+			module, imports, err = load(ctx, dir)
+			return err
+		})
+	if err != nil {
+		return nil, err
+	}
+	return module, module.link(ctx, imports)
+}
+
+func writeMetered(binary []byte, dir string) error {
+	metered, err := meter.Rewrite(binary)
+	if err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(metered); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, meteredFile), encoded.Bytes(), 0o600)
+}
+
+// load takes the machine code from an entry, or compiles it and puts it there.
+func load(ctx context.Context, dir string) (*Module, []meter.Import, error) {
+	file, err := os.Open(filepath.Join(dir, meteredFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	var metered meter.Module
+	if err := gob.NewDecoder(file).Decode(&metered); err != nil {
+		return nil, nil, err
+	}
+	cache, err := wazero.NewCompilationCacheWithDir(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	config := wazero.NewRuntimeConfig().WithCompilationCache(cache).WithDebugInfoEnabled(false)
+	module := &Module{runtime: wazero.NewRuntimeWithConfig(ctx, config), initialMemory: metered.InitialMemory}
+	module.compiled, err = module.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, min(goruntime.GOMAXPROCS(0), 4)), metered.Binary)
+	if _, isOurs := errors.AsType[*fs.PathError](err); err != nil && !isOurs && ctx.Err() == nil {
+		err = meter.Invalid(err.Error())
+	}
+	return module, metered.Imports, err
+}
