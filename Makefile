@@ -17,6 +17,7 @@ demo: browser build
 test: lint
 	.ci/install-browser --with-display
 	go test -race -count=1 ./...
+	go test -count=1 ./runtime/meter
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser

@@ -27,7 +27,7 @@ func (g *Guest) system(stdout io.Writer) wazero.ModuleConfig {
 	}
 	var origin int64
 	return wazero.NewModuleConfig().WithName("").WithStartFunctions().WithArgs("guest").
-		WithStdin(bytes.NewReader(g.job.Input)).
+		WithStdin(chargedReader{g, bytes.NewReader(g.job.Input)}).
 		WithStdout(chargedWriter{g, stdout}).WithStderr(chargedWriter{g, stderr}).
 		WithRandSource(randomSource{g}).
 		WithWalltime(func() (int64, int32) {
@@ -45,6 +45,17 @@ func (g *Guest) system(stdout io.Writer) wazero.ModuleConfig {
 			g.world.sleep(time.Duration(nanoseconds))
 			g.endBurst()
 		})
+}
+
+type chargedReader struct {
+	guest *Guest
+	from  io.Reader
+}
+
+func (r chargedReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	r.guest.Charge(byteCost * uint64(n))
+	return n, err
 }
 
 type chargedWriter struct {

@@ -1,3 +1,8 @@
+//go:build !race
+
+// The rewriter has no concurrency, and the race detector makes the spec suite ten
+// times slower, so `make test` runs these tests apart, without it.
+
 package meter_test
 
 import (
