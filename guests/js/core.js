@@ -148,9 +148,10 @@ for (const path in GLOBALS) {
 /**
  * Runs a script. One that returns a value ends there; one that returns nothing goes on while it has work in flight.
  * @param {(() => Promise<unknown>) | Promise<any>} script a function body, or a module that is being evaluated
+ * @param {number} metaSize of the literal that the host read
  */
-export async function begin(script) {
-  const result = await (typeof script === "function" ? script() : require("lib/module.js").run(await script));
+export async function begin(script, metaSize) {
+  const result = await (typeof script === "function" ? script() : require("lib/module.js").run(await script, metaSize > 0));
   if (result === undefined) return native(Native.linger);
   const text = toJSON(result, "the result");
   if (pending.size > 0) require("lib/failure.js").noteAbandoned();

@@ -37,7 +37,7 @@ func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 	if r.threw(loaded) {
 		return nil, r.syntaxError(r.script)
 	}
-	r.tell("begin", loaded)
+	r.tell("begin", loaded, r.newNumber(float64(len(r.script.Meta))))
 	for {
 		if r.settle(); r.lingering {
 			r.tell("finishIfIdle")

@@ -21,7 +21,7 @@ interface RequestInit extends FetchOptions {
 }
 type HeadersInit = Record<string, string> | Iterable<string[]>;
 type BodyInit = string | ArrayBuffer | ArrayBufferView | URLSearchParams | FormData | Blob;
-declare class Body {
+declare abstract class Body {
   headers: Headers;
   bodyUsed: boolean;
   text(): Promise<string>;
@@ -62,9 +62,13 @@ declare class Blob {
   text(): Promise<string>;
   bytes(): Promise<Uint8Array>;
 }
+declare class File extends Blob {
+  constructor(parts: unknown[], name: string, options?: { type?: string });
+  name: string;
+}
 declare class FormData {
   append(name: string, value: string | Blob, filename?: string): void;
-  [Symbol.iterator](): Iterator<[string, string | (Blob & { name: string })]>;
+  [Symbol.iterator](): Iterator<[string, string | File]>;
 }
 
 /** HTML as a browser parses it, or an XML feed or sitemap. Synchronous and read-only; no script runs. */

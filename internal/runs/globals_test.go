@@ -1,0 +1,88 @@
+package runs_test
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"glovebox/guests/js"
+	"glovebox/internal/runs"
+)
+
+func TestStandardGlobals(t *testing.T) {
+	wantResults(t, map[string]string{
+		`const u = new URL("../é?a=1+2#h", "https://u:p@EXämple.com:443/x/y/z"); return [u, u.origin, u.searchParams.get("a")]`: `["https://u:p@xn--exmple-cua.com/x/%C3%A9?a=1+2#h","https://xn--exmple-cua.com","1 2"]`,
+		`const u = new URL("http://a.example/?p=1&p=2&q"); u.searchParams.set("p", "x y!"); u.port = 81; return u.href`:         `"http://a.example:81/?p=x+y%21&q="`,
+		`const u = new URL("http://a.example/?p=1"), s = u.searchParams; u.search = "z=9"; s.delete("z"); return u`:             `"http://a.example/"`,
+		`const p = new URLSearchParams({b: "é&", a: 1}); p.append("a", 0); p.sort(); return [p.size, "" + p]`:                   `[3,"a=1&a=0&b=%C3%A9%26"]`,
+		`return [...new URLSearchParams("?a=%ff%&=b=c&&d")]`:                                                                    "[[\"a\",\"\uFFFD%\"],[\"\",\"b=c\"],[\"d\",\"\"]]",
+		`try { new URL("/a") } catch (e) { return [e.name, URL.canParse("a:b"), URL.parse("")] }`:                               `["TypeError",true,null]`,
+
+		`return [...new TextEncoder().encode("é😀\ud800")]`: "[195,169,240,159,152,128,239,191,189]",
+		`const d = new TextDecoder(), b = new TextEncoder().encode("\ufeffa😀");
+		 return [d.decode(b.subarray(0, 6), {stream: true}), d.decode(b.subarray(6)), d.decode()]`: `["a","😀",""]`,
+		`return new TextDecoder("latin1").decode(new Uint8Array([128, 233]).buffer)`:                               `"€é"`,
+		`return new TextDecoder("shift_jis").decode(new Uint8Array([0x93, 0xfa]))`:                                 `"日"`,
+		`try { new TextDecoder("utf8", {fatal: true}).decode(new Uint8Array([255])) } catch (e) { return e.name }`: `"TypeError"`,
+		`try { new TextDecoder("runes") } catch (e) { return e.name }`:                                             `"RangeError"`,
+		`return [btoa("é"), atob("6Q==")]`:                                                                         `["6Q==","é"]`,
+
+		`const a = {m: new Map([[1, new Date(0)]]), b: new Uint8Array([7])}; a.a = a; const c = structuredClone(a);
+		 return [c !== a, c.a === c, c.m.get(1), c.b[0]]`: `[true,true,"1970-01-01T00:00:00.000Z",7]`,
+		`return /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(crypto.randomUUID())`: "true",
+		`return crypto.getRandomValues(new Uint32Array(8)).some(Boolean)`:                                     "true",
+		`const c = new AbortController(), s = AbortSignal.any([c.signal]); c.abort("why"); return s.reason`:   `"why"`,
+		`return [new Date(0).getHours(), Date.now() > 1.7e12, performance.now() < 1e6]`:                       "[0,true,true]",
+	})
+}
+
+func TestConsole(t *testing.T) {
+	report := run(t.Context(), `const a = {"b c": [1n, "x"], m: new Map([[1, undefined]])}; a.a = a;
+		console.log("text", a); console.log("%s is %d%%", "it", "5", "more"); console.error(new RangeError("far")); console.log()`, runs.Request{})
+	want := []string{`text { "b c": [ 1n, "x" ], m: Map { 1 => undefined }, a: [Circular] }`, "it is 5% more", "error: RangeError: far", ""}
+	if !slices.Equal(report.Logs, want) {
+		t.Errorf("got %q, %v, want %q", report.Logs, report.Error, want)
+	}
+}
+
+// declared lists the globals of glovebox.d.ts, and a path to each method of its
+// classes and of the interfaces that its constants have.
+func declared() (globals, methods []string) {
+	owners := map[string]string{}
+	for _, match := range regexp.MustCompile(`(?m)^declare (const|function|class) (\w+)(?:: (\w+);)?`).FindAllStringSubmatch(js.Types(), -1) {
+		globals = append(globals, match[2])
+		if owners[match[3]] = match[2]; match[1] == "class" {
+			owners[match[2]] = match[2] + ".prototype"
+		}
+	}
+	method := regexp.MustCompile(`(?m)^  (static )?([\w$]+)[(<]`)
+	for _, block := range regexp.MustCompile(`(?ms)^(?:declare class|interface) (\w+)[^\n]*\{\n(.*?)^\}`).FindAllStringSubmatch(js.Types(), -1) {
+		for _, match := range method.FindAllStringSubmatch(block[2], -1) {
+			if owner := owners[block[1]]; match[1] != "" {
+				methods = append(methods, block[1]+"."+match[2])
+			} else if owner != "" {
+				methods = append(methods, owner+"."+match[2])
+			}
+		}
+	}
+	return globals, methods
+}
+
+func TestTheTypesAndTheGlobalsAgree(t *testing.T) {
+	globals, methods := declared()
+	input, _ := json.Marshal(map[string]any{"globals": globals, "methods": methods})
+	report := run(t.Context(), `
+		const names = Object.getOwnPropertyNames(globalThis);
+		const ours = names.slice(names.indexOf("input")).filter((name) => name !== "sql"); // only compiled queries use it
+		const at = (path) => path.split(".").reduce((owner, name) => owner?.[name], globalThis);
+		return [
+		  ...ours.filter((name) => !input.globals.includes(name)).map((name) => name + " is not declared"),
+		  ...input.globals.filter((name) => at(name) === undefined).map((name) => name + " does not exist"),
+		  ...input.methods.filter((path) => typeof at(path) !== "function").map((path) => path + " is no method"),
+		]`, runs.Request{Input: input})
+	if string(report.Result) != "[]" || !slices.Contains(methods, "URLSearchParams.prototype.get") {
+		t.Errorf("got %s, %v, among %s", report.Result, report.Error, strings.Join(methods, " "))
+	}
+}
