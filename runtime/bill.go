@@ -28,13 +28,20 @@ func withBill(message []byte, fuel uint64) []byte {
 	return append(strconv.AppendUint(append(message[:len(message)-1], billMember...), fuel, 10), '}')
 }
 
+// cutBill returns a message up to its bill or its closing brace, and the fuel billed.
+func cutBill(message []byte) (rest []byte, fuel uint64) {
+	whole := bytes.TrimSuffix(message, []byte("}"))
+	before := bytes.TrimRight(whole, "0123456789")
+	rest, billed := bytes.CutSuffix(before, []byte(billMember))
+	if !billed {
+		return whole, 0
+	}
+	fuel, _ = strconv.ParseUint(string(whole[len(before):]), 10, 48) // an edited journal pays the most
+	return rest, fuel
+}
+
 // costOf is the fuel that receiving a message takes.
 func costOf(message []byte) uint64 {
-	cost := byteCost * uint64(len(message))
-	whole := bytes.TrimSuffix(message, []byte("}"))
-	if before := bytes.TrimRight(whole, "0123456789"); bytes.HasSuffix(before, []byte(billMember)) {
-		bill, _ := strconv.ParseUint(string(whole[len(before):]), 10, 48) // an edited journal pays the most
-		cost += bill
-	}
-	return cost
+	_, billed := cutBill(message)
+	return byteCost*uint64(len(message)) + billed
 }

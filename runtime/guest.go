@@ -111,7 +111,7 @@ func (g *Guest) Start(name string, args []byte) uint32 {
 // at hand, and no other could come before it.
 func (g *Guest) Prompt(name string) bool {
 	_, isNote := g.job.Notes[name]
-	return len(g.inFlight) == 0 && !isNote && g.world.prompt(name)
+	return len(g.inFlight) == 0 && !isNote && name != sleepCall && g.world.prompt(name)
 }
 
 // Wait returns the next reply or page event, or nil when no call is in flight.

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -210,18 +209,3 @@ func (l *live) close() {
 	case <-time.After(lingerLimit):
 	}
 }
-
-func resultMessage(id uint32, result json.RawMessage) []byte {
-	if len(result) == 0 {
-		result = json.RawMessage("null")
-	}
-	message := strconv.AppendUint(append(make([]byte, 0, len(result)+32), `{"id":`...), uint64(id), 10)
-	return append(append(append(message, `,"result":`...), result...), '}')
-}
-
-func errorMessage(id uint32, err error) []byte {
-	encoded, _ := json.Marshal(fault.From(err)) // three strings
-	return fmt.Appendf(nil, `{"id":%d,"error":%s}`, id, encoded)
-}
-
-func eventMessage(event json.RawMessage) []byte { return fmt.Appendf(nil, `{"event":%s}`, event) }

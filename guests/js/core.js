@@ -20,7 +20,9 @@ export const Native = {
   encoding: 10,
   random: 11,
   linger: 12,
-  callPlain: 13, // call, given a value in place of its JSON; false if the value is not plain data
+  // As call and start, given a value in place of its JSON; false if the value is not plain data.
+  callPlain: 13,
+  startPlain: 14,
 };
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
@@ -58,7 +60,7 @@ export function errorOf(fault, error = new Error()) {
 export function call(name, args = {}, signal = undefined, site = undefined) {
   try {
     signal?.throwIfAborted();
-    const id = native(Native.start, name, stringify(args));
+    const id = native(Native.startPlain, name, args) || native(Native.start, name, stringify(args));
     if (typeof id === "string") return Promise.resolve(resultOf(id, site)); // the operation never waits: this is its reply
     const entry = /** @type {any} */ (Promise).withResolvers();
     entry.name = name;
@@ -71,11 +73,13 @@ export function call(name, args = {}, signal = undefined, site = undefined) {
   }
 }
 
-/** @param {string} text @param {Error} [site] */
-function resultOf(text, site) {
-  const reply = parse(text);
-  if (reply.error) throw errorOf(reply.error, site);
-  return reply.result;
+/**
+ * @param {string} reply a result's JSON, or "!" and then a fault's
+ * @param {Error} [site]
+ */
+function resultOf(reply, site) {
+  if (reply[0] === "!") throw errorOf(parse(reply.slice(1)), site);
+  return parse(reply);
 }
 
 /**
@@ -158,17 +162,23 @@ export async function begin(script, metaSize) {
   native(Native.finish, text);
 }
 
-/** @param {string} text a reply or a page event */
-export function deliver(text) {
-  const message = parse(text);
-  const entry = pending.get(message.id);
-  if (!entry) {
-    for (const listener of listeners) listener(message.event);
-    return;
+/** @param {number} id @param {string} reply */
+export function deliver(id, reply) {
+  const entry = /** @type {Pending} */ (pending.get(id));
+  pending.delete(id);
+  let result;
+  try {
+    result = resultOf(reply, entry.site);
+  } catch (error) {
+    return entry.reject(error);
   }
-  pending.delete(message.id);
-  if (message.error) entry.reject(errorOf(message.error, entry.site));
-  else entry.resolve(message.result);
+  entry.resolve(result);
+}
+
+/** @param {string} text a page event's JSON */
+export function announce(text) {
+  const event = parse(text);
+  for (const listener of listeners) listener(event);
 }
 
 /** Ends a script that has returned nothing, once it has no work left. */

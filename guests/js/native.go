@@ -27,6 +27,7 @@ const (
 	nativeRandom
 	nativeLinger
 	nativeCallPlain
+	nativeStartPlain
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -59,18 +60,11 @@ func linkImports(env wazero.HostModuleBuilder) {
 
 func (r *run) native(which int, first, second value) value {
 	switch which {
-	case nativeStart:
-		defer r.noteWhereStopped()
-		name, args := string(r.text(first)), r.text(second)
-		if name != "sleep" && r.guest.Prompt(name) {
-			return r.newString(r.guest.Call(name, args))
-		}
-		return r.newNumber(float64(r.guest.Start(name, args)))
-	case nativeCall:
-		return r.callHost(first, r.text(second))
-	case nativeCallPlain:
+	case nativeStart, nativeCall:
+		return r.askHost(which == nativeStart, first, r.text(second))
+	case nativeStartPlain, nativeCallPlain:
 		if args := r.plainJSON(second); args != nil {
-			return r.callHost(first, args)
+			return r.askHost(which == nativeStartPlain, first, args)
 		}
 		return r.call("qjs_get_false")
 	case nativeCancel:
@@ -101,13 +95,26 @@ func (r *run) native(which int, first, second value) value {
 	return r.call("qjs_get_undefined")
 }
 
-// callHost returns the reply, or undefined if the call is a note.
-func (r *run) callHost(name value, args []byte) value {
+// askHost returns the id of a call that it has only started, or else the reply,
+// which for a note is undefined.
+func (r *run) askHost(mayStart bool, operation value, args []byte) value {
 	defer r.noteWhereStopped()
-	if message := r.guest.Call(string(r.text(name)), args); message != nil {
-		return r.newString(message)
+	name := string(r.text(operation))
+	if mayStart && !r.guest.Prompt(name) {
+		return r.newNumber(float64(r.guest.Start(name, args)))
+	}
+	if message := r.guest.Call(name, args); message != nil {
+		return r.newReply(runtime.ParseMessage(message))
 	}
 	return r.call("qjs_get_undefined")
+}
+
+// newReply leaves out the envelope, which would take the engine longer to parse than a short result.
+func (r *run) newReply(message runtime.Message) value {
+	if message.Failed {
+		return r.newString(append([]byte("!"), message.Body...))
+	}
+	return r.newString(message.Body)
 }
 
 // noteWhereStopped lets the refusal of a call, or a replay that parts from its

@@ -45,10 +45,13 @@ func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 		if r.ended {
 			return r.result, nil
 		}
-		if message := guest.Wait(); message != nil {
-			r.tell("deliver", r.newString(message))
-		} else {
+		switch message := runtime.ParseMessage(guest.Wait()); {
+		case message.Body == nil:
 			r.tell("stuck")
+		case message.ID == 0:
+			r.tell("announce", r.newString(message.Body))
+		default:
+			r.tell("deliver", r.newNumber(float64(message.ID)), r.newReply(message))
 		}
 	}
 }
