@@ -53,11 +53,15 @@ type Profile struct {
 		Headed      bool
 		UserDataDir string
 	}
+	Library Library
 
 	options  Options
 	settings Settings
 	blank    bool   // no file, or one that sets nothing
 	stamps   stamps // of the files it was read from
+
+	overrides string   // a digest of what flags and the environment set, if anything
+	names     []string // of the file's profiles
 }
 
 // Load reads a profile. Every error is invalid, and names the place at fault.
@@ -100,6 +104,7 @@ func load(o Options, read stamps) (*Profile, error) {
 		blank: file.profile.value == nil && len(file.profiles) == 0,
 	}
 	p.Name, _ = wanted.value.(string)
+	p.Library, p.overrides, p.names = settings.library(), o.digest(), slices.Collect(maps.Keys(file.profiles))
 	p.Browser.Headed, p.Browser.UserDataDir = settings.Browser.Headed, string(settings.Browser.UserDataDir)
 	return p, nil
 }
@@ -137,7 +142,7 @@ func resolve(wanted assignment, file *source, o Options) (Settings, places, erro
 
 // settle merges one profile and checks it, reading no file.
 func settle(wanted assignment, file, builtin *source, overrides []layer) (Settings, places, error) {
-	settings := Settings{Limits: defaultLimits()}
+	settings := Settings{Limits: defaultLimits(), History: defaultHistory}
 	layers, err := lineage(wanted, file, builtin)
 	if err != nil {
 		return settings, nil, err
@@ -174,6 +179,7 @@ func (p *Profile) Effective() Effective {
 		proxy.User = url.User("masked") // Some services put the key in the user name.
 		e.Network.Proxy = proxy.String()
 	}
+	e.Webhook = e.Webhook.masked()
 	return e
 }
 

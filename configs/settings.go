@@ -31,6 +31,8 @@ type Settings struct {
 	OutputDir   path              `json:"output_dir,omitempty" jsonschema:"Where downloads and exported rows go."`
 	UploadDirs  []path            `json:"upload_dirs,omitempty" jsonschema:"Folders whose files an agent may upload."`
 	Browser     browser           `json:"browser,omitzero"`
+	History     history           `json:"history,omitzero"`
+	Webhook     webhook           `json:"webhook,omitempty" jsonschema:"An http or https URL that is told when a scheduled run emits rows or fails."`
 }
 
 type network struct {
@@ -61,6 +63,8 @@ type limits struct {
 	Documents     count    `json:"documents,omitempty" jsonschema:"Parsed documents and unread bodies held for a run."`
 	HeldBytes     size     `json:"held_bytes,omitempty" jsonschema:"The total size of those."`
 	Tabs          count    `json:"tabs,omitempty" jsonschema:"Tabs that a run has open."`
+	State         size     `json:"state,omitempty" jsonschema:"One saved script's durable memory."`
+	RunsPerDay    count    `json:"runs_per_day,omitempty" jsonschema:"Runs of any kind from one midnight UTC to the next. No limit if absent."`
 }
 
 type rates struct {
@@ -86,7 +90,7 @@ func defaultLimits() limits {
 		Input: size(l.Input), Result: size(l.Result), Logs: size(l.Logs), Message: size(l.Message),
 		HostCalls: count(l.HostCalls), CallsInFlight: count(l.CallsInFlight),
 		Documents: count(l.Documents), HeldBytes: size(l.HeldBytes), Tabs: count(l.Tabs),
-		Sessions: defaultSessions,
+		Sessions: defaultSessions, State: defaultState,
 	}
 }
 

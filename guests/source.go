@@ -47,3 +47,11 @@ func (s Source) Text() ([]byte, error) {
 	}
 	return text, nil
 }
+
+// FileName gives a name the extension of its language.
+func FileName(name, language string) string {
+	if language == "query" {
+		return name + ".sql"
+	}
+	return name + "." + language
+}

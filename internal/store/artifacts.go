@@ -1,5 +1,5 @@
-// Package store keeps what outlasts a call: artifacts such as downloads, PDFs
-// and reports that are too long for a reply.
+// Package store keeps what outlasts a call: the database of scripts, runs and
+// schedules, and artifacts such as downloads and PDFs.
 package store
 
 import (
@@ -33,7 +33,8 @@ type Artifacts struct {
 	// Scrub, if set, rewrites content on its way in.
 	Scrub func(io.Reader) (io.Reader, error)
 
-	dir string
+	dir    string
+	shared *sharedArtifacts // nil unless they are in PostgreSQL
 }
 
 // NewArtifacts returns the store in dir, which is made on the first Put.
@@ -51,7 +52,11 @@ func (a *Artifacts) Put(name string, content io.Reader) (Artifact, error) {
 			return Artifact{}, err
 		}
 	}
-	path, size, err := writeNew(a.dir, name, content)
+	dir := a.dir
+	if a.shared != nil {
+		dir = a.shared.newFolder()
+	}
+	path, size, err := writeNew(dir, name, content)
 	if err != nil {
 		return Artifact{}, err
 	}
@@ -61,6 +66,11 @@ func (a *Artifacts) Put(name string, content io.Reader) (Artifact, error) {
 			Try("Get a smaller file, or its parts one by one.")
 	}
 	stored := Artifact{Name: filepath.Base(path), Size: size, Saved: time.Now()}
+	if a.shared != nil {
+		if stored, err = a.shared.upload(path, stored); err != nil {
+			return Artifact{}, err
+		}
+	}
 	return stored, a.prune(stored)
 }
 
@@ -68,7 +78,11 @@ func (a *Artifacts) Put(name string, content io.Reader) (Artifact, error) {
 func (a *Artifacts) Path(name string) (string, error) {
 	path := filepath.Join(a.dir, name)
 	if name == SafeName(name) {
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		if a.shared != nil {
+			if path, err := a.shared.download(name); path != "" || err != nil {
+				return path, err
+			}
+		} else if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
 			return path, nil
 		}
 	}
@@ -87,6 +101,9 @@ func (a *Artifacts) Open(name string) (*os.File, error) {
 
 // List returns the artifacts, newest first.
 func (a *Artifacts) List() ([]Artifact, error) {
+	if a.shared != nil {
+		return a.shared.list()
+	}
 	entries, err := os.ReadDir(a.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -123,8 +140,15 @@ func (a *Artifacts) prune(newest Artifact) error {
 		}
 		total, count = total+artifact.Size, count+1
 		if total > a.MaxTotal || count > a.MaxCount {
-			_ = os.Remove(filepath.Join(a.dir, artifact.Name)) // the next Put tries again
+			_ = a.remove(artifact.Name) // the next Put tries again
 		}
 	}
 	return err
+}
+
+func (a *Artifacts) remove(name string) error {
+	if a.shared != nil {
+		return a.shared.remove(name)
+	}
+	return os.Remove(filepath.Join(a.dir, name))
 }

@@ -1,0 +1,194 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"iter"
+
+	"glovebox/guests"
+	"glovebox/internal/runs"
+	"glovebox/internal/store"
+	"glovebox/runtime"
+	"glovebox/runtime/fault"
+)
+
+// Request is what a run was asked to do.
+type Request struct {
+	Source guests.Source
+	Script *store.Script // where Source came from, if it is saved
+	Input  json.RawMessage
+	Limits runtime.Limits // wanted; they can only lower the profile's
+}
+
+// RequestFor asks for a saved script.
+func RequestFor(script *store.Script, input json.RawMessage) Request {
+	return Request{Source: guests.Source{Name: guests.FileName(script.Name, script.Language), Language: script.Language, Code: script.Code}, Script: script, Input: input}
+}
+
+// Describe fills in what a run's summary says of its request, and returns the rest as parts.
+func (r Request) Describe(run *store.Run) (parts []store.Part) {
+	run.Name, run.Language = r.Source.Name, r.Source.Language
+	add := func(kind store.PartKind, data []byte) {
+		if len(data) > 0 {
+			parts = append(parts, store.Part{Kind: kind, Data: data})
+		}
+	}
+	if r.Script != nil {
+		run.Name, run.ScriptID, run.Version = r.Script.Name, r.Script.ID, r.Script.Version
+	} else {
+		add(store.CodePart, r.Source.Code)
+	}
+	add(store.InputPart, r.Input)
+	if r.Limits != (runtime.Limits{}) {
+		limits, _ := json.Marshal(r.Limits) // numbers
+		add(store.RequestPart, limits)
+	}
+	return parts
+}
+
+// Outcome is how a run ended.
+type Outcome struct {
+	runs.Report
+	Limits       runtime.Limits `json:"limits"`
+	PageText     bool           `json:"page_text,omitempty"`    // its output may quote a page
+	Unreplayable string         `json:"unreplayable,omitempty"` // why there is no journal
+	StepsLeftOut int            `json:"steps_left_out,omitempty"`
+	RowsLeftOut  bool           `json:"rows_left_out,omitempty"`
+	// The page as it was when the run failed.
+	Snapshot   string `json:"snapshot,omitempty"`
+	Screenshot int    `json:"screenshot,omitempty"`
+}
+
+// encode puts the result after the rest, so that it is kept byte for byte and never scanned.
+func (o Outcome) encode() []byte {
+	result := o.Result
+	o.Result = nil
+	head, _ := json.Marshal(o) // plain values of our own
+	return append(append(head, '\n'), result...)
+}
+
+// Record reads what is stored of one run.
+type Record struct {
+	*store.Run
+	DB *store.DB
+}
+
+// Request returns what the run was asked. If the script is gone, the rest is still filled in.
+func (r Record) Request(ctx context.Context) (request Request, err error) {
+	limits, err := r.DB.Part(ctx, r.Seq, store.RequestPart, 0)
+	if limits != nil {
+		err = json.Unmarshal(limits, &request.Limits)
+	}
+	if err != nil {
+		return request, err
+	}
+	if request.Input, err = r.DB.Part(ctx, r.Seq, store.InputPart, 0); err != nil {
+		return request, err
+	}
+	request.Source = guests.Source{Name: r.Name, Language: r.Language}
+	if r.ScriptID == 0 {
+		request.Source.Code, err = r.DB.Part(ctx, r.Seq, store.CodePart, 0)
+	} else if request.Script, err = r.DB.ScriptOf(ctx, r.Run); err == nil {
+		request.Source = RequestFor(request.Script, nil).Source
+	}
+	return request, err
+}
+
+// Outcome returns how the run ended, without rows and logs. For a run that is
+// live, or never had the chance to say, it is made of the summary.
+func (r Record) Outcome(ctx context.Context) (outcome Outcome, err error) {
+	for part, err := range r.DB.Parts(ctx, r.Seq, store.OutcomePart) {
+		if err == nil {
+			head, result, _ := bytes.Cut(part.Data, []byte("\n"))
+			if err = json.Unmarshal(head, &outcome); len(result) > 0 {
+				outcome.Result = result
+			}
+		}
+		return outcome, err
+	}
+	report := runs.Report{RunID: r.ID, Status: runs.Status(r.Status), Error: Failure(r.Run), DurationMS: r.DurationMS}
+	return Outcome{Report: report, PageText: true}, nil
+}
+
+// Failure returns a run's error, also for one that ended with nobody there to write it.
+func Failure(run *store.Run) *fault.Error {
+	switch {
+	case run.RetriedAs != "":
+		return ErrInterrupted.Try("It is repeatable, so it was started again as %s.", run.RetriedAs)
+	case run.Error != nil:
+		return run.Error
+	case run.Status == store.Interrupted:
+		return ErrInterrupted
+	case run.Status == store.Cancelled:
+		return fault.New(fault.Cancelled, "the run was cancelled before it started").Try("Start it again if it is still needed.")
+	}
+	return nil
+}
+
+// ErrInterrupted is the error of a run whose process went away.
+var ErrInterrupted = fault.New(fault.Cancelled, "the process that was executing the run stopped").
+	Try("Its timeline shows what it had done. Start it again if that is safe; a queued script whose meta has `repeatable: true` restarts by itself.")
+
+// Rows streams the emitted rows.
+func (r Record) Rows(ctx context.Context) iter.Seq2[json.RawMessage, error] {
+	return r.lines(ctx, store.RowsPart)
+}
+
+// Logs returns the log lines.
+func (r Record) Logs(ctx context.Context) ([]string, error) {
+	return decodeAll[string](r.lines(ctx, store.LogsPart))
+}
+
+// Steps returns the timeline, in the order in which its steps ended.
+func (r Record) Steps(ctx context.Context) ([]Step, error) {
+	return decodeAll[Step](r.lines(ctx, store.StepsPart))
+}
+
+// Screenshot returns the picture of that number, or nil.
+func (r Record) Screenshot(ctx context.Context, number int) ([]byte, error) {
+	return r.DB.Part(ctx, r.Seq, store.ScreenshotPart, number)
+}
+
+// Journal returns what the guest saw. It is never nil without an error.
+func (r Record) Journal(ctx context.Context) (runtime.Journal, error) {
+	journal := runtime.Journal{}
+	for part, err := range r.DB.Parts(ctx, r.Seq, store.JournalPart) {
+		if err == nil {
+			journal, err = appendEntries(journal, part.Data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return journal, nil
+}
+
+func (r Record) lines(ctx context.Context, kind store.PartKind) iter.Seq2[json.RawMessage, error] {
+	return func(yield func(json.RawMessage, error) bool) {
+		for part, err := range r.DB.Parts(ctx, r.Seq, kind) {
+			if err != nil {
+				yield(nil, err)
+			}
+			for line := range bytes.Lines(part.Data) {
+				if !yield(bytes.TrimSuffix(line, []byte("\n")), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func decodeAll[T any](lines iter.Seq2[json.RawMessage, error]) (all []T, err error) {
+	for line, err := range lines {
+		var one T
+		if err == nil {
+			err = json.Unmarshal(line, &one)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, nil
+}

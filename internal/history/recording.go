@@ -1,0 +1,262 @@
+// Package history records runs as they go, and reads them back. Rows, logs,
+// steps and the journal are streams that are stored at every heartbeat, so a
+// run that is killed keeps all but its last moments.
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"glovebox/internal/store"
+	"glovebox/runtime/fault"
+)
+
+const (
+	// Heartbeat is how often a running run is stored, and so how soon it hears of a cancellation.
+	Heartbeat = 500 * time.Millisecond
+	// firstBeat lets a quick run be stored in one transaction.
+	firstBeat = 25 * time.Millisecond
+	// MaxRowBytes bounds the rows that are kept of one run.
+	MaxRowBytes = 256 << 20
+
+	partSize     = 256 << 10
+	writeTimeout = time.Minute
+)
+
+// Options say how a run is kept.
+type Options struct {
+	Keep       store.Retention
+	MaxJournal int
+	Redact     func([]byte) []byte
+	// Stop ends the run, when another process has cancelled it or given it up for dead.
+	Stop func(cause error)
+	// Ended is part of the transaction that ends the run.
+	Ended func(*store.Tx, *store.Run) error
+}
+
+// Recording is a run on its way into the database. It is safe for concurrent use.
+type Recording struct {
+	db      *store.DB
+	options Options
+	began   time.Time
+
+	writing sync.Mutex // one transaction at a time
+	run     store.Run  // guarded by writing
+
+	mu       sync.Mutex
+	beat     *time.Timer
+	open     map[store.PartKind][]byte // the growing end of each stream
+	sealed   []store.Part              // numbered, and not yet known to be stored
+	parts    int
+	figures  store.Figures
+	rowBytes int
+	status   string // once the run has ended
+	timeline timeline
+	journal  journal
+}
+
+// Start begins to record a running run, which need not be in the database yet.
+func Start(db *store.DB, run store.Run, options Options) *Recording {
+	r := &Recording{db: db, options: options, began: time.Now(), run: run, figures: run.Figures, open: map[store.PartKind][]byte{}}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.beat = time.AfterFunc(firstBeat, r.heartbeat)
+	return r
+}
+
+func (r *Recording) heartbeat() {
+	_ = r.Flush(nil) // what was not stored waits for the next beat
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.status == "" {
+		r.beat.Reset(Heartbeat)
+	}
+}
+
+// Add keeps a whole part, such as the run's input.
+func (r *Recording) Add(parts ...store.Part) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, part := range parts {
+		r.figures.Size += int64(len(part.Data))
+		r.sealed = append(r.sealed, part)
+	}
+}
+
+// grown takes a stream's end after something was appended to it.
+func (r *Recording) grown(kind store.PartKind, data []byte) {
+	if r.status != "" {
+		return // a call that outlived its run
+	}
+	r.figures.Size += int64(len(data) - len(r.open[kind]))
+	if r.open[kind] = data; len(data) >= partSize {
+		r.seal(kind)
+		if len(r.sealed)%8 == 0 {
+			r.beat.Reset(0) // so that a torrent of rows does not pile up in memory
+		}
+	}
+}
+
+func (r *Recording) seal(kind store.PartKind) {
+	r.parts++
+	r.sealed = append(r.sealed, store.Part{Kind: kind, N: r.parts, Data: r.open[kind]})
+	delete(r.open, kind)
+}
+
+// Row keeps an emitted row. It reports false once the run has emitted more than is kept.
+func (r *Recording) Row(row json.RawMessage) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rowBytes += len(row) + 1; r.rowBytes > MaxRowBytes {
+		return false
+	}
+	r.figures.RowCount++
+	r.grown(store.RowsPart, append(append(r.open[store.RowsPart], row...), '\n'))
+	return true
+}
+
+// Log keeps a log line.
+func (r *Recording) Log(line string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.appendJSON(store.LogsPart, line)
+}
+
+func (r *Recording) appendJSON(kind store.PartKind, value any) {
+	encoded, _ := json.Marshal(value) // plain values of our own
+	r.grown(kind, append(append(r.open[kind], encoded...), '\n'))
+}
+
+// Progress notes how far the run has come.
+func (r *Recording) Progress(done, total int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.figures.Done, r.figures.Total = done, total
+}
+
+// Figures returns the run's figures as they stand.
+func (r *Recording) Figures() store.Figures {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.status == "" {
+		r.figures.DurationMS = float64(time.Since(r.began).Milliseconds())
+	}
+	return r.figures
+}
+
+// End notes how the run ended. The next Flush that succeeds makes it final.
+func (r *Recording) End(outcome Outcome) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.beat.Stop()
+	outcome.Rows, outcome.Logs = nil, nil // they are streams
+	outcome.Unreplayable, outcome.StepsLeftOut, outcome.RowsLeftOut = r.journal.dropped, r.timeline.leftOut, r.rowBytes > MaxRowBytes
+	r.grown(store.OutcomePart, outcome.encode())
+	r.figures.Fuel, r.figures.DurationMS, r.figures.Error = int64(outcome.FuelUsed), outcome.DurationMS, brief(outcome.Error)
+	r.status = string(outcome.Status)
+}
+
+// brief keeps an error small enough for a list of runs. The outcome has all of it.
+func brief(err *fault.Error) *fault.Error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(err.Code, "%.1000s", err.Message).Try("%.500s", err.Next)
+}
+
+// ErrGivenUp stops a run that another process has marked as interrupted.
+var ErrGivenUp = fault.New(fault.Cancelled, "the run was out of touch with the database for so long that it was marked as interrupted").
+	Try("Start it again if it is still needed.")
+
+// Flush stores all that has been recorded. If also is not nil it runs in the
+// same transaction, so that no state is ever ahead of the rows emitted before it.
+func (r *Recording) Flush(also func(*store.Tx) error) error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	if r.run.Ended() {
+		if also != nil {
+			return ErrGivenUp
+		}
+		return nil
+	}
+	r.Figures()
+	r.mu.Lock()
+	for _, kind := range slices.Sorted(maps.Keys(r.open)) {
+		r.seal(kind)
+	}
+	batch := batch{run: r.run, parts: r.sealed, figures: r.figures, status: r.status, dropJournal: r.journal.dropped != ""}
+	r.mu.Unlock()
+
+	// Not the run's context: a cancelled run is recorded too.
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	if err := r.db.Write(ctx, func(tx *store.Tx) error { return batch.write(tx, r.options, also) }); err != nil {
+		return err
+	}
+	r.run = batch.run
+	r.mu.Lock()
+	r.sealed = slices.Clone(r.sealed[len(batch.parts):])
+	r.mu.Unlock()
+	switch {
+	case batch.givenUp:
+		r.run.Status = store.Interrupted
+		r.options.Stop(ErrGivenUp)
+		if also != nil {
+			return ErrGivenUp
+		}
+	case r.run.Cancelling:
+		r.options.Stop(context.Canceled)
+	}
+	return nil
+}
+
+// batch is what one transaction stores.
+type batch struct {
+	run         store.Run
+	parts       []store.Part
+	figures     store.Figures
+	status      string
+	dropJournal bool
+
+	givenUp bool
+}
+
+func (b *batch) write(tx *store.Tx, options Options, also func(*store.Tx) error) (err error) {
+	if b.run.Seq == 0 {
+		if err := tx.InsertRun(&b.run); err != nil {
+			return err
+		}
+	}
+	var running bool
+	if running, b.run.Cancelling, err = tx.Beat(b.run.Seq, b.figures); !running {
+		b.givenUp = true
+		return err
+	}
+	if err := tx.AddParts(b.run.Seq, b.parts); err != nil {
+		return err
+	}
+	if also != nil {
+		if err := also(tx); err != nil {
+			return err
+		}
+	}
+	if b.status == "" {
+		return nil
+	}
+	if b.dropJournal {
+		if err := tx.DropParts(b.run.Seq, store.JournalPart); err != nil {
+			return err
+		}
+	}
+	if err := tx.EndRun(&b.run, b.status); err != nil {
+		return err
+	}
+	if err := options.Ended(tx, &b.run); err != nil {
+		return err
+	}
+	return tx.Prune(&b.run, options.Keep)
+}

@@ -1,0 +1,108 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have none
+
+	"github.com/robfig/cron/v3"
+
+	"glovebox/runtime/fault"
+)
+
+const everyHour = 1<<24 - 1 // as cron.SpecSchedule spells it
+
+// Cron is a set of times on a zone's wall clock.
+//
+// One that names its hours happens once on each of its days: a time that the
+// clocks skip fires as they change, and a time that they repeat fires the first
+// time. One that runs in every hour keeps its pace in real time.
+type Cron struct {
+	wall       cron.Schedule // reckons in UTC, which stands for a clock that never changes
+	zone       *time.Location
+	namesHours bool
+}
+
+// ParseCron reads five fields, six with leading seconds, or a word such as @daily.
+func ParseCron(expression, timezone string) (*Cron, error) {
+	zone, err := time.LoadLocation(timezone)
+	if err != nil || timezone == "Local" { // which differs from worker to worker
+		return nil, fault.New(fault.Invalid, "timezone: got %.60q, want an IANA name", timezone).Try(`Write it like "Europe/Paris", "America/New_York" or "UTC".`)
+	}
+	refuse := func(why any) error {
+		return fault.New(fault.Invalid, "cron %.100q: %.200v", expression, why).
+			Try(`Give minute, hour, day of month, month and day of week, like "30 9 * * MON-FRI"; or "@hourly", "@daily" or "@every 10m".`)
+	}
+	fields := strings.Fields(expression)
+	if len(expression) > 500 || strings.Contains(expression, "TZ=") {
+		return nil, refuse("want at most 500 bytes, with the time zone given apart")
+	}
+	if len(fields) >= 5 {
+		fields[len(fields)-1] = sevenIsSunday(fields[len(fields)-1])
+	}
+	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
+	wall, err := parser.Parse(strings.Join(fields, " "))
+	if err != nil {
+		return nil, refuse(err)
+	}
+	c := &Cron{wall: wall, zone: zone}
+	if spec, ok := wall.(*cron.SpecSchedule); ok {
+		spec.Location, c.namesHours = time.UTC, spec.Hour&everyHour != everyHour
+	} else if period, _ := time.ParseDuration(fields[1]); period < time.Second {
+		return nil, refuse("the shortest period is 1s")
+	} else {
+		c.zone = time.UTC // a period knows no wall clock
+	}
+	if c.Next(time.Now()).IsZero() {
+		return nil, refuse("that date never comes")
+	}
+	return c, nil
+}
+
+// sevenIsSunday allows what crontabs do and the parser does not.
+func sevenIsSunday(weekdays string) string {
+	days := strings.Split(weekdays, ",")
+	for i, day := range slices.Clone(days) {
+		if day == "7" {
+			days[i] = "0"
+		} else if from, ok := strings.CutSuffix(day, "-7"); ok {
+			days[i] = from + "-6,0"
+		}
+	}
+	return strings.Join(days, ",")
+}
+
+// Next returns the first time after t, in the schedule's zone, or zero if none comes in five years.
+func (c *Cron) Next(t time.Time) time.Time {
+	// Each turn looks within one stretch of time in which the zone's offset holds.
+	for stretch := t.In(c.zone); ; {
+		start, end := stretch.ZoneBounds()
+		offset := offsetAt(stretch)
+		if repeated := offsetAt(start.Add(-time.Second)) - offset; c.namesHours && !start.IsZero() && t.Before(start.Add(repeated)) && repeated > 0 {
+			t = start.Add(repeated - time.Second)
+		}
+		wall := c.wall.Next(t.UTC().Add(offset))
+		next := wall.Add(-offset).In(c.zone)
+		switch {
+		case wall.IsZero():
+			return time.Time{}
+		case end.IsZero() || next.Before(end):
+			return next
+		case c.namesHours && next.Before(end.Add(offsetAt(end)-offset)):
+			return end // the clocks jump over it
+		case !end.After(stretch):
+			// For years reckoned by rule, ZoneBounds ends a leap year a day early.
+			end = stretch.Add(24 * time.Hour)
+			if next.Before(end) {
+				return next
+			}
+		}
+		stretch, t = end, end.Add(-time.Second)
+	}
+}
+
+func offsetAt(t time.Time) time.Duration {
+	_, seconds := t.Zone()
+	return time.Duration(seconds) * time.Second
+}

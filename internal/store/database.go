@@ -1,0 +1,202 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	"glovebox/runtime/fault"
+)
+
+// DB is the database: SQLite in the home, or PostgreSQL. The same SQL serves
+// both. Nothing is opened until it is needed, and an opening that fails is
+// tried again at the next use. It is safe for concurrent use.
+type DB struct {
+	dir, url string
+
+	mu     sync.Mutex
+	engine *Engine
+	closed bool
+}
+
+// Engine is an open database.
+type Engine struct {
+	Reader, Writer *sql.DB // one pool in PostgreSQL
+
+	now       string // SQL for the database's own clock, which all machines share
+	dialect   func(schema string) string
+	exclusive func(context.Context) (release func(), err error)
+}
+
+// New returns the PostgreSQL database at url or, if that is empty, the SQLite one in dir.
+func New(dir, url string) *DB {
+	return &DB{dir: dir, url: url}
+}
+
+// URL is the address of PostgreSQL. It is empty for SQLite.
+func (db *DB) URL() string { return db.url }
+
+// Shared reports whether other machines may be using the database.
+func (db *DB) Shared() bool { return db.url != "" }
+
+// Open returns the engine, with its schema up to date.
+func (db *DB) Open(ctx context.Context) (*Engine, error) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.closed {
+		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+	}
+	if db.engine != nil {
+		return db.engine, nil
+	}
+	open, place := openSQLite, db.dir
+	if db.Shared() {
+		open, place = openPostgres, db.url
+	}
+	engine, err := open(ctx, place)
+	if err != nil {
+		return nil, db.Explain(err)
+	}
+	if err := engine.migrate(ctx); err != nil {
+		engine.close()
+		return nil, db.Explain(err)
+	}
+	db.engine = engine
+	return engine, nil
+}
+
+// Close closes the database, if it was ever opened.
+func (db *DB) Close() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.closed = true
+	if db.engine != nil {
+		db.engine.close()
+	}
+}
+
+func (e *Engine) close() {
+	_ = e.Reader.Close() // what was committed is safe either way
+	_ = e.Writer.Close()
+}
+
+// Exclusively runs change, a migration, while no other process runs one.
+func (e *Engine) Exclusively(ctx context.Context, change func() error) error {
+	release, err := e.exclusive(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return change()
+}
+
+// Explain gives an error of the database its code and next step.
+func (db *DB) Explain(err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if db.Shared() {
+		return fault.New(fault.Internal, "cannot use PostgreSQL: %v", err).
+			Try("Check GLOVEBOX_DATABASE_URL, that the server is up, and that its disk is not full.")
+	}
+	return fault.New(fault.Internal, "cannot use the database %s: %v", sqlitePath(db.dir), err).
+		Try("Check that its folder is writable and the disk is not full. If the file is damaged, move it away to start afresh.")
+}
+
+// Tx is a transaction that writes.
+type Tx struct {
+	SQL *sql.Tx
+
+	ctx context.Context
+	now string
+}
+
+// Write runs change in a transaction, which is committed if it returns nil.
+func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
+	engine, err := db.Open(ctx)
+	if err != nil {
+		return err
+	}
+	tx, err := engine.Writer.BeginTx(ctx, nil)
+	if err != nil {
+		return db.Explain(err)
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only after a commit, or with the connection
+	if err := change(&Tx{SQL: tx, ctx: ctx, now: engine.now}); err != nil {
+		return db.Explain(err)
+	}
+	return db.Explain(tx.Commit())
+}
+
+// exec reports whether the statement touched a row.
+func (tx *Tx) exec(statement string, args ...any) (bool, error) {
+	result, err := tx.SQL.ExecContext(tx.ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	count, err := result.RowsAffected()
+	return count > 0, err
+}
+
+// get scans one row, and reports whether there was one.
+func (tx *Tx) get(into []any, query string, args ...any) (bool, error) {
+	err := tx.SQL.QueryRowContext(tx.ctx, query, args...).Scan(into...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// exec runs one statement in a transaction of its own.
+func (db *DB) exec(ctx context.Context, statement string, args ...any) (touched bool, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		touched, err = tx.exec(statement, args...)
+		return err
+	})
+	return touched, err
+}
+
+// list reads every row of a query. fields points at the parts of a T, in the order of the columns.
+func list[T any](ctx context.Context, db *DB, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	engine, err := db.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := engine.Reader.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, db.Explain(err)
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		var one T
+		if err := rows.Scan(fields(&one)...); err != nil {
+			return nil, db.Explain(err)
+		}
+		all = append(all, one)
+	}
+	return all, db.Explain(rows.Err())
+}
+
+// first reads the first row of a query, or gives nil.
+func first[T any](ctx context.Context, db *DB, fields func(*T) []any, query string, args ...any) (*T, error) {
+	all, err := list(ctx, db, fields, query, args...)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], nil
+}
+
+func itself[T any](value *T) []any { return []any{value} }
+
+// instant reads a time, which is stored as Unix milliseconds, with 0 for none.
+type instant struct{ *time.Time }
+
+func (i instant) Scan(value any) error {
+	if milliseconds, _ := value.(int64); milliseconds != 0 {
+		*i.Time = time.UnixMilli(milliseconds).UTC()
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"iter"
+)
+
+// PartKind names one of the streams that are kept of a run.
+type PartKind string
+
+// Package history says what each kind holds.
+const (
+	RequestPart    PartKind = "request"
+	InputPart      PartKind = "input"
+	CodePart       PartKind = "code"
+	RowsPart       PartKind = "rows"
+	LogsPart       PartKind = "logs"
+	StepsPart      PartKind = "steps"
+	JournalPart    PartKind = "journal"
+	OutcomePart    PartKind = "outcome"
+	ScreenshotPart PartKind = "screenshot"
+)
+
+// Part is a piece of a stream. N orders the pieces.
+type Part struct {
+	Kind PartKind
+	N    int
+	Data []byte
+}
+
+// AddParts stores parts of a run. Storing one again is harmless.
+func (tx *Tx) AddParts(seq int64, parts []Part) error {
+	for _, part := range parts {
+		if _, err := tx.exec("INSERT INTO run_parts VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", seq, string(part.Kind), part.N, part.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DropParts deletes one stream of a run.
+func (tx *Tx) DropParts(seq int64, kind PartKind) error {
+	_, err := tx.exec("DELETE FROM run_parts WHERE run = $1 AND kind = $2", seq, string(kind))
+	return err
+}
+
+// Parts reads a stream piece by piece, holding no connection in between.
+func (db *DB) Parts(ctx context.Context, seq int64, kind PartKind) iter.Seq2[Part, error] {
+	return func(yield func(Part, error) bool) {
+		for after := -1; ; {
+			part, err := db.partAfter(ctx, seq, kind, after)
+			if err != nil {
+				yield(Part{}, err)
+			}
+			if part == nil || !yield(*part, nil) {
+				return
+			}
+			after = part.N
+		}
+	}
+}
+
+// Part returns one piece, or nil.
+func (db *DB) Part(ctx context.Context, seq int64, kind PartKind, n int) ([]byte, error) {
+	part, err := db.partAfter(ctx, seq, kind, n-1)
+	if part == nil || part.N != n {
+		return nil, err
+	}
+	return part.Data, nil
+}
+
+func (db *DB) partAfter(ctx context.Context, seq int64, kind PartKind, after int) (*Part, error) {
+	return first(ctx, db, func(p *Part) []any { return []any{&p.Kind, &p.N, &p.Data} },
+		"SELECT kind, n, data FROM run_parts WHERE run = $1 AND kind = $2 AND n > $3 ORDER BY n LIMIT 1", seq, string(kind), after)
+}
+
+// Retention bounds one profile's ended runs. A zero field bounds nothing.
+type Retention struct {
+	Runs int
+	Size int64
+}
+
+// pruneBatch bounds one transaction, so that a lowered setting stalls nobody.
+const pruneBatch = 200
+
+// Prune deletes a profile's oldest ended runs until the rest fit. It spares
+// newest, which has just ended in this transaction.
+func (tx *Tx) Prune(newest *Run, keep Retention) error {
+	var runs int
+	var size int64
+	if _, err := tx.get([]any{&runs, &size}, "SELECT runs, size FROM history_sizes WHERE profile = $1", newest.Profile); err != nil {
+		return err
+	}
+	pruned := 0
+	for ; pruned < pruneBatch && (keep.Runs > 0 && runs > keep.Runs || keep.Size > 0 && size > keep.Size); pruned++ {
+		var seq, freed int64
+		found, err := tx.get([]any{&seq, &freed}, `DELETE FROM runs WHERE seq = (SELECT seq FROM runs
+			WHERE profile = $1 AND status NOT IN ('queued', 'running') AND seq <> $2 ORDER BY seq LIMIT 1) RETURNING seq, size`, newest.Profile, newest.Seq)
+		if err != nil {
+			return err
+		} else if !found {
+			break
+		}
+		if _, err := tx.exec("DELETE FROM run_parts WHERE run = $1", seq); err != nil {
+			return err
+		}
+		runs, size = runs-1, size-freed
+	}
+	if pruned == 0 {
+		return nil
+	}
+	_, err := tx.exec("UPDATE history_sizes SET runs = $2, size = $3 WHERE profile = $1", newest.Profile, runs, size)
+	return err
+}

@@ -1,0 +1,169 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"glovebox/runtime/fault"
+)
+
+// The statuses of a run. The first two are live; any other is final.
+const (
+	Queued      = "queued"
+	Running     = "running"
+	Completed   = "completed"
+	Failed      = "failed"
+	Cancelled   = "cancelled"
+	Interrupted = "interrupted"
+)
+
+// Run is the summary of a run. Whatever can be long is in its parts.
+type Run struct {
+	Seq        int64 // 0 until it is stored
+	ID         string
+	Profile    string
+	Queue      string // only a process that serves this may execute it
+	Owner      string // the HTTP client that started it, if one did
+	Name       string // a saved script's, or a file's
+	Language   string
+	ScriptID   int64 // 0 unless the script is saved
+	Version    int
+	Schedule   string
+	DueAt      time.Time // the schedule's tick
+	Attempt    int       // from 1
+	RetryOf    string
+	RetriedAs  string
+	Repeatable bool // it may be started again if it is interrupted
+	Status     string
+	Worker     string
+	CreatedAt  time.Time
+	StartedAt  time.Time
+	Heartbeat  int64 // by the database's clock
+	Cancelling bool
+	Figures
+}
+
+// Figures are what changes while a run goes on.
+type Figures struct {
+	Done, Total int // progress
+	RowCount    int
+	Size        int64 // bytes of its parts
+	Fuel        int64
+	DurationMS  float64
+	Error       *fault.Error
+}
+
+// Ended reports whether the run's status is final.
+func (r *Run) Ended() bool { return r.Status != Queued && r.Status != Running }
+
+// NewRunID returns an id that nobody can guess.
+func NewRunID() string { return "run_" + strings.ToLower(rand.Text()[:12]) }
+
+const (
+	runGiven = `id, profile, queue, owner, name, language, script_id, version, schedule, due_at, attempt, retry_of, repeatable,
+		status, worker, created_at, started_at, heartbeat_at`
+	runColumns = "seq, " + runGiven + ", retried_as, cancelling, progress_done, progress_total, row_count, size, fuel, duration_ms, error"
+)
+
+func runFields(r *Run) []any {
+	return []any{
+		&r.Seq, &r.ID, &r.Profile, &r.Queue, &r.Owner, &r.Name, &r.Language, &r.ScriptID, &r.Version, &r.Schedule, instant{&r.DueAt},
+		&r.Attempt, &r.RetryOf, &r.Repeatable, &r.Status, &r.Worker, instant{&r.CreatedAt}, instant{&r.StartedAt}, &r.Heartbeat,
+		&r.RetriedAs, &r.Cancelling, &r.Done, &r.Total, &r.RowCount, &r.Size, &r.Fuel, &r.DurationMS, storedError{&r.Error},
+	}
+}
+
+type storedError struct{ into **fault.Error }
+
+func (e storedError) Scan(value any) error {
+	if encoded, _ := value.([]byte); len(encoded) > 0 {
+		return json.Unmarshal(encoded, e.into)
+	}
+	return nil
+}
+
+func milliseconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+// Run returns one run.
+func (db *DB) Run(ctx context.Context, id string) (*Run, error) {
+	run, err := first(ctx, db, runFields, "SELECT "+runColumns+" FROM runs WHERE id = $1", text(id))
+	if run == nil && err == nil {
+		return nil, NoRun(id)
+	}
+	return run, err
+}
+
+// NoRun is the answer for a run that does not exist, or that the caller may not see.
+func NoRun(id string) error {
+	return fault.New(fault.NotFound, "there is no run %.40q", id).
+		Try("list_runs, or `glovebox runs`, lists those of this profile. Old runs are pruned, as the setting `history` says.")
+}
+
+// RunFilter chooses runs. An empty field chooses all.
+type RunFilter struct {
+	Profile, Owner, Name, Schedule, Status string
+
+	Before int64 // only runs whose Seq is lower
+	Limit  int
+}
+
+// Runs lists runs, newest first.
+func (db *DB) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
+	conditions, args := []string{"TRUE"}, []any{f.Limit}
+	add := func(condition string, value any) {
+		args = append(args, value)
+		conditions = append(conditions, fmt.Sprintf("%s $%d", condition, len(args)))
+	}
+	// The first that is given picks the index. Both planners would take the
+	// profile's, which narrows least, so an expression hides the later columns.
+	hide := ""
+	for _, column := range [][2]string{{"schedule", f.Schedule}, {"status", f.narrowStatus()}, {"name", f.Name}, {"owner", f.Owner}, {"profile", f.Profile}} {
+		if name, value := column[0], column[1]; value != "" {
+			add(fmt.Sprintf("%s <> '' AND %s%s =", name, name, hide), text(value))
+			hide = " || ''"
+		}
+	}
+	if f.Status == Completed {
+		add("status"+hide+" =", Completed)
+	}
+	if f.Before > 0 {
+		add("seq <", f.Before)
+	}
+	return list(ctx, db, runFields, "SELECT "+runColumns+" FROM runs WHERE "+strings.Join(conditions, " AND ")+" ORDER BY seq DESC LIMIT $1", args...)
+}
+
+// narrowStatus leaves out the status that most runs have.
+func (f RunFilter) narrowStatus() string {
+	if f.Status == Completed {
+		return ""
+	}
+	return f.Status
+}
+
+// CountLive returns how many runs are queued and running.
+func (db *DB) CountLive(ctx context.Context) (queued, running int, err error) {
+	counts, err := first(ctx, db, func(c *[2]int) []any { return []any{&c[0], &c[1]} },
+		"SELECT (SELECT count(*) FROM runs WHERE status = 'queued'), (SELECT count(*) FROM runs WHERE status = 'running')")
+	if err != nil {
+		return 0, 0, err
+	}
+	return counts[0], counts[1], nil
+}
+
+// SilentRuns lists the running runs whose last heartbeat is older than lease.
+func (db *DB) SilentRuns(ctx context.Context, lease time.Duration) ([]Run, error) {
+	engine, err := db.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, db, runFields, "SELECT "+runColumns+" FROM runs WHERE status = 'running' AND heartbeat_at < "+engine.now+" - $1", lease.Milliseconds())
+}
