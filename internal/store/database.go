@@ -14,6 +14,9 @@ import (
 // both. Nothing is opened until it is needed, and an opening that fails is
 // tried again at the next use. It is safe for concurrent use.
 type DB struct {
+	// SignInKey encrypts the saved sign-ins that PostgreSQL shares. Set it before any use.
+	SignInKey string
+
 	dir, url string
 
 	mu     sync.Mutex
