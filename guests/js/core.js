@@ -155,7 +155,9 @@ for (const path in GLOBALS) {
  * @param {number} metaSize of the literal that the host read
  */
 export async function begin(script, metaSize) {
-  const result = await (typeof script === "function" ? script() : require("lib/module.js").run(await script, metaSize > 0));
+  const result = await (typeof script === "function"
+    ? script()
+    : require("lib/module.js").run(await script, metaSize > 0));
   if (result === undefined) return native(Native.linger);
   const text = toJSON(result, "the result");
   if (pending.size > 0) require("lib/failure.js").noteAbandoned();

@@ -8,6 +8,8 @@ import (
 	"runtime"
 )
 
+type object = map[string]any
+
 type message struct {
 	ID     uint32          `json:"id"`
 	Result json.RawMessage `json:"result"`
@@ -55,14 +57,35 @@ func CallContext[Result any](ctx context.Context, name string, args any) (result
 		delete(waiting, id)
 		return result, ctx.Err()
 	case reply := <-replies:
-		if reply.Error != nil {
-			return result, reply.Error
-		}
-		if err := json.Unmarshal(reply.Result, &result); err != nil {
-			return result, fmt.Errorf("the result of %s does not fit: %w", name, err)
-		}
-		return result, nil
+		return resultOf[Result](name, reply)
 	}
+}
+
+// callSync is for operations that need no waiting. Every goroutine stops meanwhile.
+func callSync[Result any](name string, args object) (result Result, err error) {
+	text, err := encode(args)
+	if err != nil {
+		return result, err
+	}
+	reply, err := decode[message](name, call(name, text))
+	if err != nil {
+		return result, err
+	}
+	return resultOf[Result](name, reply)
+}
+
+func resultOf[Result any](name string, reply message) (result Result, err error) {
+	if reply.Error != nil {
+		return result, reply.Error
+	}
+	return decode[Result](name, reply.Result)
+}
+
+func decode[Result any](name string, text []byte) (result Result, err error) {
+	if err = json.Unmarshal(text, &result); err != nil {
+		err = fmt.Errorf("the result of %s does not fit: %w", name, err)
+	}
+	return result, err
 }
 
 // receive hands out replies while any call is in flight. Waiting on the host

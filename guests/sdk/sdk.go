@@ -20,6 +20,12 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// Is matches by code: errors.Is(err, &sdk.Error{Code: "denied"}).
+func (e *Error) Is(target error) bool {
+	other, ok := target.(*Error)
+	return ok && other.Code == e.Code
+}
+
 // Main decodes the run's input, calls run, and makes its value the result.
 func Main[In, Out any](run func(In) (Out, error)) {
 	var input In
