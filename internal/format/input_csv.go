@@ -23,6 +23,9 @@ func readCSV(path, text string) (json.RawMessage, error) {
 	out := []byte("[")
 	for {
 		record, err := reader.Read()
+		if errors.Is(err, io.EOF) && header == nil {
+			return nil, fault.New(fault.Invalid, "%s is empty", path).Try("Export it again, with a first row that names the columns.")
+		}
 		if errors.Is(err, io.EOF) {
 			return append(out, ']'), nil
 		}
