@@ -1,0 +1,63 @@
+package scrape
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+)
+
+// BenchmarkQuery runs each query beside the script that gives the same rows, as whole processes.
+func BenchmarkQuery(b *testing.B) {
+	const mostSlower = 1.3
+	const (
+		columns = `SELECT TEXT("h2") AS name, NUMBER(TEXT(".price")) AS price, ATTR("a", "href") AS link FROM STATIC url EACH ".product"`
+		read    = `const read = async (url) => parseHTML(await (await fetch(url)).text(), url)
+			.extract(".product", {name: "h2", price: {css: ".price", type: "number"}, link: "a@href"});`
+		all    = `for (const rows of await Promise.all(input.map(read))) for (const row of rows) emit(row);`
+		sorted = `(await read(input[0])).filter((row) => row.price < 1500 && /lamp/i.test(row.name))
+			.sort((a, b) => b.price - a.price).forEach((row) => emit(row));`
+		clauses = ` WHERE price < 1500 AND name LIKE "%lamp%" ORDER BY price DESC`
+	)
+	one := func(rows int) []string { return []string{listPage(0, rows)} }
+	for _, c := range []struct {
+		name, clauses, script string
+		pages                 []string
+	}{
+		{"10 rows", "", all, one(10)},
+		{"2000 rows", "", all, one(2000)},
+		{"20000 rows", "", all, one(20_000)},
+		{"2000 sorted", clauses, sorted, one(2000)},
+		{"20000 sorted", clauses, sorted, one(20_000)},
+		{"200 pages", "", all, listPages(200)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			input := "@" + inputFile(serve(b, c.pages, 0).urls)
+			run := func(file, code string) (milliseconds float64, rows []byte) {
+				path := filepath.Join(workDir, file)
+				must(0, os.WriteFile(path, []byte(code), 0o600))
+				command := exec.Command(binary(), "run", path, "--input", input, "--allow-private", "127.0.0.1")
+				command.Env = append(os.Environ(), "GLOVEBOX_HOME="+workDir)
+				start := time.Now()
+				rows = must(command.Output())
+				return time.Since(start).Seconds() * 1000, rows
+			}
+			var queries, scripts []float64
+			for b.Loop() {
+				query, got := run("list.sql", "FOR EACH url IN input "+columns+c.clauses)
+				script, want := run("list.js", read+c.script)
+				if len(got) == 0 || !slices.Equal(got, want) {
+					b.Fatalf("the query gave\n%.300s\nand the script\n%.300s", got, want)
+				}
+				queries, scripts = append(queries, query), append(scripts, script)
+			}
+			b.ReportMetric(median(queries), "query-ms")
+			b.ReportMetric(median(scripts), "script-ms")
+			if slower := median(queries) / median(scripts); slower > mostSlower {
+				b.Errorf("the query took %.2f times as long as the script, want at most %v", slower, mostSlower)
+			}
+		})
+	}
+}
