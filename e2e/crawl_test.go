@@ -25,6 +25,8 @@ func newCrawlSite(t *testing.T, forbidden string) *site {
 		"/b":       `<h1>B</h1>`,
 		"/private": `<h1>Private</h1>`,
 		"/throws":  `no heading`,
+		"/sitemap": `<urlset><url><loc> /b </loc></url><url><loc>/feed</loc></url></urlset>`,
+		"/feed":    `<feed><link href="/" /><entry><link href="/throws" /><link rel="enclosure" href="/missing" /></entry></feed>`,
 	})
 	mux.Handle("/away", http.RedirectHandler(forbidden, http.StatusFound))
 	mux.HandleFunc("/busy", func(w http.ResponseWriter, _ *http.Request) {
@@ -70,6 +72,8 @@ func TestCrawlHandlers(t *testing.T) {
 		{"next links and data", `const seen = []
 			const summary = await crawl([site + "/a"], ({doc, depth, data, enqueue}) => { seen.push([depth, data ?? null]); enqueue(doc.querySelector("[rel=next]"), {from: depth}) })
 			return [seen, summary]`, `[[[0, null], [1, {"from": 0}]], {"pages": 2, "failed": 0, "failures": []}]`},
+		{"sitemaps and feeds, from rows", `const seen = []; await crawl([{url: site + "/sitemap"}], ({url, enqueue}) => { seen.push(url); enqueue() }); return seen.sort()`,
+			`["SITE/b", "SITE/feed", "SITE/sitemap", "SITE/throws"]`},
 		{"handlers overlap", `let release, arrived = 0; const both = new Promise((resolve) => { release = resolve })
 			return (await crawl([site + "/a", site + "/b"], () => { if (++arrived === 2) release(); return both })).pages`, `2`},
 		{"a document kept too long", `let kept; await crawl(site + "/b", ({doc}) => { kept = doc }); return codeOf((async () => kept.text())())`, `"stale_ref"`},

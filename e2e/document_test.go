@@ -11,6 +11,10 @@ func TestParsedDocuments(t *testing.T) {
 		{"extract", productList + `return doc.extract(".p", {name: "a", price: {css: "i", type: "number"}, link: "a@href"})`,
 			`[{"name": "One lamp", "price": 1299, "link": "SITE/shop/a?x=1"}, {"name": "Two", "price": null, "link": "SITE/b"}]`},
 		{"table", productList + `return doc.extract("table")`, `[{"Size": "S", "Watts": "5"}]`},
+		{"columns named by numbers keep their place", `const [row] = parseHTML("<table><tr><th>City<th>2024<th>2023<th>x<tr><td>Oslo<td>1<td>2<td>3").extract("table")
+			row.page = 1; delete row.x; return row`, `{"City": "Oslo", "2024": "1", "2023": "2", "page": 1}`},
+		{"type and language from headers", `return parseHTML("<a><link>1.299</link></a>", site, {"Content-Type": "text/xml", "Content-Language": "de"})
+			.extract("link", {n: {type: "number"}})`, `[{"n": 1299}]`},
 		{"elements", productList + `return doc.querySelectorAll("li a").map((a) => [a.tagName, a.textContent, a.getAttribute("HREF"), a.href, a.getAttribute("constructor")])`,
 			`[["A", "One lamp", "a?x=1", "SITE/shop/a?x=1", null], ["A", "Two", "/b", "SITE/b", null]]`},
 		{"walking", productList + `const b = doc.querySelector("//b"), li = b.closest("li")

@@ -172,6 +172,21 @@ func TestQueryBadPages(t *testing.T) {
 	})
 }
 
+func TestQueryReadsFeedsAndRefusesFiles(t *testing.T) {
+	t.Parallel()
+	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.FormValue("type"))
+		fmt.Fprint(w, `<!-- news --><rss><title>News</title><item><title>One</title><link>/1</link><pubDate>May</pubDate><dc:creator>A</dc:creator></item></rss>`)
+	}))
+	run := func(text string) outcome {
+		return newHome(t).query(strings.ReplaceAll(text, "@/", s.URL+"/"), "--allow-private", s.Host)
+	}
+	wantRows(t, run("SELECT title, link, pubDate, dc:creator, `1 x` FROM STATIC '@/?type=text/xml' EACH 'item'"),
+		`{"title":"One","link":"/1","pubDate":"May","dc:creator":"A","1 x":null}`)
+	wantRows(t, run(`NAVIGATE TO STATIC "@/?type=application/pdf" CAPTURE STATUS(response) AS s`), `{"s":200}`)
+	run(`SELECT title FROM STATIC "@/?type=application/pdf"`).fails(1, "invalid", "is application/pdf, and not a page")
+}
+
 func TestQueryStopsLoadingAtItsLimit(t *testing.T) {
 	t.Parallel()
 	s := serveQueryShop(t)

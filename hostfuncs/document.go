@@ -32,6 +32,7 @@ func init() {
 }
 
 type documentParseArgs struct {
+	document.Served
 	HTML   string `json:"html"`
 	URL    string `json:"url,omitempty"`
 	Unused []int  `json:"unused,omitempty"` // documents that the guest can no longer reach
@@ -41,7 +42,7 @@ func documentParse(ctx context.Context, call *Call, args documentParseArgs) (any
 	table := heldFor[documentTable](call.Run)
 	table.drop(args.Unused...)
 	runtime.Bill(ctx, fuelPerParsedByte*uint64(len(args.HTML)))
-	page, err := document.Parse(args.HTML, args.URL)
+	page, err := args.Parse(args.HTML, args.URL)
 	if err != nil {
 		return nil, err
 	}

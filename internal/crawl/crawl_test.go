@@ -138,7 +138,8 @@ func TestCrawl(t *testing.T) {
 		"robots.txt ignored": {pages: pages{"/robots.txt": "User-agent: *\nDisallow: /", "/": ""}, options: Options{Robots: new(false)}, want: "/"},
 		"robots.txt down":    {pages: pages{"/robots.txt": "500 500 500", "/": ""}, notes: []string{"robots.txt could not be read"}},
 		"maxDepth":           {pages: pages{"/": "/1", "/1": "/2 /"}, options: Options{MaxDepth: new(1)}, want: "/ /1", notes: []string{"maxDepth 1 cut off " + home + "/2"}},
-		"maxPages":           {pages: pages{"/": "/1 /2 /3", "/1": ""}, options: Options{MaxPages: 2}, want: "/ /1", notes: []string{"maxPages 2, with 2 more"}},
+		"maxPages of none":   {pages: pages{"/": ""}, options: Options{MaxPages: new(0)}, notes: []string{"maxPages 0, with 1 more"}},
+		"maxPages":           {pages: pages{"/": "/1 /2 /3", "/1": ""}, options: Options{MaxPages: new(2)}, want: "/ /1", notes: []string{"maxPages 2, with 2 more"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -18,7 +18,7 @@ const (
 // Options shape a crawl. The zero value is polite and bounded.
 type Options struct {
 	Concurrency int   `json:"concurrency,omitempty"` // pages of one host that are loading or being handled
-	MaxPages    int   `json:"maxPages,omitempty"`
+	MaxPages    *int  `json:"maxPages,omitempty"`
 	MaxDepth    *int  `json:"maxDepth,omitempty"` // links followed from a first URL
 	SameSite    *bool `json:"sameSite,omitempty"`
 	Robots      *bool `json:"robots,omitempty"`
@@ -33,7 +33,7 @@ func (o Options) check() error {
 		value, most int
 	}{
 		{"concurrency", o.Concurrency, maxConcurrency},
-		{"maxPages", o.MaxPages, 1 << 30},
+		{"maxPages", o.maxPages(), 1 << 30},
 		{"maxDepth", valueOr(o.MaxDepth, 0), 1 << 30},
 		{"retries", o.retries(), maxRetries},
 		{"delay", o.DelayMS, 3_600_000},
@@ -46,7 +46,7 @@ func (o Options) check() error {
 }
 
 func (o Options) perHost() int  { return cmp.Or(o.Concurrency, defaultConcurrency) }
-func (o Options) maxPages() int { return cmp.Or(o.MaxPages, defaultMaxPages) }
+func (o Options) maxPages() int { return valueOr(o.MaxPages, defaultMaxPages) }
 func (o Options) retries() int  { return valueOr(o.Retries, defaultRetries) }
 
 func valueOr[T any](given *T, fallback T) T {

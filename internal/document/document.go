@@ -45,16 +45,22 @@ type page struct {
 // starts with an XML declaration. Links resolve against baseURL, which may be empty.
 // The values of password, one-time-code and card inputs are left out.
 func Parse(source, baseURL string) (*Document, error) {
-	return ParseIn("", source, baseURL)
+	return Served{}.Parse(source, baseURL)
 }
 
-// ParseIn is [Parse] for a page whose Content-Language is known.
-func ParseIn(language, source, baseURL string) (*Document, error) {
+// Served is what a response's headers say of its body.
+type Served struct {
+	Type     string `json:"type,omitempty"`
+	Language string `json:"language,omitempty"`
+}
+
+// Parse is [Parse] for a source that was served so. An XML type makes it XML, unless it is XHTML.
+func (s Served) Parse(source, baseURL string) (*Document, error) {
 	if len(source) > maxSourceBytes || strings.Count(source, "<") > maxTags {
 		return nil, errTooLarge()
 	}
 	source = strings.TrimPrefix(source, "\uFEFF")
-	p := &page{address: baseURL, language: language, xml: looksLikeXML(source)}
+	p := &page{address: baseURL, language: s.Language, xml: isXML(source, s.Type)}
 	parse := parseHTML
 	if p.xml {
 		parse = parseXML

@@ -198,7 +198,7 @@ func (x *extraction) number(f *field, n *html.Node) {
 		return cmp.Or(f.locale, x.page.languageAt(n))
 	})
 	if err != nil {
-		x.abandon(fault.New(fault.Ambiguous, "field %q: %v", f.name, err).Try(nameALocale))
+		x.abandon(fault.New(fault.Ambiguous, "field %q: %v", f.name, err).Try("%s", adviceOn(err)))
 	}
 	x.raw(cmp.Or(number, "null"))
 }

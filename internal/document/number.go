@@ -19,14 +19,21 @@ import (
 // raisedMark stands before a superscript, so $19<sup>99</sup> is not read as 1999.
 const raisedMark = 0x01
 
-const nameALocale = `Name a locale: "en" where a comma groups thousands, "de" where it marks decimals.`
+var errNotOneNumber = errors.New("is not one number")
+
+func adviceOn(unreadable error) string {
+	if errors.Is(unreadable, errNotOneNumber) {
+		return "Select only the number, or read the text and take it apart."
+	}
+	return `Name a locale: "en" where a comma groups thousands, "de" where it marks decimals.`
+}
 
 // Number reads the first number in text as a field of type number does, going by
 // locale where the text alone is ambiguous. It gives JSON: null if there is none.
 func Number(text, locale string) (string, error) {
 	found, err := readNumber(text, func() string { return locale })
 	if err != nil {
-		return "", fault.New(fault.Ambiguous, "%v", err).Try(nameALocale)
+		return "", fault.New(fault.Ambiguous, "%v", err).Try("%s", adviceOn(err))
 	}
 	return cmp.Or(found, "null"), nil
 }
@@ -56,7 +63,7 @@ func readNumber(text string, languageOfPage func() string) (string, error) {
 	}
 	value, err := strconv.ParseFloat(strings.Join(whole, "")+fraction+"e"+strconv.Itoa(n.exponent), 64)
 	if err != nil {
-		return "", fmt.Errorf("%.60q is out of range", text)
+		return "", fmt.Errorf("%.60q %w within range", text, errNotOneNumber)
 	}
 	if n.negative && value != 0 {
 		value = -value
@@ -88,7 +95,7 @@ func (n *numeral) markBefore(run string, mark rune) rune {
 		return 0
 	case mark == '.' || mark == ',':
 		return mark
-	case mark == '٫' || mark == raisedMark && len(run) == 2:
+	case mark == '٫' || (mark == raisedMark || mark == '€') && len(run) == 2: // 12€50
 		return '٫' // can only mark decimals
 	case len(run) == 3 && len(n.runs[0]) <= 3 && !strings.ContainsAny(string(n.marks), ".,") && strings.ContainsRune(" \u00a0\u2009\u202f'’٬", mark):
 		return ' '
@@ -143,12 +150,13 @@ func exponent(after string) int {
 		power, _ := strconv.Atoi(word[1:] + run) // 0 if no digits follow
 		return power
 	}
-	for i, name := range []string{"thousand", "million", "billion", "trillion"} {
-		if strings.HasPrefix(strings.TrimLeftFunc(after, unicode.IsSpace), name) {
-			return 3 * (i + 1)
-		}
-	}
-	return 0
+	after = strings.TrimLeftFunc(after, unicode.IsSpace)
+	return scaleWords[strings.ToLower(after[:len(after)-len(strings.TrimLeftFunc(after, unicode.IsLetter))])]
+}
+
+var scaleWords = map[string]int{
+	"thousand": 3, "tsd": 3, "million": 6, "millions": 6, "millionen": 6, "millones": 6, "mio": 6, "mln": 6,
+	"billion": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "trillion": 12,
 }
 
 // hasFraction decides whether the last mark is the decimal one.
@@ -162,7 +170,7 @@ func (n *numeral) hasFraction(languageOfPage func() string) (bool, error) {
 	asGroups := last != '٫' && n.groups(count)
 	switch {
 	case !asFraction && !asGroups:
-		return false, errors.New("is not one number")
+		return false, errNotOneNumber
 	case asFraction != asGroups:
 		return asFraction, nil
 	}

@@ -58,16 +58,19 @@ func (w *watchedInput) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-func looksLikeXML(source string) bool {
+func isXML(source, contentType string) bool {
 	start := strings.TrimLeft(source[:min(len(source), 1024)], " \t\r\n")
-	for _, opening := range []string{"<?xml", "<rss", "<feed", "<urlset", "<sitemapindex", "<rdf:RDF"} {
+	for _, opening := range []string{"<rss", "<feed", "<urlset", "<sitemapindex", "<rdf:RDF"} {
 		if strings.HasPrefix(start, opening) {
-			lower := strings.ToLower(start)
-			xhtml := strings.Contains(lower, "<html") || strings.Contains(lower, "<!doctype html")
-			return !xhtml || opening != "<?xml"
+			return true
 		}
 	}
-	return false
+	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
+	if !strings.HasPrefix(start, "<?xml") && !strings.HasSuffix(strings.TrimSpace(mediaType), "xml") {
+		return false
+	}
+	start = strings.ToLower(start)
+	return !strings.Contains(mediaType, "xhtml") && !strings.Contains(start, "<html") && !strings.Contains(start, "<!doctype html")
 }
 
 // parseXML builds the same kind of tree as the HTML parser, with names such as

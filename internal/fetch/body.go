@@ -1,14 +1,15 @@
 package fetch
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/andybalholm/brotli"
@@ -19,6 +20,7 @@ import (
 const (
 	maxBodyBytes     = 20 << 20  // after decompression
 	maxArrivingBytes = 256 << 20 // all of a session's unfinished bodies together
+	maxCodings       = 3
 	acceptedCodings  = "gzip, br"
 )
 
@@ -29,12 +31,7 @@ func (c *Client) readBody(request Request, response *http.Response) ([]byte, err
 	if response.ContentLength > maxBodyBytes {
 		return nil, errBodyTooLarge(request.URL)
 	}
-	coding := response.Header.Get("Content-Encoding")
-	if strings.HasSuffix(response.Request.URL.Path, ".xml.gz") { // how sitemaps are published
-		coding = cmp.Or(coding, "gzip")
-		response.Header.Set("Content-Type", "application/xml")
-	}
-	decoded, err := decompressor(coding, response.Body)
+	decoded, err := decompressed(response)
 	if errors.Is(err, io.EOF) {
 		return nil, nil
 	}
@@ -49,18 +46,46 @@ func (c *Client) readBody(request Request, response *http.Response) ([]byte, err
 	return body.Bytes(), err
 }
 
+// decompressed undoes a response's codings, the last first.
+func decompressed(response *http.Response) (body io.Reader, err error) {
+	codings := strings.Split(strings.Join(response.Header.Values("Content-Encoding"), ","), ",")
+	if len(codings) > maxCodings {
+		return nil, fmt.Errorf("the body is compressed %d times over", len(codings))
+	}
+	body = response.Body
+	for _, coding := range slices.Backward(codings) {
+		if body, err = decompressor(strings.TrimSpace(coding), body); err != nil {
+			return nil, err
+		}
+	}
+	if !strings.HasSuffix(response.Request.URL.Path, ".xml.gz") {
+		return body, nil
+	}
+	// Sitemaps are published as gzip files, which some servers call a coding and some do not.
+	file := bufio.NewReader(body)
+	magic, _ := file.Peek(2) // a failure shows again in reading
+	isGzip := string(magic) == "\x1f\x8b"
+	if isGzip || strings.Contains(response.Header.Get("Content-Type"), "gzip") {
+		response.Header.Set("Content-Type", "application/xml")
+	}
+	if isGzip {
+		return gzip.NewReader(file)
+	}
+	return file, nil
+}
+
 func decompressor(coding string, body io.Reader) (io.Reader, error) {
 	switch strings.ToLower(coding) {
-	case "", "identity":
-		return body, nil
 	case "gzip", "x-gzip":
 		return gzip.NewReader(body)
 	case "deflate":
 		return zlib.NewReader(body)
 	case "br":
 		return brotli.NewReader(body), nil
+	case "zstd", "compress", "dcb", "dcz": // redaction could not see into these
+		return nil, fmt.Errorf("the body is compressed with %s, which was not asked for", coding)
 	}
-	return nil, fmt.Errorf("the body is compressed with %q, which was not asked for", coding)
+	return body, nil // as the standard has it; servers do put "UTF-8" and "none" here
 }
 
 // countedBody fails as soon as a body, or all that are arriving, pass their limit.

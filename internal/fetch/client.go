@@ -210,6 +210,8 @@ func (c *Client) exchange(ctx context.Context, guard Guard, request Request, out
 	next := "Check the address, and that the server is up."
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		next = "If the certificate's authority is yours, the operator can name it in network.extra_ca."
+	} else if response.Status != 0 {
+		next = "The server answered, but the body was cut short or damaged. Try again."
 	}
 	return nil, fault.New(fault.NavigationFailed, "cannot fetch %s: %v", request.URL, err).Try("%s", next)
 }

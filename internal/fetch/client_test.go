@@ -212,7 +212,20 @@ func TestBodies(t *testing.T) {
 		s.wantText(serve(coding, body.Bytes(), "Content-Encoding", coding), "squeezed")
 		if coding == "gzip" {
 			s.wantText(serve("map.xml.gz", body.Bytes(), "Content-Type", "application/gzip"), "squeezed")
+			s.wantText(serve("coded.xml.gz", body.Bytes(), "Content-Encoding", "gzip"), "squeezed")
+			var twice bytes.Buffer
+			outer := brotli.NewWriter(&twice)
+			outer.Write(body.Bytes())
+			outer.Close()
+			s.wantText(serve("twice", twice.Bytes(), "Content-Encoding", "gzip, br"), "squeezed")
 		}
+	}
+	s.wantText(serve("mislabelled", []byte("plain"), "Content-Encoding", "UTF-8"), "plain")
+	s.wantError(serve("zstd", []byte("opaque"), "Content-Encoding", "zstd"), fault.NavigationFailed)
+	s.wantError(serve("layers", nil, "Content-Encoding", strings.Repeat("br,", 1000)), fault.NavigationFailed)
+	a.Handle("/absent.xml.gz", http.NotFoundHandler())
+	if got := s.get(Request{URL: a.URL + "/absent.xml.gz"}); got.Status != http.StatusNotFound {
+		t.Errorf("a missing sitemap: got status %d", got.Status)
 	}
 	for i, c := range []struct {
 		encoding          encoding.Encoding
@@ -220,6 +233,8 @@ func TestBodies(t *testing.T) {
 	}{
 		{japanese.ShiftJIS, "text/html; charset=Shift_JIS", "日本語"},
 		{japanese.ShiftJIS, "text/html", "<meta charset=shift_jis>日本語"},
+		{japanese.ShiftJIS, "text/html", strings.Repeat("<link>", 400) + `<META http-equiv=Content-Type content="text/html; charset=x-sjis">日本語`},
+		{unicode.UTF8, "application/json", `{"html": "<meta charset=shift_jis>é"}`},
 		{japanese.EUCJP, "application/rss+xml", `<?xml version="1.0" encoding="EUC-JP"?>日本語`},
 		{charmap.Windows1252, "text/html; charset=iso-8859-1", "“café” €"},
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "text/html", "<p>é日"},

@@ -58,17 +58,27 @@ func (r *Response) IsText() bool {
 		strings.HasSuffix(mediaType, "json") || strings.HasSuffix(mediaType, "javascript")
 }
 
-var xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<\?xml[^>]{0,40} encoding=["']([\w-]+)`) })
+var (
+	xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<\?xml[^>]{0,40} encoding=["']([\w-]+)`) })
+	metaCharset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<meta\s[^<>]*charset\s*=`) })
+)
 
 // Text decodes the body by the charset that it declares. One that declares none is UTF-8 if it can be.
 func (r *Response) Text() string {
-	contentType := r.Header.Get("Content-Type")
+	contentType, isHTML := r.Header.Get("Content-Type"), strings.Contains(r.MediaType(), "html")
 	if declared := xmlEncoding().FindSubmatch(r.Body); declared != nil && !strings.Contains(contentType, "charset") {
 		contentType = "text/xml; charset=" + string(declared[1])
 	}
 	encoding, name, certain := charset.DetermineEncoding(r.Body, contentType)
+	undeclared := !certain && (name == "windows-1252" || !isHTML) // a meta tag quoted in JSON declares nothing
 	text := r.Body
-	if mayBeUTF8 := name == "utf-8" || name == "windows-1252" && !certain; !mayBeUTF8 || !utf8.Valid(text) {
+	if name != "utf-8" && !undeclared || !utf8.Valid(text) {
+		// The library looks at one kilobyte. Browsers also obey a tag that comes later.
+		if undeclared && isHTML {
+			if at := metaCharset().FindIndex(text); at != nil {
+				encoding, _, _ = charset.DetermineEncoding(text[at[0]:], "")
+			}
+		}
 		text, _ = encoding.NewDecoder().Bytes(text) // decoders replace what they cannot read
 	}
 	return string(bytes.TrimPrefix(text, []byte("\uFEFF")))
@@ -76,7 +86,8 @@ func (r *Response) Text() string {
 
 // Document parses the body as HTML or XML.
 func (r *Response) Document() (*document.Document, error) {
-	return document.ParseIn(r.Header.Get("Content-Language"), r.Text(), r.URL)
+	served := document.Served{Type: r.Header.Get("Content-Type"), Language: r.Header.Get("Content-Language")}
+	return served.Parse(r.Text(), r.URL)
 }
 
 // judge refuses a sign-in page that presents itself as a bank, as the browser does.

@@ -6,6 +6,10 @@ import { describe } from "../lib/failure.js";
 import { Renderer } from "../lib/render.js";
 import { cacheTime } from "../lib/request.js";
 
+/** The links of a page, a sitemap, and an RSS or Atom feed. */
+const EVERY_LINK =
+  "a[href], area[href], url > loc, sitemap > loc, item > link, entry > link[href]:is([rel=alternate], :not([rel]))";
+
 /**
  * @param {any} urls
  * @param {(page: object) => unknown} handler
@@ -47,7 +51,8 @@ const listOf = (value) => (typeof value !== "string" && value?.[Symbol.iterator]
 
 /** @param {any} link */
 function urlOf(link) {
-  const url = link instanceof Element ? (link.getAttribute("href") ?? link.textContent) : (link?.href ?? link);
+  const url =
+    link instanceof Element ? (link.getAttribute("href") ?? link.textContent) : (link?.href ?? link?.url ?? link);
   if (typeof url === "string") return url;
   throw new TypeError(`crawl: got ${JSON.stringify(link)?.slice(0, 80)} where a URL belongs`);
 }
@@ -96,7 +101,7 @@ class Work {
   #pageOf({ id, url, status, depth, data, body, document }) {
     /** @param {any[]} args */
     const enqueue = (...args) => {
-      const [links, data] = args.length > 0 ? args : [{ selector: "a[href]" }];
+      const [links, data] = args.length > 0 ? args : [{ selector: EVERY_LINK }];
       // What is absent is let through, so that a last page needs no test for its missing link.
       const urls = links?.selector ? [] : listOf(links).filter(Boolean).map(urlOf);
       return callSync("crawl_enqueue", { crawl: this.#crawl, task: id, urls, selector: links?.selector, data });

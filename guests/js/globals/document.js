@@ -5,15 +5,18 @@ import { Document } from "../lib/document.js";
 const unused = [];
 const watcher = new FinalizationRegistry((/** @type {number} */ id) => unused.push(id));
 
-/** @param {string} html @param {string | URL} [baseURL] */
-export function parseHTML(html, baseURL = "") {
+/** @param {string} html @param {string | URL} [baseURL] @param {any} [headers] those that it was served with */
+export function parseHTML(html, baseURL = "", headers = undefined) {
   if (typeof html !== "string") {
     throw new TypeError("parseHTML takes a string, as in parseHTML(await response.text(), response.url)");
   }
   const url = `${baseURL}`;
+  const served = typeof headers === "object" ? new Headers(headers) : undefined;
+  const type = served?.get("content-type") ?? "";
+  const language = served?.get("content-language") ?? "";
   /** @this {import("../lib/document.js").Tree} */
   function parse() {
-    const id = callSync("document_parse", { html, url, unused: unused.splice(0) });
+    const id = callSync("document_parse", { html, url, type, language, unused: unused.splice(0) });
     watcher.register(this, id);
     return id;
   }

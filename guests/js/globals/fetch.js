@@ -29,6 +29,7 @@ export class Request extends Body {
     this.url = other?.url ?? `${resource}`;
     for (const name of SETTINGS) /** @type {any} */ (this)[name] = init?.[name] ?? other?.[name] ?? this[name];
     this.method = `${this.method}`.toUpperCase();
+    if (/^https?:/i.test(init?.referrer ?? "")) this.headers.set("referer", `${init.referrer}`);
   }
 
   clone() {

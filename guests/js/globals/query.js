@@ -1,8 +1,9 @@
+import { inOrder } from "../lib/order.js";
 import { run } from "../lib/query/cursor.js";
 import { functions } from "../lib/query/functions.js";
 import { operators } from "../lib/query/operators.js";
 import { readParsed } from "../lib/query/read.js";
-import { inOrder, member, truth } from "../lib/query/values.js";
+import { member, truth } from "../lib/query/values.js";
 
 /** What a compiled query calls. guests/query writes that code; scripts have no need of it. */
 export const sql = { ...operators, ...functions, run, readParsed, inOrder, member, truth };

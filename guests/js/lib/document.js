@@ -1,6 +1,7 @@
 // Documents stay on the host. These classes hold a document's id and an element's number.
 
 import { callSync } from "../core.js";
+import { HEADINGS, inTableOrder, isReordered } from "./order.js";
 
 /**
  * What the elements of one document share.
@@ -136,9 +137,10 @@ class ParentNode {
     return read(this, "outerHTML");
   }
 
-  /** @param {string} selector @param {object} [fields] */
+  /** @param {string} selector @param {object} [fields] @returns {any[]} */
   extract(selector, fields) {
-    return ask(this.#tree, "document_extract", { element: this.#number(), selector: checked(selector), fields });
+    const rows = ask(this.#tree, "document_extract", { element: this.#number(), selector: checked(selector), fields });
+    return !fields && rows.some(isReordered) ? inTableOrder(rows, this.extract(selector, HEADINGS)) : rows;
   }
 
   /** @param {{main?: boolean}} [options] @returns {string} */

@@ -17,6 +17,7 @@ interface RequestInit extends FetchOptions {
   method?: string;
   body?: BodyInit | null;
   redirect?: "follow" | "manual" | "error";
+  referrer?: string;
   signal?: AbortSignal;
 }
 type HeadersInit = Record<string, string> | Iterable<string[]>;
@@ -71,8 +72,9 @@ declare class FormData {
   [Symbol.iterator](): Iterator<[string, string | File]>;
 }
 
-/** HTML as a browser parses it, or an XML feed or sitemap. Synchronous and read-only; no script runs. */
-declare function parseHTML(html: string, baseURL?: string | URL): ParsedDocument;
+/** HTML as a browser parses it, or an XML feed or sitemap. Synchronous and read-only; no script runs.
+ * A response's headers give its language, and tell XML that does not say so itself. */
+declare function parseHTML(html: string, baseURL?: string | URL, headers?: HeadersInit): ParsedDocument;
 /** The first number in text: "$1,299.00" and "1.299,00 €" give 1299. "1.299" needs a locale. */
 declare function parseNumber(text: string, locale?: string): number | null;
 
@@ -126,7 +128,7 @@ interface ParsedElement extends ParsedNode, Record<"tagName" | "id" | "className
 
 /** Calls handler once for each page, concurrently. A failed page goes into the report; it throws only if all failed. */
 declare function crawl(
-  urls: string | URL | Iterable<string | URL>,
+  urls: Link | Iterable<Link>,
   handler: (page: CrawledPage) => unknown,
   options?: CrawlOptions,
 ): Promise<{ pages: number; failed: number; failures: { url: string; code: string; message: string }[] }>;
@@ -134,7 +136,7 @@ interface CrawledPage {
   url: string;
   /** Lasts until the handler returns. */
   doc: ParsedDocument;
-  /** Adds links, relative or absolute; with no arguments, all of the page's. data comes back with their pages. */
+  /** Adds links, relative or absolute; with no arguments, all of the page's or sitemap's. data comes back with their pages. */
   enqueue(links?: Link | Iterable<Link> | { selector: string }, data?: unknown): number;
   data?: any;
   depth: number;
@@ -142,7 +144,7 @@ interface CrawledPage {
   /** Text that is neither HTML nor XML, such as JSON. */
   body?: string;
 }
-type Link = string | URL | ParsedElement | null | undefined;
+type Link = string | URL | ParsedElement | { url: string } | null | undefined;
 interface CrawlOptions extends FetchOptions {
   /** For each host; 8. */
   concurrency?: number;

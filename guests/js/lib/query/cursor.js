@@ -61,7 +61,7 @@ export class Cursor {
     return Object.assign(new Cursor(this.settings, tab, output), { line: this.line, depth: this.depth });
   }
 
-  /** Gives an error the query's line, in place of a stack that names generated code. @param {any} error */
+  /** Gives an error the query's line, in place of a stack that names generated code. @param {any} error @returns {any} */
   placed(error) {
     if (error?.line !== undefined) return error;
     if (typeof error?.code !== "string") {

@@ -1,6 +1,7 @@
 // The two kinds of current page: one that was fetched, and one in a tab of Chrome.
 
 import { errorOf } from "../../core.js";
+import { contents } from "../body.js";
 import { invalid, shown, wholeNumber } from "./values.js";
 
 /**
@@ -35,10 +36,17 @@ export class Fetched {
   /** @type {ReturnType<typeof parseHTML> | undefined} */
   #document;
 
-  /** @param {RequestValue} request @param {ResponseValue} response @param {string} text */
+  /** @param {RequestValue} request @param {ResponseValue} response @param {string} [text] absent if the body is not text */
   constructor(request, response, text) {
-    this.#exchange = { request, response, body: async () => text };
+    this.#exchange = { request, response, body: async () => this.#read() };
     this.#text = text;
+  }
+
+  #read() {
+    if (this.#text !== undefined) return this.#text;
+    const { url, headers } = this.#exchange.response;
+    const message = `${url} is ${headers["content-type"] ?? "binary"}, and not a page or text`;
+    throw errorOf({ code: "invalid", message, next: "Leave it out, or read only its STATUS and HEADER." });
   }
 
   /** @param {string} url @param {Settings} settings */
@@ -51,7 +59,7 @@ export class Fetched {
       credentials: "include",
     });
     const response = { url: got.url, status: got.status, headers: Object.fromEntries(got.headers) };
-    return new Fetched({ url, method: "GET", headers }, response, await got.text());
+    return new Fetched({ url, method: "GET", headers }, response, contents.get(/** @type {any} */ (got))?.text);
   }
 
   /** @returns {Exchange} */
@@ -61,7 +69,8 @@ export class Fetched {
 
   /** @param {string} selector @param {any} [fields] */
   extract(selector, fields) {
-    this.#document ??= parseHTML(this.#text, this.#exchange.response.url);
+    const { url, headers } = this.#exchange.response;
+    this.#document ??= parseHTML(this.#read(), url, headers);
     return this.#document.extract(selector, fields);
   }
 }

@@ -1,7 +1,8 @@
 // Reads all that a SELECT needs of a page in one call to the extractor.
 
 import { errorOf } from "../../core.js";
-import { inOrder, invalid, isReordered, member, shown, textOf } from "./values.js";
+import { HEADINGS, inTableOrder, isReordered } from "../order.js";
+import { invalid, member, shown, textOf } from "./values.js";
 
 /**
  * A field of the extractor, or one of ours: `name` is a bare column, `dom` a property of the page, and `whole` is `*`.
@@ -22,7 +23,7 @@ function reworded(error) {
     return invalid(`got ${wrong}, want a selector or a name`, "Give it as text, and check any variable in it.");
   if (error?.code !== "ambiguous") return error;
   const message = `NUMBER: ${error.message.replace(/^field "\w+": /, "")}`;
-  return errorOf({ code: error.code, message, next: NAME_THE_LANGUAGE });
+  return errorOf({ code: error.code, message, next: error.next.includes("locale") ? NAME_THE_LANGUAGE : error.next });
 }
 
 /** @param {unknown} value @param {string | null} [language] */
@@ -85,10 +86,11 @@ function propertyOf(metadata, name) {
   return found;
 }
 
-/** @param {string} name */
+/** In XML, a name is also an element's own. @param {string} name */
 function selectorOf(name) {
   const word = name.replace(/["\\\n\r\f]/g, (character) => `\\${character.charCodeAt(0).toString(16)} `);
-  return `[itemprop~="${word}" i],[id="${word}" i],[class~="${word}" i]`;
+  const inXML = /^[\p{L}_][\p{L}\d_:.-]*$/u.test(name) ? `,:root:not(html) ${name.replace(/[:.]/g, "\\$&")}` : "";
+  return `[itemprop~="${word}" i],[id="${word}" i],[class~="${word}" i]${inXML}`;
 }
 
 /** @param {Field} field @param {unknown} value @param {string} [language] */
@@ -148,13 +150,7 @@ function addPageValue(rows, key, field, page, pageFirst) {
 async function readWholes(source, each) {
   /** @type {Row[]} */
   const wholes = await source.extract(each);
-  if (!wholes.some(isReordered)) return wholes;
-  /** @type {Row[]} */
-  const tables = await source.extract(each, { names: { type: "headings" } });
-  const names = tables.flatMap((table) => table.names);
-  return wholes.map((row) =>
-    inOrder([...names, ...Object.keys(row)].filter((name) => name in row).map((name) => [name, row[name]])),
-  );
+  return wholes.some(isReordered) ? inTableOrder(wholes, await source.extract(each, HEADINGS)) : wholes;
 }
 
 /**

@@ -10,7 +10,7 @@ export function invalid(message, next) {
 /** A value, short enough for a message. @param {unknown} value */
 export function shown(value) {
   const text = JSON.stringify(value) ?? "null";
-  return text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text;
+  return text.length > 60 ? `${text.slice(0, 60).replace(/\p{Surrogate}$/u, "")}…` : text;
 }
 
 /** Null, false, 0, "" and [] are not true. @param {unknown} value */
@@ -64,21 +64,4 @@ export function member(value, key) {
   const folded = String(key).toLowerCase();
   const found = Object.keys(value).find((name) => name.toLowerCase() === folded);
   return found === undefined ? null : value[found];
-}
-
-/** Whether JS may have moved keys: it puts those such as "2024" first. @param {object} object */
-export function isReordered(object) {
-  for (const first in object) return first[0] >= "0" && first[0] <= "9";
-  return false;
-}
-
-/**
- * An object whose keys stay in the order given.
- * @param {[string, unknown][]} entries
- */
-export function inOrder(entries) {
-  const object = Object.fromEntries(entries);
-  if (!isReordered(object)) return object;
-  const keys = [...new Set(entries.map(([key]) => key))];
-  return new Proxy(object, { ownKeys: () => keys });
 }
