@@ -25,7 +25,9 @@ func findContent(page *html.Node) *content {
 	c.weigh(page, false)
 	c.findHeadline(page)
 	if core := c.heaviestGroup(page); core != nil {
-		c.top, c.paragraph = c.widen(c.container(core), page), core.blocks[len(core.blocks)/2]
+		c.acquit(core)
+		c.paragraph = core.blocks[len(core.blocks)/2]
+		c.top = c.widen(outOfRows(c.container(core), page), page)
 		if c.isStory(core, page) {
 			c.prune()
 			return c
@@ -126,10 +128,38 @@ func (c *content) heaviestGroup(page *html.Node) (best *group) {
 	return best
 }
 
+// acquit keeps the paragraphs of a story that are named like furniture, as with
+// class="paywall", when they are too much of it to be captions or notices.
+func (c *content) acquit(core *group) {
+	var all, named int
+	for _, block := range core.blocks {
+		if all += c.weights[block].ownProse; c.weights[block].role == furniture {
+			named += c.weights[block].ownProse
+		}
+	}
+	for _, block := range core.blocks {
+		if w := c.weights[block]; w.role == furniture && named >= storyLetters && named*3 > all {
+			w.role = unknown
+		}
+	}
+}
+
+// outOfRows climbs from within a list or a table of data to what holds it, so that its short cells stay.
+func outOfRows(top, page *html.Node) *html.Node {
+	n := top
+	if n != page && n.DataAtom == atom.Tbody {
+		n = n.Parent
+	}
+	if n != page && (isList(n) || n.DataAtom == atom.Table && !isLayout(n)) {
+		return n.Parent
+	}
+	return top
+}
+
 // isTeaser reports whether n is a card that leads to another page: a linked heading and at most a few sentences.
 func (c *content) isTeaser(n *html.Node) bool {
 	w := c.weights[n]
-	return w.headings > 0 && w.prose < 400*w.headings
+	return w.headings > 0 && w.prose < 400*w.headings && w.storyProse < storyLetters
 }
 
 // container is the smallest element that holds nearly all of a group.
@@ -155,26 +185,42 @@ func (c *content) container(g *group) *html.Node {
 	}
 }
 
-// widen climbs to an ancestor whose other parts are more of the same story.
+// widen climbs to an ancestor whose other parts are more of the same story. Beyond an
+// element that says it is the story, only paragraphs like the story's own will do.
 func (c *content) widen(top, page *html.Node) *html.Node {
-	prose, rest := c.kept(top, c.isAside)
-	addedProse, addedRest := 0, 0
-	for n := top; n != page && c.weights[n].role != story; n = n.Parent {
+	prose, _ := c.kept(top, c.isAside)
+	var addedProse, addedRest int
+	var continues, beyondStory bool
+	for n := top; n != page; n = n.Parent {
+		beyondStory = beyondStory || c.weights[n].role == story
 		for sibling := range n.Parent.ChildNodes() {
 			if sibling != n && c.weights[sibling] != nil && !c.isAside(sibling) {
 				p, r := c.kept(sibling, c.isAside)
-				addedProse, addedRest = addedProse+p, addedRest+r
+				addedProse, addedRest, continues = addedProse+p, addedRest+r, continues || c.continues(sibling)
 			}
 		}
 		addedProse += c.weights[n.Parent].ownProse
-		if addedProse*4 > prose && addedProse > 2*addedRest {
-			top, prose, rest, addedProse, addedRest = n.Parent, prose+addedProse, rest+addedRest, 0, 0
+		enough := !beyondStory && addedProse*4 > prose || continues && addedProse >= storyLetters
+		if enough && addedProse > 2*addedRest {
+			top, prose, addedProse, addedRest, continues = n.Parent, prose+addedProse, 0, 0, false
 		}
 		if n.Parent.DataAtom == atom.Article || n.Parent.DataAtom == atom.Main {
+			// A manual's signatures and examples are no prose, and stand in many kinds of markup.
+			if w := c.weights[n.Parent]; !beyondStory && w.code >= storyLetters && w.code*20 > w.all {
+				return n.Parent
+			}
 			break
 		}
 	}
 	return top
+}
+
+// continues reports whether n is a paragraph, or holds one of the story's own class.
+func (c *content) continues(n *html.Node) bool {
+	class := attr(c.paragraph, "class")
+	return c.first(n, func(p *html.Node) bool {
+		return c.weights[p].ownProse > 0 && p.DataAtom == c.paragraph.DataAtom && attr(p, "class") == class && (class != "" || p == n && p.DataAtom == atom.P)
+	}) != nil
 }
 
 // kept counts the letters under top that are not left out, as prose and the rest.

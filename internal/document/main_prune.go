@@ -12,12 +12,19 @@ import (
 func (c *content) prune() {
 	total := c.weights[c.top].prose
 	c.dropAll(func(n *html.Node) bool {
-		return c.weights[n].prose*2 < total && (c.isAside(n) || c.isCaption(n))
+		return (c.weights[n].prose*2 < total || !holds(n, c.paragraph)) && (c.isAside(n) || c.isCaption(n))
 	})
 	blocks := c.blocks(c.top, nil)
 	c.trim(blocks, func(n *html.Node) bool { return !isHeading(n) || n.DataAtom == atom.H1 })
 	slices.Reverse(blocks)
 	c.trim(blocks, func(*html.Node) bool { return true })
+}
+
+func holds(ancestor, n *html.Node) bool {
+	for n != nil && n != ancestor {
+		n = n.Parent
+	}
+	return n != nil
 }
 
 // dropAll leaves code, quotations and tables of data whole: a class such as
@@ -48,8 +55,10 @@ func (c *content) isAside(n *html.Node) bool {
 		return true
 	case gapAround(n) < lineGap || n.DataAtom == atom.Li || n.DataAtom == atom.Tr || n.DataAtom == atom.Table:
 		return false
+	case isList(n) && n.Parent.DataAtom == atom.Li: // it goes or stays with the list that it is in
+		return false
 	case isHeading(n):
-		return w.linked*10 > w.all*6 && c.first(n, leadsAway) != nil
+		return w.linked*10 > w.all*6 && linksAway(n)
 	case w.prose == 0 && w.linked*10 > w.all*6:
 		return true
 	}

@@ -15,6 +15,7 @@ type weight struct {
 	prose       int // in blocks that read as sentences, outside links
 	ownProse    int // that of this block itself, not of blocks inside it
 	storyProse  int // that of the largest element below that says it is the story
+	code        int // in pre and code elements
 	images      int
 	headings    int // that are links, as a teaser's is
 	role        role
@@ -52,7 +53,7 @@ func (ws weights) weigh(n *html.Node, inLink bool) (own run) {
 			added = ws.weigh(child, inLink)
 			below := ws[child]
 			w.all, w.linked, w.prose = w.all+below.all, w.linked+below.linked, w.prose+below.prose
-			w.images, w.headings = w.images+below.images, w.headings+below.headings
+			w.code, w.images, w.headings = w.code+below.code, w.images+below.images, w.headings+below.headings
 			if w.storyProse = max(w.storyProse, below.storyProse); below.role == story {
 				w.storyProse = max(w.storyProse, below.prose)
 			}
@@ -64,11 +65,14 @@ func (ws weights) weigh(n *html.Node, inLink bool) (own run) {
 	if w.role == furniture && w.storyProse >= storyLetters {
 		w.role = unknown // a wrapper named for the sidebar beside the story
 	}
+	if n.DataAtom == atom.Pre || n.DataAtom == atom.Code {
+		w.code = w.all
+	}
 	switch {
 	case n.DataAtom == atom.Img:
 		w.images++
 	case isHeading(n):
-		if w.linked*2 > w.all {
+		if w.linked*2 > w.all && (inLink || linksAway(n)) {
 			w.headings++
 		}
 		return run{}
@@ -79,6 +83,16 @@ func (ws weights) weigh(n *html.Node, inLink bool) (own run) {
 		w.prose += w.ownProse
 	}
 	return run{}
+}
+
+// linksAway tells a teaser's heading from one that links to itself, as those of manuals do.
+func linksAway(heading *html.Node) bool {
+	for n := heading; n != nil; n = next(n, heading) {
+		if leadsAway(n) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r run) isProse() bool {

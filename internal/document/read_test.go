@@ -46,6 +46,23 @@ func TestMainContent(t *testing.T) {
 			`<article><div class=lead>` + prose("opening", 3) + `</div><div class=ad>Buy</div><div class=rest>` + prose("story", 6) + `</div></article>`,
 			"opening story", "Buy",
 		},
+		"a story whose paragraphs are named for a paywall": {
+			`<div>` + prose("opening", 2) + strings.ReplaceAll(prose("story", 9), "<p>", "<p class=paywall>") + `<div class=paywall>Subscribe</div></div>`, "opening story", "Subscribe",
+		},
+		"a story in numbered parts": {
+			strings.ReplaceAll(`<div class=story-body-1>`+prose("opening", 7)+`</div><div class=story-body-2>`+prose("story", 40)+`</div>`, "<p>", "<p class=text>") +
+				`<div>` + prose("notice", 1) + `</div>` + footer, "opening story", "Footer",
+		},
+		"a gallery with more text than its story": {
+			`<div itemprop=articleBody>` + prose("story", 7) + `<div class=gallery>` + prose("slide", 20) + `</div></div>`, "story", "slide",
+		},
+		"a table with one column of prose": {
+			menu + `<div><table><tr><th>Year<th>Plot` + strings.Repeat(`<tr><td>1947<td>`+strings.Repeat("It happens again. ", 6), 20) + `</table></div>`, "Year 1947 happens", "Menu",
+		},
+		"a manual": {
+			menu + `<main><h1>Lamp</h1><details open>` + prose("summary", 1) + `<pre>` + strings.Repeat("example()\n", 80) + `</pre></details>` +
+				`<div>` + prose("method", 20) + `<ul><li>The kinds of lamp are these, in order of size:<ul><li><a href=/d>Desk</a></ul></ul></div></main>`, "summary example method Desk", "Menu",
+		},
 		"a list with no prose": {
 			menu + `<ul>` + strings.Repeat(`<li><a href=/p>Lamp</a> $5`, 50) + `</ul>` + footer, "Lamp $5", "Menu Footer",
 		},
