@@ -3,6 +3,8 @@ package js
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"unicode/utf8"
 )
 
 // How the pinned engine lays values out in its memory, for plain.go to read.
@@ -74,6 +76,19 @@ func (v *vm) findLandmarks() (l landmarks) {
 	}
 	return l
 }
+
+// name reads an operation's name without a call into the engine, which every emitted row would pay for.
+func (v *vm) name(of value) string {
+	const longest = 64
+	if b := v.unbox(of); b.tag() == tagString {
+		if units, wide, flat := v.characters(b.address()); flat && !wide && len(units) <= longest && !slices.ContainsFunc(units, isNotASCII) {
+			return string(units)
+		}
+	}
+	return string(v.text(of))
+}
+
+func isNotASCII(c byte) bool { return c >= utf8.RuneSelf }
 
 // characters returns a flat string as Latin-1, or as UTF-16 if it is wide.
 func (v *vm) characters(address uint64) (units []byte, wide, flat bool) {

@@ -99,7 +99,7 @@ func (r *run) native(which int, first, second value) value {
 // which for a note is undefined.
 func (r *run) askHost(mayStart bool, operation value, args []byte) value {
 	defer r.noteWhereStopped()
-	name := string(r.text(operation))
+	name := r.name(operation)
 	if mayStart && !r.guest.Prompt(name) {
 		return r.newNumber(float64(r.guest.Start(name, args)))
 	}

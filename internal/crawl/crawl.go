@@ -49,6 +49,10 @@ type Answer struct {
 	HTML       string `json:"html,omitempty"`
 }
 
+// heapSlack is held, untouched, while a crawl lasts. Parsing makes much garbage and
+// keeps little, so the collector, which goes by what is kept, would run every few pages.
+const heapSlack = 16 << 20
+
 // A Crawl is safe for concurrent use.
 type Crawl struct {
 	options Options
@@ -62,6 +66,7 @@ type Crawl struct {
 
 	maxBytes int
 	parsed   *semaphore.Weighted // bytes of the pages that the guest has
+	slack    []byte              // see heapSlack
 
 	mu       sync.Mutex
 	frontier frontier
@@ -88,6 +93,7 @@ func Start(web Web, urls []string, options Options, room Room) (*Crawl, error) {
 	c := &Crawl{
 		options: options, web: web, total: total, frontier: newFrontier(options),
 		maxBytes: room.Bytes, parsed: semaphore.NewWeighted(int64(room.Bytes)),
+		slack: make([]byte, heapSlack),
 		ready: make(chan *Task, total), ended: make(chan struct{}),
 		tasks: map[int]*Task{}, robots: map[string]func() (*robots, error){},
 	}
