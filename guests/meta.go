@@ -21,7 +21,10 @@ type Meta struct {
 
 // ParseMeta refuses a key that it does not know: a misspelt allow would
 // otherwise leave a script with more reach than its author meant.
-func ParseMeta(literal json.RawMessage) (meta Meta, err error) {
+func ParseMeta(literal json.RawMessage) (Meta, error) { return Meta{}.With(literal) }
+
+// With returns meta with each key that literal has replaced.
+func (meta Meta) With(literal json.RawMessage) (Meta, error) {
 	if len(literal) == 0 {
 		return meta, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"path/filepath"
 	"unicode/utf8"
 
 	"glovebox/configs"
@@ -28,8 +27,8 @@ func init() {
 
 // ArtifactsOf returns a profile's store. Profiles do not see each other's
 // files, and no secret's value reaches the disk.
-func ArtifactsOf(dataDir string, profile *configs.Profile) *store.Artifacts {
-	artifacts := store.NewArtifacts(filepath.Join(dataDir, "artifacts", store.SafeName(profile.Name)))
+func ArtifactsOf(db *store.DB, profile *configs.Profile) *store.Artifacts {
+	artifacts := db.Artifacts(profile.Name)
 	if profile.Policy.HasSecrets() {
 		artifacts.Scrub = func(content io.Reader) (io.Reader, error) {
 			whole, err := io.ReadAll(content)

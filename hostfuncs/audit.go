@@ -23,11 +23,11 @@ func (c *Call) noteSubject(given map[string]json.RawMessage) {
 }
 
 // account counts a call and audits it.
-func (c *Call) account(op *Operation, took time.Duration, result any, err error) {
+func (c *Call) account(op *Operation, result any, err error) {
 	if failed, ok := result.(failedResult); ok && failed.Failure() != nil {
 		err = failed.Failure()
 	}
-	c.meters[op.Name].count(took, err != nil)
+	c.meters[op.Name].count(time.Since(c.began), err != nil)
 	if op.Local && (!fault.Is(err, fault.Denied) || op.Name == "call_tool") {
 		return
 	}
@@ -35,15 +35,22 @@ func (c *Call) account(op *Operation, took time.Duration, result any, err error)
 	if c.subject != nil && json.Unmarshal(c.subject, &target) != nil {
 		target = string(c.subject) // a locator chain
 	}
-	c.Record(op.Name, target, err)
+	var picture []byte
+	if image, ok := result.(imageResult); ok && err == nil {
+		picture, _ = image.Image()
+	}
+	c.record(op.Name, target, picture, err)
 }
 
 // Record audits something that a call did beyond what its arguments name, such
 // as one page of a crawl. It may be used from any goroutine.
-func (c *Call) Record(action, target string, err error) {
+func (c *Call) Record(action, target string, err error) { c.record(action, target, nil, err) }
+
+func (c *Call) record(action, target string, picture []byte, err error) {
 	entry := safety.Entry{Client: c.Client, Profile: c.Profile.Name, Session: c.session, Operation: action, Target: target}
 	if c.Run != nil {
 		entry.Run = c.Run.ID
+		c.Run.recording.Step(action, target, time.Since(c.began), picture, err)
 	}
 	c.Audit.Record(c.policy, entry, err)
 }
@@ -67,6 +74,7 @@ func (d *Dispatcher) recordRun(run *Run, source guests.Source, report *runs.Repo
 
 // auditConnection logs what a page or a redirect reached for, which no call named.
 func (d *Dispatcher) auditConnection(client, session, hostport string, refusal error) {
+	d.noteRefusal(client, session, hostport, refusal)
 	profile := d.CurrentProfile()
 	d.Audit.Record(profile.Policy, safety.Entry{Client: client, Profile: profile.Name, Session: session, Operation: "connect", Target: hostport}, refusal)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"strings"
+	"time"
 
 	"glovebox/configs"
 	"glovebox/internal/session"
@@ -14,9 +16,30 @@ import (
 
 // Caller is who is asking.
 type Caller struct {
-	Client         string                // a stdio process or an HTTP token; clients share no session or run
+	Client         string                // a stdio process or an HTTP token; clients share no session
 	DefaultSession string                // for calls that name none; empty means session.Default
 	Progress       func(done, total int) // hears of a run's progress while the call lasts; may be nil
+	Operator       bool                  // a command or the dashboard, which see the runs and schedules of every profile
+}
+
+// HTTPClient starts the name of each client that an HTTP token stands for.
+const HTTPClient = "http-"
+
+// owner is who alone may see the caller's runs and schedules. All clients on
+// the machine itself are one user, whose work must outlast any one process.
+func (c Caller) owner() string {
+	if strings.HasPrefix(c.Client, HTTPClient) {
+		return c.Client
+	}
+	return ""
+}
+
+// scope returns the profile and the owner whose work the call may list. Empty means any.
+func (c *Call) scope() (profile, owner string) {
+	if c.Operator {
+		return "", ""
+	}
+	return c.Profile.Name, c.owner()
 }
 
 // Call is one use of an operation, as its handler sees it.
@@ -27,6 +50,7 @@ type Call struct {
 	Run     *Run             // nil unless a guest is calling
 
 	operation string
+	began     time.Time
 	policy    *safety.Policy
 	pageText  bool
 	subject   json.RawMessage // for the audit log: the argument that says what was acted on
@@ -99,5 +123,5 @@ func (c *Call) Save(name string, content io.Reader) (Saved, error) {
 
 // Artifacts returns the store of the call's profile.
 func (c *Call) Artifacts() *store.Artifacts {
-	return ArtifactsOf(c.DataDir, c.Profile)
+	return ArtifactsOf(c.DB, c.Profile)
 }

@@ -27,7 +27,7 @@ func callTool(ctx context.Context, call *Call, args callToolArgs) (any, error) {
 	if args.Name == call.operation {
 		return nil, fault.New(fault.Invalid, "call_tool cannot call itself").Try("Name the operation that you want.")
 	}
-	inner := &Call{Dispatcher: call.Dispatcher, Caller: call.Caller, Profile: call.Profile, policy: call.policy}
+	inner := &Call{Dispatcher: call.Dispatcher, Caller: call.Caller, Profile: call.Profile, policy: call.policy, began: call.began}
 	result, err := inner.dispatch(ctx, args.Name, args.Args)
 	call.pageText = inner.pageText
 	return result, err

@@ -10,8 +10,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
+	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
@@ -21,6 +23,8 @@ import (
 type Parts struct {
 	Version  string
 	DataDir  string
+	DB       *store.DB
+	Queue    *jobs.Queue
 	Log      zerolog.Logger
 	Audit    *safety.Audit
 	Runner   *runs.Runner
@@ -63,14 +67,14 @@ func (d *Dispatcher) Reload(profile *configs.Profile) {
 	d.Sessions.Reload(profile)
 }
 
-// Close cancels the runs in progress and waits for them.
+// Close interrupts the runs in progress and waits for them. Close the queue first.
 func (d *Dispatcher) Close() {
 	d.runs.close()
 }
 
 func (d *Dispatcher) newCall(caller Caller) *Call {
 	profile := d.profile.Load()
-	return &Call{Dispatcher: d, Caller: caller, Profile: profile, policy: profile.Policy}
+	return &Call{Dispatcher: d, Caller: caller, Profile: profile, policy: profile.Policy, began: time.Now()}
 }
 
 // dispatch takes a call through the gate. What it returns is yet to be
@@ -78,7 +82,6 @@ func (d *Dispatcher) newCall(caller Caller) *Call {
 func (c *Call) dispatch(ctx context.Context, name string, args json.RawMessage) (result any, err error) {
 	c.operation = name
 	op, err := c.find(name)
-	start := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.Log.Error().Str("operation", name).Bytes("stack", debug.Stack()).Msg("a handler panicked")
@@ -88,7 +91,7 @@ func (c *Call) dispatch(ctx context.Context, name string, args json.RawMessage) 
 			release()
 		}
 		if op != nil {
-			c.account(op, time.Since(start), result, err)
+			c.account(op, result, err)
 		}
 	}()
 	if err != nil {

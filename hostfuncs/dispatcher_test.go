@@ -15,8 +15,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
+	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
@@ -53,9 +55,12 @@ func newGate(t *testing.T, settings string) gate {
 		t.Fatal(err)
 	}
 	audit := safety.NewAudit(dir, func(err error) { t.Error(err) })
-	d := NewDispatcher(profile, Parts{DataDir: dir, Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile)})
+	db := store.New(dir, "")
+	d := NewDispatcher(profile, Parts{DataDir: dir, DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile)})
 	t.Cleanup(func() {
+		d.Queue.Close(0)
 		d.Close()
+		db.Close()
 		d.Sessions.Close()
 		audit.Close()
 	})

@@ -3,87 +3,219 @@ package hostfuncs
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
-	"strings"
+	"slices"
+	"sync"
 	"time"
 
 	"glovebox/guests"
+	"glovebox/internal/contract"
+	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
+	"glovebox/internal/store"
 	"glovebox/runtime"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
 )
 
 // Job is a guest to run, and where its output goes. All output is redacted.
 type Job struct {
 	Source  guests.Source
+	Script  *store.Script // where Source came from, if it is saved
 	Input   json.RawMessage
 	Session string         // empty for a fresh session that ends with the run
 	Limits  runtime.Limits // can only lower the profile's
 
-	// Each of these may be nil. Rows that go to Emit are not in the report.
+	// Each of these may be nil. What goes to Log or Emit is not in the report.
 	Log      func(line string)
 	Emit     func(row json.RawMessage) error
 	Progress func(done, total int)
+
+	claimed *store.Run // its row, if it comes from the queue
 }
 
-// Execute builds and runs a guest whose calls come through the dispatcher.
+// JobFor is the job of running a saved script.
+func JobFor(script *store.Script) Job {
+	return Job{Source: history.SourceOf(script), Script: script}
+}
+
+func (j Job) request() history.Request {
+	return history.Request{Source: j.Source, Script: j.Script, Input: j.Input, Limits: j.Limits}
+}
+
+// Execute builds, runs and records a guest whose calls come through the dispatcher.
 func (d *Dispatcher) Execute(ctx context.Context, caller Caller, job Job) *runs.Report {
-	return d.newRun(caller, job).execute(ctx, job)
+	run, err := d.begin(ctx, caller, job)
+	if err != nil {
+		return runs.Failed(err)
+	}
+	defer d.runs.retire(run)
+	return run.execute(job)
 }
 
-func (d *Dispatcher) newRun(caller Caller, job Job) *Run {
-	id := "run_" + strings.ToLower(rand.Text()[:12])
-	return &Run{
-		ID:         id,
-		Limits:     d.CurrentProfile().Limits.Lower(job.Limits),
+// begin makes a run known. The caller must execute it, and then retire it.
+func (d *Dispatcher) begin(ctx context.Context, caller Caller, job Job) (*Run, error) {
+	profile := d.CurrentProfile()
+	row := d.rowFor(caller, job)
+	r := &Run{
+		ID:         row.ID,
+		Limits:     profile.Limits.Lower(job.Limits),
 		dispatcher: d,
 		caller:     Caller{Client: caller.Client},
-		session:    cmp.Or(job.Session, id),
+		session:    cmp.Or(job.Session, row.ID),
 		fresh:      job.Session == "",
 		events:     make(chan json.RawMessage, maxEvents),
 		sessions:   map[string]*session.Session{},
 		held:       map[reflect.Type]any{},
+		queued:     job.claimed != nil,
+		done:       make(chan struct{}),
 	}
+	if job.Script != nil {
+		r.state = store.State{Script: job.Script.Name, Profile: profile.Name}
+	}
+	r.ctx, r.stop = context.WithCancelCause(ctx)
+	r.record(row, job)
+	if err := d.runs.add(r); err != nil {
+		r.recording.Abandon()
+		r.stop(nil)
+		return nil, err
+	}
+	return r, nil
 }
 
-func (r *Run) execute(ctx context.Context, job Job) *runs.Report {
-	defer r.end()
+func (r *Run) execute(job Job) *runs.Report {
+	defer r.stop(nil)
 	start := time.Now()
-	report := r.buildAndRun(ctx, job)
+	report := r.buildAndRun(job)
 	report.RunID = r.ID
+	if report.Status == runs.Cancelled && errors.Is(context.Cause(r.ctx), history.ErrInterrupted) {
+		report.Status, report.Error = runs.Interrupted, history.ErrInterrupted
+	}
 	if lost := r.lostEvents.Load(); lost > 0 {
 		report.Incomplete = append(report.Incomplete, fmt.Sprintf("%d page events were dropped because the guest did not keep up", lost))
 	}
-	r.redactReport(report)
+	outcome := history.Outcome{Limits: r.Limits}
+	r.end()
+	redactReport(r.dispatcher.CurrentProfile().Policy, report)
 	r.dispatcher.recordRun(r, job.Source, report, time.Since(start))
+	outcome.Report, outcome.PageText = *report, r.pageText.Load()
+	r.store(outcome)
 	return report
 }
 
-func (r *Run) buildAndRun(ctx context.Context, job Job) *runs.Report {
-	program, err := r.dispatcher.Runner.Build(ctx, job.Source)
+func (r *Run) buildAndRun(job Job) *runs.Report {
+	program, terms, err := r.prepare(job)
 	if err != nil {
+		r.recording.DropJournal("it failed before its guest started")
 		return runs.Failed(err)
 	}
-	r.allow = program.Meta.Allow
-	if _, err := r.narrow(r.dispatcher.CurrentProfile()); err != nil {
-		return runs.Failed(err)
+	request := job.output(r.redact, terms, r.recording)
+	request.ID, request.Limits, request.Host, request.Record = r.ID, r.Limits, r, r.recording.Entry
+	return judge(r.dispatcher.Runner.Run(r.ctx, program, request), terms)
+}
+
+// prepare does all that can refuse a run before its guest starts.
+func (r *Run) prepare(job Job) (*runs.Program, *contract.Contract, error) {
+	if r.ctx.Err() != nil {
+		return nil, nil, context.Cause(r.ctx)
 	}
-	request := runs.Request{ID: r.ID, Input: job.Input, Limits: r.Limits, Host: r, Progress: job.Progress}
-	if job.Log != nil {
-		request.Log = func(line string) { job.Log(string(r.redact([]byte(line)))) }
+	program, meta, terms, err := r.dispatcher.build(r.ctx, job)
+	if err != nil {
+		return nil, nil, err
 	}
-	if job.Emit != nil {
-		request.Emit = func(row json.RawMessage) error { return job.Emit(r.redact(row)) }
+	profile := r.dispatcher.CurrentProfile()
+	r.allow, r.signIn = meta.Allow, cmp.Or(meta.State, profile.State)
+	if _, err := r.narrow(profile); err != nil {
+		return nil, nil, err
 	}
-	return r.dispatcher.Runner.Run(ctx, program, request)
+	if r.signIn != profile.State && !slices.Contains(profile.AllowStates, r.signIn) {
+		return nil, nil, fault.New(fault.Denied, "the script asks for the saved sign-in %.60q, which the profile %q does not permit", r.signIn, profile.Name).
+			Try("The operator can add it to allow_states.")
+	}
+	if err := r.countAgainstDay(job); err != nil {
+		return nil, nil, err
+	}
+	// Someone is waiting for any other run, and it may never need the sign-in.
+	if r.turn = sync.OnceValue(r.takeTurn); r.queued || meta.State != "" {
+		err = r.turn()
+	}
+	return program, terms, err
+}
+
+// build compiles a job's guest, and checks the input against its meta.
+func (d *Dispatcher) build(ctx context.Context, job Job) (program *runs.Program, meta guests.Meta, terms *contract.Contract, err error) {
+	if program, err = d.Runner.Build(ctx, job.Source); err != nil {
+		return nil, meta, nil, err
+	}
+	if meta = program.Meta; job.Script != nil {
+		if meta, err = guests.ParseMeta(job.Script.Meta); err != nil {
+			return nil, meta, nil, err
+		}
+	}
+	terms, err = d.termsOf(meta, job.Input)
+	return program, meta, terms, err
+}
+
+// termsOf returns the contract of a run whose input fits it.
+func (d *Dispatcher) termsOf(meta guests.Meta, input json.RawMessage) (*contract.Contract, error) {
+	if limit := d.CurrentProfile().Limits.Input; len(input) > limit {
+		return nil, runtime.TooLarge("the input", len(input), limit).Try("Split the input over several runs.")
+	}
+	terms, err := contract.New(meta.Input, meta.Output)
+	if err != nil {
+		return nil, err
+	}
+	return terms, terms.Input(input)
+}
+
+// output routes what the guest sends out. A replay has no recording.
+func (j Job) output(redact func([]byte) []byte, terms *contract.Contract, recording *history.Recording) runs.Request {
+	request := runs.Request{Input: j.Input, KeepLogs: j.Log == nil && j.claimed == nil, KeepRows: j.Emit == nil && j.claimed == nil}
+	request.Log = func(line string) {
+		if line = string(redact([]byte(line))); recording != nil {
+			recording.Log(line)
+		}
+		if j.Log != nil {
+			j.Log(line)
+		}
+	}
+	request.Emit = func(row json.RawMessage) error {
+		row = redact(row)
+		if terms.Row(row); recording != nil && !recording.Row(row) && j.claimed != nil {
+			return errTooManyRows
+		}
+		if j.Emit != nil {
+			return j.Emit(row)
+		}
+		return nil
+	}
+	request.Progress = func(done, total int) {
+		if recording != nil {
+			recording.Progress(done, total)
+		}
+		if j.Progress != nil {
+			j.Progress(done, total)
+		}
+	}
+	return request
+}
+
+// judge fails a completed run whose output does not fit its meta.
+func judge(report *runs.Report, terms *contract.Contract) *runs.Report {
+	if report.Error == nil {
+		if err := terms.Output(report.Result); err != nil {
+			report.Status, report.Error = runs.Failure, fault.From(err)
+		}
+	}
+	return report
 }
 
 // redactReport covers a secret that reached the guest by a way of its own, such as its input.
-func (r *Run) redactReport(report *runs.Report) {
-	policy := r.dispatcher.CurrentProfile().Policy
+func redactReport(policy *safety.Policy, report *runs.Report) {
 	report.Result = policy.Redact(report.Result)
 	report.Error = redactError(policy, report.Error)
 	for i, row := range report.Rows {

@@ -9,16 +9,20 @@ import (
 	"os"
 	"strings"
 
+	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/runtime/fault"
 )
 
 const (
-	maxRowBytes   = 256 << 20 // in all, from one run that an agent started
-	previewBytes  = 8000      // of a result that does not fit
-	fittedMessage = 2000      // bytes of an error's message
-	fittedLines   = 2000      // bytes of logs, and of notes
+	maxRowBytes   = history.MaxRowBytes // in all, from one run that an agent started
+	previewBytes  = 8000                // of a result that does not fit
+	fittedMessage = 2000                // bytes of an error's message
+	fittedLines   = 2000                // bytes of logs, and of notes
 )
+
+var errTooManyRows = fault.New(fault.TooLarge, "the run has emitted more than %d MiB of rows", maxRowBytes>>20).
+	Try("Split the work, or use `glovebox run`, which streams any number of rows.")
 
 // fittedReport is a run's report, cut to fit a reply if it has to be.
 type fittedReport struct {
@@ -35,8 +39,10 @@ func (r *fittedReport) Failure() *fault.Error { return r.Error }
 // reportWriter keeps in memory the rows that a reply could hold, and spills the
 // rest to a file, so that a million rows take no more memory than a thousand.
 type reportWriter struct {
-	call *Call
-	name string
+	call     *Call
+	name     string // of the artifact
+	changes  bool   // an artifact of that name may hold another report
+	reserved int    // bytes of the reply that go to something else
 
 	first []json.RawMessage
 	count int
@@ -47,8 +53,7 @@ type reportWriter struct {
 
 func (w *reportWriter) add(row json.RawMessage) error {
 	if w.bytes += len(row) + 1; w.bytes > maxRowBytes {
-		return fault.New(fault.TooLarge, "the run has emitted more than %d MiB of rows", maxRowBytes>>20).
-			Try("Split the work, or use `glovebox run`, which streams any number of rows.")
+		return errTooManyRows
 	}
 	if w.count == 0 || w.bytes <= replyBudget {
 		w.first = append(w.first, bytes.Clone(row))
@@ -71,12 +76,19 @@ func (w *reportWriter) spillRow(row json.RawMessage) (err error) {
 	return err
 }
 
+func (w *reportWriter) discard() {
+	if w.file != nil {
+		w.file.Close()
+		_ = os.Remove(w.file.Name())
+	}
+}
+
 // finish returns the report whole if it fits, and otherwise stores it and
 // returns what matters most.
 func (w *reportWriter) finish(report *runs.Report) *fittedReport {
 	fitted := &fittedReport{Report: *report}
 	fitted.Rows = w.first
-	if w.file == nil && len(mustMarshal(fitted)) <= replyBudget {
+	if w.file == nil && len(mustMarshal(fitted)) <= replyBudget-w.reserved {
 		return fitted
 	}
 	if saved, err := w.store(report); saved.Artifact == "" {
@@ -89,12 +101,15 @@ func (w *reportWriter) finish(report *runs.Report) *fittedReport {
 		}
 	}
 	fitted.RowCount = w.count
-	fitted.shrink()
+	fitted.shrink(replyBudget - w.reserved)
 	return fitted
 }
 
 // store saves the whole report, with one row to a line.
 func (w *reportWriter) store(report *runs.Report) (Saved, error) {
+	if _, err := w.call.Artifacts().Path(w.name); err == nil && !w.changes {
+		return Saved{Artifact: w.name}, nil
+	}
 	rest := mustMarshal(report)
 	if w.count == 0 {
 		return w.call.Save(w.name, bytes.NewReader(rest))
@@ -108,8 +123,6 @@ func (w *reportWriter) store(report *runs.Report) (Saved, error) {
 	}
 	parts := []io.Reader{bytes.NewReader(head)}
 	if w.file != nil {
-		defer os.Remove(w.file.Name())
-		defer w.file.Close()
 		if err := w.spill.Flush(); err != nil {
 			return Saved{}, err
 		}
@@ -118,9 +131,9 @@ func (w *reportWriter) store(report *runs.Report) (Saved, error) {
 	return w.call.Save(w.name, io.MultiReader(append(parts, strings.NewReader("\n]}\n"))...))
 }
 
-func (r *fittedReport) shrink() {
-	if len(r.Result) > previewBytes {
-		r.Result, r.ResultStart = nil, cutEncoded(string(r.Result[:previewBytes]), previewBytes)
+func (r *fittedReport) shrink(budget int) {
+	if preview := previewBytes * budget / replyBudget; len(r.Result) > preview {
+		r.Result, r.ResultStart = nil, cutEncoded(string(r.Result[:preview]), preview)
 	}
 	if r.Error != nil {
 		r.Error = &fault.Error{Code: r.Error.Code, Message: cutEncoded(r.Error.Message, fittedMessage), Next: cutEncoded(r.Error.Next, fittedMessage)}
@@ -129,7 +142,7 @@ func (r *fittedReport) shrink() {
 
 	rows := r.Rows
 	r.Rows = nil
-	room := replyBudget - len(mustMarshal(r)) - len(`,"rows":[]`)
+	room := budget - len(mustMarshal(r)) - len(`,"rows":[]`)
 	for _, row := range rows {
 		if room -= len(row) + 1; room < 0 {
 			break

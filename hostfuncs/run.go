@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 
 	"glovebox/configs"
+	"glovebox/internal/history"
 	"glovebox/internal/session"
+	"glovebox/internal/store"
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
@@ -33,6 +35,16 @@ type Run struct {
 	pageText   atomic.Bool // some call gave the guest page text
 	events     chan json.RawMessage
 	lostEvents atomic.Int64
+
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	done      chan struct{} // closed once it has ended and been recorded
+	recording *history.Recording
+	queued    bool
+	stopping  context.Context // of a queued run: ends when its worker gives up waiting
+	state     store.State     // zero unless the script is saved
+	signIn    string          // the saved sign-in that it starts from, if any
+	turn      func() error    // waits for that
 
 	mu       sync.Mutex
 	sessions map[string]*session.Session
@@ -143,6 +155,9 @@ func heldFor[T any](r *Run) *T {
 // hold takes a session on first need, so that a guest that only computes keeps
 // nobody waiting.
 func (r *Run) hold(name string) (*session.Session, error) {
+	if err := r.turn(); err != nil {
+		return nil, err
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ended {

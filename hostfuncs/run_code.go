@@ -27,13 +27,17 @@ func init() {
 	}, runCode)
 }
 
+type sourceArgs struct {
+	Code     string `json:"code,omitempty"`
+	WASM     string `json:"wasm,omitempty" jsonschema:"Base64 module, instead of code"`
+	Language string `json:"language,omitempty" enum:"js,ts,go,query"`
+}
+
 type runCodeArgs struct {
-	Code     string          `json:"code,omitempty"`
-	WASM     string          `json:"wasm,omitempty" jsonschema:"Base64 module, instead of code"`
-	Language string          `json:"language,omitempty" enum:"js,ts,go,query"`
-	Input    json.RawMessage `json:"input,omitempty" type:"object"`
-	Session  string          `json:"session,omitempty"`
-	Limits   limitsArgs      `json:"limits,omitzero" jsonschema:"Lower only"`
+	sourceArgs
+	Input   json.RawMessage `json:"input,omitempty" type:"object"`
+	Session string          `json:"session,omitempty"`
+	Limits  limitsArgs      `json:"limits,omitzero" jsonschema:"Lower only"`
 }
 
 // limitsArgs spells limits as a profile does.
@@ -66,9 +70,9 @@ func (l limitsArgs) parse() (runtime.Limits, error) {
 	return runtime.Limits{Fuel: l.Fuel, FuelBurst: l.FuelBurst, Memory: memory, Timeout: timeout}, nil
 }
 
-func (args runCodeArgs) source() (guests.Source, error) {
+func (args sourceArgs) source() (guests.Source, error) {
 	if (args.Code == "") == (args.WASM == "") {
-		return guests.Source{}, fault.New(fault.Invalid, "run_code needs exactly one of code and wasm").Try(`Pass, for example, {"code": "return 1 + 1"}.`)
+		return guests.Source{}, fault.New(fault.Invalid, "give exactly one of code and wasm").Try(`Pass, for example, {"code": "return 1 + 1"}.`)
 	}
 	if args.Code != "" {
 		language := cmp.Or(args.Language, "js")
@@ -96,14 +100,36 @@ func runCode(ctx context.Context, call *Call, args runCodeArgs) (any, error) {
 // runPatiently waits for a run as long as clients wait for a tool. After that
 // the run goes on alone, and the answer is its id.
 func (c *Call) runPatiently(ctx context.Context, job Job) (any, error) {
-	tracked, err := c.start(job)
+	rows := &reportWriter{call: c}
+	job.Emit = rows.add
+	run, err := c.begin(c.runs.ctx, c.Caller, job)
 	if err != nil {
 		return nil, err
 	}
-	if err := tracked.wait(ctx, c.patience, c.Progress); err != nil {
-		tracked.cancel()
-		<-tracked.done // so that the caller's next call finds the session free
-		return nil, err
+	var report *fittedReport
+	go func() {
+		defer c.runs.retire(run)
+		defer rows.discard()
+		rows.name = run.ID + ".json"
+		report = rows.finish(run.execute(job))
+	}()
+
+	deadline, ticks, relay := time.After(c.patience), time.Tick(progressPeriod), progressRelay{report: c.Progress}
+	for ended := false; !ended; {
+		select {
+		case <-ctx.Done():
+			run.stop(context.Canceled)
+			<-run.done // so that the caller's next call finds the session free
+			return nil, ctx.Err()
+		case <-deadline:
+			return c.statusOf(run.recording.Summary()), nil
+		case <-run.done:
+			ended = true
+		case <-ticks:
+		}
+		figures := run.recording.Figures()
+		relay.pass(figures.Done, figures.Total)
 	}
-	return tracked.reportFor(c), nil
+	c.pageText = run.pageText.Load()
+	return report, nil
 }

@@ -1,11 +1,19 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
-	"glovebox/internal/runs"
+	"glovebox/internal/history"
+	"glovebox/internal/store"
 	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+const (
+	defaultListed = 20
+	maxListed     = 1000
 )
 
 func init() {
@@ -16,14 +24,15 @@ func init() {
 		Local:       true,
 	}, getRunStatus)
 	declare(Operation{
-		Name:        "get_run_report",
-		Description: "Give the report of a run that has ended, or else its status.",
+		Name:        "list_runs",
+		Description: "List this profile's runs, newest first.",
+		Details:     "To read on, pass the last `run_id` as `before`.",
 		Guests:      true,
 		Local:       true,
-	}, getRunReport)
+	}, listRuns)
 	declare(Operation{
 		Name:        "cancel_run",
-		Description: "Stop a run. The rows that it has emitted stay in its report.",
+		Description: "Stop a queued or running run. The rows that it has emitted stay in its report.",
 		Guests:      true,
 		Acts:        true,
 	}, cancelRun)
@@ -38,67 +47,166 @@ type runStatusArgs struct {
 	WaitMS uint32 `json:"wait_ms,omitempty" jsonschema:"At most 45000"`
 }
 
-type runStatus struct {
+// RunSummary is a run as lists show it.
+type RunSummary struct {
 	RunID      string       `json:"run_id"`
-	Status     runs.Status  `json:"status"`
+	Status     string       `json:"status"`
+	Name       string       `json:"name,omitempty"`
+	Version    int          `json:"version,omitempty"`
+	Profile    string       `json:"profile"`
+	Schedule   string       `json:"schedule,omitempty"`
+	DueAt      time.Time    `json:"due_at,omitzero"`
+	RetryOf    string       `json:"retry_of,omitempty"`
+	RetriedAs  string       `json:"retried_as,omitempty"`
+	CreatedAt  time.Time    `json:"created_at"`
+	StartedAt  time.Time    `json:"started_at,omitzero"`
 	Progress   *progress    `json:"progress,omitempty"`
+	RowCount   int          `json:"row_count,omitempty"`
+	FuelUsed   int64        `json:"fuel_used,omitempty"`
+	DurationMS float64      `json:"duration_ms,omitempty"`
 	Error      *fault.Error `json:"error,omitempty"`
-	DurationMS float64      `json:"duration_ms"`
-	Next       string       `json:"next"`
+	Next       string       `json:"next,omitempty"`
 }
 
-func (r *trackedRun) status() runStatus {
-	status := runStatus{RunID: r.id, Progress: r.progress.Load()}
-	if r.ended() {
-		status.Status, status.Error, status.DurationMS = r.report.Status, r.report.Error, r.report.DurationMS
-		status.Next = "get_run_report gives the report."
-	} else {
-		status.Status, status.DurationMS = runs.Running, float64(time.Since(r.started).Milliseconds())
-		status.Next = "get_run_status with wait_ms waits for it, and cancel_run stops it."
+type progress struct {
+	Done  int `json:"done"`
+	Total int `json:"total,omitempty"`
+}
+
+func summaryOf(run *store.Run) RunSummary {
+	moment := func(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+	summary := RunSummary{
+		RunID: run.ID, Status: run.Status, Name: run.Name, Version: run.Version, Profile: run.Profile, Schedule: run.Schedule, DueAt: run.DueAt,
+		RetryOf: run.RetryOf, RetriedAs: run.RetriedAs, CreatedAt: moment(run.CreatedAt), StartedAt: moment(run.StartedAt),
+		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run),
 	}
+	if run.Done > 0 || run.Total > 0 {
+		summary.Progress = &progress{run.Done, run.Total}
+	}
+	return summary
+}
+
+// statusOf is the summary with its next step.
+func (c *Call) statusOf(run *store.Run) RunSummary {
+	status := summaryOf(run)
+	if status.Next = "get_run_status with wait_ms waits for it, and cancel_run stops it."; run.Ended() {
+		status.Next = "get_run_report gives the report."
+	}
+	c.pageText = c.pageText || status.Error != nil && quotesPage(status.Error.Code)
 	return status
 }
 
-// reportFor gives the report, or the status while there is none.
-func (r *trackedRun) reportFor(call *Call) any {
-	if !r.ended() {
-		return r.status()
+// FindRun returns a run of any profile, as it stands now.
+func (d *Dispatcher) FindRun(ctx context.Context, id string) (*store.Run, error) {
+	if live := d.runs.find(id); live != nil {
+		return live.recording.Summary(), nil
 	}
-	call.pageText = r.pageText
-	return r.report
+	run, err := d.DB.Run(ctx, id)
+	if err != nil || run.Status != store.Running {
+		return run, err
+	}
+	if err := d.Queue.Sweep(ctx); err != nil {
+		return nil, err
+	}
+	return d.DB.Run(ctx, id)
+}
+
+// findRun hides the runs of other profiles, and from an HTTP client those of all others.
+func (c *Call) findRun(ctx context.Context, id string) (*store.Run, error) {
+	run, err := c.FindRun(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if !c.Operator && (run.Profile != c.Profile.Name || c.owner() != "" && run.Owner != c.owner()) {
+		return nil, store.NoRun(id)
+	}
+	return run, c.adopt(ctx, run)
+}
+
+// await returns a run when it has ended, or when patience has run out.
+func (c *Call) await(ctx context.Context, id string, patience time.Duration) (*store.Run, error) {
+	deadline, relay := time.Now().Add(patience), progressRelay{report: c.Progress}
+	for pause := time.Millisecond; ; pause = min(2*pause, progressPeriod) {
+		run, err := c.findRun(ctx, id)
+		if err != nil || run.Ended() || !time.Now().Before(deadline) {
+			return run, err
+		}
+		relay.pass(run.Done, run.Total)
+		var ended <-chan struct{}
+		if live := c.runs.find(id); live != nil {
+			ended = live.done
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-ended:
+		case <-time.After(min(pause, time.Until(deadline))):
+		}
+	}
 }
 
 func getRunStatus(ctx context.Context, call *Call, args runStatusArgs) (any, error) {
-	run, err := call.runs.find(call.Client, args.RunID)
+	run, err := call.await(ctx, args.RunID, min(time.Duration(args.WaitMS)*time.Millisecond, call.patience))
 	if err != nil {
 		return nil, err
 	}
-	if err := run.wait(ctx, min(time.Duration(args.WaitMS)*time.Millisecond, call.patience), call.Progress); err != nil {
-		return nil, err
-	}
-	return run.status(), nil
-}
-
-func getRunReport(_ context.Context, call *Call, args runArgs) (any, error) {
-	run, err := call.runs.find(call.Client, args.RunID)
-	if err != nil {
-		return nil, err
-	}
-	result := run.reportFor(call)
-	if report, ok := result.(*fittedReport); ok {
-		return mustMarshal(report), nil // the run may have failed, but this call has not
-	}
-	return result, nil
+	return call.statusOf(run), nil
 }
 
 func cancelRun(ctx context.Context, call *Call, args runArgs) (any, error) {
-	run, err := call.runs.find(call.Client, args.RunID)
+	run, err := call.findRun(ctx, args.RunID)
 	if err != nil {
 		return nil, err
 	}
-	run.cancel()
-	if err := run.wait(ctx, call.patience, nil); err != nil {
+	// A readonly caller may stop what was started as it is, and not the work of those with more rights.
+	if run.Queue != call.QueueName() && !run.Ended() {
+		if err := call.Require(safety.Automation); err != nil {
+			return nil, err
+		}
+	}
+	if live := call.runs.find(run.ID); live != nil {
+		live.stop(context.Canceled)
+	} else if err := call.DB.CancelRun(ctx, run); err != nil {
 		return nil, err
 	}
-	return run.status(), nil
+	if run, err = call.await(ctx, run.ID, call.patience); err != nil {
+		return nil, err
+	}
+	return call.statusOf(run), nil
+}
+
+type listRunsArgs struct {
+	Name     string `json:"name,omitempty" jsonschema:"Of a script"`
+	Status   string `json:"status,omitempty" enum:"queued,running,completed,failed,cancelled,interrupted"`
+	Schedule string `json:"schedule,omitempty"`
+	Limit    uint   `json:"limit,omitempty" jsonschema:"20 by default, at most 1000"`
+	Before   string `json:"before,omitempty" jsonschema:"A run_id"`
+}
+
+func listRuns(ctx context.Context, call *Call, args listRunsArgs) (any, error) {
+	if args.Limit > maxListed {
+		return nil, fault.New(fault.Invalid, "limit: got %d, want at most %d", args.Limit, maxListed).Try("Read on by passing the last run_id as before.")
+	}
+	filter := store.RunFilter{Name: args.Name, Status: args.Status, Schedule: args.Schedule, Limit: cmp.Or(int(args.Limit), defaultListed)}
+	filter.Profile, filter.Owner = call.scope()
+	if args.Before != "" {
+		last, err := call.DB.Run(ctx, args.Before)
+		if err != nil {
+			return nil, err
+		}
+		filter.Before = last.Seq
+	}
+	if err := call.Queue.Sweep(ctx); err != nil {
+		return nil, err
+	}
+	found, err := call.DB.Runs(ctx, filter)
+	summaries := make([]RunSummary, len(found))
+	for i, run := range found {
+		if summaries[i] = summaryOf(&run); summaries[i].Error != nil {
+			summaries[i].Error = fault.New(summaries[i].Error.Code, "%.200s", summaries[i].Error.Message)
+			call.pageText = true
+		}
+		err = cmp.Or(err, call.adopt(ctx, &run))
+	}
+	return summaries, err
 }

@@ -2,149 +2,86 @@ package hostfuncs
 
 import (
 	"context"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"glovebox/internal/history"
 	"glovebox/runtime/fault"
 )
 
 const (
-	maxLiveRuns     = 256
-	maxFinishedRuns = 200
-	progressPeriod  = 100 * time.Millisecond
+	maxLiveRuns    = 256
+	progressPeriod = 100 * time.Millisecond
 )
 
-// runTable knows the runs that agents have started in this process: all that
-// are live, and the latest that have finished.
+// runTable knows the runs that are executing in this process. The database knows all others.
 type runTable struct {
 	ctx  context.Context // runs outlive the calls that start them, but not this
-	stop context.CancelFunc
-	wait sync.WaitGroup
+	stop context.CancelCauseFunc
+	work sync.WaitGroup
 
-	mu       sync.Mutex
-	byID     map[string]*trackedRun
-	finished []string // oldest first
-}
-
-type trackedRun struct {
-	id, client string
-	started    time.Time
-	cancel     context.CancelFunc
-	progress   atomic.Pointer[progress]
-	done       chan struct{}
-	// These are set before done is closed.
-	report   *fittedReport
-	pageText bool
-}
-
-type progress struct {
-	Done  int `json:"done"`
-	Total int `json:"total,omitempty"`
+	mu   sync.Mutex
+	byID map[string]*Run
 }
 
 func newRunTable() *runTable {
-	ctx, stop := context.WithCancel(context.Background())
-	return &runTable{ctx: ctx, stop: stop, byID: map[string]*trackedRun{}}
+	ctx, stop := context.WithCancelCause(context.Background())
+	return &runTable{ctx: ctx, stop: stop, byID: map[string]*Run{}}
 }
 
-// start runs a job in the background.
-func (c *Call) start(job Job) (*trackedRun, error) {
-	table, run := c.runs, c.newRun(c.Caller, job)
-	table.mu.Lock()
-	defer table.mu.Unlock()
-	if err := table.ctx.Err(); err != nil {
-		return nil, err
-	}
-	if len(table.byID)-len(table.finished) >= maxLiveRuns {
-		return nil, fault.New(fault.Busy, "%d runs are already running or waiting", maxLiveRuns).Try("Wait for some, or stop some with cancel_run.")
-	}
-	ctx, cancel := context.WithCancel(table.ctx)
-	tracked := &trackedRun{id: run.ID, client: c.Client, started: time.Now(), cancel: cancel, done: make(chan struct{})}
-	table.byID[run.ID] = tracked
-
-	rows := &reportWriter{call: c, name: run.ID + ".json"}
-	job.Emit = rows.add
-	job.Progress = func(done, total int) { tracked.progress.Store(&progress{done, total}) }
-	table.wait.Go(func() {
-		defer cancel()
-		tracked.report = rows.finish(run.execute(ctx, job))
-		tracked.pageText = run.pageText.Load()
-		table.retire(tracked)
-	})
-	return tracked, nil
-}
-
-func (t *runTable) retire(run *trackedRun) {
+// add admits a run, until retire. A worker has a bound of its own, and has already claimed its run.
+func (t *runTable) add(run *Run) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.ctx.Err() != nil {
+		return fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+	}
+	if len(t.byID) >= maxLiveRuns && !run.queued {
+		return fault.New(fault.Busy, "%d runs are already running or waiting", maxLiveRuns).Try("Wait for some, stop some with cancel_run, or queue this one with start_run.")
+	}
+	t.byID[run.ID] = run
+	t.work.Add(1)
+	return nil
+}
+
+func (t *runTable) retire(run *Run) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.byID, run.ID)
 	close(run.done)
-	t.finished = append(t.finished, run.id)
-	if len(t.finished) > maxFinishedRuns {
-		delete(t.byID, t.finished[0])
-		t.finished = slices.Delete(t.finished, 0, 1)
-	}
+	t.work.Done()
 }
 
-func (t *runTable) find(client, id string) (*trackedRun, error) {
+// find returns nil for a run that is not executing here.
+func (t *runTable) find(id string) *Run {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if run := t.byID[id]; run != nil && run.client == client {
-		return run, nil
-	}
-	return nil, fault.New(fault.NotFound, "there is no run %.40q", id).
-		Try("Use the run_id that run_code gave. A server keeps its last %d finished runs, until it stops.", maxFinishedRuns)
+	return t.byID[id]
 }
 
-// LiveRuns counts the runs that agents have started and that have not ended.
+// LiveRuns counts the runs that are executing in this process.
 func (d *Dispatcher) LiveRuns() int {
 	d.runs.mu.Lock()
 	defer d.runs.mu.Unlock()
-	return len(d.runs.byID) - len(d.runs.finished)
+	return len(d.runs.byID)
 }
 
 func (t *runTable) close() {
 	t.mu.Lock()
-	t.stop()
+	t.stop(history.ErrInterrupted)
 	t.mu.Unlock()
-	t.wait.Wait()
+	t.work.Wait()
 }
 
-// wait returns when the run has ended or patience has run out, or with an error
-// when ctx ends. Meanwhile it passes on progress, at a pace that a client can follow.
-func (r *trackedRun) wait(ctx context.Context, patience time.Duration, report func(done, total int)) error {
-	deadline := time.NewTimer(patience)
-	defer deadline.Stop()
-	var ticks <-chan time.Time
-	if report != nil {
-		ticks = time.Tick(progressPeriod)
-	}
-	reported := -1
-	for ended := false; !ended; {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-deadline.C:
-			return nil
-		case <-r.done:
-			ended = true
-		case <-ticks:
-		}
-		// MCP wants each notification to show more progress than the last.
-		if now := r.progress.Load(); report != nil && now != nil && now.Done > reported {
-			reported = now.Done
-			report(now.Done, now.Total)
-		}
-	}
-	return nil
+// progressRelay passes on a run's progress. MCP wants each notification to show more than the last.
+type progressRelay struct {
+	report   func(done, total int) // may be nil
+	reported int
 }
 
-func (r *trackedRun) ended() bool {
-	select {
-	case <-r.done:
-		return true
-	default:
-		return false
+func (p *progressRelay) pass(done, total int) {
+	if p.report != nil && done > p.reported {
+		p.reported = done
+		p.report(done, total)
 	}
 }

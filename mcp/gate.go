@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"glovebox/hostfuncs"
 	"glovebox/runtime/fault"
 )
 
@@ -54,7 +55,7 @@ func (g gate) authenticate(next http.Handler) http.Handler {
 				Try("Send the header `Authorization: Bearer TOKEN`, with GLOVEBOX_TOKEN or the token that the server printed."))
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(withClient(r.Context(), "http-"+strconv.Itoa(client+1))))
+		next.ServeHTTP(w, r.WithContext(withClient(r.Context(), hostfuncs.HTTPClient+strconv.Itoa(client+1))))
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"glovebox/configs"
 	"glovebox/hostfuncs"
 )
 
@@ -38,7 +37,9 @@ func listArtifacts(flags *sharedFlags, formatName string) error {
 	if err != nil {
 		return err
 	}
-	artifacts, err := hostfuncs.ArtifactsOf(configs.Home().Data, profile).List()
+	db := newDatabase()
+	defer db.Close()
+	artifacts, err := hostfuncs.ArtifactsOf(db, profile).List()
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,9 @@ func exportArtifacts(flags *sharedFlags, names []string, folder string) error {
 	if err != nil {
 		return err
 	}
-	artifacts := hostfuncs.ArtifactsOf(configs.Home().Data, profile)
+	db := newDatabase()
+	defer db.Close()
+	artifacts := hostfuncs.ArtifactsOf(db, profile)
 	for _, name := range names {
 		path, err := artifacts.Export(name, cmp.Or(folder, profile.OutputDir, "."))
 		if err != nil {

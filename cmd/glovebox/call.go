@@ -85,7 +85,7 @@ func completeOperation(_ *cobra.Command, args []string, _ string) (names []strin
 // daemonAddress differs for each policy, browser, database and version, so that
 // no call is ever answered under other rules than its own.
 func daemonAddress(profile *configs.Profile) daemon.Address {
-	key := sha256.Sum256(fmt.Appendln(nil, profile.Fingerprint(), os.Getenv("GLOVEBOX_CHROME"), os.Getenv("GLOVEBOX_DATABASE_URL"), buildVersion()))
+	key := sha256.Sum256(fmt.Appendln(nil, profile.Fingerprint(), os.Getenv("GLOVEBOX_CHROME"), os.Getenv("GLOVEBOX_DATABASE_URL"), os.Getenv("GLOVEBOX_SIGN_IN_KEY"), buildVersion()))
 	return daemon.Address{Dir: filepath.Join(configs.Home().Data, "servers"), Key: fmt.Sprintf("%x", key[:12])}
 }
 
@@ -113,7 +113,9 @@ func call(ctx context.Context, client daemon.Client, profile *configs.Profile, a
 	}
 	if reply.Image != nil {
 		// A shell agent looks at a picture by its path.
-		artifacts := hostfuncs.ArtifactsOf(configs.Home().Data, profile)
+		db := newDatabase()
+		defer db.Close()
+		artifacts := hostfuncs.ArtifactsOf(db, profile)
 		image, err := artifacts.Put("screenshot."+strings.TrimPrefix(reply.MIME, "image/"), bytes.NewReader(reply.Image))
 		if err != nil {
 			return err

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"os"
+
 	"glovebox/configs"
 	"glovebox/hostfuncs"
+	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
+	"glovebox/internal/store"
 	"glovebox/safety"
 )
 
@@ -20,11 +24,31 @@ func (f *sharedFlags) open() (dispatcher *hostfuncs.Dispatcher, shutDown func(),
 
 // wire joins the parts. Each is cheap until it is first used.
 func (f *sharedFlags) wire(profile *configs.Profile) (dispatcher *hostfuncs.Dispatcher, shutDown func()) {
+	db := newDatabase()
+	queue := jobs.New(db, f.log)
+	dispatcher, closeParts := f.wireTo(db, queue, profile)
+	return dispatcher, func() {
+		queue.Close(0)
+		closeParts()
+		db.Close()
+	}
+}
+
+func newDatabase() *store.DB {
+	db := store.New(configs.Home().Data, os.Getenv("GLOVEBOX_DATABASE_URL"))
+	db.SignInKey = os.Getenv("GLOVEBOX_SIGN_IN_KEY")
+	return db
+}
+
+// wireTo makes the parts that each profile of a worker has to itself.
+func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.Profile) (dispatcher *hostfuncs.Dispatcher, shutDown func()) {
 	home := configs.Home()
 	auditFailed := func(err error) { f.log.Error().Err(err).Msg("cannot write the audit log") }
 	parts := hostfuncs.Parts{
 		Version:  buildVersion(),
 		DataDir:  home.Data,
+		DB:       db,
+		Queue:    queue,
 		Log:      f.log,
 		Audit:    safety.NewAudit(home.Audit(), auditFailed),
 		Runner:   runs.NewRunner(home.Cache),

@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"iter"
 
@@ -21,9 +22,9 @@ type Request struct {
 	Limits runtime.Limits // wanted; they can only lower the profile's
 }
 
-// RequestFor asks for a saved script.
-func RequestFor(script *store.Script, input json.RawMessage) Request {
-	return Request{Source: guests.Source{Name: guests.FileName(script.Name, script.Language), Language: script.Language, Code: script.Code}, Script: script, Input: input}
+// SourceOf returns a saved script as a guest.
+func SourceOf(script *store.Script) guests.Source {
+	return guests.Source{Name: guests.FileName(script.Name, script.Language), Language: script.Language, Code: script.Code}
 }
 
 // Describe fills in what a run's summary says of its request, and returns the rest as parts.
@@ -54,7 +55,6 @@ type Outcome struct {
 	PageText     bool           `json:"page_text,omitempty"`    // its output may quote a page
 	Unreplayable string         `json:"unreplayable,omitempty"` // why there is no journal
 	StepsLeftOut int            `json:"steps_left_out,omitempty"`
-	RowsLeftOut  bool           `json:"rows_left_out,omitempty"`
 	// The page as it was when the run failed.
 	Snapshot   string `json:"snapshot,omitempty"`
 	Screenshot int    `json:"screenshot,omitempty"`
@@ -89,8 +89,11 @@ func (r Record) Request(ctx context.Context) (request Request, err error) {
 	request.Source = guests.Source{Name: r.Name, Language: r.Language}
 	if r.ScriptID == 0 {
 		request.Source.Code, err = r.DB.Part(ctx, r.Seq, store.CodePart, 0)
-	} else if request.Script, err = r.DB.ScriptOf(ctx, r.Run); err == nil {
-		request.Source = RequestFor(request.Script, nil).Source
+		return request, err
+	}
+	request.Source.Name = guests.FileName(r.Name, r.Language)
+	if request.Script, err = r.DB.ScriptOf(ctx, r.Run); err == nil {
+		request.Source.Code = request.Script.Code
 	}
 	return request, err
 }
@@ -104,11 +107,18 @@ func (r Record) Outcome(ctx context.Context) (outcome Outcome, err error) {
 			if err = json.Unmarshal(head, &outcome); len(result) > 0 {
 				outcome.Result = result
 			}
+			if r.RetriedAs != "" {
+				outcome.Error = Failure(r.Run)
+			}
 		}
 		return outcome, err
 	}
 	report := runs.Report{RunID: r.ID, Status: runs.Status(r.Status), Error: Failure(r.Run), DurationMS: r.DurationMS}
-	return Outcome{Report: report, PageText: true}, nil
+	outcome = Outcome{Report: report, PageText: true}
+	if r.Ended() && r.StartedAt.IsZero() {
+		outcome.Unreplayable = "it never started"
+	}
+	return outcome, nil
 }
 
 // Failure returns a run's error, also for one that ended with nobody there to write it.
@@ -150,8 +160,35 @@ func (r Record) Screenshot(ctx context.Context, number int) ([]byte, error) {
 	return r.DB.Part(ctx, r.Seq, store.ScreenshotPart, number)
 }
 
-// Journal returns what the guest saw. It is never nil without an error.
-func (r Record) Journal(ctx context.Context) (runtime.Journal, error) {
+// RowsDigest is the SHA-256 of the rows, each followed by a newline.
+func (r Record) RowsDigest(ctx context.Context) ([]byte, error) {
+	digest := sha256.New()
+	for part, err := range r.DB.Parts(ctx, r.Seq, store.RowsPart) {
+		if err != nil {
+			return nil, err
+		}
+		digest.Write(part.Data)
+	}
+	return digest.Sum(nil), nil
+}
+
+// Replayable returns how the run ended and what its guest saw, or why it cannot be replayed.
+func (r Record) Replayable(ctx context.Context) (Outcome, runtime.Journal, error) {
+	if !r.Ended() {
+		return Outcome{}, nil, fault.New(fault.Busy, "run %s has not ended", r.ID).Try("Wait for it with get_run_status, or stop it with cancel_run.")
+	}
+	outcome, err := r.Outcome(ctx)
+	if err != nil {
+		return outcome, nil, err
+	} else if outcome.Unreplayable != "" {
+		return outcome, nil, fault.New(fault.NotFound, "run %s cannot be replayed: %s", r.ID, outcome.Unreplayable).Try("Run it live.")
+	}
+	journal, err := r.journal(ctx)
+	return outcome, journal, err
+}
+
+// journal is never nil without an error.
+func (r Record) journal(ctx context.Context) (runtime.Journal, error) {
 	journal := runtime.Journal{}
 	for part, err := range r.DB.Parts(ctx, r.Seq, store.JournalPart) {
 		if err == nil {

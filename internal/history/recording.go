@@ -6,6 +6,7 @@ package history
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -43,6 +44,7 @@ type Recording struct {
 	db      *store.DB
 	options Options
 	began   time.Time
+	given   store.Run // as it started
 
 	writing sync.Mutex // one transaction at a time
 	run     store.Run  // guarded by writing
@@ -61,7 +63,7 @@ type Recording struct {
 
 // Start begins to record a running run, which need not be in the database yet.
 func Start(db *store.DB, run store.Run, options Options) *Recording {
-	r := &Recording{db: db, options: options, began: time.Now(), run: run, figures: run.Figures, open: map[store.PartKind][]byte{}}
+	r := &Recording{db: db, options: options, began: time.Now(), given: run, run: run, figures: run.Figures, open: map[store.PartKind][]byte{}}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.beat = time.AfterFunc(firstBeat, r.heartbeat)
@@ -148,13 +150,47 @@ func (r *Recording) Figures() store.Figures {
 	return r.figures
 }
 
+// Summary returns the run as it stands. It is running until its end is stored.
+func (r *Recording) Summary() *store.Run {
+	run := r.given
+	run.Figures = r.Figures()
+	run.Error = nil
+	return &run
+}
+
+// Abandon drops a run that never started.
+func (r *Recording) Abandon() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.beat.Stop()
+	r.status = store.Failed
+}
+
+// Persist flushes until that succeeds, or ctx ends.
+func (r *Recording) Persist(ctx context.Context) {
+	for ticks := time.Tick(Heartbeat); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			if r.Flush(nil) == nil {
+				return
+			}
+		}
+	}
+}
+
 // End notes how the run ended. The next Flush that succeeds makes it final.
 func (r *Recording) End(outcome Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.beat.Stop()
 	outcome.Rows, outcome.Logs = nil, nil // they are streams
-	outcome.Unreplayable, outcome.StepsLeftOut, outcome.RowsLeftOut = r.journal.dropped, r.timeline.leftOut, r.rowBytes > MaxRowBytes
+	outcome.Unreplayable, outcome.StepsLeftOut = r.journal.dropped, r.timeline.leftOut
+	if r.rowBytes > MaxRowBytes {
+		note := fmt.Sprintf("the record keeps only the first %d rows, which fill %d MiB", r.figures.RowCount, MaxRowBytes>>20)
+		outcome.Incomplete = append(slices.Clone(outcome.Incomplete), note)
+	}
 	r.grown(store.OutcomePart, outcome.encode())
 	r.figures.Fuel, r.figures.DurationMS, r.figures.Error = int64(outcome.FuelUsed), outcome.DurationMS, brief(outcome.Error)
 	r.status = string(outcome.Status)

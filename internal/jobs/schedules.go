@@ -81,6 +81,6 @@ func (q *Queue) fire(ctx context.Context, s *store.Schedule, now time.Time) erro
 		if fire, err := tx.Tick(s, times.Next(now)); !fire {
 			return err
 		}
-		return q.insert(ctx, tx, Entry{run, history.RequestFor(script, s.Input)})
+		return q.insert(ctx, tx, Entry{run, history.Request{Script: script, Source: history.SourceOf(script), Input: s.Input}})
 	})
 }

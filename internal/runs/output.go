@@ -62,7 +62,9 @@ func (o *output) emit(row json.RawMessage) error {
 		row = line.Bytes()
 	}
 	if o.request.Emit != nil {
-		return o.request.Emit(row)
+		if err := o.request.Emit(row); err != nil || !o.request.KeepRows {
+			return err
+		}
 	}
 	if o.rowBytes += len(row) + lineCost; o.rowBytes > limits.HeldBytes {
 		return runtime.TooLarge("the report, with its rows,", o.rowBytes, limits.HeldBytes).Try("Run it without --report, which streams any number of rows.")
@@ -102,7 +104,8 @@ func (o *output) log(line string) {
 	line = strings.ToValidUTF8(line, "\uFFFD")
 	if o.request.Log != nil {
 		o.request.Log(line)
-	} else {
+	}
+	if o.request.Log == nil || o.request.KeepLogs {
 		o.report.Logs = append(o.report.Logs, line)
 	}
 }

@@ -40,6 +40,8 @@ type Request struct {
 	Log      func(line string)
 	Emit     func(row json.RawMessage) error
 	Progress func(done, total int)
+	// KeepLogs and KeepRows put those in the report even so.
+	KeepLogs, KeepRows bool
 
 	// Record is given, in order, everything that the guest asks and sees.
 	Record func(runtime.Entry)

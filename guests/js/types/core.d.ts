@@ -6,6 +6,14 @@ declare const input: any;
 /** Streams one result row. */
 declare function emit(row: unknown): void;
 declare function progress(done: number, total?: number): void;
+/** A saved script's durable memory, per profile. Each write is committed at once; an absent key gives null. */
+declare const state: {
+  get(key: string): any;
+  set(key: string, value: unknown): void;
+  delete(key: string): void;
+  keys(prefix?: string): string[];
+  clear(prefix?: string): void;
+};
 /** Any operation open to guests; the help topic `operations` lists them. */
 declare const host: { call(name: string, args?: object, options?: { signal?: AbortSignal }): Promise<any> };
 

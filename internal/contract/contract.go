@@ -1,0 +1,130 @@
+// Package contract holds a run to the JSON Schemas in its script's meta.
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"glovebox/runtime/fault"
+)
+
+// Contract checks one run's input, then its rows, then its result.
+type Contract struct {
+	input, output *jsonschema.Resolved
+	listsRows     bool // output describes a list's items, and so each row
+	items         *jsonschema.Resolved
+
+	rows   int
+	badRow error
+}
+
+// New compiles the schemas. An absent one allows anything.
+func New(input, output json.RawMessage) (c *Contract, err error) {
+	c = new(Contract)
+	if c.input, err = compile("meta.input", input); err != nil {
+		return nil, err
+	}
+	if c.output, err = compile("meta.output", output); c.output != nil {
+		schema := c.output.Schema()
+		c.listsRows = schema.Type == "array" || schema.Items != nil
+	}
+	return c, err
+}
+
+// Input refuses an input that does not fit. An empty one is {}, as the guest sees it.
+func (c *Contract) Input(input json.RawMessage) error {
+	if len(input) == 0 {
+		input = json.RawMessage("{}")
+	}
+	if why := mismatch(c.input, input); why != "" {
+		schema, _ := json.Marshal(c.input.Schema()) // it was read from JSON
+		return fault.New(fault.Invalid, "the input does not fit meta.input: %s", why).Try("Pass an input that fits %.1000s", schema)
+	}
+	return nil
+}
+
+// Row takes note of an emitted row.
+func (c *Contract) Row(row json.RawMessage) {
+	if c.rows++; c.output == nil || c.badRow != nil {
+		return
+	}
+	schema := c.output
+	if c.listsRows {
+		row = fmt.Appendf(nil, "[%s]", row)
+		if c.rows == 1 {
+			// Bounds on the whole list cannot hold of one row. Output checks its length.
+			c.items = withoutListBounds(c.output)
+		}
+		schema = c.items
+	}
+	if why := mismatch(schema, row); why != "" {
+		c.badRow = unfit(fmt.Sprintf("row %d", c.rows), why)
+	}
+}
+
+func withoutListBounds(list *jsonschema.Resolved) *jsonschema.Resolved {
+	schema := list.Schema().CloneSchemas()
+	schema.MinItems, schema.Contains = nil, nil
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		return list // a $ref points into what was dropped
+	}
+	return resolved
+}
+
+// Output judges a run that has completed. Its output is its rows if it emitted
+// any, unless the schema is not a list's and there is a result for it to describe.
+func (c *Contract) Output(result json.RawMessage) error {
+	if c.output == nil {
+		return nil
+	}
+	if len(result) > 0 && (c.rows == 0 || !c.listsRows) {
+		if why := mismatch(c.output, result); why != "" {
+			return unfit("the result", why)
+		}
+		return nil
+	}
+	switch schema := c.output.Schema(); {
+	case c.badRow != nil:
+		return c.badRow
+	case schema.MinItems != nil && c.rows < *schema.MinItems:
+		return unfit("the output", fmt.Sprintf("minItems: got %d rows, want at least %d", c.rows, *schema.MinItems))
+	case schema.MaxItems != nil && c.rows > *schema.MaxItems:
+		return unfit("the output", fmt.Sprintf("maxItems: got %d rows, want at most %d", c.rows, *schema.MaxItems))
+	case c.rows == 0 && !c.listsRows && mismatch(c.output, json.RawMessage("null")) != "":
+		return unfit("the output", "the script returned nothing and emitted no rows")
+	}
+	return nil
+}
+
+func unfit(what, why string) error {
+	return fault.New(fault.ScriptError, "%s does not fit meta.output: %s", what, why).
+		Try("The site may have changed. Fix the script or its schema; the report keeps what the run gave.")
+}
+
+func mismatch(schema *jsonschema.Resolved, text json.RawMessage) string {
+	if schema == nil {
+		return ""
+	}
+	var value any
+	err := json.Unmarshal(text, &value)
+	if err == nil {
+		err = schema.Validate(value)
+	}
+	if err == nil {
+		return ""
+	}
+	// The validator names every schema on the way down, and may quote a whole value.
+	why := err.Error()
+	for rest := why; strings.HasPrefix(rest, "validating "); _, rest, _ = strings.Cut(rest, ": ") {
+		why = strings.TrimPrefix(strings.TrimPrefix(rest, "validating "), "root: ")
+	}
+	why = strings.ReplaceAll(why, "<invalid reflect.Value>", "null")
+	if len(why) > 600 {
+		why = strings.ToValidUTF8(why[:300]+"…"+why[len(why)-300:], "")
+	}
+	return why
+}
