@@ -19,7 +19,8 @@ type Caller struct {
 	Client         string                // a stdio process or an HTTP token; clients share no session
 	DefaultSession string                // for calls that name none; empty means session.Default
 	Progress       func(done, total int) // hears of a run's progress while the call lasts; may be nil
-	Operator       bool                  // a command or the dashboard, which see the runs and schedules of every profile
+	Operator       bool                  // a command or the dashboard, which may name a run of any profile
+	AllProfiles    bool                  // its lists have every profile's runs and schedules
 }
 
 // HTTPClient starts the name of each client that an HTTP token stands for.
@@ -36,7 +37,7 @@ func (c Caller) owner() string {
 
 // scope returns the profile and the owner whose work the call may list. Empty means any.
 func (c *Call) scope() (profile, owner string) {
-	if c.Operator {
+	if c.AllProfiles {
 		return "", ""
 	}
 	return c.Profile.Name, c.owner()

@@ -37,6 +37,11 @@ type Likeness struct {
 	SameFuel   bool   `json:"same_fuel"`
 }
 
+func (l *Likeness) String() string {
+	word := map[bool]string{true: "the same", false: "different"}
+	return fmt.Sprintf("%s result, %s rows, %s fuel, from %d journal entries", word[l.SameResult], word[l.SameRows], word[l.SameFuel], l.Entries)
+}
+
 func replayRun(ctx context.Context, call *Call, args replayArgs) (any, error) {
 	run, err := call.findRun(ctx, args.RunID)
 	if err != nil {

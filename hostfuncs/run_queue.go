@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"glovebox/guests"
@@ -69,14 +70,30 @@ func startRun(ctx context.Context, call *Call, args startRunArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := call.serveOwnQueue(ctx); err != nil {
-		return nil, err
+	if !call.Operator { // a command exits at once, so it leaves the run to a worker
+		if err := call.serveOwnQueue(ctx); err != nil {
+			return nil, err
+		}
 	}
 	run := &store.Run{Profile: call.Profile.Name, Queue: call.QueueName(), Owner: call.owner(), Repeatable: meta.Repeatable}
 	if err := call.Queue.Add(ctx, call.Profile.Library.RunsPerDay, jobs.Entry{Run: run, Request: job.request()}); err != nil {
 		return nil, err
 	}
-	return call.statusOf(run), nil
+	status := call.statusOf(run)
+	if call.Operator {
+		if attended, err := call.Queue.Attended(ctx, run.Queue); err == nil && !attended {
+			status.Next = unattended("execute", run.Profile, run.Queue)
+		}
+	}
+	return status, nil
+}
+
+func unattended(verb, profile, queue string) string {
+	advice := fmt.Sprintf("Nothing is running that will %s it. Start `glovebox serve` or `glovebox worker`, with a config that has the profile %q", verb, profile)
+	if queue != profile {
+		advice += ", and with the same --config, flags and GLOVEBOX_ settings as here"
+	}
+	return advice + "."
 }
 
 // vet refuses now what can be known to fail later, short of a slow build.

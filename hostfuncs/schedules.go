@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"strings"
 	"time"
 
 	"glovebox/internal/jobs"
@@ -68,11 +66,7 @@ func (d *Dispatcher) scheduleSummary(ctx context.Context, s *store.Schedule) (su
 		summary.NextRun = s.NextAt.In(zone)
 	}
 	if summary.WillFire, err = d.Queue.Attended(ctx, s.Queue); !summary.WillFire {
-		summary.Next = "Nothing is running that will fire it. Start `glovebox serve` or `glovebox worker`"
-		if strings.ContainsAny(s.Queue, "@+") {
-			summary.Next += ", with the config file, flags and GLOVEBOX_ settings that it was made under"
-		}
-		summary.Next += fmt.Sprintf("; its profile is %q.", s.Profile)
+		summary.Next = unattended("fire", s.Profile, s.Queue)
 	}
 	last, lastErr := d.DB.Runs(ctx, store.RunFilter{Profile: s.Profile, Schedule: s.Name, Limit: 1})
 	if len(last) > 0 {

@@ -23,7 +23,7 @@ import (
 const flushDelay = 100 * time.Millisecond
 
 // commandLine is the caller of the runs that a command makes itself.
-var commandLine = hostfuncs.Caller{Client: "cli"}
+var commandLine = hostfuncs.Caller{Client: "cli", Operator: true}
 
 // runFlags are those of the commands that run one guest and print its result.
 type runFlags struct {
@@ -32,7 +32,11 @@ type runFlags struct {
 }
 
 func (r *runFlags) addTo(command *cobra.Command) {
-	command.Flags().StringVar(&r.input, "input", "", "the guest's input: `JSON`, or @FILE (.json, .jsonl, .csv, .tsv)")
+	addInputFlag(command, &r.input)
+	r.addOutputTo(command)
+}
+
+func (r *runFlags) addOutputTo(command *cobra.Command) {
 	command.Flags().BoolVar(&r.report, "report", false, "print the run report in place of the result")
 	addFormatFlag(command, &r.format, format.Names[0])
 }
@@ -42,9 +46,17 @@ func addFormatFlag(command *cobra.Command, name *string, fallback string) {
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(format.Names, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// execute runs a guest in a fresh session. Rows stream to standard output, and
-// logs and progress to standard error.
+// execute runs a guest in a fresh session.
 func (r *runFlags) execute(ctx context.Context, flags *sharedFlags, source guests.Source) error {
+	return r.print(flags, func(dispatcher *hostfuncs.Dispatcher, job hostfuncs.Job) (*runs.Report, error) {
+		job.Source = source
+		return dispatcher.Execute(ctx, commandLine, job), nil
+	})
+}
+
+// print gives run a job whose rows stream to standard output, and whose logs
+// and progress go to standard error.
+func (r *runFlags) print(flags *sharedFlags, run func(*hostfuncs.Dispatcher, hostfuncs.Job) (*runs.Report, error)) error {
 	writer, err := format.NewWriter(os.Stdout, r.format)
 	if err != nil {
 		return badUsage(err)
@@ -60,12 +72,14 @@ func (r *runFlags) execute(ctx context.Context, flags *sharedFlags, source guest
 	defer shutDown()
 
 	out, notes := &rowStream{writer: writer}, newStatusLine(os.Stderr)
-	job := hostfuncs.Job{Source: source, Input: input, Progress: notes.progress}
+	job := hostfuncs.Job{Input: input, Progress: notes.progress}
 	if !r.report {
 		job.Log, job.Emit = notes.println, out.row
 	}
-	report := dispatcher.Execute(ctx, commandLine, job)
-	notes.clear()
+	report, err := run(dispatcher, job)
+	if notes.clear(); err != nil {
+		return err
+	}
 	for _, note := range report.Incomplete {
 		notes.println("incomplete: " + note)
 	}

@@ -127,8 +127,7 @@ func (a *Artifacts) Export(name, dir string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	path, _, err := writeNew(dir, name, file)
-	return path, err
+	return WriteNew(dir, name, file)
 }
 
 func (a *Artifacts) prune(newest Artifact) error {

@@ -96,3 +96,9 @@ func cannotWrite(err error) error {
 	}
 	return err
 }
+
+// WriteNew writes a file for its owner alone, and returns its path. A name that is taken gets a number.
+func WriteNew(dir, name string, content io.Reader) (string, error) {
+	path, _, err := writeNew(dir, name, content)
+	return path, err
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"glovebox/hostfuncs"
+	"glovebox/internal/format"
+)
+
+// arguments are an operation's.
+type arguments = map[string]any
+
+// operate performs an operation in this process, through the same gate as an agent's.
+func (f *sharedFlags) operate(ctx context.Context, dispatcher *hostfuncs.Dispatcher, operation string, args arguments) (json.RawMessage, error) {
+	caller := commandLine
+	caller.AllProfiles = f.Profile == ""
+	reply := dispatcher.Call(ctx, caller, operation, encodeJSON(args))
+	if reply.Code != "" {
+		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
+		return nil, exitError{status: statusOf(reply.Code)}
+	}
+	return json.RawMessage(reply.Text), nil
+}
+
+// withDispatcher makes a command's RunE of work that needs the parts.
+func (f *sharedFlags) withDispatcher(work func(ctx context.Context, dispatcher *hostfuncs.Dispatcher, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		dispatcher, shutDown, err := f.open()
+		if err != nil {
+			return err
+		}
+		defer shutDown()
+		return work(command.Context(), dispatcher, args)
+	}
+}
+
+// printing makes command print the result of an operation. If that is a list,
+// it is a table of columns by default; other formats have every field.
+func (f *sharedFlags) printing(command *cobra.Command, operation string, given func(args []string) (arguments, error), columns ...string) *cobra.Command {
+	var formatName string
+	if len(columns) > 0 {
+		addFormatFlag(command, &formatName, "table")
+	} else {
+		addFormatFlag(command, &formatName, "json")
+	}
+	command.RunE = f.withDispatcher(func(ctx context.Context, dispatcher *hostfuncs.Dispatcher, words []string) error {
+		args, err := given(words)
+		if err != nil {
+			return badUsage(err)
+		}
+		result, err := f.operate(ctx, dispatcher, operation, args)
+		if err != nil {
+			return err
+		}
+		if formatName == "table" && len(columns) > 0 {
+			result = json.RawMessage(gjson.GetBytes(result, "#.{"+strings.Join(columns, ",")+"}").Raw)
+		}
+		return printValue(formatName, result)
+	})
+	return command
+}
+
+// first passes a command's one argument under a name.
+func first(name string) func([]string) (arguments, error) {
+	return func(words []string) (arguments, error) { return arguments{name: words[0]}, nil }
+}
+
+func none([]string) (arguments, error) { return nil, nil }
+
+// alsoAsList lets `glovebox runs list` mean `glovebox runs`.
+func alsoAsList(build func(use string) *cobra.Command, use string) *cobra.Command {
+	command := build(use)
+	command.AddCommand(build("list"))
+	return command
+}

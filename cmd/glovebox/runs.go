@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"glovebox/hostfuncs"
+	"glovebox/internal/format"
+	"glovebox/internal/history"
+	"glovebox/internal/runs"
+	"glovebox/internal/store"
+)
+
+func init() {
+	register(func(flags *sharedFlags) *cobra.Command {
+		list := alsoAsList(func(use string) *cobra.Command { return listRunsCommand(flags, use) }, "runs")
+		list.Example = "  glovebox runs --status failed\n  glovebox runs show run_4x7k2m9q1z3b\n  glovebox runs export run_4x7k2m9q1z3b --format csv"
+		show := &cobra.Command{Use: "show RUN_ID", Aliases: []string{"report"}, Short: "Show a run's report, timeline and refusals", Args: cobra.ExactArgs(1)}
+		cancel := &cobra.Command{Use: "cancel RUN_ID", Short: "Stop a run, wherever it is", Args: cobra.ExactArgs(1)}
+		list.AddCommand(flags.printing(show, "get_run_report", first("run_id")), flags.printing(cancel, "cancel_run", first("run_id")), exportRunCommand(flags))
+		return list
+	})
+	register(replayCommand)
+}
+
+func listRunsCommand(flags *sharedFlags, use string) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: "List the recorded runs, newest first: all, or those of --profile", Args: cobra.NoArgs}
+	filters := map[string]*string{
+		"name":     command.Flags().String("name", "", "only runs of the script `NAME`"),
+		"status":   command.Flags().String("status", "", "only runs of that `STATUS`"),
+		"schedule": command.Flags().String("schedule", "", "only runs of the schedule `NAME`"),
+		"before":   command.Flags().String("before", "", "only runs older than `RUN_ID`"),
+	}
+	limit := command.Flags().Uint("limit", 20, "list at most `N`")
+	return flags.printing(command, "list_runs", func([]string) (arguments, error) {
+		args := arguments{"limit": *limit}
+		for name, value := range filters {
+			if *value != "" {
+				args[name] = *value
+			}
+		}
+		return args, nil
+	}, "run_id", "status", "name", "profile", "created_at", "duration_ms", "row_count", `"error":error.code`)
+}
+
+func exportRunCommand(flags *sharedFlags) *cobra.Command {
+	var formatName string
+	command := &cobra.Command{Use: "export RUN_ID", Short: "Write all of a run's rows, or its result", Args: cobra.ExactArgs(1)}
+	addFormatFlag(command, &formatName, format.Names[0])
+	to := command.Flags().String("to", "", "write a file in `FOLDER`, and print its path; by default the profile's output_dir, or else - for standard output")
+	command.RunE = flags.withDispatcher(func(ctx context.Context, dispatcher *hostfuncs.Dispatcher, words []string) error {
+		if _, err := format.NewWriter(io.Discard, formatName); err != nil {
+			return badUsage(err)
+		}
+		run, err := dispatcher.FindRun(ctx, words[0])
+		if err != nil {
+			return err
+		}
+		if run.Status != store.Completed {
+			fmt.Fprintf(os.Stderr, "incomplete: the run's status is %s\n", run.Status)
+		}
+		record := history.Record{Run: run, DB: dispatcher.DB}
+		folder := cmp.Or(*to, dispatcher.CurrentProfile().OutputDir, "-")
+		if folder == "-" {
+			return cannotPrint(record.Export(ctx, os.Stdout, formatName))
+		}
+		content, writer := io.Pipe()
+		defer content.Close()
+		go func() { writer.CloseWithError(record.Export(ctx, writer, formatName)) }()
+		path, err := store.WriteNew(folder, run.ID+"."+strings.Replace(strings.ToLower(formatName), "table", "txt", 1), content)
+		if err == nil {
+			_, err = fmt.Println(path)
+		}
+		return err
+	})
+	return command
+}
+
+func replayCommand(flags *sharedFlags) *cobra.Command {
+	var run runFlags
+	command := &cobra.Command{
+		Use:     "replay RUN_ID [FILE]",
+		Short:   "Run a run again from its journal, with no browser and no network; FILE is edited code",
+		Example: "  glovebox replay run_4x7k2m9q1z3b\n  glovebox replay run_4x7k2m9q1z3b prices.js --format table",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	run.addOutputTo(command)
+	command.RunE = func(command *cobra.Command, words []string) error {
+		ctx := command.Context()
+		var likeness *hostfuncs.Likeness
+		defer func() {
+			if likeness != nil {
+				fmt.Fprintln(os.Stderr, "replay:", likeness)
+			}
+		}()
+		return run.print(flags, func(dispatcher *hostfuncs.Dispatcher, job hostfuncs.Job) (report *runs.Report, err error) {
+			if len(words) == 2 {
+				if job.Source, err = readSource(ctx, words[1]); err != nil {
+					return nil, badUsage(err)
+				}
+			}
+			recorded, err := dispatcher.FindRun(ctx, words[0])
+			if err == nil {
+				report, likeness, err = dispatcher.Replay(ctx, commandLine, recorded, job)
+			}
+			return report, err
+		})
+	}
+	return command
+}
