@@ -49,15 +49,20 @@ func BenchmarkExtraction(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			fields := must(document.ParseFields([]byte(c.fields)))
+			// Small pages are timed ten together, so that both sizes bear their share of garbage collection.
 			milliseconds := func(rows int) float64 {
-				page, start := c.page(rows), time.Now()
-				extracted := must(must(document.Parse(page, "https://shop.test/")).Extract(c.selector, fields))
+				page, times := c.page(rows), 20_000/rows
+				start := time.Now()
+				var extracted []byte
+				for range times {
+					extracted = must(must(document.Parse(page, "https://shop.test/")).Extract(c.selector, fields))
+				}
 				took := time.Since(start)
 				var got []struct{}
 				if err := json.Unmarshal(extracted, &got); len(got) != rows {
 					b.Fatalf("got %d rows, want %d: %v", len(got), rows, err)
 				}
-				return took.Seconds() * 1000
+				return took.Seconds() * 1000 / float64(times)
 			}
 			var small, large []float64
 			for b.Loop() {
