@@ -20,7 +20,15 @@ const (
 
 	callCost = 1000 // a host call or WASI call
 	byteCost = 2    // each byte that it carries, either way
+
+	// A row that is streamed out is progress, as a wait is. Each lengthens the
+	// burst by rowAllowance, up to a point, so that a million fit and an endless loop of them still ends.
+	rowAllowance = 20_000
+	longestBurst = 3 // times Limits.FuelBurst
 )
+
+// RowNote names the note that streams a row.
+const RowNote = "emit"
 
 // running counts the runs under way in this process.
 var running atomic.Int32
@@ -32,6 +40,7 @@ type tank struct {
 	counter    api.MutableGlobal
 	issued     uint64 // all that was put in the counter or charged by the host
 	burstStart uint64 // fuel used at the last wait
+	burstRows  uint64 // rows since then
 }
 
 func linkMeter(ctx context.Context, r wazero.Runtime) error {
@@ -78,12 +87,13 @@ func (t *tank) hold(fuel uint64) {
 func (g *Guest) refill() {
 	limits, spent := g.job.Limits, g.tank.spent()
 	burst := spent - g.tank.burstStart
+	burst -= min(burst, g.tank.burstRows*rowAllowance, (longestBurst-1)*limits.FuelBurst)
 	switch {
 	case spent > limits.Fuel:
 		g.Stop(fault.New(fault.OutOfFuel, "the run burned all of its %s units of fuel", humanize.Comma(int64(limits.Fuel))).
 			Try("Look for a loop that never ends, or raise limits.fuel (--fuel)."))
 	case burst > limits.FuelBurst:
-		g.Stop(fault.New(fault.OutOfFuel, "the run burned %s units of fuel without waiting for a page, the network or a timer", humanize.Comma(int64(limits.FuelBurst))).
+		g.Stop(fault.New(fault.OutOfFuel, "the run burned over %s units of fuel without waiting for a page, the network or a timer", humanize.Comma(int64(limits.FuelBurst))).
 			Try("Look for a loop that never ends, or raise limits.fuel_burst (--fuel)."))
 	}
 	if running.Load() >= processors {
@@ -106,4 +116,4 @@ func (g *Guest) Charge(fuel uint64) {
 }
 
 // endBurst follows a wait.
-func (g *Guest) endBurst() { g.tank.burstStart = g.tank.spent() }
+func (g *Guest) endBurst() { g.tank.burstStart, g.tank.burstRows = g.tank.spent(), 0 }

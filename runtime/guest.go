@@ -145,6 +145,9 @@ func (g *Guest) Call(name string, args []byte) []byte {
 		if err := note(args); err != nil {
 			g.Stop(err)
 		}
+		if name == RowNote {
+			g.tank.burstRows++
+		}
 		return nil
 	}
 	g.countCall()

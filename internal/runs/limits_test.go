@@ -43,6 +43,14 @@ func TestWaitingEndsABurst(t *testing.T) {
 	}
 }
 
+func TestRowsLengthenABurstButNotWithoutEnd(t *testing.T) {
+	const burst, code = 10_000_000, "for (;;) emit(1)"
+	report := run(t.Context(), code, runs.Request{Limits: runtime.Limits{FuelBurst: burst}})
+	if wantFailure(t, code, report, "out_of_fuel"); report.FuelUsed < 3*burst || report.FuelUsed > 3*burst+10_000 {
+		t.Errorf("got %d units, want three bursts", report.FuelUsed)
+	}
+}
+
 func TestLogsAreCutAndTheReportSaysSo(t *testing.T) {
 	report := run(t.Context(), "for (let i = 0; i < 500; i++) console.log('é'.repeat(50)); return 1", runs.Request{Limits: runtime.Limits{Logs: 1001}})
 	if kept := len(strings.Join(report.Logs, "")); kept < 500 || kept > 1001 || len(report.Incomplete) != 1 || string(report.Result) != "1" {

@@ -33,11 +33,11 @@ type output struct {
 // notes are the calls that docs/abi.md lists as notes.
 func (o *output) notes() map[string]func(json.RawMessage) error {
 	return map[string]func(json.RawMessage) error{
-		"emit":       o.emit,
-		"log":        typed("log", func(line string) error { o.log(line); return nil }),
-		"incomplete": typed("incomplete", o.incomplete),
-		"progress":   typed("progress", o.progress),
-		"fail":       typed("fail", func(reported fault.Error) error { return runtime.Reported(reported) }),
+		runtime.RowNote: o.emit,
+		"log":           typed("log", func(line string) error { o.log(line); return nil }),
+		"incomplete":    typed("incomplete", o.incomplete),
+		"progress":      typed("progress", o.progress),
+		"fail":          typed("fail", func(reported fault.Error) error { return runtime.Reported(reported) }),
 	}
 }
 

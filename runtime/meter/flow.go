@@ -5,6 +5,7 @@ package meter
 // when it grows long without meeting either.
 const (
 	stepCost     = 12  // a call, or one turn of a loop
+	dispatchCost = 32  // a turn in a function that switches by table, as an interpreter's does, which takes longer
 	longestFree  = 160 // the most instructions on any path between two charges
 	freeLeafSize = 32  // a function this short that calls nothing is paid for by its caller
 )

@@ -19,6 +19,7 @@ type function struct {
 	code         []byte
 	instructions []instruction
 	calls        bool
+	turnCost     int64
 
 	body    []byte
 	scratch []byte // the types of the locals that the meter adds
@@ -68,7 +69,7 @@ func (f *function) readLocals(r *reader) (groups uint32, declarations []byte, lo
 
 func (f *function) decode(r *reader, locals uint32) {
 	f.decoder = decoder{rewriter: f.rewriter, localCount: locals, labelCount: 1, targets: f.decoder.targets[:0]}
-	f.code, f.instructions, f.calls = f.code[:0], f.instructions[:0], false
+	f.code, f.instructions, f.calls, f.turnCost = f.code[:0], f.instructions[:0], false, stepCost
 	for d := &f.decoder; d.labelCount > 0 && r.ok(); {
 		var op opcode
 		op, f.code = d.instruction(r, f.code)
@@ -80,6 +81,8 @@ func (f *function) decode(r *reader, locals uint32) {
 			d.labelCount--
 		case opCall, opCallIndirect:
 			f.calls = true
+		case opBrTable:
+			f.turnCost = dispatchCost
 		}
 	}
 	r.finish()
@@ -135,7 +138,7 @@ func (f *function) copyCharging() {
 			f.emit(f.code[previous.codeEnd:next.codeEnd]...)
 		}
 		if next.op == opLoop {
-			f.charge(stepCost)
+			f.charge(f.turnCost)
 		}
 		if shape := nanShapeOf(next.op); shape != nil && !nanBitsUnseen(f.instructions[i+1:]) {
 			f.canonicalise(shape)
