@@ -18,6 +18,7 @@ func init() {
 		Details:     "Returns `{found, value, ttl_ms}`, or `{keys}`. The key of a cached response is its URL, and the value is its text.",
 		Guests:      true,
 		PageText:    true,
+		Prompt:      true,
 	}, cacheGet)
 	declare(Operation{
 		Name:        "cache_set",
@@ -25,6 +26,7 @@ func init() {
 		Details:     "A value under a URL answers each cached fetch of it, so no secret is used on that origin for the rest of the session.",
 		Permission:  safety.Full,
 		Guests:      true,
+		Prompt:      true,
 	}, cacheSet)
 	declare(Operation{
 		Name:        "cache_clear",
@@ -32,6 +34,7 @@ func init() {
 		Details:     "Returns `{removed}`.",
 		Permission:  safety.Full,
 		Guests:      true,
+		Prompt:      true,
 	}, cacheClear)
 	declareFigures("cache", func(d *Dispatcher) Figures {
 		return Figures{"hits_total": float64(d.cacheUse.hits.Load()), "misses_total": float64(d.cacheUse.misses.Load())}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -48,6 +50,22 @@ func BenchmarkCommand(b *testing.B) {
 			timeEach(b, answer)
 		})
 	}
+}
+
+// BenchmarkCallThroughTheGate awaits a real operation, which is validated, permitted, paced, redacted and audited.
+func BenchmarkCallThroughTheGate(b *testing.B) {
+	const script = `const began = performance.now(), calls = 20_000;
+		for (let i = 0; i < calls; i++) await host.call("cache_get", {key: "a"});
+		return (performance.now() - began) * 1e6 / calls`
+	binary, _ := installed(b)
+	var times []float64
+	for b.Loop() {
+		command := exec.Command(binary, "run", "-")
+		command.Stdin = strings.NewReader(script)
+		times = append(times, must(strconv.ParseFloat(strings.TrimSpace(string(must(command.Output()))), 64)))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2], "ns/op")
 }
 
 // BenchmarkPingAmong16 pings a server on stdio while sixteen of its guests spin.
