@@ -16,6 +16,7 @@ demo: browser build
 
 test: lint
 	.ci/install-browser --with-display
+	.ci/install-postgres
 	go test -race -count=1 ./...
 	go test -count=1 ./runtime/meter
 

@@ -35,6 +35,9 @@ type Job struct {
 	Emit     func(row json.RawMessage) error
 	Progress func(done, total int)
 
+	// Unrecorded is for self-checks and measurements. No operation sets it.
+	Unrecorded bool
+
 	claimed *store.Run // its row, if it comes from the queue
 }
 
@@ -80,7 +83,7 @@ func (d *Dispatcher) begin(ctx context.Context, caller Caller, job Job) (*Run, e
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	r.record(row, job)
 	if err := d.runs.add(r); err != nil {
-		r.recording.Abandon()
+		r.recording.Discard()
 		r.stop(nil)
 		return nil, err
 	}
@@ -114,7 +117,9 @@ func (r *Run) buildAndRun(job Job) *runs.Report {
 		return runs.Failed(err)
 	}
 	request := job.output(r.redact, terms, r.recording)
-	request.ID, request.Limits, request.Host, request.Record = r.ID, r.Limits, r, r.recording.Entry
+	if request.ID, request.Limits, request.Host = r.ID, r.Limits, r; !job.Unrecorded {
+		request.Record = r.recording.Entry
+	}
 	return judge(r.dispatcher.Runner.Run(r.ctx, program, request), terms)
 }
 
@@ -135,6 +140,10 @@ func (r *Run) prepare(job Job) (*runs.Program, *contract.Contract, error) {
 	if r.signIn != profile.State && !slices.Contains(profile.AllowStates, r.signIn) {
 		return nil, nil, fault.New(fault.Denied, "the script asks for the saved sign-in %.60q, which the profile %q does not permit", r.signIn, profile.Name).
 			Try("The operator can add it to allow_states.")
+	}
+	if job.Unrecorded {
+		r.turn = func() error { return nil }
+		return program, terms, nil
 	}
 	if err := r.countAgainstDay(job); err != nil {
 		return nil, nil, err
@@ -172,20 +181,18 @@ func (d *Dispatcher) termsOf(meta guests.Meta, input json.RawMessage) (*contract
 	return terms, terms.Input(input)
 }
 
-// output routes what the guest sends out. A replay has no recording.
+// output routes what the guest sends out.
 func (j Job) output(redact func([]byte) []byte, terms *contract.Contract, recording *history.Recording) runs.Request {
 	request := runs.Request{Input: j.Input, KeepLogs: j.Log == nil && j.claimed == nil, KeepRows: j.Emit == nil && j.claimed == nil}
 	request.Log = func(line string) {
-		if line = string(redact([]byte(line))); recording != nil {
-			recording.Log(line)
-		}
-		if j.Log != nil {
+		line = string(redact([]byte(line)))
+		if recording.Log(line); j.Log != nil {
 			j.Log(line)
 		}
 	}
 	request.Emit = func(row json.RawMessage) error {
 		row = redact(row)
-		if terms.Row(row); recording != nil && !recording.Row(row) && j.claimed != nil {
+		if terms.Row(row); !recording.Row(row) && j.claimed != nil {
 			return errTooManyRows
 		}
 		if j.Emit != nil {
@@ -194,10 +201,7 @@ func (j Job) output(redact func([]byte) []byte, terms *contract.Contract, record
 		return nil
 	}
 	request.Progress = func(done, total int) {
-		if recording != nil {
-			recording.Progress(done, total)
-		}
-		if j.Progress != nil {
+		if recording.Progress(done, total); j.Progress != nil {
 			j.Progress(done, total)
 		}
 	}

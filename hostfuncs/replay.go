@@ -86,7 +86,7 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 		return nil, nil, err
 	}
 	profile := d.CurrentProfile()
-	request := job.output(profile.Policy.Redact, terms, nil)
+	request := job.output(profile.Policy.Redact, terms, history.Discarded())
 	request.Replay, request.Limits = journal, profile.Limits.Lower(recorded.Limits)
 	if caller.Operator && recorded.Limits.Fuel > 0 {
 		request.Limits = recorded.Limits

@@ -38,6 +38,10 @@ func (d *Dispatcher) rowFor(caller Caller, job Job) store.Run {
 
 // record starts the run's recording.
 func (r *Run) record(row store.Run, job Job) {
+	if job.Unrecorded {
+		r.recording = history.Discarded()
+		return
+	}
 	var request []store.Part
 	if !r.queued {
 		request = job.request().Describe(&row)

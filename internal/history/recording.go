@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"glovebox/internal/runs"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
@@ -113,6 +114,9 @@ func (r *Recording) seal(kind store.PartKind) {
 func (r *Recording) Row(row json.RawMessage) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.status != "" {
+		return true
+	}
 	if r.rowBytes += len(row) + 1; r.rowBytes > MaxRowBytes {
 		return false
 	}
@@ -158,12 +162,14 @@ func (r *Recording) Summary() *store.Run {
 	return &run
 }
 
-// Abandon drops a run that never started.
-func (r *Recording) Abandon() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.beat.Stop()
-	r.status = store.Failed
+// Discard drops a run that never started.
+func (r *Recording) Discard() {
+	r.End(Outcome{Report: *runs.Failed(context.Canceled)})
+}
+
+// Discarded returns a recording that keeps nothing.
+func Discarded() *Recording {
+	return &Recording{run: store.Run{Status: store.Cancelled}, status: store.Cancelled}
 }
 
 // Persist flushes until that succeeds, or ctx ends.
@@ -184,6 +190,9 @@ func (r *Recording) Persist(ctx context.Context) {
 func (r *Recording) End(outcome Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.status != "" {
+		return
+	}
 	r.beat.Stop()
 	outcome.Rows, outcome.Logs = nil, nil // they are streams
 	outcome.Unreplayable, outcome.StepsLeftOut = r.journal.dropped, r.timeline.leftOut

@@ -35,6 +35,9 @@ type timeline struct {
 
 // Step keeps a step that has just ended, with the picture that it took, if any.
 func (r *Recording) Step(operation, target string, took time.Duration, picture []byte, err error) {
+	if r.db == nil {
+		return
+	}
 	step := Step{AtMS: milliseconds(max(0, time.Since(r.began)-took)), DurationMS: milliseconds(took), Operation: operation, Outcome: "ok"}
 	limit := maxSteps
 	if failure := fault.From(err); failure != nil {

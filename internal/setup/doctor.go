@@ -130,7 +130,7 @@ func (d *Doctor) checkSandbox(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer shutDown()
-	job := hostfuncs.Job{Source: guests.Source{Name: "doctor.js", Language: "js", Code: []byte("return input * 7")}, Input: json.RawMessage("6")}
+	job := hostfuncs.Job{Source: guests.Source{Name: "doctor.js", Language: "js", Code: []byte("return input * 7")}, Input: json.RawMessage("6"), Unrecorded: true}
 	report := dispatcher.Execute(ctx, doctor, job)
 	if report.Error != nil {
 		return "", report.Error

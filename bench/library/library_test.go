@@ -1,0 +1,242 @@
+// Package library measures what recording, the queue and the history cost.
+package library
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"glovebox/configs"
+	"glovebox/guests"
+	"glovebox/hostfuncs"
+	"glovebox/internal/jobs"
+	"glovebox/internal/runs"
+	"glovebox/internal/session"
+	"glovebox/internal/store"
+	"glovebox/internal/store/storetest"
+	"glovebox/safety"
+)
+
+func TestMain(m *testing.M) {
+	defer storetest.Stop()
+	m.Run()
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func quantile[T cmp.Ordered](values []T, q float64) T {
+	return slices.Sorted(slices.Values(values))[int(float64(len(values)-1)*q)]
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+var runner = sync.OnceValue(func() *runs.Runner { return runs.NewRunner("") })
+
+// open wires what one process has, under the profile local.
+func open(b *testing.B, home, url string) *hostfuncs.Dispatcher {
+	b.Setenv("GLOVEBOX_HOME", home)
+	b.Setenv("GLOVEBOX_RATES_HOST_PER_SECOND", "1000000")
+	profile, db := must(configs.Load(configs.Options{Profile: "local"})), store.New(home, url)
+	audit := safety.NewAudit(filepath.Join(home, "audit"), func(err error) { b.Error(err) })
+	d := hostfuncs.NewDispatcher(profile, hostfuncs.Parts{
+		DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner(), Sessions: session.NewPool(profile),
+	})
+	b.Cleanup(func() {
+		d.Queue.Close(0)
+		d.Close()
+		d.Sessions.Close()
+		audit.Close()
+		db.Close()
+	})
+	return d
+}
+
+func onBoth(b *testing.B, measure func(b *testing.B, url string)) {
+	b.Run("sqlite", func(b *testing.B) { measure(b, "") })
+	b.Run("postgres", func(b *testing.B) { measure(b, storetest.Postgres(b)) })
+}
+
+func call[T any](b *testing.B, d *hostfuncs.Dispatcher, caller hostfuncs.Caller, operation, args string) (result T) {
+	reply := d.Call(b.Context(), caller, operation, json.RawMessage(args))
+	if err := json.Unmarshal([]byte(reply.Text), &result); err != nil || reply.Code != "" {
+		b.Fatalf("%s: %s", operation, reply.Text)
+	}
+	return result
+}
+
+var agent = hostfuncs.Caller{Client: "bench"}
+
+// compare runs a job recorded and unrecorded in turn, and returns the times of each.
+func compare(b *testing.B, d *hostfuncs.Dispatcher, code, input string) (recorded, unrecorded []time.Duration) {
+	job := hostfuncs.Job{
+		Source: guests.Source{Name: "bench.js", Language: "js", Code: []byte(code)}, Input: json.RawMessage(input),
+		Emit: func(json.RawMessage) error { return nil },
+	}
+	once := func(off bool) time.Duration {
+		job.Unrecorded = off
+		start := time.Now()
+		if report := d.Execute(b.Context(), agent, job); report.Error != nil || len(report.Incomplete) > 0 {
+			b.Fatal(report.Error, report.Incomplete)
+		}
+		return time.Since(start)
+	}
+	once(false)
+	for i := 0; b.Loop(); i++ {
+		if i%2 == 0 {
+			recorded, unrecorded = append(recorded, once(false)), append(unrecorded, once(true))
+		} else {
+			unrecorded, recorded = append(unrecorded, once(true)), append(recorded, once(false))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(milliseconds(quantile(unrecorded, 0.5)), "unrecorded-ms")
+	return recorded, unrecorded
+}
+
+func mean(times []time.Duration) (sum time.Duration) {
+	for _, each := range times {
+		sum += each
+	}
+	return sum / time.Duration(len(times))
+}
+
+// BenchmarkRecordTrivialRun has a target of 1 ms. The mean includes SQLite's checkpoints.
+func BenchmarkRecordTrivialRun(b *testing.B) {
+	onBoth(b, func(b *testing.B, url string) {
+		recorded, unrecorded := compare(b, open(b, b.TempDir(), url), "return 1", "{}")
+		b.ReportMetric(milliseconds(quantile(recorded, 0.5)-quantile(unrecorded, 0.5)), "added-ms")
+		b.ReportMetric(milliseconds(mean(recorded)-mean(unrecorded)), "added-mean-ms")
+	})
+}
+
+// BenchmarkRecordCrawl has a target of 5%. It crawls 1,000 pages, and emits a row for each product.
+func BenchmarkRecordCrawl(b *testing.B) {
+	const code = `await crawl(Array.from({length: 1000}, (_, i) => input.site + "/" + i), ({doc}) => {
+		for (const row of doc.extract(".product", {name: "h2", price: {css: ".price", type: "number"}, link: "a@href"})) emit(row);
+	}, {robots: false})`
+	var page strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&page, `<li class="product"><a href="/product/%d"><img src="/image/%[1]d.jpg" alt=""><h2>Lamp %[1]d</h2></a>`+
+			`<p>A lamp of brass &amp; glass, for a desk or a bedside.</p><span class="price">$1,%03[1]d.50</span></li>`, i)
+	}
+	for _, latency := range []time.Duration{0, 5 * time.Millisecond} {
+		b.Run("latency="+latency.String(), func(b *testing.B) {
+			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				time.Sleep(latency)
+				_, _ = io.WriteString(w, "<!doctype html><title>Lamps</title><ul>"+page.String())
+			}))
+			defer site.Close()
+			recorded, unrecorded := compare(b, open(b, b.TempDir(), ""), code, fmt.Sprintf(`{"site": %q}`, site.URL))
+			b.ReportMetric(100*(quantile(recorded, 0.5).Seconds()/quantile(unrecorded, 0.5).Seconds()-1), "added-%")
+		})
+	}
+}
+
+const trivial = `{"code": "return 1"}`
+
+func await(b *testing.B, d *hostfuncs.Dispatcher, caller hostfuncs.Caller, id string) hostfuncs.RunSummary {
+	run := call[hostfuncs.RunSummary](b, d, caller, "get_run_status", fmt.Sprintf(`{"run_id": %q, "wait_ms": 45000}`, id))
+	if run.Status != store.Completed {
+		b.Fatalf("got %+v, want a completed run", run)
+	}
+	return run
+}
+
+// BenchmarkQueuedRunStarts has a target of 50 ms. "other" queues through connections
+// of its own, as a second process does, so only the database can tell the worker.
+func BenchmarkQueuedRunStarts(b *testing.B) {
+	onBoth(b, func(b *testing.B, url string) {
+		home, command := b.TempDir(), hostfuncs.Caller{Client: "cli", Operator: true}
+		worker, other := open(b, home, url), open(b, home, url)
+		await(b, worker, agent, call[hostfuncs.RunSummary](b, worker, agent, "start_run", trivial).RunID)
+		for name, from := range map[string]*hostfuncs.Dispatcher{"same": worker, "other": other} {
+			b.Run(name, func(b *testing.B) {
+				var waits []time.Duration
+				for i := 0; b.Loop(); i++ {
+					time.Sleep(time.Duration(i%23) * time.Millisecond) // out of step with any poll
+					run := await(b, from, command, call[hostfuncs.RunSummary](b, from, command, "start_run", trivial).RunID)
+					waits = append(waits, run.StartedAt.Sub(run.CreatedAt))
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(milliseconds(quantile(waits, 0.5)), "median-ms")
+				b.ReportMetric(milliseconds(quantile(waits, 0.99)), "p99-ms")
+			})
+		}
+	})
+}
+
+// BenchmarkQueuedRuns has a target of 500 a second on SQLite, from the first start_run to the last run's end.
+func BenchmarkQueuedRuns(b *testing.B) {
+	onBoth(b, func(b *testing.B, url string) {
+		const count = 2000
+		d := open(b, b.TempDir(), url)
+		await(b, d, agent, call[hostfuncs.RunSummary](b, d, agent, "start_run", trivial).RunID)
+		var rates []float64
+		for b.Loop() {
+			start := time.Now()
+			for range count {
+				call[struct{}](b, d, agent, "start_run", trivial)
+			}
+			for queued, running := 1, 0; queued+running > 0; time.Sleep(5 * time.Millisecond) {
+				var err error
+				queued, running, err = d.DB.CountLive(b.Context())
+				must(0, err)
+			}
+			rates = append(rates, count/time.Since(start).Seconds())
+			latest := must(d.DB.Runs(b.Context(), store.RunFilter{Limit: count}))
+			if slices.ContainsFunc(latest, func(run store.Run) bool { return run.Status != store.Completed }) {
+				b.Fatal("a run did not complete")
+			}
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(quantile(rates, 0.5), "runs/s")
+	})
+}
+
+// BenchmarkListRuns has a target of 20 ms, with 100,000 runs stored.
+func BenchmarkListRuns(b *testing.B) {
+	onBoth(b, func(b *testing.B, url string) {
+		d := open(b, b.TempDir(), url)
+		must(0, d.DB.Write(b.Context(), func(tx *store.Tx) error {
+			for i := range 100_000 {
+				run := store.Run{ID: fmt.Sprint("run_", i), Profile: "local", Name: fmt.Sprint("script-", i%20), Status: store.Completed, CreatedAt: time.Now()}
+				if i%50 == 7 {
+					run.Status = store.Failed
+				}
+				must(0, tx.InsertRun(&run))
+			}
+			if d.DB.Shared() {
+				must(tx.SQL.Exec("ANALYZE")) // as autovacuum would have by now
+			}
+			return nil
+		}))
+		for _, filter := range [][2]string{
+			{"newest", `{}`}, {"1000", `{"limit": 1000}`}, {"name", `{"name": "script-3"}`}, {"failed", `{"status": "failed"}`},
+			{"oldest", `{"before": "run_30"}`}, {"no-match", `{"name": "script-3", "status": "failed"}`},
+		} {
+			b.Run(filter[0], func(b *testing.B) {
+				for b.Loop() {
+					if reply := d.Call(b.Context(), agent, "list_runs", json.RawMessage(filter[1])); reply.Code != "" || (reply.Text == "[]") != (filter[0] == "no-match") {
+						b.Fatalf("%.200s", reply.Text)
+					}
+				}
+			})
+		}
+	})
+}
