@@ -76,6 +76,11 @@ func TestAGoGuest(t *testing.T) {
 	}
 	wantIn(t, a.ok("run_code", request("notes")), `"rows":[1]`, `"incomplete":["the rest"]`, `"logs":["a line"]`)
 
+	a.ok("save_script", args{"name": "counter", "code": string(code), "language": "go"})
+	for _, want := range []string{"0", "1"} {
+		wantJSON(t, string(decode[report](t, a.ok("run_script", args{"name": "counter", "input": "count"})).Result), want)
+	}
+
 	a.fails("invalid", "run_code", request(7), "does not fit")
 	a.fails("not_found", "run_code", request("unknown operation"), "teleport")
 	a.fails("script_error", "run_code", request("panic"), "panic: no luck", "main.go:")

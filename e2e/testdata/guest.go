@@ -24,6 +24,15 @@ func main() {
 			defer cancel()
 			_, err := sdk.CallContext[any](ctx, "sleep", map[string]int{"ms": 1e7})
 			return fmt.Sprint(err), nil
+		case "count":
+			count, err := sdk.GetState[int]("count")
+			if err != nil {
+				return nil, err
+			}
+			if count == nil {
+				count = new(int)
+			}
+			return *count, sdk.SetState("count", *count+1)
 		case "notes":
 			sdk.Emit(1)
 			sdk.Progress(1, 2)

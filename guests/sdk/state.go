@@ -1,12 +1,17 @@
 package sdk
 
-// GetState reads a key of a saved script's durable memory. An absent one gives the zero value.
-func GetState[Value any](key string) (Value, error) {
-	return Call[Value]("state_get", map[string]string{"key": key})
+// GetState reads a saved script's durable memory. It returns nil for a key that is not set.
+func GetState[Value any](key string) (*Value, error) {
+	return Call[*Value]("state_get", object{"key": key})
 }
 
-// SetState commits a key's value. A nil value deletes the key.
+// SetState writes a saved script's durable memory. A nil value deletes the key.
 func SetState(key string, value any) error {
-	_, err := Call[any]("state_set", map[string]any{"key": key, "value": value})
+	return do("state_set", object{"key": key, "value": value})
+}
+
+// do performs an operation for its effect.
+func do(name string, args object) error {
+	_, err := Call[any](name, args)
 	return err
 }
