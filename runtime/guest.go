@@ -3,9 +3,7 @@ package runtime
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"math/rand/v2"
-	"unicode/utf8"
 
 	"github.com/tetratelabs/wazero/api"
 
@@ -166,7 +164,7 @@ func (g *Guest) admit(name string, args []byte) {
 		g.Stop(TooLarge("a host call", len(args), limit).Try("Send it in smaller parts."))
 	}
 	g.Charge(callCost + byteCost*uint64(len(name)+len(args)))
-	if len(name) > maxNameSize || !json.Valid(args) || !utf8.Valid(args) {
+	if len(name) > maxNameSize || !IsJSON(args) {
 		g.Stop(fault.New(fault.Invalid, "the host call %.40q is malformed: got %.40q", name, args).
 			Try("Pass an operation's name, and its arguments as JSON."))
 	}

@@ -9,7 +9,7 @@ import (
 	"glovebox/runtime"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
-	. "glovebox/runtime/internal/wasmtest" //nolint:staticcheck // the instructions read as code
+	. "glovebox/runtime/internal/wasmtest"
 )
 
 // The imports of every test module, by index.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"glovebox/runtime/fault"
 )
@@ -30,6 +31,9 @@ func ParseMessage(text []byte) (message Message) {
 	message.Failed, message.Body = string(member) == `"error"`, body
 	return message
 }
+
+// IsJSON reports whether text may pass the seam: one JSON value, in UTF-8.
+func IsJSON(text []byte) bool { return json.Valid(text) && utf8.Valid(text) }
 
 func resultMessage(id uint32, result json.RawMessage) []byte {
 	if len(result) == 0 {

@@ -15,7 +15,7 @@ import (
 	"glovebox/runtime"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
-	. "glovebox/runtime/internal/wasmtest" //nolint:staticcheck // the instructions read as code
+	. "glovebox/runtime/internal/wasmtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

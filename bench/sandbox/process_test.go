@@ -72,7 +72,7 @@ func BenchmarkCallThroughTheGate(b *testing.B) {
 func BenchmarkPingAmong16(b *testing.B) {
 	binary, _ := installed(b)
 	stdio := transport.NewStdio(binary, nil, "mcp", "--fuel", "1000000000000", "--log-level", "error")
-	agent := client.NewClient(stdio, client.WithLegacyProtocolOnly()) // under the newest protocol, Ping sends nothing
+	agent := client.NewClient(stdio, client.WithLegacyProtocolOnly()) //nolint:staticcheck // under the newest protocol, Ping sends nothing
 	must(0, agent.Start(b.Context()))
 	defer agent.Close()
 	must(agent.Initialize(b.Context(), mcp.InitializeRequest{}))
@@ -96,7 +96,7 @@ func BenchmarkPingAmong16(b *testing.B) {
 		})
 	}
 	spinning.Wait()
-	timeEach(b, func() { must(0, agent.Ping(ctx)) })
+	timeEach(b, func() { must(0, agent.Ping(ctx)) }) //nolint:staticcheck // as above
 	abandon()
 	ended.Wait()
 }

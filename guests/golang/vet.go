@@ -15,8 +15,8 @@ func vet(name string, source []byte) error {
 	// These are looked for as plain bytes, so that no difference between our
 	// scanner and the toolchain's can hide one.
 	for _, directive := range []string{"//go:embed", "//go:cgo_"} {
-		if at := bytes.Index(source, []byte(directive)); at >= 0 {
-			return notBuilt(fmt.Sprintf("%s:%d: a guest cannot use %s", name, 1+bytes.Count(source[:at], []byte("\n")), directive))
+		if before, _, found := bytes.Cut(source, []byte(directive)); found {
+			return notBuilt(fmt.Sprintf("%s:%d: a guest cannot use %s", name, 1+bytes.Count(before, []byte("\n")), directive))
 		}
 	}
 	positions := token.NewFileSet()

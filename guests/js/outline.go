@@ -88,7 +88,7 @@ func (s *Script) readOutline(typeScript bool) error {
 			}
 		}
 	}
-	if firstImport >= 0 && !(typeScript && s.isModule) { // TypeScript drops what is imported only as a type
+	if firstImport >= 0 && (!typeScript || !s.isModule) { // TypeScript drops what is imported only as a type
 		return s.atOffset(fault.New(fault.ScriptError, "a script cannot import modules").
 			Try("Use the globals, such as page, fetch and parseHTML, or bundle the library into the script."), firstImport)
 	}

@@ -3,7 +3,6 @@ package js
 import (
 	"cmp"
 	"encoding/json"
-	"unicode/utf8"
 
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
@@ -109,7 +108,7 @@ func (r *run) finish(result []byte) {
 	if limit := r.guest.Limits().Result; len(result) > limit {
 		r.guest.Stop(runtime.ResultTooLarge(len(result), limit))
 	}
-	if len(result) > 0 && !(json.Valid(result) && utf8.Valid(result)) {
+	if len(result) > 0 && !runtime.IsJSON(result) {
 		r.guest.Stop(fault.New(fault.ScriptError, "the result is not JSON: got %.40q", result).Try("Return plain data."))
 	}
 	r.result, r.ended = result, true

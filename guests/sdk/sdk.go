@@ -55,7 +55,7 @@ func Incomplete(what string) { note("incomplete", what) }
 // fail ends the run.
 func fail(err error) {
 	failure := Error{Code: "script_error"}
-	if known := (*Error)(nil); errors.As(err, &known) { //nolint:modernize // errors.AsType would need Go 1.26 of every user
+	if known := (*Error)(nil); errors.As(err, &known) { // errors.AsType would need Go 1.26 of every user
 		failure = *known
 	}
 	failure.Message = err.Error()

@@ -33,7 +33,7 @@ func newHost() *testHost {
 }
 
 func (h *testHost) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
-	var asked struct{ MS time.Duration }
+	var asked struct{ MS int }
 	_ = json.Unmarshal(args, &asked)
 	switch name {
 	case "refuse":
@@ -45,7 +45,7 @@ func (h *testHost) Call(ctx context.Context, name string, args json.RawMessage) 
 		asked.MS = 1e7
 	}
 	select {
-	case <-time.After(asked.MS * time.Millisecond):
+	case <-time.After(time.Duration(asked.MS) * time.Millisecond):
 		return args, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()

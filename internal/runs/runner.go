@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
-	"unicode/utf8"
 
 	"glovebox/guests"
 	"glovebox/runtime"
@@ -69,7 +68,7 @@ func (r *Runner) run(ctx context.Context, program *Program, request Request, rep
 	if len(request.Input) == 0 {
 		request.Input = json.RawMessage("{}")
 	}
-	if len(request.Input) <= request.Limits.Input && !(json.Valid(request.Input) && utf8.Valid(request.Input)) {
+	if len(request.Input) <= request.Limits.Input && !runtime.IsJSON(request.Input) {
 		return fault.New(fault.Invalid, "the input is not JSON: got %.40q", request.Input).Try(`Pass JSON, such as {"url": "https://example.com"}.`)
 	}
 	select {

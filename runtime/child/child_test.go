@@ -11,7 +11,7 @@ import (
 func recurse(depth int) int {
 	var frame [1 << 10]int
 	frame[depth%len(frame)] = depth
-	return recurse(depth+1) + frame[0]
+	return recurse(depth+1) + frame[0] //nolint:staticcheck // it is meant to overflow
 }
 
 var (

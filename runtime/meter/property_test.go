@@ -10,7 +10,7 @@ import (
 
 	"github.com/tetratelabs/wazero"
 
-	. "glovebox/runtime/internal/wasmtest" //nolint:staticcheck // the instructions read as code
+	. "glovebox/runtime/internal/wasmtest"
 	"glovebox/runtime/meter"
 )
 
