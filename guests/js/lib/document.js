@@ -9,15 +9,19 @@ import { HEADINGS, inTableOrder, isReordered } from "./order.js";
  * @property {number} id
  * @property {string} url
  * @property {() => number} [parse] sends the source again, once the host has had to drop it
- * @property {Map<number, Element>} [elements] so that one element is one object
+ * @property {Record<number, Element>} [elements] so that one element is one object
  */
 /** @typedef {[number: number, tag: string, text: string | null, link: string, ...attributes: string[]]} Selected */
 /**
  * The elements that one search found. Scripts ask each of them the same in turn, so the host answers for several at once.
  * @typedef {object} Batch
  * @property {Selected[]} members
- * @property {Record<string, {calls: number, first: number, answers: Selected[][]}>} [asked] by kind of search and selector
+ * @property {Searches} [first]
+ * @property {Searches} [all]
+ * @property {Searches} [closest]
  */
+/** @typedef {Record<string, {calls: number, first: number, answers: Selected[][]}>} Searches by selector */
+/** @typedef {"first" | "all" | "closest"} Kind */
 
 const FIRST_ATTRIBUTE = 4;
 const MOST_AHEAD = 128;
@@ -44,80 +48,72 @@ function checked(selector) {
   throw new TypeError(`a selector is a string, got ${selector === null ? "null" : typeof selector}`);
 }
 
-/** @type {(node: ParentNode, property: string, more?: object) => any} */
-let read;
-/** @type {(node: ParentNode, selector: string, kind: "first" | "all" | "closest") => Element[]} */
-let select;
+/** @param {ParentNode} node @param {string} property @param {object} [more] */
+const read = (node, property, more) =>
+  ask(node._tree, "document_read", { element: node._selected[0], property, ...more });
 
-/** What a document and an element can both do. */
+/** @param {ParentNode} node @param {string} selector @param {Kind} kind @returns {Selected[]} */
+function search(node, selector, kind) {
+  const batch = node._batch;
+  const args = {
+    element: node._selected[0],
+    selector: checked(selector),
+    limit: kind === "all" ? 0 : 1,
+    closest: kind === "closest",
+  };
+  if (!batch) return ask(node._tree, "document_select", args)[0];
+  const place = node._place;
+  const asked = ((batch[kind] ??= Object.create(null))[selector] ??= { calls: 0, first: 0, answers: [] });
+  // Only a search that is repeated looks ahead.
+  const ahead = batch.members.slice(place + 1, place + 1 + Math.min(asked.calls++ * 32, MOST_AHEAD));
+  asked.answers = ask(node._tree, "document_select", { ...args, ahead: ahead.map((member) => member[0]) });
+  asked.first = place;
+  return asked.answers[0];
+}
+
+/** @param {ParentNode} node @param {string} selector @param {Kind} kind @returns {Selected[]} */
+function matches(node, selector, kind) {
+  const asked = typeof selector === "string" ? node._batch?.[kind]?.[selector] : undefined;
+  return asked?.answers[node._place - asked.first] ?? search(node, selector, kind);
+}
+
+/** @param {Tree} tree @param {Selected} selected */
+const elementOf = (tree, selected) => ((tree.elements ??= {})[selected[0]] ??= new Element(tree, selected));
+
+/** What a document and an element can both do. Private fields would make each four times as costly to create. */
 class ParentNode {
-  #tree;
-  #batch;
-  #place;
-
-  static {
-    read = (node, property, more) => ask(node.#tree, "document_read", { element: node.#number(), property, ...more });
-    select = (node, selector, kind) => {
-      const tree = node.#tree;
-      const known = (tree.elements ??= new Map());
-      const members = node.#search(selector, kind);
-      const batch = { members };
-      const elements = [];
-      for (let place = 0; place < members.length; place++) {
-        let element = known.get(members[place][0]);
-        if (element) {
-          if (members.length > 1) [element.#batch, element.#place] = [batch, place];
-        } else known.set(members[place][0], (element = new Element(tree, batch, place)));
-        elements[place] = element;
-      }
-      return elements;
-    };
-  }
-
-  /** @param {Tree} tree @param {Batch} batch @param {number} place */
-  constructor(tree, batch, place) {
-    this.#tree = tree;
-    this.#batch = batch;
-    this.#place = place;
-  }
-
-  #number() {
-    return this.#batch.members[this.#place][0];
-  }
-
-  /** @param {string} selector @param {string} kind @returns {Selected[]} */
-  #search(selector, kind) {
-    const batch = this.#batch;
-    const place = this.#place;
-    const asked = ((batch.asked ??= {})[kind + checked(selector)] ??= { calls: 0, first: 0, answers: [] });
-    const answer = asked.answers[place - asked.first];
-    if (answer) return answer;
-    // Only a search that is repeated looks ahead.
-    const ahead = batch.members.slice(place + 1, place + 1 + Math.min(asked.calls++ * 32, MOST_AHEAD));
-    asked.answers = ask(this.#tree, "document_select", {
-      element: this.#number(),
-      selector,
-      limit: kind === "all" ? 0 : 1,
-      closest: kind === "closest",
-      ahead: ahead.map((member) => member[0]),
-    });
-    asked.first = place;
-    return asked.answers[0];
+  /** @param {Tree} tree @param {Selected} selected */
+  constructor(tree, selected) {
+    this._tree = tree;
+    this._selected = selected;
+    /** @type {Batch | undefined} */
+    this._batch = undefined;
+    this._place = 0;
   }
 
   /** @param {string} selector @returns {Element | null} */
   querySelector(selector) {
-    return select(this, selector, "first")[0] ?? null;
+    const found = matches(this, selector, "first")[0];
+    return found ? elementOf(this._tree, found) : null;
   }
 
-  /** @param {string} selector */
+  /** @param {string} selector @returns {Element[]} */
   querySelectorAll(selector) {
-    return select(this, selector, "all");
+    const members = matches(this, selector, "all");
+    const batch = { members };
+    const elements = [];
+    for (let place = 0; place < members.length; place++) {
+      const element = (elements[place] = elementOf(this._tree, members[place]));
+      if (members.length === 1) break;
+      element._batch = batch;
+      element._place = place;
+    }
+    return elements;
   }
 
   /** @returns {Element[]} */
   get children() {
-    return select(this, ":scope > *", "all");
+    return this.querySelectorAll(":scope > *");
   }
 
   /** @returns {string} */
@@ -139,7 +135,11 @@ class ParentNode {
 
   /** @param {string} selector @param {object} [fields] @returns {any[]} */
   extract(selector, fields) {
-    const rows = ask(this.#tree, "document_extract", { element: this.#number(), selector: checked(selector), fields });
+    const rows = ask(this._tree, "document_extract", {
+      element: this._selected[0],
+      selector: checked(selector),
+      fields,
+    });
     return !fields && rows.some(isReordered) ? inTableOrder(rows, this.extract(selector, HEADINGS)) : rows;
   }
 
@@ -161,7 +161,7 @@ class ParentNode {
 export class Document extends ParentNode {
   /** @param {Tree} tree */
   constructor(tree) {
-    super(tree, { members: [[0, "", null, ""]] }, 0);
+    super(tree, [0, "", null, ""]);
     this.URL = tree.url;
   }
 
@@ -179,7 +179,7 @@ export class Document extends ParentNode {
 
   /** @returns {Element[]} */
   get children() {
-    return select(this, "*", "first");
+    return this.documentElement ? [this.documentElement] : [];
   }
 
   get head() {
@@ -197,21 +197,13 @@ export class Document extends ParentNode {
 }
 
 export class Element extends ParentNode {
-  #selected;
-
-  /** @param {Tree} tree @param {Batch} batch @param {number} place */
-  constructor(tree, batch, place) {
-    super(tree, batch, place);
-    this.#selected = batch.members[place];
-  }
-
   /** @returns {string} */
   get textContent() {
-    return this.#selected[2] ?? read(this, "textContent");
+    return this._selected[2] ?? read(this, "textContent");
   }
 
   get localName() {
-    return this.#selected[1];
+    return this._selected[1];
   }
 
   get tagName() {
@@ -220,7 +212,7 @@ export class Element extends ParentNode {
 
   /** @param {string} name @returns {string | null} */
   getAttribute(name) {
-    const all = /** @type {string[]} */ (this.#selected);
+    const all = /** @type {string[]} */ (this._selected);
     for (let i = FIRST_ATTRIBUTE; i < all.length; i += 2) if (all[i] === name) return all[i + 1];
     return name === name.toLowerCase() ? null : this.getAttribute(name.toLowerCase());
   }
@@ -231,7 +223,7 @@ export class Element extends ParentNode {
   }
 
   getAttributeNames() {
-    return /** @type {string[]} */ (this.#selected.filter((_, i) => i >= FIRST_ATTRIBUTE && i % 2 === 0));
+    return /** @type {string[]} */ (this._selected.filter((_, i) => i >= FIRST_ATTRIBUTE && i % 2 === 0));
   }
 
   get id() {
@@ -254,16 +246,17 @@ export class Element extends ParentNode {
   }
 
   get href() {
-    return this.hasAttribute("href") ? this.#selected[3] : "";
+    return this.hasAttribute("href") ? this._selected[3] : "";
   }
 
   get src() {
-    return this.hasAttribute("href") ? (this.extract("", { src: "@src" })[0].src ?? "") : this.#selected[3];
+    return this.hasAttribute("href") ? (this.extract("", { src: "@src" })[0].src ?? "") : this._selected[3];
   }
 
   /** @param {string} css */
   closest(css) {
-    return select(this, css, "closest")[0] ?? null;
+    const found = matches(this, css, "closest")[0];
+    return found ? elementOf(this._tree, found) : null;
   }
 
   /** @param {string} css */
