@@ -28,6 +28,18 @@ func TestQueryFilesAsPeopleSaveThem(t *testing.T) {
 	h.run("run", h.write("latin1.sql", "SELECT 'Gr\xf6\xdfe'")).fails(1, "invalid", "UTF-8")
 }
 
+func TestASpreadsheetsColumnsKeepTheirOrder(t *testing.T) {
+	t.Parallel()
+	const sheet = "City,2024,\"a \"\"b\"\"\",2023\nOslo,1,\"},{\",3"
+	h := newHome(t)
+	flags := []string{"--input", "@" + h.write("years.csv", sheet), "--format", "csv"}
+	for _, got := range []outcome{h.script("return input", flags...), h.run(append([]string{"query", "SELECT * FROM input"}, flags...)...)} {
+		if got.ok() != sheet {
+			t.Errorf("got\n%s", got.Stdout)
+		}
+	}
+}
+
 func TestQueryExplain(t *testing.T) {
 	t.Parallel()
 	allowed, forbidden := serveQueryShop(t), serveOn(t, "127.0.0.2", queryShop)

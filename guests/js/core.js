@@ -144,7 +144,10 @@ function defineLazily(name, make) {
   Object.defineProperty(globalThis, name, { configurable: true, set, get: () => set(make()) });
 }
 
-defineLazily("input", () => parse(native(Native.input)));
+defineLazily("input", () => {
+  const text = native(Native.input);
+  return text.startsWith('[{"') ? require("lib/order.js").inWrittenOrder(parse(text), text) : parse(text);
+});
 for (const path in GLOBALS) {
   for (const name of GLOBALS[path]) defineLazily(name, () => require(path)[name]);
 }

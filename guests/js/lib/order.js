@@ -30,3 +30,16 @@ export function inTableOrder(rows, tables) {
     return inOrder(keys.map((name) => [name, row[name]]));
   });
 }
+
+/**
+ * Puts rows back in the order of their JSON text, if that starts with a flat object of strings, as a spreadsheet's does.
+ * @param {any[]} rows
+ * @param {string} text
+ */
+export function inWrittenOrder(rows, text) {
+  if (!isReordered(rows[0])) return rows;
+  const first = /^\[\{((?:"(?:[^"\\]|\\.)*"[:,]?)+)\}/.exec(text)?.[1];
+  if (first === undefined) return rows;
+  const names = /** @type {string[]} */ (first.match(/"(?:[^"\\]|\\.)*"/g)).filter((_, i) => i % 2 === 0);
+  return inTableOrder(rows, [{ names: names.map((name) => JSON.parse(name)) }]);
+}
