@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"glovebox/configs"
+	"glovebox/internal/browser"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
 	"glovebox/safety"
@@ -57,6 +59,7 @@ type Call struct {
 	subject   json.RawMessage // for the audit log: the argument that says what was acted on
 	session   string          // for the audit log
 	releases  []func()
+	learned   atomic.Pointer[safety.Redactor] // what the session's protected fields have held
 }
 
 // Policy returns the policy in force, which a run's meta.allow narrows.
@@ -79,7 +82,14 @@ func (c *Call) Pace(ctx context.Context, url string) error {
 // Session returns the caller's session of that name, for the length of the
 // call; a guest's call holds it until its run ends. The empty name is the run's
 // session or the default one.
-func (c *Call) Session(name string) (*session.Session, error) {
+func (c *Call) Session(name string) (s *session.Session, err error) {
+	if s, err = c.acquire(name); err == nil {
+		c.learned.Store(&s.Learned)
+	}
+	return s, err
+}
+
+func (c *Call) acquire(name string) (*session.Session, error) {
 	if c.Run != nil {
 		c.session = cmp.Or(name, c.Run.session)
 		return c.Run.hold(c.session)
@@ -105,11 +115,7 @@ func (c *Call) EndSession(s *session.Session) {
 }
 
 // Saved is an artifact, with the path of its copy if the profile has an output_dir.
-type Saved struct {
-	Artifact string `json:"artifact"`
-	Size     int64  `json:"size"`
-	Path     string `json:"path,omitempty"`
-}
+type Saved = browser.Saved
 
 // Save stores something that the user asked for, such as a download.
 func (c *Call) Save(name string, content io.Reader) (Saved, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/browser"
 	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
@@ -29,6 +30,7 @@ type Parts struct {
 	Audit    *safety.Audit
 	Runner   *runs.Runner
 	Sessions *session.Pool
+	Chrome   *browser.Chrome
 }
 
 // Dispatcher is the one gate: every call, from any door, is validated,
@@ -120,8 +122,18 @@ func (c *Call) admit(ctx context.Context, op *Operation) error {
 	return c.limiter.Client(ctx, c.policy, c.Client, c.Run != nil)
 }
 
+// redact hides the profile's secrets, and what the session's protected fields have held.
+func (c *Call) redact(text []byte) []byte {
+	return c.learned.Load().Redact(c.policy.Redact(text))
+}
+
+func (c *Call) redactString(text string) string {
+	return c.learned.Load().RedactString(c.policy.RedactString(text))
+}
+
 func (c *Call) redactError(err error) *fault.Error {
-	return redactError(c.policy, fault.From(err))
+	failure := fault.From(err)
+	return &fault.Error{Code: failure.Code, Message: c.redactString(failure.Message), Next: c.redactString(failure.Next)}
 }
 
 func redactError(policy *safety.Policy, err *fault.Error) *fault.Error {

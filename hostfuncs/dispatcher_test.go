@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/browser"
 	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
@@ -56,7 +57,7 @@ func newGate(t *testing.T, settings string) gate {
 	}
 	audit := safety.NewAudit(dir, func(err error) { t.Error(err) })
 	db := store.New(dir, "")
-	d := NewDispatcher(profile, Parts{DataDir: dir, DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile)})
+	d := NewDispatcher(profile, Parts{DataDir: dir, DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile), Chrome: new(browser.Chrome)})
 	t.Cleanup(func() {
 		d.Queue.Close(0)
 		d.Close()

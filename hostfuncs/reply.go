@@ -93,16 +93,16 @@ func (c *Call) answer(ctx context.Context, name string, args json.RawMessage) (r
 		reply.Image, reply.MIME = image.Image()
 	}
 	if text, ok := result.(textResult); ok {
-		reply.Text, reply.fenced = c.policy.RedactString(text.Text()), c.pageText
+		reply.Text, reply.fenced = c.redactString(text.Text()), c.pageText
 	} else if reply.Image == nil {
 		encoded, err := marshal(result)
 		if err != nil {
 			return c.answerError(err)
 		}
-		reply.Text, reply.Untrusted = string(c.policy.Redact(encoded)), c.pageText
+		reply.Text, reply.Untrusted = string(c.redact(encoded)), c.pageText
 	}
 	if noted, ok := result.(notedResult); ok {
-		reply.note = c.policy.RedactString(noted.Note())
+		reply.note = c.redactString(noted.Note())
 	}
 	if failed, ok := result.(failedResult); ok && failed.Failure() != nil {
 		reply.Code = failed.Failure().Code

@@ -75,7 +75,7 @@ func (r *Run) Call(ctx context.Context, name string, args json.RawMessage) (json
 	if err != nil {
 		return nil, call.redactError(err)
 	}
-	return call.policy.Redact(text), nil
+	return call.redact(text), nil
 }
 
 // newCall is under the profile as it stands now.

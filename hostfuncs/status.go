@@ -40,7 +40,11 @@ func init() {
 	})
 	declareFigures("query_engine", func(d *Dispatcher) Figures { return d.queryRuns.figures() })
 	declareFigures("browser_pool", func(d *Dispatcher) Figures {
-		return Figures{"sessions": float64(d.Sessions.Len()), "max_sessions": float64(d.CurrentProfile().Sessions)}
+		live, launched := d.Chrome.Processes()
+		return Figures{
+			"sessions": float64(d.Sessions.Len()), "max_sessions": float64(d.CurrentProfile().Sessions),
+			"chrome_processes": float64(live), "chrome_starts_total": float64(launched),
+		}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"glovebox/configs"
 	"glovebox/hostfuncs"
+	"glovebox/internal/browser"
 	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
@@ -53,11 +54,13 @@ func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.P
 		Audit:    safety.NewAudit(home.Audit(), auditFailed),
 		Runner:   runs.NewRunner(home.Cache),
 		Sessions: session.NewPool(profile),
+		Chrome:   new(browser.Chrome),
 	}
 	dispatcher = hostfuncs.NewDispatcher(profile, parts)
 	return dispatcher, func() {
 		dispatcher.Close()
 		parts.Sessions.Close()
+		parts.Chrome.Close()
 		parts.Runner.Close()
 		if err := parts.Audit.Close(); err != nil {
 			auditFailed(err)

@@ -39,6 +39,7 @@ type Step struct {
 const (
 	Ref        = "ref"
 	EnterFrame = "enter-frame"
+	Frame      = "frame" // starts in the frame with that id, name or part of its URL
 )
 
 // Pattern matches text. Unless it is exact, it matches a part and ignores case.
@@ -68,6 +69,11 @@ func ByText(text string) Target {
 	return Target{Text: "text=" + text, Steps: []Step{{Kind: "text", Pattern: &Pattern{Text: text}}}}
 }
 
+// InFrame is the target of a whole frame, named as frame= takes it.
+func InFrame(name string) Target {
+	return Target{Text: "frame=" + name, Steps: []Step{{Kind: Frame, Value: name}}}
+}
+
 func parseChain(text string, depth int) (steps []Step, problem string) {
 	if depth > maxNesting {
 		return nil, "it is nested too deeply"
@@ -77,8 +83,8 @@ func parseChain(text string, depth int) (steps []Step, problem string) {
 		if problem != "" {
 			return nil, problem
 		}
-		if kind := parsed[0].Kind; kind == Ref && i+depth > 0 || kind == EnterFrame && (i == 0 || depth > 0) {
-			return nil, "a ref can only start a target, and enter-frame only follow a frame"
+		if kind := parsed[0].Kind; (kind == Ref || kind == Frame) && i+depth > 0 || kind == EnterFrame && (i == 0 || depth > 0) {
+			return nil, "a ref or frame= can only start a target, and enter-frame only follow a frame"
 		}
 		steps = append(steps, parsed...)
 	}
@@ -126,7 +132,7 @@ func parseEngine(engine, body string, depth int) ([]Step, string) {
 	switch engine {
 	case "css":
 		return parseCSS(body), ""
-	case "xpath":
+	case "xpath", Frame:
 		return []Step{{Kind: kind, Value: body}}, ""
 	case "text", "label", "has-text", "has-not-text":
 		return []Step{{Kind: kind, Pattern: parsePattern(body), Not: not}}, ""

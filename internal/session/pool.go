@@ -59,7 +59,7 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 		if err != nil {
 			return nil, nil, err
 		}
-		s.Dialer.SetPolicy(narrowed)
+		s.setPolicy(narrowed)
 	}
 	s.hold = hold
 	s.users++
@@ -111,7 +111,7 @@ func (p *Pool) release(s *Session, hold *Hold) {
 	if hold != nil {
 		s.hold = nil
 		if len(hold.Allow) > 0 {
-			s.Dialer.SetPolicy(p.profile.Policy)
+			s.setPolicy(p.profile.Policy)
 		}
 	}
 	s.users--
@@ -148,7 +148,7 @@ func (p *Pool) Reload(profile *configs.Profile) {
 		if err != nil || s.key.profile != profile.Name {
 			return true
 		}
-		s.Dialer.SetPolicy(policy)
+		s.setPolicy(policy)
 		return false
 	})
 }

@@ -3,8 +3,11 @@
 package session
 
 import (
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"glovebox/internal/browser"
 	"glovebox/internal/fetch"
 	"glovebox/internal/intercept"
 	"glovebox/safety"
@@ -21,6 +24,11 @@ type Session struct {
 	Taint        safety.Taint
 	Interceptors intercept.Set
 	HTTP         *fetch.Client
+	Learned      safety.Redactor // the values that protected fields have held
+
+	browserOnce sync.Once
+	closed      atomic.Bool
+	browser     atomic.Pointer[browser.Context]
 
 	// The rest is guarded by the pool's lock.
 	key      key
@@ -38,7 +46,30 @@ func newSession(key key, policy *safety.Policy) *Session {
 	return s
 }
 
+// Browser returns the session's browser context, which create makes on first need.
+func (s *Session) Browser(create func() *browser.Context) *browser.Context {
+	s.browserOnce.Do(func() {
+		context := create()
+		if s.browser.Store(context); s.closed.Load() {
+			context.Close()
+		}
+	})
+	return s.browser.Load()
+}
+
+// setPolicy puts the session's connections and tabs under a policy.
+func (s *Session) setPolicy(policy *safety.Policy) {
+	s.Dialer.SetPolicy(policy)
+	if context := s.browser.Load(); context != nil {
+		context.FollowPolicy()
+	}
+}
+
 func (s *Session) close() {
+	s.closed.Store(true)
+	if context := s.browser.Load(); context != nil {
+		context.Close()
+	}
 	s.HTTP.Close()
 	s.Dialer.Close()
 }

@@ -98,6 +98,19 @@ func (s Session) Start(command proto.Request) *Pending {
 	return p
 }
 
+// Done is closed once the reply is in.
+func (p *Pending) Done() <-chan struct{} { return p.done }
+
+// Answered reports whether the reply is in.
+func (p *Pending) Answered() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Wait decodes the reply into result, which may be nil.
 func (p *Pending) Wait(ctx context.Context, result any) error {
 	select {

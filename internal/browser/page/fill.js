@@ -3,10 +3,10 @@
 import { aim, notReady } from "./pointer.js";
 import { Problem } from "./problem.js";
 import { isProtected, refusal, takesSecret, valueIn } from "./protect.js";
-import { describe } from "./refs.js";
+import { describe, refFor } from "./refs.js";
 import { checkedState, isDisabled } from "./role.js";
 import { optionsOf } from "./state.js";
-import { contains, focused, selectAll, tidy } from "./tree.js";
+import { contains, focused, isVisible, selectAll, tidy } from "./tree.js";
 
 /** Types whose widgets take no typed text. */
 const PICKED = /^(color|date|datetime-local|month|range|time|week)$/;
@@ -39,7 +39,11 @@ function expect(field, holds, actual) {
   check = () => {
     if (!field.isConnected || holds()) return;
     const now = isProtected(field) ? "" : `: it holds ${JSON.stringify(actual())}`;
-    throw new Problem("not_actionable", `${describe(field)} did not keep the value${now}`, "Give a value that the field accepts, or type it key by key with delay_ms.");
+    throw new Problem(
+      "not_actionable",
+      `${describe(field)} did not keep the value${now}`,
+      "Give a value that the field accepts, or type it key by key with delay_ms.",
+    );
   };
 }
 
@@ -59,7 +63,8 @@ function choose(select, wanted) {
   const options = [...select.options].filter((option) => !option.matches(":disabled"));
   const chosen = wanted.map(({ either, value = either, label = either, index }) => {
     const option =
-      options.find((o) => o.value === value) ?? options.find((o) => (label !== undefined && tidy(o.label) === tidy(label)) || o.index === index);
+      options.find((o) => o.value === value) ??
+      options.find((o) => (label !== undefined && tidy(o.label) === tidy(label)) || o.index === index);
     if (option) return option;
     const message = `${describe(select)} has no option ${JSON.stringify(value ?? label ?? index)}`;
     throw new Problem("not_found", message, `Choose from ${optionsOf(select)}.`).forNow();
@@ -81,13 +86,26 @@ function pick(input, value) {
   const before = input.value;
   input.value = value;
   const taken = input.value;
-  if (input.type === "range" ? Number(taken) !== Number(value) : !taken !== !value || (input.type === "color" && taken !== value.toLowerCase())) {
+  if (
+    input.type === "range"
+      ? Number(taken) !== Number(value)
+      : !taken !== !value || (input.type === "color" && taken !== value.toLowerCase())
+  ) {
     input.value = before;
-    const forms = "2030-12-31 for a date, 23:59 for a time, #rrggbb for a colour, or a step between min and max for a range";
-    throw new Problem("invalid", `${describe(input)} of type ${input.type} cannot hold ${JSON.stringify(value)}`, `Write ${forms}.`);
+    const forms =
+      "2030-12-31 for a date, 23:59 for a time, #rrggbb for a colour, or a step between min and max for a range";
+    throw new Problem(
+      "invalid",
+      `${describe(input)} of type ${input.type} cannot hold ${JSON.stringify(value)}`,
+      `Write ${forms}.`,
+    );
   }
   announce(input);
-  expect(input, () => input.value === taken, () => input.value);
+  expect(
+    input,
+    () => input.value === taken,
+    () => input.value,
+  );
 }
 
 /** @param {HTMLElement} field */
@@ -95,7 +113,7 @@ function selectContent(field) {
   field.focus();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  if (!contains(focused() ?? document.head, field) || focused() === document.body !== (field === document.body)) {
+  if (!contains(focused() ?? document.head, field) || (focused() === document.body) !== (field === document.body)) {
     throw notReady(field, "does not take the focus");
   }
 }
@@ -132,7 +150,8 @@ async function reachable(field) {
     await aim(field);
   } catch (problem) {
     const wrapper = field.parentElement;
-    if (!wrapper || !field.checkVisibility() || isDisabled(field) || wrapper.clientHeight > 3 * field.clientHeight + 40) throw problem;
+    if (!wrapper || !field.checkVisibility() || isDisabled(field) || wrapper.clientHeight > 3 * field.clientHeight + 40)
+      throw problem;
     await aim(wrapper);
   }
 }
@@ -148,23 +167,41 @@ export async function beginFill(element, { value, options }) {
   if (isProtected(field)) throw refusal(`${describe(field)} is a protected field`);
   const state = checkedState(field);
   if (state !== undefined) {
-    if (!/^(true|false)$/.test(value)) throw new Problem("invalid", `${describe(field)} takes "true" or "false", not ${JSON.stringify(value)}`, "Give one of the two.");
+    if (!/^(true|false)$/.test(value))
+      throw new Problem(
+        "invalid",
+        `${describe(field)} takes "true" or "false", not ${JSON.stringify(value)}`,
+        "Give one of the two.",
+      );
     const wanted = value === "true";
     if (state === wanted) return { by: "nothing" };
-    if (!wanted && field.matches("[type=radio], [role=radio]")) throw new Problem("invalid", `${describe(field)} cannot be unchecked`, "Check another one of its group.");
-    expect(field, () => checkedState(field) === wanted, () => checkedState(field));
+    if (!wanted && field.matches("[type=radio], [role=radio]"))
+      throw new Problem("invalid", `${describe(field)} cannot be unchecked`, "Check another one of its group.");
+    expect(
+      field,
+      () => checkedState(field) === wanted,
+      () => checkedState(field),
+    );
     return { by: "click" };
   }
   if (field instanceof HTMLSelectElement) {
     await reachable(field);
     field.focus();
-    const several = field.multiple && ![...field.options].some((option) => [option.value, option.label].includes(value));
-    const selected = choose(field, options ?? (several ? value.split(",") : [value]).map((text) => ({ either: several ? text.trim() : text })));
+    const several =
+      field.multiple && ![...field.options].some((option) => [option.value, option.label].includes(value));
+    const selected = choose(
+      field,
+      options ?? (several ? value.split(",") : [value]).map((text) => ({ either: several ? text.trim() : text })),
+    );
     return { by: "nothing", selected };
   }
-  if (options) throw new Problem("invalid", `${describe(field)} is not a select element`, "Click it, then click the option.");
+  if (options)
+    throw new Problem("invalid", `${describe(field)} is not a select element`, "Click it, then click the option.");
   if (field.matches("input[type=file]")) return { by: "files" };
-  if (field.matches("input:is([type=button], [type=submit], [type=reset], [type=image])") || !field.matches("input, textarea, :read-write")) {
+  if (
+    field.matches("input:is([type=button], [type=submit], [type=reset], [type=image])") ||
+    !field.matches("input, textarea, :read-write")
+  ) {
     return { by: "chooser" };
   }
   await readyForText(field);
@@ -199,4 +236,37 @@ export async function fillSecret(element, { value, origin }) {
     expectText(field, value);
   }
   return self.origin;
+}
+
+/**
+ * Fails unless the input takes that many files. For none, it empties the input.
+ * @param {Element} field
+ * @param {number} count
+ */
+export function takesFiles(field, count) {
+  if (isDisabled(field)) throw notReady(field, "is disabled");
+  if (count > 1 && !field.hasAttribute("multiple"))
+    throw new Problem(
+      "invalid",
+      `${describe(field)} takes one file, and was given ${count}`,
+      "Upload them one at a time.",
+    );
+  if (count === 0) {
+    /** @type {HTMLInputElement} */ (field).value = "";
+    announce(field);
+  }
+}
+
+/**
+ * The ref of the button that submits a field's form, or "" if none is shown.
+ * @param {Element | undefined} field
+ */
+export function submitterOf(field) {
+  const form = /** @type {HTMLInputElement | undefined} */ (field)?.form;
+  const button =
+    form &&
+    selectAll("button, input").find(
+      (control) => Reflect.get(control, "form") === form && /^(submit|image)$/.test(Reflect.get(control, "type")),
+    );
+  return button && isVisible(button) ? refFor(button) : "";
 }

@@ -59,7 +59,8 @@ const toolsSayProtected = (node) =>
 /** @param {Node | null} node */
 function refuseProtected(node) {
   if (!(node instanceof Element) || !node.matches("input, textarea, [contenteditable]")) return;
-  if (node.isConnected ? toolsSayProtected(node) : takesSecret(node) && toolsSayProtected(document)) refuse("change a protected field");
+  if (node.isConnected ? toolsSayProtected(node) : takesSecret(node) && toolsSayProtected(document))
+    refuse("change a protected field");
 }
 
 const RUNS_CODE = /^(.*:)?(script|iframe|frame|object|embed|base|meta)$/i;
@@ -72,12 +73,17 @@ const SCRIPT_URL = new RegExp(`(^|;)[\\0- ]*${[..."javascript:"].join("[\\t\\n\\
  */
 function checkAttribute(name, value) {
   if (fits(/^on[a-z]{3}|^srcdoc$/i, name)) refuse(`set the attribute ${name}`);
-  if (fits(/href$|^(src|data|action|formaction|to|from|values)$/i, name) && fits(SCRIPT_URL, value)) refuse("make a javascript: URL");
+  if (fits(/href$|^(src|data|action|formaction|to|from|values)$/i, name) && fits(SCRIPT_URL, value))
+    refuse("make a javascript: URL");
 }
 
 /** A node on its way into the page. @param {unknown} node */
 function checkTree(node) {
-  if (!(node instanceof Element || node instanceof DocumentFragment) || (node.isConnected && node.ownerDocument === document)) return;
+  if (
+    !(node instanceof Element || node instanceof DocumentFragment) ||
+    (node.isConnected && node.ownerDocument === document)
+  )
+    return;
   for (const element of [...(node instanceof Element ? [node] : []), ...node.querySelectorAll("*")]) {
     if (fits(RUNS_CODE, element.localName)) refuse(`add a <${element.localName}> element`);
     for (const { name, value } of element.attributes) checkAttribute(name, value);
@@ -95,7 +101,8 @@ const checkMarkup = (at) => (/** @type {Node} */ self, /** @type {unknown[]} */ 
   const markup = text(args[at] ?? "");
   args[at] = markup;
   // Markup parses differently by where it goes, so the text is judged as well as one parse of it.
-  if (fits(/<(script|iframe|frame|object|embed)\b|<[^>]*[\s/"']on[a-z]{3,}\s*=/i, markup)) refuse("add scripts, frames or handler attributes through HTML");
+  if (fits(/<(script|iframe|frame|object|embed)\b|<[^>]*[\s/"']on[a-z]{3,}\s*=/i, markup))
+    refuse("add scripts, frames or handler attributes through HTML");
   apply(parse, inert, [markup]);
   checkTree(inert.content);
 };
@@ -152,7 +159,17 @@ forbid(Element.prototype, "setAttributeNode setAttributeNodeNS", "set an attribu
 forbid(NamedNodeMap.prototype, "setNamedItem setNamedItemNS", "set an attribute through its node; use setAttribute");
 before(HTMLIFrameElement.prototype, "srcdoc", () => refuse("set the attribute srcdoc"));
 
-const LINKING = [HTMLAnchorElement, HTMLAreaElement, HTMLIFrameElement, HTMLFrameElement, HTMLEmbedElement, HTMLObjectElement, HTMLFormElement, HTMLButtonElement, HTMLInputElement];
+const LINKING = [
+  HTMLAnchorElement,
+  HTMLAreaElement,
+  HTMLIFrameElement,
+  HTMLFrameElement,
+  HTMLEmbedElement,
+  HTMLObjectElement,
+  HTMLFormElement,
+  HTMLButtonElement,
+  HTMLInputElement,
+];
 for (const owner of [...LINKING, SVGAnimatedString]) {
   before(owner.prototype, "href src data action formAction baseVal", (_, args) => {
     args[0] = text(args[0]);
@@ -166,7 +183,11 @@ for (const owner of [...LINKING, SVGAnimatedString]) {
 }
 
 for (const owner of [HTMLInputElement, HTMLTextAreaElement]) {
-  before(owner.prototype, "value defaultValue valueAsNumber setRangeText type name autocomplete stepUp stepDown", refuseProtected);
+  before(
+    owner.prototype,
+    "value defaultValue valueAsNumber setRangeText type name autocomplete stepUp stepDown",
+    refuseProtected,
+  );
 }
 before(HTMLInputElement.prototype, "type", (self, args) => {
   if (self.value && fits(/password/i, text(args[0])) && toolsSayProtected(document)) refuse("change a protected field");
@@ -176,5 +197,9 @@ forbid(Document.prototype, "write writeln open execCommand", "write into the doc
 forbid(Document.prototype, "cookie", "use cookies; call browser_cookies");
 forbid(globalThis, "cookieStore", "use cookies; call browser_cookies");
 forbid(globalThis, "Worker SharedWorker setInterval XSLTProcessor", "start code that runs on by itself");
-forbid(Navigator.prototype, "serviceWorker clipboard credentials", "use service workers, the clipboard or stored credentials");
+forbid(
+  Navigator.prototype,
+  "serviceWorker clipboard credentials",
+  "use service workers, the clipboard or stored credentials",
+);
 keepToThisFrame();

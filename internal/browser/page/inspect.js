@@ -19,12 +19,15 @@ function readable(element) {
  * @param {string} text
  */
 const withoutSecrets = (element, text) =>
-  filled.filter((field) => field.textContent && contains(element, field)).reduce((rest, field) => rest.replace(field.textContent ?? "", ""), text);
+  filled
+    .filter((field) => field.textContent && contains(element, field))
+    .reduce((rest, field) => rest.replace(field.textContent ?? "", ""), text);
 
 /** @type {Record<string, (element: Element, name: string) => unknown>} */
 export const QUESTIONS = {
   textContent: (element) => withoutSecrets(element, element.textContent ?? ""),
-  innerText: (element) => withoutSecrets(element, /** @type {HTMLElement} */ (element).innerText ?? element.textContent),
+  innerText: (element) =>
+    withoutSecrets(element, /** @type {HTMLElement} */ (element).innerText ?? element.textContent),
   innerHTML: (element) => htmlOf(element).replace(/^<(?:"[^"]*"|[^">])*>|<\/[^>]+>$/g, ""),
   attribute: (element, name) => (name.toLowerCase() === "value" ? readable(element) : element).getAttribute(name),
   value(element) {
@@ -33,7 +36,12 @@ export const QUESTIONS = {
   },
   checked(element) {
     const state = checkedState(fieldOf(element));
-    if (state === undefined) throw new Problem("invalid", `${describe(element)} is not a checkbox, radio button or switch`, "Target one of those.");
+    if (state === undefined)
+      throw new Problem(
+        "invalid",
+        `${describe(element)} is not a checkbox, radio button or switch`,
+        "Target one of those.",
+      );
     return state === true;
   },
   visible: isVisible,

@@ -14,7 +14,11 @@ const SELF_CONTAINED = setOf("dialog grid listbox main menu menubar navigation t
 
 export const NOT_CONTENT = setOf("script style template noscript head title desc defs datalist");
 
-const CAPTIONS = new Map([["fieldset", "legend"], ["table", "caption"], ["svg", "title"]]);
+const CAPTIONS = new Map([
+  ["fieldset", "legend"],
+  ["table", "caption"],
+  ["svg", "title"],
+]);
 
 /** @typedef {{ seen: Set<Element>, referenced?: boolean, hiddenToo?: boolean }} Walk */
 
@@ -27,7 +31,9 @@ function fromReferences(element, walk) {
   if (!ids) return "";
   const root = /** @type {Document} */ (element.getRootNode());
   const labels = ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
-  return labels.map((label) => part(label, { seen: new Set(), referenced: true, hiddenToo: !label.checkVisibility() })).join(" ");
+  return labels
+    .map((label) => part(label, { seen: new Set(), referenced: true, hiddenToo: !label.checkVisibility() }))
+    .join(" ");
 }
 
 /**
@@ -118,6 +124,8 @@ export function nameOf(element, role = roleOf(element)) {
   return (
     given(element, walk) ||
     (FROM_CONTENT.has(role) ? tidy(fromContent(element, walk)) : "") ||
-    tidy(element.getAttribute("title") || element.getAttribute("placeholder") || element.getAttribute("aria-placeholder"))
+    tidy(
+      element.getAttribute("title") || element.getAttribute("placeholder") || element.getAttribute("aria-placeholder"),
+    )
   );
 }

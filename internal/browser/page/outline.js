@@ -15,7 +15,9 @@ export const listening = new WeakSet();
 export const frameIDs = new WeakMap();
 
 /** Roles that head an indented group; those of the second set only when they have a name. */
-const GROUPS = setOf("alert alertdialog banner complementary contentinfo dialog grid listbox main menu menubar navigation radiogroup search table tablist tree treegrid");
+const GROUPS = setOf(
+  "alert alertdialog banner complementary contentinfo dialog grid listbox main menu menubar navigation radiogroup search table tablist tree treegrid",
+);
 const NAMED_GROUPS = setOf("form group region tabpanel toolbar");
 const CELLS = setOf("cell columnheader gridcell rowheader");
 const INNER_CONTROLS = "a[href], button, input, select, textarea, [role], [tabindex]";
@@ -157,7 +159,12 @@ class Outline {
     const label = labelFor(element, role, name);
     const line = `${label} ${this.ref(element, label)}${statesOf(element, role)}`;
     const holdsValue = element.matches("select, textarea, :read-write");
-    if (!holdsValue && (shadowOf(element) ?? element).querySelector(INNER_CONTROLS)?.matches(":not(svg, img, [role=img], [role=presentation])")) {
+    if (
+      !holdsValue &&
+      (shadowOf(element) ?? element)
+        .querySelector(INNER_CONTROLS)
+        ?.matches(":not(svg, img, [role=img], [role=presentation])")
+    ) {
       this.group(line, body);
     } else if (!holdsValue && name && element.matches("[aria-label], [aria-labelledby], [role=combobox]")) {
       const shown = tidy(this.capture(body));
@@ -233,7 +240,8 @@ class Outline {
       this.group("", body);
       this.lead = "";
     } else if (tag === "iframe" || tag === "frame") {
-      if (isVisible(element)) this.group(this.named("iframe", element), () => this.add(`\u0003${frameIDs.get(element) ?? ""}\u0002`));
+      if (isVisible(element))
+        this.group(this.named("iframe", element), () => this.add(`\u0003${frameIDs.get(element) ?? ""}\u0002`));
     } else if (role === "img" || tag === "svg" || tag === "canvas" || tag === "video" || tag === "audio") {
       const line = this.named(role || (tag === "svg" ? "img" : tag), element);
       if (line !== "img" && style.visibility === "visible") this.add(line);

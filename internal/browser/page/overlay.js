@@ -19,27 +19,43 @@ function blank(element) {
   });
 }
 
-/**
- * Blanks protected fields that show their value, any copy of such a value, and the given frames.
- * @param {string[]} secrets
- * @param {(owner: Element) => boolean} isRefused
- */
-export function conceal(secrets, isRefused) {
-  const masked = (/** @type {Element} */ field) => field instanceof HTMLInputElement && field.type === "password";
-  const hidden = new Set([...filled.filter((field) => !masked(field)), ...selectAll("iframe, frame, embed, object").filter(isRefused)]);
-  /** @param {string} text */
-  const tells = (text) => secrets.some((secret) => text.includes(secret));
-  if (secrets.length > 0) {
-    for (const field of selectAll("input, textarea")) if (!masked(field) && tells(valueIn(field))) hidden.add(field);
-    for (const root of roots) {
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-      for (let text = walker.nextNode(); text; text = walker.nextNode()) {
-        const holder = text.parentElement ?? (root instanceof ShadowRoot ? root.host : null);
-        if (holder && tells(text.nodeValue ?? "")) hidden.add(holder);
-      }
+/** @param {Element} field */
+const masked = (field) => field instanceof HTMLInputElement && field.type === "password";
+
+/** Each text that a picture could show, with the element that holds it. */
+export function shownTexts() {
+  const fields = selectAll("input, textarea").filter((field) => !masked(field));
+  /** @type {[string, Element][]} */
+  const texts = fields.map((field) => [valueIn(field), field]);
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+      const holder = text.parentElement ?? (root instanceof ShadowRoot ? root.host : null);
+      if (holder && !holder.matches("script, style") && text.nodeValue?.trim()) texts.push([text.nodeValue, holder]);
     }
   }
-  hidden.forEach(blank);
+  return texts;
+}
+
+/**
+ * Blanks protected fields that show their value, the texts that tell a secret, and the given frames.
+ * @param {string[]} telling
+ * @param {(owner: Element) => boolean} isRefused
+ */
+export function conceal(telling, isRefused) {
+  const values = filled.map(valueIn).filter((value) => value.length > 3);
+  const tells = (/** @type {string} */ text) => telling.includes(text) || values.some((value) => text.includes(value));
+  const copies =
+    telling.length + values.length > 0
+      ? shownTexts()
+          .filter(([text]) => tells(text))
+          .map(([, holder]) => holder)
+      : [];
+  new Set([
+    ...filled.filter((field) => !masked(field)),
+    ...copies,
+    ...selectAll("iframe, frame, embed, object").filter(isRefused),
+  ]).forEach(blank);
 }
 
 /** @param {[Element, string][]} labels */

@@ -26,7 +26,11 @@ const elementAt = ({ x, y }) => innermost((root) => root.elementFromPoint(x, y))
  */
 function reaches(element, hit) {
   if (!hit) return false;
-  if (contains(element, hit) || (hit === enclosingControl(element) && getComputedStyle(element).pointerEvents === "none")) return true;
+  if (
+    contains(element, hit) ||
+    (hit === enclosingControl(element) && getComputedStyle(element).pointerEvents === "none")
+  )
+    return true;
   return hit.closest("label")?.control === element && !enclosingControl(hit);
 }
 
@@ -40,7 +44,13 @@ function pointsOn(element) {
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     return width > 0 && height > 0 ? [{ left, top, width, height }] : [];
   });
-  return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].flatMap(([across = 0, down = 0]) =>
+  return [
+    [0.5, 0.5],
+    [0.15, 0.5],
+    [0.85, 0.5],
+    [0.5, 0.15],
+    [0.5, 0.85],
+  ].flatMap(([across = 0, down = 0]) =>
     boxes.slice(0, 4).map((box) => ({ x: box.left + box.width * across, y: box.top + box.height * down })),
   );
 }
@@ -52,10 +62,15 @@ function pointsOn(element) {
 function covered(element, hit) {
   if (!hit) return notReady(element, "is outside the viewport, and scrolling does not bring it in");
   // The banner or dialog says more than the paragraph of it that was hit.
-  const floats = (/** @type {Element} */ box) => /fixed|sticky|absolute/.test(getComputedStyle(box).position) && !contains(box, element);
+  const floats = (/** @type {Element} */ box) =>
+    /fixed|sticky|absolute/.test(getComputedStyle(box).position) && !contains(box, element);
   const cover = closest(hit, floats) ?? hit;
   const id = cover.getAttribute("id");
-  return notReady(element, `is covered by ${describe(cover)}${id ? ` (#${id})` : ""}`, "Close or accept what covers it, then try again.");
+  return notReady(
+    element,
+    `is covered by ${describe(cover)}${id ? ` (#${id})` : ""}`,
+    "Close or accept what covers it, then try again.",
+  );
 }
 
 /**
@@ -136,14 +151,28 @@ let press;
 export function expectPress(element, point, plain) {
   const hit = elementAt(point);
   // The middle button pastes, and a double click selects for dragging.
-  if (!plain && isProtected(hit)) throw refusal(`${describe(element)} is a protected field, which takes only a plain click`);
+  if (!plain && isProtected(hit))
+    throw refusal(`${describe(element)} is a protected field, which takes only a plain click`);
   if (hit?.matches("iframe, frame, embed, object")) {
-    throw new Problem("invalid", `${describe(element)} shows another document at that point`, "Target an element inside the frame, by its ref.");
+    throw new Problem(
+      "invalid",
+      `${describe(element)} shows another document at that point`,
+      "Target an element inside the frame, by its ref.",
+    );
   }
   press = { element: surfaceOf(element), outcome: "none" };
 }
 
-export const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+export const PRESS_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 
 /**
  * Keeps a press from the page if something else moved under the pointer in the meantime.
@@ -164,5 +193,9 @@ export function confirmPress() {
   press = undefined;
   if (!element || outcome === "hit") return;
   if (outcome === "stopped") throw notReady(element, "moved or was covered as the pointer came down");
-  throw new Problem("not_actionable", `the press did not reach ${describe(element)}`, "Take a snapshot to see what the page did.");
+  throw new Problem(
+    "not_actionable",
+    `the press did not reach ${describe(element)}`,
+    "Take a snapshot to see what the page did.",
+  );
 }

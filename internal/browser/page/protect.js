@@ -33,7 +33,11 @@ function noteFlips(records) {
 }
 
 /** "userPassword2" and "card_number" read as words. @param {string | null} text */
-const words = (text) => (text ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\s_\-.[\]:*]+|\d+$/g, " ").trim();
+const words = (text) =>
+  (text ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[\s_\-.[\]:*]+|\d+$/g, " ")
+    .trim();
 
 /** @param {Element} field */
 function looksProtected(field) {
@@ -47,7 +51,9 @@ function looksProtected(field) {
   if (input && /^(email|search|url)$/.test(field.type)) return false;
   const hints = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name));
   // A sentence that mentions a password ("Why can't you reset your password?") names no such field.
-  return [...hints, labelOf(field)].map(words).some((hint) => hint.length < 60 && (PASSWORD.test(hint) || CODE_OR_CARD.test(hint)));
+  return [...hints, labelOf(field)]
+    .map(words)
+    .some((hint) => hint.length < 60 && (PASSWORD.test(hint) || CODE_OR_CARD.test(hint)));
 }
 
 /**

@@ -49,9 +49,12 @@ function rowOf(element) {
   for (let up = 0; row && up < 6; up++, row = parentOf(row)) {
     if (ROW.test(row.localName) || /^(row|listitem)$/.test(row.getAttribute("role") ?? "")) return textOfRow(row);
     const { localName } = row;
-    const twin = [row.nextElementSibling, row.previousElementSibling].find((sibling) => sibling?.localName === localName);
+    const twin = [row.nextElementSibling, row.previousElementSibling].find(
+      (sibling) => sibling?.localName === localName,
+    );
     if (labelled || !twin?.querySelector(CSS.escape(element.localName)) || !textOfRow(twin).includes(own)) continue;
-    if (twin.getAttribute("class") === row.getAttribute("class") && textOfRow(row).trim() !== own.trim()) return textOfRow(row);
+    if (twin.getAttribute("class") === row.getAttribute("class") && textOfRow(row).trim() !== own.trim())
+      return textOfRow(row);
   }
   return "";
 }
@@ -92,10 +95,12 @@ export function elementOf(id) {
   const ref = byID.get(id);
   const element = ref?.element.deref();
   const next = "Take a new snapshot and use a ref from it.";
-  if (!ref || !element?.isConnected) throw new Problem("stale_ref", `${ref?.label ?? "the element"} has left the page`, next);
+  if (!ref || !element?.isConnected)
+    throw new Problem("stale_ref", `${ref?.label ?? "the element"} has left the page`, next);
   const row = rowOf(element);
   // A hidden element has no name from its content; it is not actionable either.
-  if (row === ref.row && (!element.checkVisibility({ visibilityProperty: true }) || labelFor(element) === ref.label)) return element;
+  if (row === ref.row && (!element.checkVisibility({ visibilityProperty: true }) || labelFor(element) === ref.label))
+    return element;
   const place = row ? ` in ${JSON.stringify(tidy(row).slice(0, 120))}` : "";
   throw new Problem("stale_ref", `what was ${ref.label} has changed, and is now ${describe(element)}${place}`, next);
 }

@@ -14,6 +14,9 @@ import { closest, eachChild, isVisible, selectAll, tidy } from "./tree.js";
  * @typedef {Document | Element} Scope
  */
 
+/** The element of the action under way. @type {{ subject?: Element }} */
+export const action = {};
+
 /**
  * @param {Pattern | undefined} pattern
  * @returns {(text: string | null) => boolean}
@@ -92,7 +95,9 @@ function byRole(scope, { value, pattern, states = {} }) {
   const named = matcher(pattern);
   /** @param {Element} element */
   const exposed = (element) =>
-    (element instanceof HTMLOptionElement ? isVisible(element) : element.checkVisibility({ visibilityProperty: true })) &&
+    (element instanceof HTMLOptionElement
+      ? isVisible(element)
+      : element.checkVisibility({ visibilityProperty: true })) &&
     !closest(element, (ancestor) => ancestor.getAttribute("aria-hidden") === "true");
   return selectAll("*", scope).filter(
     (element) =>
@@ -110,7 +115,9 @@ function byRole(scope, { value, pattern, states = {} }) {
 function byXPath(scope, path) {
   const relative = scope instanceof Element && path.startsWith("/") ? `.${path}` : path;
   const result = document.evaluate(relative, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  return Array.from({ length: result.snapshotLength }, (_, i) => result.snapshotItem(i)).filter((node) => node instanceof Element);
+  return Array.from({ length: result.snapshotLength }, (_, i) => result.snapshotItem(i)).filter(
+    (node) => node instanceof Element,
+  );
 }
 
 /**
@@ -119,8 +126,13 @@ function byXPath(scope, path) {
  */
 function refuseProbing(selector) {
   const spelled = filled.some((field) => field.getAttribute("value") || field.textContent);
-  if (spelled && /value|\\|@\*|attribute\s*::|text\s*\(|string|contains|starts-with|normalize|\.\s*[=!<>)]/i.test(selector)) {
-    throw refusal("this selector could read a protected field that the page holds; use a ref, a role or a plain CSS selector");
+  if (
+    spelled &&
+    /value|\\|@\*|attribute\s*::|text\s*\(|string|contains|starts-with|normalize|\.\s*[=!<>)]/i.test(selector)
+  ) {
+    throw refusal(
+      "this selector could read a protected field that the page holds; use a ref, a role or a plain CSS selector",
+    );
   }
   return selector;
 }
@@ -136,11 +148,15 @@ function search(scope, step) {
   switch (kind) {
     case "ref":
       return [elementOf(step.number ?? 0)];
+    case "subject":
+      return action.subject ? [action.subject] : [];
     case "css":
       // :scope cannot reach siblings, and a combinator may start the selector.
       if (scope instanceof Element && /^[+~]/.test(value)) {
         const place = [...(scope.parentElement?.children ?? [])].indexOf(scope) + 1;
-        return [...(scope.parentElement?.querySelectorAll(`:scope > :nth-child(${place}) ${refuseProbing(value)}`) ?? [])];
+        return [
+          ...(scope.parentElement?.querySelectorAll(`:scope > :nth-child(${place}) ${refuseProbing(value)}`) ?? []),
+        ];
       }
       return selectAll(refuseProbing(value.startsWith(">") ? `:scope ${value}` : value), scope);
     case "xpath":
@@ -150,11 +166,14 @@ function search(scope, step) {
     case "role":
       return byRole(scope, step);
     case "label":
-      return selectAll("input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]", scope).filter(
-        (element) => matches(labelOf(element) || null),
-      );
+      return selectAll(
+        "input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]",
+        scope,
+      ).filter((element) => matches(labelOf(element) || null));
     default:
-      return selectAll(`[${value}]`, scope).filter((element) => !(value === "value" && isProtected(element)) && matches(element.getAttribute(value)));
+      return selectAll(`[${value}]`, scope).filter(
+        (element) => !(value === "value" && isProtected(element)) && matches(element.getAttribute(value)),
+      );
   }
 }
 
@@ -206,7 +225,11 @@ export function resolveAll(target) {
   } catch (error) {
     if (!(error instanceof DOMException || error instanceof SyntaxError || error instanceof TypeError)) throw error;
     const cause = error.message.replace(/^Failed to execute .*?: /, "");
-    throw new Problem("invalid", `${target.text} is not a valid target: ${cause}`, 'Give a ref, CSS, XPath, text=Save or role=button[name="Save"].');
+    throw new Problem(
+      "invalid",
+      `${target.text} is not a valid target: ${cause}`,
+      'Give a ref, CSS, XPath, text=Save or role=button[name="Save"].',
+    );
   }
 }
 
@@ -218,11 +241,20 @@ export function resolve(target) {
   const all = resolveAll(target);
   const visible = all.length > 1 && !target.first ? all.filter(isVisible) : [];
   const [element] = visible.length > 0 ? visible : all;
-  if (!element) throw new Problem("not_found", `nothing matches ${target.text}`, "Take a snapshot to see what the page holds.").forNow();
+  if (!element)
+    throw new Problem(
+      "not_found",
+      `nothing matches ${target.text}`,
+      "Take a snapshot to see what the page holds.",
+    ).forNow();
   const rivals = visible.length > 0 || target.first ? visible : all;
   if (rivals.length > 1) {
     const listed = rivals.slice(0, 10).map(describe).join("; ");
-    const problem = new Problem("ambiguous", `${target.text} matches ${rivals.length} elements: ${listed}`, "Use one of these refs, or a narrower target.");
+    const problem = new Problem(
+      "ambiguous",
+      `${target.text} matches ${rivals.length} elements: ${listed}`,
+      "Use one of these refs, or a narrower target.",
+    );
     throw visible.length > 0 ? problem : problem.forNow();
   }
   return element;

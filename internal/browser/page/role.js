@@ -12,19 +12,59 @@ export const CONTROLS = setOf(
 
 const BY_TAG = new Map(
   Object.entries({
-    article: "article", aside: "complementary", blockquote: "blockquote", button: "button", details: "group",
-    dialog: "dialog", fieldset: "group", figure: "figure", form: "form", h1: "heading", h2: "heading", h3: "heading",
-    h4: "heading", h5: "heading", h6: "heading", hr: "separator", li: "listitem", main: "main", menu: "list",
-    meter: "meter", nav: "navigation", ol: "list", optgroup: "group", option: "option", output: "status",
-    p: "paragraph", progress: "progressbar", search: "search", summary: "button", table: "table", tbody: "rowgroup",
-    td: "cell", textarea: "textbox", tfoot: "rowgroup", thead: "rowgroup", tr: "row", ul: "list",
+    article: "article",
+    aside: "complementary",
+    blockquote: "blockquote",
+    button: "button",
+    details: "group",
+    dialog: "dialog",
+    fieldset: "group",
+    figure: "figure",
+    form: "form",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    hr: "separator",
+    li: "listitem",
+    main: "main",
+    menu: "list",
+    meter: "meter",
+    nav: "navigation",
+    ol: "list",
+    optgroup: "group",
+    option: "option",
+    output: "status",
+    p: "paragraph",
+    progress: "progressbar",
+    search: "search",
+    summary: "button",
+    table: "table",
+    tbody: "rowgroup",
+    td: "cell",
+    textarea: "textbox",
+    tfoot: "rowgroup",
+    thead: "rowgroup",
+    tr: "row",
+    ul: "list",
   }),
 );
 
 const BY_INPUT_TYPE = new Map(
   Object.entries({
-    button: "button", checkbox: "checkbox", file: "button", hidden: "", image: "button", number: "spinbutton",
-    radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button",
+    button: "button",
+    checkbox: "checkbox",
+    file: "button",
+    hidden: "",
+    image: "button",
+    number: "spinbutton",
+    radio: "radio",
+    range: "slider",
+    reset: "button",
+    search: "searchbox",
+    submit: "button",
   }),
 );
 
@@ -36,7 +76,9 @@ function nativeRole(element, tag) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || element.hasAttribute("onclick") ? "link" : "";
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || element.hasAttribute("onclick")
+        ? "link"
+        : "";
     case "input": {
       const { type, list } = /** @type {HTMLInputElement} */ (element);
       return list && type !== "range" ? "combobox" : (BY_INPUT_TYPE.get(type) ?? "textbox");
@@ -48,7 +90,9 @@ function nativeRole(element, tag) {
     case "img":
       return element.getAttribute("alt") === "" ? "" : "img";
     case "th":
-      return element.getAttribute("scope") === "row" || element.nextElementSibling?.localName === "td" ? "rowheader" : "columnheader";
+      return element.getAttribute("scope") === "row" || element.nextElementSibling?.localName === "td"
+        ? "rowheader"
+        : "columnheader";
     case "section":
       return element.matches("[aria-label], [aria-labelledby]") ? "region" : "";
     case "header":
@@ -56,7 +100,9 @@ function nativeRole(element, tag) {
       if (element.closest("article, aside, main, nav, section")) return "";
       return tag === "header" ? "banner" : "contentinfo";
   }
-  return /^(|true|plaintext-only)$/.test(element.getAttribute("contenteditable") ?? "no") ? "textbox" : (BY_TAG.get(tag) ?? "");
+  return /^(|true|plaintext-only)$/.test(element.getAttribute("contenteditable") ?? "no")
+    ? "textbox"
+    : (BY_TAG.get(tag) ?? "");
 }
 
 /**
@@ -66,7 +112,11 @@ function nativeRole(element, tag) {
 export function roleOf(element, tag = element.localName) {
   if (!element.hasAttributes() && BY_TAG.has(tag)) return BY_TAG.get(tag) ?? "";
   const native = nativeRole(element, tag);
-  const given = element.getAttribute("role")?.trim().toLowerCase().match(/^[a-z-]+/)?.[0];
+  const given = element
+    .getAttribute("role")
+    ?.trim()
+    .toLowerCase()
+    .match(/^[a-z-]+/)?.[0];
   if (!given) return native;
   if (given === "none" || given === "presentation") return CONTROLS.has(native) ? native : "";
   return given === "image" ? "img" : given;
@@ -86,7 +136,8 @@ export function checkedState(element) {
 }
 
 /** @param {Element} element */
-export const isDisabled = (element) => element.matches(":disabled") || element.closest('[aria-disabled="true"]') !== null;
+export const isDisabled = (element) =>
+  element.matches(":disabled") || element.closest('[aria-disabled="true"]') !== null;
 
 /** @param {Element} element */
 export const isSelected = (element) =>
@@ -103,7 +154,8 @@ export function expandedState(element) {
 }
 
 /** @param {Element} heading */
-export const levelOf = (heading) => Number(heading.getAttribute("aria-level") ?? heading.localName.match(/^h(\d)$/)?.[1] ?? 2);
+export const levelOf = (heading) =>
+  Number(heading.getAttribute("aria-level") ?? heading.localName.match(/^h(\d)$/)?.[1] ?? 2);
 
 /**
  * The control that a click on this element would operate, if any.

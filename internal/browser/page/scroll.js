@@ -5,13 +5,18 @@ import { closest, selectAll } from "./tree.js";
 const page = () => document.scrollingElement ?? document.documentElement;
 
 /** @param {Element} element */
-const scrolls = (element) => element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
+const scrolls = (element) =>
+  element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
 
 /** Apps often fix the page and scroll one large box in it. */
 function mainScroller() {
   if (page().scrollHeight > page().clientHeight + 1) return page();
   const area = (/** @type {Element} */ box) => box.clientWidth * box.clientHeight;
-  return selectAll("*").filter(scrolls).sort((a, b) => area(b) - area(a))[0] ?? page();
+  return (
+    selectAll("*")
+      .filter(scrolls)
+      .sort((a, b) => area(b) - area(a))[0] ?? page()
+  );
 }
 
 let last = { box: /** @type {Element | undefined} */ (undefined), height: 0 };

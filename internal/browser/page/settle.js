@@ -20,6 +20,16 @@ export const nextFrame = () =>
     setTimeout(resolve, 50);
   });
 
+/** What the page has asked the browser for, of which the host has yet to hear. */
+export const intent = { downloading: false };
+
+/** @type {EventTarget | undefined} */ (Reflect.get(globalThis, "navigation"))?.addEventListener(
+  "navigate",
+  (event) => {
+    intent.downloading ||= Reflect.get(event, "downloadRequest") !== null;
+  },
+);
+
 /** When a script last set each element's style. @type {WeakMap<Node, number>} */
 const restyled = new WeakMap();
 const restyles = new MutationObserver((records) => {
@@ -56,14 +66,19 @@ export function isMoving(element) {
 const permanent = new WeakSet();
 
 function loadingIndicators() {
-  const found = [...document.querySelectorAll('[aria-busy="true"], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')];
+  const found = [
+    ...document.querySelectorAll('[aria-busy="true"], progress:indeterminate, [role=progressbar]:not([aria-valuenow])'),
+  ];
   if (/loading|please wait/i.test(document.body?.textContent ?? "")) {
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     for (let text = walker.nextNode(); text; text = walker.nextNode()) {
-      if (text.parentElement && /^\s*(loading|please wait)([\w ]{0,30}(\.\.\.|…))?\s*$/i.test(text.nodeValue ?? "")) found.push(text.parentElement);
+      if (text.parentElement && /^\s*(loading|please wait)([\w ]{0,30}(\.\.\.|…))?\s*$/i.test(text.nodeValue ?? ""))
+        found.push(text.parentElement);
     }
   }
-  return found.filter((element) => !permanent.has(element) && isVisible(element) && element.getBoundingClientRect().top < innerHeight);
+  return found.filter(
+    (element) => !permanent.has(element) && isVisible(element) && element.getBoundingClientRect().top < innerHeight,
+  );
 }
 
 export function giveUpOnIndicators() {
@@ -79,7 +94,8 @@ export async function quiet(drawn) {
   const changes = new MutationObserver(() => {
     changed = true;
   });
-  for (const root of roots) changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  for (const root of roots)
+    changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   if (drawn) await nextFrame();
   for (let turn = 0; changed && turn < 20; turn++) {
     changed = false;

@@ -29,10 +29,16 @@ function valueState(element, role) {
     value = [...(element.files ?? [])].map((file) => file.name).join(", ");
   } else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     value = `${element.value}/${element.max}`;
-  } else if (/^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role) && element.matches("input, textarea, :read-write")) {
+  } else if (
+    /^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role) &&
+    element.matches("input, textarea, :read-write")
+  ) {
     if (isProtected(element)) return valueIn(element) ? " protected filled" : " protected";
-    if (element instanceof HTMLInputElement && /date|time|month|week|color/.test(element.type)) text = ` type=${element.type}`;
-    value = element.matches("input, textarea") ? valueIn(element) : /** @type {HTMLElement} */ (element).innerText.trim();
+    if (element instanceof HTMLInputElement && /date|time|month|week|color/.test(element.type))
+      text = ` type=${element.type}`;
+    value = element.matches("input, textarea")
+      ? valueIn(element)
+      : /** @type {HTMLElement} */ (element).innerText.trim();
   }
   return value ? `${text} value=${JSON.stringify(value)}` : text;
 }

@@ -56,7 +56,10 @@ function sheets() {
 }
 
 /** A selector for the elements that show something else under the pointer, or "". */
-export const hoverTriggers = () => sheets().flatMap((sheet) => sheet.hoverTriggers).join(",");
+export const hoverTriggers = () =>
+  sheets()
+    .flatMap((sheet) => sheet.hoverTriggers)
+    .join(",");
 
 /**
  * The text that CSS puts before or after an element.

@@ -1,25 +1,31 @@
 // Glovebox's own script in each document. It runs in an isolated world, which
 // neither the page nor an agent's code can reach, and answers the host's calls.
 
-import { beginFill, confirmFill, fieldOf, fillSecret } from "./fill.js";
+import { beginFill, confirmFill, fieldOf, fillSecret, submitterOf, takesFiles } from "./fill.js";
 import { htmlOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { frameIDs, listening, outline } from "./outline.js";
-import { clearOverlay, conceal, drawLabels } from "./overlay.js";
+import { clearOverlay, conceal, drawLabels, shownTexts } from "./overlay.js";
 import { aim, checkPress, confirmPress, expectPress, notReady, PRESS_EVENTS, throughFrame } from "./pointer.js";
 import { Problem } from "./problem.js";
-import { blockProtectedEdit, exemption, filled, isProtected, refusal, surveyFields, valueIn, watchFlips } from "./protect.js";
+import {
+  blockProtectedEdit,
+  exemption,
+  filled,
+  isProtected,
+  refusal,
+  surveyFields,
+  valueIn,
+  watchFlips,
+} from "./protect.js";
 import { describe, elementOf, followRelabel, forgetRows } from "./refs.js";
-import { resolve, resolveAll } from "./resolve.js";
+import { action, resolve, resolveAll } from "./resolve.js";
 import { scroll, scrolled } from "./scroll.js";
-import { giveUpOnIndicators, nextFrame, quiet, watchMotion } from "./settle.js";
+import { giveUpOnIndicators, intent, nextFrame, quiet, watchMotion } from "./settle.js";
 import { forgetStyles } from "./styles.js";
-import { closedRoots, findRoots, focused, isVisible, roots, selectAll, tidy } from "./tree.js";
+import { census, closedRoots, findRoots, focused, isVisible, selectAll, tidy } from "./tree.js";
 
 /** @typedef {import("./resolve.js").Target} Target */
-
-/** The element of the action under way. @type {Element | undefined} */
-let subject;
 
 /** @param {Element} element */
 function frameOf(element) {
@@ -46,25 +52,39 @@ const OPERATIONS = {
   title: () => document.title,
   ask: (element, { question, name }) => QUESTIONS[question]?.(element, name),
   frameOf,
-  census: () => roots.reduce((count, root) => count + root.querySelectorAll("*").length, 0),
-  survey: () => ({ filled: filled.length > 0, origin: self.origin }),
+  census,
+  survey: () => ({
+    filled: filled.length > 0,
+    any: selectAll("input, textarea").some(isProtected),
+    origin: self.origin,
+  }),
 
   async aim(element, { press, plain, position }) {
     const point = await aim(element, { disabledToo: !press, position });
     if (press) expectPress(element, point, plain);
-    subject = element;
+    action.subject = element;
     return point;
   },
   grip(element) {
     if (isProtected(element)) throw refusal(`${describe(element)} is a protected field`);
     return aim(element);
   },
+  middle(element) {
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return { x: left + width / 2, y: top + height / 2 };
+  },
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
-    subject = fieldOf(element);
+    action.subject = fieldOf(element);
     return beginFill(element, args);
   },
-  fillSecret,
+  fillSecret(element, args) {
+    action.subject = fieldOf(element);
+    return fillSecret(element, args);
+  },
+  takesFiles: (element, { count }) => takesFiles(fieldOf(element), count),
+  submitter: () => submitterOf(action.subject),
   focus(element) {
     /** @type {HTMLElement} */ (element).focus();
     if (!element.matches(":focus-within, html, body")) throw notReady(element, "does not take the focus");
@@ -73,7 +93,8 @@ const OPERATIONS = {
   keyboardOwner(_, { edits }) {
     const element = focused();
     if (element?.matches("iframe, frame, embed, object")) return frameOf(element);
-    if (element && edits && isProtected(element)) throw refusal(`the focus is in ${describe(element)}, a protected field`);
+    if (element && edits && isProtected(element))
+      throw refusal(`the focus is in ${describe(element)}, a protected field`);
     return "";
   },
   scroll: (element, { by }) => scroll(element === document.documentElement ? undefined : element, by),
@@ -82,8 +103,10 @@ const OPERATIONS = {
   async settle(_, { drawn }) {
     confirmPress();
     const loading = await quiet(drawn);
-    if (subject) followRelabel(subject);
-    return loading;
+    if (action.subject) followRelabel(action.subject);
+    const { downloading } = intent;
+    intent.downloading = false;
+    return { loading, downloading };
   },
   confirmFill,
   giveUp: giveUpOnIndicators,
@@ -99,7 +122,8 @@ const OPERATIONS = {
     const { left, top } = owner.getBoundingClientRect();
     return { x: left + owner.clientLeft, y: top + owner.clientTop };
   },
-  conceal: (_, { secrets, readable }) => conceal(secrets, (owner) => !readable.includes(frameIDs.get(owner))),
+  texts: () => shownTexts().map(([text]) => text),
+  conceal: (_, { telling, readable }) => conceal(telling, (owner) => !readable.includes(frameIDs.get(owner))),
   label: (_, { labels }) => drawLabels(Object.entries(labels).map(([text, id]) => [elementOf(Number(id)), text])),
   clearOverlay,
 };
@@ -118,7 +142,11 @@ const OVER_ALL = {
     };
     addEventListener(channel, send, { once: true });
     if (elements.some((element) => /** @type {ShadowRoot} */ (element.getRootNode()).mode === "closed")) {
-      throw new Problem("denied", "page JS cannot reach into a closed shadow root", "Read the element with a snapshot or extract.");
+      throw new Problem(
+        "denied",
+        "page JS cannot reach into a closed shadow root",
+        "Read the element with a snapshot or extract.",
+      );
     }
   },
 };
@@ -127,8 +155,11 @@ const OVER_ALL = {
 const signals = () => ({
   SignIn: true,
   Title: document.title,
-  SiteName: document.querySelector('meta[property="og:site_name"], meta[name=application-name]')?.getAttribute("content") ?? "",
-  Headings: selectAll("h1, h2").slice(0, 20).map((heading) => tidy(heading.textContent).slice(0, 200)),
+  SiteName:
+    document.querySelector('meta[property="og:site_name"], meta[name=application-name]')?.getAttribute("content") ?? "",
+  Headings: selectAll("h1, h2")
+    .slice(0, 20)
+    .map((heading) => tidy(heading.textContent).slice(0, 200)),
   Text: (document.body?.innerText ?? "").replace(/^([\s\S]{4000})[\s\S]+([\s\S]{4000})$/, "$1 $2"),
 });
 
@@ -143,7 +174,8 @@ function listen() {
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
   if (SETTINGS.attended) return; // a person at the window may type a password
-  for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"]) addEventListener(type, blockProtectedEdit, true);
+  for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"])
+    addEventListener(type, blockProtectedEdit, true);
 }
 
 /** Values of protected fields that the host already knows to hide. @type {Set<string>} */
@@ -154,14 +186,20 @@ async function answer({ operation, target, args, trusted, cleared }) {
   exemption.granted = trusted;
   for (const refresh of [listen, findRoots, watchMotion, forgetStyles, forgetRows]) refresh();
   if (surveyFields() && !cleared) return { signals: signals() };
-  const secrets = filled.flatMap((field) => [valueIn(field), field.getAttribute("value") ?? ""]).filter((value) => value && !reported.has(value));
+  const secrets = filled
+    .flatMap((field) => [valueIn(field), field.getAttribute("value") ?? ""])
+    .filter((value) => value && !reported.has(value));
   for (const value of secrets) reported.add(value);
   try {
     const overAll = OVER_ALL[operation];
     if (overAll && target && !args.one) return { secrets, value: overAll(resolveAll(target), args) };
     const element = target ? resolve(target) : (document.documentElement ?? document.createElement("html"));
     const chosen = target && describe(element);
-    return { secrets, chosen, value: await (overAll ? overAll([element], args) : OPERATIONS[operation]?.(element, args)) };
+    return {
+      secrets,
+      chosen,
+      value: await (overAll ? overAll([element], args) : OPERATIONS[operation]?.(element, args)),
+    };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return { secrets, problem: { ...error, message: error.message } };
@@ -173,18 +211,20 @@ Object.assign(globalThis, {
   glovebox: async (request) => JSON.stringify(await answer(JSON.parse(request))),
 
   /**
-   * Takes in a node that only the debugger could find.
-   * @param {Node} node
-   * @param {string} as "root", "listener", or the id of the frame that the node holds
+   * Takes in nodes that only the debugger could find.
+   * @param {string[]} kinds for each: "root", "listener", or the id of the frame that the node holds
+   * @param {Node[]} nodes
    */
-  adopt(node, as) {
-    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-    else if (node instanceof Element && as === "listener") listening.add(node);
-    else if (node instanceof Element) frameIDs.set(node, as);
+  adopt(kinds, ...nodes) {
+    for (const [i, node] of nodes.entries()) {
+      if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+      else if (node instanceof Element && kinds[i] === "listener") listening.add(node);
+      else if (node instanceof Element) frameIDs.set(node, kinds[i] ?? "");
+    }
   },
 
   /** The element of the action under way, for commands that take a node. */
-  subject: () => subject,
+  subject: () => action.subject,
 });
 
 listen();

@@ -30,6 +30,20 @@ export function findRoots() {
   roots = [document, ...shadowRootsIn(document)];
 }
 
+/** Counts what the debugger's search for "<" finds: every element, and the texts and comments that hold one. */
+export function census() {
+  let count = 0;
+  for (const root of roots) {
+    count += root.querySelectorAll("*").length;
+    const texts = document.createTreeWalker(
+      root === document ? (document.documentElement ?? root) : root,
+      NodeFilter.SHOW_TEXT | NodeFilter.SHOW_COMMENT,
+    );
+    for (let text = texts.nextNode(); text; text = texts.nextNode()) if (text.nodeValue?.includes("<")) count++;
+  }
+  return count;
+}
+
 /**
  * querySelectorAll through shadow roots.
  * @param {string} selector

@@ -1,32 +1,38 @@
 /**
- * Copies one of the page's globals as JSON, in the page's world and without side effects.
+ * Copies one of the page's globals as JSON, in the page's world. V8 checks it for side effects, and so
+ * allows neither Object.fromEntries nor an assignment to an outer variable.
  * Functions become a mark, so that calling one can say why it fails.
  * @param {unknown} global
  */
 export default function (global) {
-  let budget = 500_000;
+  const budget = { left: 500_000 };
+  const FUNCTION = JSON.stringify("\u0000function");
   /**
    * @param {any} value
    * @param {unknown[]} path
-   * @returns {unknown}
+   * @returns {string | undefined}
    */
   const copy = (value, path) => {
-    if (--budget < 0) throw new RangeError("too large");
-    if (typeof value === "function") return "\u0000function";
-    if (typeof value === "bigint") return `${value}`;
-    if (typeof value !== "object" || value === null) return value;
-    if (value instanceof Date) return Number.isNaN(value.getTime()) ? null : value.toISOString();
+    if (--budget.left < 0) throw new RangeError("too large");
+    if (typeof value === "function") return FUNCTION;
+    if (typeof value === "bigint") return `"${value}"`;
+    if (typeof value !== "object" || value === null) return JSON.stringify(value);
+    if (value instanceof Date) return Number.isNaN(value.getTime()) ? "null" : `"${value.toISOString()}"`;
     if (value instanceof EventTarget || path.includes(value) || path.length > 100) return undefined;
     const inner = [...path, value];
-    if (Array.isArray(value) || value instanceof Set) return [...value].map((item) => copy(item, inner));
-    const methods = Object.getPrototypeOf(value) === Object.prototype ? [] : Object.getOwnPropertyNames(Object.getPrototypeOf(value) ?? {});
-    const entries = value instanceof Map ? [...value] : Object.keys(value).map((key) => [key, value[key]]);
-    const isMethod = (/** @type {string} */ key) =>
-      key !== "constructor" && typeof Object.getOwnPropertyDescriptor(Object.getPrototypeOf(value), key)?.value === "function";
-    return Object.fromEntries([
-      ...(value instanceof Map ? [] : methods.filter(isMethod).map((key) => [key, "\u0000function"])),
-      ...entries.map(([key, item]) => [key, copy(item, inner)]),
-    ]);
+    if (Array.isArray(value) || value instanceof Set)
+      return `[${[...value].map((item) => copy(item, inner) ?? "null")}]`;
+    const entries = value instanceof Map ? [...value] : [...methodsOf(value), ...Object.entries(value)];
+    const members = entries.map(([key, item]) => [JSON.stringify(`${key}`), copy(item, inner)]);
+    return `{${members.filter(([, json]) => json).map((member) => member.join(":"))}}`;
   };
-  return JSON.stringify(copy(global, []));
+  /** @param {object} instance */
+  const methodsOf = (instance) => {
+    const kind = Object.getPrototypeOf(instance);
+    const names = kind && kind !== Object.prototype ? Object.getOwnPropertyNames(kind) : [];
+    return names
+      .map((name) => [name, Object.getOwnPropertyDescriptor(kind, name)?.value])
+      .filter(([name, member]) => name !== "constructor" && typeof member === "function");
+  };
+  return copy(global, []);
 }

@@ -14,7 +14,11 @@ export default function (code, args, limit) {
       if (value instanceof Element) return `<${value.localName}>`;
       if (value instanceof Error) return { name: value.name, message: value.message };
       if (value instanceof Map) return Object.fromEntries(value);
-      const listed = value instanceof Set || value instanceof NodeList || value instanceof HTMLCollection || value instanceof DOMTokenList;
+      const listed =
+        value instanceof Set ||
+        value instanceof NodeList ||
+        value instanceof HTMLCollection ||
+        value instanceof DOMTokenList;
       return listed ? [...value] : value;
     });
     return json !== undefined && json.length > limit ? json.length : json;

@@ -1,0 +1,168 @@
+package hostfuncs
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"glovebox/internal/browser"
+	"glovebox/internal/locator"
+	"glovebox/internal/session"
+	"glovebox/runtime/fault"
+)
+
+// How long browser operations wait unless timeout_ms says otherwise.
+const (
+	targetTimeout     = 5 * time.Second
+	waitTimeout       = 10 * time.Second
+	navigationTimeout = 30 * time.Second
+	maxTimeout        = 10 * time.Minute
+)
+
+// inSession are the arguments of every browser operation.
+type inSession struct {
+	Session   string  `json:"session,omitempty"`
+	TimeoutMS *uint32 `json:"timeout_ms,omitempty"`
+}
+
+// inTab are those of one that acts on a tab.
+type inTab struct {
+	inSession
+	Tab string `json:"tab,omitempty" guest:"only"`
+}
+
+func (a inSession) timeout(usual time.Duration) time.Duration {
+	if a.TimeoutMS == nil {
+		return usual
+	}
+	return min(milliseconds(*a.TimeoutMS), maxTimeout)
+}
+
+func milliseconds(n uint32) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// target is a ref, a selector or a chain of them, parsed as it is decoded.
+type target struct{ browser.Target }
+
+func (t *target) UnmarshalJSON(raw []byte) (err error) {
+	var text string
+	if json.Unmarshal(raw, &text) != nil {
+		return fault.New(fault.Invalid, "a target is a string, got %.80s", raw).Try(`Give a ref such as "@e12", or a selector.`)
+	}
+	if text != "" {
+		t.Target, err = locator.Parse(text)
+	}
+	return err
+}
+
+// element is a target that may not be left empty.
+type element struct{ target }
+
+func (e *element) UnmarshalJSON(raw []byte) error {
+	if err := e.target.UnmarshalJSON(raw); err != nil || len(e.Steps) > 0 {
+		return err
+	}
+	return fault.New(fault.Invalid, "the target is empty").Try(`Give a ref such as "@e12", or a selector.`)
+}
+
+// Browser returns the browser context of the caller's session. Chrome starts when that is first used.
+func (c *Call) Browser(sessionName string) (*browser.Context, error) {
+	s, err := c.Session(sessionName)
+	if err != nil {
+		return nil, err
+	}
+	context := s.Browser(func() *browser.Context { return c.Chrome.NewContext(c.browserConfig(s)) })
+	if c.Run != nil {
+		heldFor[watched](c.Run).start(c.Run, s, context)
+	}
+	return context, nil
+}
+
+// browserConfig outlives the call, so it asks the dispatcher for the profile each time.
+func (c *Call) browserConfig(s *session.Session) browser.Config {
+	d, client := c.Dispatcher, c.Client
+	return browser.Config{
+		Headed: c.Profile.Browser.Headed, UserDataDir: c.Profile.Browser.UserDataDir,
+		Dialer: s.Dialer, Taint: &s.Taint, Interceptors: &s.Interceptors, Learned: &s.Learned,
+		Started: func(ctx context.Context, started *browser.Context) error {
+			return s.HTTP.ShareCookies(ctx, browser.Jar{Context: started})
+		},
+		// On a goroutine of its own: a fetch that finds Chrome gone holds the cookies' lock.
+		Lost:    func() { go s.HTTP.ShareCookies(context.Background(), nil) }, //nolint:errcheck // nil cannot fail
+		Refused: func(url string, err error) { d.auditConnection(client, s.Name, url, err) },
+		Chose: func(target, element string) {
+			d.Log.Debug().Str("target", target).Func(func(e *zerolog.Event) {
+				e.Str("element", s.Learned.RedactString(s.Dialer.Policy().RedactString(element)))
+			}).Msg("resolved")
+		},
+		Save: func(name string, content io.Reader) (Saved, error) {
+			return d.newCall(Caller{Client: client}).Save(name, content)
+		},
+	}
+}
+
+// tab returns the tab that a call means: the one that it names, the one that holds its ref, or the current one.
+func (c *Call) tab(ctx context.Context, in inTab, patience time.Duration, targets ...browser.Target) (browser.Tab, error) {
+	return c.chooseTab(ctx, in.inSession, patience, browser.Choice{Match: in.Tab, Targets: targets})
+}
+
+func (c *Call) chooseTab(ctx context.Context, in inSession, patience time.Duration, choice browser.Choice) (browser.Tab, error) {
+	context, err := c.Browser(in.Session)
+	if err != nil {
+		return browser.Tab{}, err
+	}
+	tab, err := context.Tab(ctx, choice)
+	tab.Timeout = in.timeout(patience)
+	return tab, err
+}
+
+// watched is the browser contexts that a run has used.
+type watched struct {
+	mu      sync.Mutex
+	publish map[*browser.Context]func(browser.Event)
+}
+
+// start has dialogs treated as a script expects, until the run ends.
+func (w *watched) start(run *Run, s *session.Session, context *browser.Context) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.publish[context] != nil {
+		return
+	}
+	if w.publish == nil {
+		w.publish = map[*browser.Context]func(browser.Event){}
+	}
+	w.publish[context] = func(event browser.Event) { run.Publish(json.RawMessage(s.Learned.Redact(mustMarshal(event)))) }
+	context.Watch(&browser.Watcher{})
+	run.OnEnd(func() { context.Watch(nil) })
+}
+
+func (w *watched) listen(context *browser.Context, kinds []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	context.Watch(&browser.Watcher{Kinds: kinds, Publish: w.publish[context]})
+}
+
+func init() {
+	declare(Operation{
+		Name:        "browser_watch",
+		Description: "Set which kinds of page event the guest hears of, as {kind, tab, detail}.",
+		Listing:     Hidden,
+		Local:       true,
+		Prompt:      true,
+		PageText:    true,
+	}, func(_ context.Context, call *Call, args struct {
+		inSession
+		Kinds []string `json:"kinds"`
+	},
+	) (any, error) {
+		context, err := call.Browser(args.Session)
+		if err == nil {
+			heldFor[watched](call.Run).listen(context, args.Kinds)
+		}
+		return nil, err
+	})
+}

@@ -1,0 +1,95 @@
+package hostfuncs
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"strings"
+
+	"glovebox/internal/browser"
+	"glovebox/runtime/fault"
+)
+
+// maxInlineImage is the largest picture that goes into an agent's reply. Clients refuse much more.
+const maxInlineImage = 3 << 20
+
+func init() {
+	declare(Operation{
+		Name:        "browser_screenshot",
+		Description: "Picture the viewport, the full page or a target. labels draws the refs; name stores it as an artifact instead.",
+		Details:     "Protected fields and refused frames are blank. Guests get `{artifact, size, path}`, as does a picture of over 3 MiB.",
+		Listing:     Core, Guests: true,
+	}, screenshot)
+	declare(Operation{
+		Name:        "browser_pdf",
+		Description: "Print the page to a PDF artifact. Returns {artifact, size, path}.",
+		Guests:      true,
+	}, pdf)
+}
+
+type screenshotArgs struct {
+	Target   target `json:"target,omitzero" type:"string"`
+	FullPage bool   `json:"full_page,omitempty"`
+	Format   string `json:"format,omitempty" enum:"png,jpeg"`
+	Quality  uint8  `json:"quality,omitempty" guest:"only"`
+	Labels   bool   `json:"labels,omitempty"`
+	Name     string `json:"name,omitempty"`
+	inTab
+}
+
+// picture is an image in a reply.
+type picture struct {
+	data  []byte
+	mime  string
+	notes []string
+}
+
+func (p picture) Image() ([]byte, string) { return p.data, p.mime }
+func (p picture) Text() string            { return strings.Join(p.notes, "\n") }
+
+func screenshot(ctx context.Context, call *Call, args screenshotArgs) (any, error) {
+	if args.Quality > 100 {
+		return nil, fault.New(fault.Invalid, "quality is %d, want at most 100", args.Quality).Try("Give 1 to 100, or leave it out.")
+	}
+	tab, err := call.tab(ctx, args.inTab, targetTimeout, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	format := cmp.Or(args.Format, "png")
+	if name := strings.ToLower(args.Name); args.Format == "" && (strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".jpeg")) {
+		format = "jpeg"
+	}
+	image, err := tab.Screenshot(ctx, browser.Shot{Target: args.Target.Target, FullPage: args.FullPage, JPEG: format == "jpeg", Quality: int(args.Quality), Labels: args.Labels})
+	if err != nil {
+		return nil, err
+	}
+	if call.Run == nil && args.Name == "" && len(image) <= maxInlineImage {
+		call.pageText = true
+		return picture{image, "image/" + format, tab.Notes()}, nil
+	}
+	saved, err := call.Save(cmp.Or(args.Name, "screenshot."+format), bytes.NewReader(image))
+	return struct {
+		Saved
+		Notes []string `json:"notes,omitempty"`
+	}{saved, tab.Notes()}, err
+}
+
+type pdfArgs struct {
+	Format     string `json:"format,omitempty" enum:"A4,A3,Letter,Legal"`
+	Landscape  bool   `json:"landscape,omitempty"`
+	Background bool   `json:"background,omitempty" jsonschema:"Print background colours and images"`
+	Name       string `json:"name,omitempty"`
+	inTab
+}
+
+func pdf(ctx context.Context, call *Call, args pdfArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout)
+	if err != nil {
+		return nil, err
+	}
+	printed, err := tab.PDF(ctx, browser.Paper{Format: args.Format, Landscape: args.Landscape, Background: args.Background})
+	if err != nil {
+		return nil, err
+	}
+	return call.Save(cmp.Or(args.Name, "page.pdf"), bytes.NewReader(printed))
+}

@@ -1,0 +1,141 @@
+package hostfuncs
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"glovebox/internal/browser"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+const maxFields = 200
+
+func init() {
+	declare(Operation{
+		Name: "browser_fill",
+		Description: `Fill fields in order: text, selects, checkboxes ("true"), files (an artifact's name). ` +
+			"Password, code and card fields take only a profile secret's name.",
+		Details: "Each field is checked to have kept its value. `submit` presses the form's button, or Enter. `delay_ms` types key by key. " +
+			"A select takes an option's value or label, and a multiple one several with commas. " +
+			"A file input, or a button that opens one, takes artifacts or files in the profile's `upload_dirs`, one name a line.",
+		Permission: safety.Automation, Listing: Core, Guests: true, PageText: true,
+	}, fill)
+	declare(Operation{
+		Name:        "browser_choose_files",
+		Description: "Answer the page's last request for files.",
+		Permission:  safety.Automation, Listing: Hidden, PageText: true,
+	}, chooseFiles)
+}
+
+type fieldArgs struct {
+	Target  element         `json:"target" type:"string"`
+	Value   *scalar         `json:"value,omitempty" type:"string"`
+	Secret  string          `json:"secret,omitempty"`
+	Options json.RawMessage `json:"options,omitempty" guest:"only"`
+}
+
+// scalar is text, which agents also write as a number or a boolean.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '{' || raw[0] == '[' {
+		return fault.New(fault.Invalid, "a field's value is a string, got %.80s", raw).Try("Give text; for several options, join them with commas.")
+	}
+	*s = scalar(raw)
+	_ = json.Unmarshal(raw, (*string)(s)) // anything else stays as it is written
+	return nil
+}
+
+type fillArgs struct {
+	Fields  []fieldArgs `json:"fields"`
+	Submit  bool        `json:"submit,omitempty"`
+	DelayMS uint32      `json:"delay_ms,omitempty"`
+	withSnapshot
+	inTab
+}
+
+func fill(ctx context.Context, call *Call, args fillArgs) (any, error) {
+	if len(args.Fields) == 0 || len(args.Fields) > maxFields {
+		return nil, fault.New(fault.Invalid, "got %d fields, want 1 to %d", len(args.Fields), maxFields).Try("Give fields as a list of {target, value}.")
+	}
+	form := browser.Form{Submit: args.Submit, Delay: milliseconds(args.DelayMS)}
+	for i, given := range args.Fields {
+		if (given.Value == nil && given.Options == nil) == (given.Secret == "") {
+			return nil, fault.New(fault.Invalid, "fields[%d] takes either value or secret", i).Try(`Give one of them; the value "" empties a field.`)
+		}
+		field := browser.Field{Target: given.Target.Target, Secret: given.Secret, Options: given.Options}
+		if given.Value != nil {
+			field.Value = string(*given.Value)
+		}
+		if form.Delay > 0 && len(field.Value) > maxKeys {
+			return nil, tooManyKeys(len(field.Value))
+		}
+		field.Files = func() ([]string, error) { return call.uploads(field.Value) }
+		form.Fields = append(form.Fields, field)
+	}
+	a, err := call.beginAction(ctx, args.inTab, args.withSnapshot, form.Fields[0].Target)
+	if err != nil {
+		return nil, err
+	}
+	filled, err := a.Fill(ctx, form)
+	did := "Filled " + strings.Join(filled.Chosen, ", ")
+	if args.Submit {
+		did += ", and submitted"
+	}
+	return a.tell(ctx, &outcome{Did: did, Selected: filled.Selected}, err)
+}
+
+type chooseFilesArgs struct {
+	Value string `json:"value"`
+	inTab
+}
+
+func chooseFiles(ctx context.Context, call *Call, args chooseFilesArgs) (any, error) {
+	paths, err := call.uploads(args.Value)
+	if err != nil {
+		return nil, err
+	}
+	a, err := call.beginAction(ctx, args.inTab, withSnapshot{})
+	if err != nil {
+		return nil, err
+	}
+	return a.tell(ctx, &outcome{}, a.ChooseFiles(ctx, paths))
+}
+
+// uploads finds the files that a value names, one to a line.
+func (c *Call) uploads(value string) ([]string, error) {
+	paths := []string{}
+	for line := range strings.Lines(value) {
+		path, err := c.upload(strings.TrimRight(line, "\r\n"))
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+func (c *Call) upload(name string) (string, error) {
+	if !filepath.IsLocal(name) || strings.HasPrefix(name, "~") {
+		return "", fault.New(fault.Denied, "%.200q is a path on the host, and no operation takes one (rule: upload_dirs)", name).
+			Try("Name an artifact, or a file inside a folder that the operator has listed in upload_dirs.")
+	}
+	if path, err := c.Artifacts().Path(name); !fault.Is(err, fault.NotFound) {
+		return path, err
+	}
+	for _, dir := range c.Profile.UploadDirs {
+		// Opening it in the root refuses a link that leads out.
+		if file, err := os.OpenInRoot(dir, name); err == nil {
+			info, err := file.Stat()
+			if _ = file.Close(); err == nil && info.Mode().IsRegular() {
+				return filepath.Abs(filepath.Join(dir, name))
+			}
+		}
+	}
+	return "", fault.New(fault.NotFound, "%.200q is neither an artifact nor a file in the profile's upload_dirs", name).
+		Try("List the artifacts with read_artifact. The operator can add the file's folder to upload_dirs.")
+}

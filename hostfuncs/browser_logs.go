@@ -1,0 +1,138 @@
+package hostfuncs
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"glovebox/internal/browser"
+	"glovebox/internal/document"
+	"glovebox/runtime/fault"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "browser_console",
+		Description: "List the tab's console messages and uncaught errors, oldest first.",
+		Details:     "Returns `{entries, total, next, dropped}`: give `next` as `cursor` for more. A tab keeps its last 2,000.",
+		Guests:      true, PageText: true,
+	}, console)
+	declare(Operation{
+		Name:        "browser_network",
+		Description: "List the tab's requests, or with id give one's headers and bodies.",
+		Details: "The list is `{entries, total, next, dropped}`: give `next` as `cursor` for more. A tab keeps its last 1,000. " +
+			"One request has its response in `body` or `body_base64`. Below the level full, credentials are masked.",
+		Guests: true, PageText: true,
+	}, network)
+	declare(Operation{
+		Name:        "browser_downloads",
+		Description: "List the session's downloads and their artifacts, once those under way have ended.",
+		Guests:      true, PageText: true,
+	}, func(ctx context.Context, call *Call, args inSession) (any, error) {
+		context, err := call.Browser(args.Session)
+		if err != nil {
+			return nil, err
+		}
+		return context.Downloads(ctx, args.timeout(navigationTimeout)), nil
+	})
+}
+
+type logArgs struct {
+	Find   string `json:"find,omitempty" jsonschema:"Only entries that hold this text"`
+	Cursor uint32 `json:"cursor,omitempty"`
+}
+
+// holds searches what the agent would be shown, so that no search can spell out a secret.
+func (a logArgs) holds(call *Call, text string) bool {
+	return a.Find == "" || strings.Contains(strings.ToLower(call.redactString(text)), strings.ToLower(a.Find))
+}
+
+type logPart[T any] struct {
+	Entries []T `json:"entries"`
+	Total   int `json:"total"`
+	Next    int `json:"next,omitempty"`
+	Dropped int `json:"dropped,omitempty"` // older entries that the tab no longer has
+}
+
+// partOf is as many entries from the cursor on as fit an agent's reply, or for a guest all of them.
+func partOf[T any](call *Call, entries []T, cursor uint32, dropped int) logPart[T] {
+	start := min(int(cursor), len(entries))
+	part := logPart[T]{Entries: append([]T{}, entries[start:]...), Total: len(entries), Dropped: dropped}
+	for i, size := 0, 0; i < len(part.Entries) && call.Run == nil; i++ {
+		if size += len(mustMarshal(part.Entries[i])) + 1; size > replyBudget && i > 0 {
+			part.Entries, part.Next = part.Entries[:i], start+i
+		}
+	}
+	return part
+}
+
+type consoleArgs struct {
+	Errors bool `json:"errors,omitempty" jsonschema:"Only errors"`
+	Clear  bool `json:"clear,omitempty" jsonschema:"Empty the log afterwards"`
+	logArgs
+	inTab
+}
+
+func console(ctx context.Context, call *Call, args consoleArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout)
+	if err != nil {
+		return nil, err
+	}
+	messages, dropped, err := tab.Console(ctx, args.Clear)
+	messages = slices.DeleteFunc(messages, func(m browser.Message) bool {
+		return args.Errors && !strings.HasSuffix(m.Level, "error") || !args.holds(call, m.Text)
+	})
+	return partOf(call, messages, args.Cursor, dropped), err
+}
+
+type networkArgs struct {
+	ID     int    `json:"id,omitempty"`
+	Type   string `json:"type,omitempty" jsonschema:"Only this type, such as document, xhr or fetch"`
+	Failed bool   `json:"failed,omitempty" jsonschema:"Only those that failed or have a status of 400 or more"`
+	logArgs
+	inTab
+}
+
+type requestDetails struct {
+	*browser.Request
+	Body       string `json:"body,omitempty"`
+	BodyBase64 string `json:"body_base64,omitempty"`
+	NoBody     string `json:"no_body,omitempty"` // why not
+}
+
+func network(ctx context.Context, call *Call, args networkArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout)
+	if err != nil {
+		return nil, err
+	}
+	if args.ID != 0 {
+		return inspectRequest(ctx, tab, args.ID)
+	}
+	requests, dropped, err := tab.Requests(ctx)
+	requests = slices.DeleteFunc(requests, func(r *browser.Request) bool {
+		r.RequestHeaders, r.ResponseHeaders, r.PostData, r.StatusText = nil, nil, "", ""
+		return args.Type != "" && args.Type != r.Type || args.Failed && r.Failure == "" && r.Status < 400 || !args.holds(call, r.URL)
+	})
+	return partOf(call, requests, args.Cursor, dropped), err
+}
+
+func inspectRequest(ctx context.Context, tab browser.Tab, id int) (any, error) {
+	request, body, err := tab.Exchange(ctx, id)
+	if request == nil {
+		return nil, err
+	}
+	details := requestDetails{Request: request}
+	switch {
+	case err != nil:
+		details.NoBody = fault.From(err).Message
+	case !utf8.Valid(body):
+		details.BodyBase64 = base64.StdEncoding.EncodeToString(body)
+	case strings.Contains(request.ResponseHeaders["content-type"], "html"):
+		details.Body = string(document.WithoutProtectedValues(body))
+	default:
+		details.Body = string(body)
+	}
+	return details, nil
+}

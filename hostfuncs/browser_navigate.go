@@ -1,0 +1,113 @@
+package hostfuncs
+
+import (
+	"cmp"
+	"context"
+
+	"glovebox/internal/browser"
+	"glovebox/runtime/fault"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "browser_navigate",
+		Description: "Load a URL, or go back, forward or reload. Returns the page's snapshot.",
+		Details: "By default it returns once the document is parsed and the requests that its scripts started have answered. " +
+			"A status of 400 or more is reported, and is no error. A URL that is a download is stored as an artifact.",
+		Listing: Core, Guests: true, PageText: true,
+	}, navigate)
+	declare(Operation{
+		Name:        "browser_wait",
+		Description: "Wait for one of: a target, a text, a URL part, a truthy JS condition, or ms. Actions already wait by themselves.",
+		Details:     "`state` applies to a target or a text, and is visible by default. A `url` may hold `*`. The default timeout is 10 s.",
+		Listing:     Core, Guests: true, PageText: true,
+	}, wait)
+}
+
+type navigateArgs struct {
+	URL       string        `json:"url,omitempty"`
+	Go        string        `json:"go,omitempty" enum:"back,forward,reload"`
+	WaitUntil browser.Until `json:"wait_until,omitempty" enum:"commit,domcontentloaded,settled,load,networkidle"`
+	Referer   string        `json:"referer,omitempty" guest:"only"`
+	withSnapshot
+	inTab
+}
+
+func navigate(ctx context.Context, call *Call, args navigateArgs) (any, error) {
+	if (args.URL == "") == (args.Go == "") {
+		return nil, fault.New(fault.Invalid, "browser_navigate takes either url or go").Try(`Give one of them, as in {"url": "https://example.com"}.`)
+	}
+	if err := call.mayVisit(ctx, args.URL); err != nil {
+		return nil, err
+	}
+	tab, err := call.chooseTab(ctx, args.inSession, navigationTimeout, browser.Choice{Match: args.Tab, Afresh: args.URL != ""})
+	if err != nil {
+		return nil, err
+	}
+	return call.load(ctx, tab, browser.Navigation{URL: args.URL, Go: args.Go, Referer: args.Referer, Until: args.WaitUntil}, args.withSnapshot)
+}
+
+// mayVisit refuses a URL before any Chrome is started for it.
+func (c *Call) mayVisit(ctx context.Context, url string) error {
+	if url == "" || url == "about:blank" {
+		return nil
+	}
+	if err := c.policy.Visit(url).Err(); err != nil {
+		return err
+	}
+	return c.Pace(ctx, url)
+}
+
+func (c *Call) load(ctx context.Context, tab browser.Tab, n browser.Navigation, with withSnapshot) (any, error) {
+	n.Until = cmp.Or(n.Until, browser.Settled)
+	tab, response, err := tab.Navigate(ctx, n)
+	return action{Tab: tab, call: c, look: with.wanted(c)}.tell(ctx, &outcome{Response: response}, err)
+}
+
+type waitArgs struct {
+	Target    target        `json:"target,omitzero" type:"string"`
+	Text      string        `json:"text,omitempty"`
+	State     string        `json:"state,omitempty" enum:"visible,hidden,attached,detached"`
+	URL       string        `json:"url,omitempty"`
+	Condition string        `json:"condition,omitempty"`
+	MS        *uint32       `json:"ms,omitempty"`
+	Load      browser.Until `json:"load,omitempty" enum:"domcontentloaded,settled,load,networkidle" guest:"only"`
+	pageJSArgs
+	withSnapshot
+	inTab
+}
+
+func wait(ctx context.Context, call *Call, args waitArgs) (any, error) {
+	given := 0
+	for _, is := range []bool{args.Target.Steps != nil, args.Text != "", args.URL != "", args.Condition != "", args.MS != nil, args.Load != ""} {
+		if is {
+			given++
+		}
+	}
+	if given != 1 {
+		return nil, fault.New(fault.Invalid, "browser_wait was given %d things to wait for, want one", given).Try("Give one of target, text, url, condition and ms.")
+	}
+	a, err := call.beginAction(ctx, args.inTab, args.withSnapshot, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	a.Timeout = args.timeout(waitTimeout)
+	o := &outcome{Did: "The wait is over."}
+	switch state := cmp.Or(args.State, "visible"); {
+	case args.Target.Steps != nil:
+		err = a.WaitFor(ctx, args.Target.Target, state)
+	case args.Text != "":
+		err = a.WaitForText(ctx, args.Text, state)
+	case args.URL != "":
+		err = a.WaitForURL(ctx, args.URL)
+	case args.Load != "":
+		err = a.WaitForLoad(ctx, args.Load)
+	case args.Condition != "":
+		o.Value, err = a.WaitForCondition(ctx, args.script(args.Condition, args.On))
+	case milliseconds(*args.MS) > maxTimeout:
+		err = fault.New(fault.TooLarge, "ms is %d, want at most %d", *args.MS, maxTimeout.Milliseconds()).Try("Wait for a target or a text instead.")
+	default:
+		err = browser.Sleep(ctx, milliseconds(*args.MS))
+	}
+	return a.tell(ctx, o, err)
+}

@@ -1,0 +1,185 @@
+package hostfuncs
+
+import (
+	"context"
+	"fmt"
+
+	"glovebox/internal/browser"
+	"glovebox/internal/document"
+	"glovebox/runtime/fault"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "browser_snapshot",
+		Description: "Outline the page: all visible text, and a ref (@e12) for each control. find keeps the lines that hold a text.",
+		Details:     "It goes through frames and shadow roots. Guests get `{url, title, snapshot}`, uncut.",
+		Listing:     Core, Guests: true, PageText: true,
+	}, snapshot)
+	declare(Operation{
+		Name:        "browser_read",
+		Description: "Read the page or a target as markdown, text or html. main keeps only the main content.",
+		Details:     "Read a frame with the target `frame=f1`.",
+		Listing:     Core, Guests: true, PageText: true,
+	}, read)
+	declare(Operation{
+		Name: "browser_extract",
+		Description: `Get one JSON object per match of selector. A field is "css", "css@attr", "@attr" or {css|xpath, attr, type:"number", all, fields}. ` +
+			"A table needs no fields.",
+		Listing: Core, Guests: true, PageText: true,
+	}, extract)
+	declare(Operation{
+		Name:        "browser_page",
+		Description: "Give the current page's url or title.",
+		Guests:      true, PageText: true, Local: true,
+	}, pageProperty)
+	declare(Operation{
+		Name:        "browser_ask",
+		Description: "Answer a question about a target's element, or with all about each of them.",
+		Listing:     Hidden, PageText: true,
+	}, ask)
+}
+
+type snapshotArgs struct {
+	Target target `json:"target,omitzero" type:"string"`
+	Find   string `json:"find,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	inTab
+}
+
+func snapshot(ctx context.Context, call *Call, args snapshotArgs) (any, error) {
+	if args.Cursor != "" {
+		return call.readOn("browser_snapshot", args.inSession, args.Cursor)
+	}
+	tab, err := call.tab(ctx, args.inTab, targetTimeout, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	taken, err := tab.Snapshot(ctx, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	o := &outcome{Tab: tab.ID(), URL: tab.URL(), Notes: tab.Notes()}
+	if args.Find != "" {
+		var matches int
+		taken.Text, matches = browser.FindLines(taken.Text, args.Find)
+		o.lead = fmt.Sprintf("Lines that hold %q: %d", args.Find, matches)
+	}
+	call.fit(o, tab.Context(), taken)
+	return o, nil
+}
+
+// textPart is a part of a long text, and how to get the next.
+type textPart struct {
+	browser.Part
+	operation string
+}
+
+func (p textPart) Text() string { return p.Part.Text }
+func (p textPart) Note() string { return readOnBy(p.operation, p.Part) }
+
+func (c *Call) readOn(operation string, in inSession, cursor string) (any, error) {
+	context, err := c.Browser(in.Session)
+	if err != nil {
+		return nil, err
+	}
+	part, err := context.NextPart(cursor, replyBudget)
+	return textPart{part, operation}, err
+}
+
+type readArgs struct {
+	Format string `json:"format,omitempty" enum:"markdown,text,html"`
+	Target target `json:"target,omitzero" type:"string"`
+	Main   bool   `json:"main,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	inTab
+}
+
+func read(ctx context.Context, call *Call, args readArgs) (any, error) {
+	if args.Cursor != "" {
+		return call.readOn("browser_read", args.inSession, args.Cursor)
+	}
+	if args.Main && args.Format == "html" {
+		return nil, fault.New(fault.Invalid, "main applies to markdown and text").Try("Leave it out, or give a target.")
+	}
+	tab, err := call.tab(ctx, args.inTab, targetTimeout, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	markup, err := tab.Markup(ctx, args.Target.Target, args.Format != "html")
+	if err != nil {
+		return nil, err
+	}
+	text := markup.HTML
+	if args.Format != "html" {
+		parsed, err := markup.Parse()
+		if err != nil {
+			return nil, err
+		}
+		if args.Format == "text" {
+			text = parsed.Text(args.Main)
+		} else {
+			text = parsed.Markdown(args.Main)
+		}
+	}
+	if call.Run != nil {
+		return plainText(text), nil
+	}
+	return textPart{tab.Context().FirstPart(text, replyBudget), "browser_read"}, nil
+}
+
+type extractArgs struct {
+	Selector string          `json:"selector,omitempty" jsonschema:"CSS or XPath"`
+	Fields   document.Fields `json:"fields,omitzero" type:"object"`
+	Target   target          `json:"target,omitzero" type:"string" jsonschema:"Look only in here, such as frame=f1"`
+	inTab
+}
+
+func extract(ctx context.Context, call *Call, args extractArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	markup, err := tab.Markup(ctx, args.Target.Target, false)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := markup.Parse()
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Extract(args.Selector, args.Fields)
+}
+
+type pageArgs struct {
+	Property string `json:"property" enum:"url,title"`
+	inTab
+}
+
+func pageProperty(ctx context.Context, call *Call, args pageArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout)
+	if err != nil {
+		return nil, err
+	}
+	if args.Property == "url" {
+		return plainText(tab.URL()), nil
+	}
+	title, err := tab.Title(ctx)
+	return plainText(title), err
+}
+
+type askArgs struct {
+	Target   element `json:"target" type:"string"`
+	Question string  `json:"question" enum:"count,textContent,innerText,innerHTML,attribute,value,checked,visible,enabled,editable,focused,box"`
+	Name     string  `json:"name,omitempty"`
+	All      bool    `json:"all,omitempty"`
+	inTab
+}
+
+func ask(ctx context.Context, call *Call, args askArgs) (any, error) {
+	tab, err := call.tab(ctx, args.inTab, targetTimeout, args.Target.Target)
+	if err != nil {
+		return nil, err
+	}
+	return tab.Ask(ctx, browser.Question{Target: args.Target.Target, Ask: args.Question, Name: args.Name, All: args.All})
+}

@@ -1,0 +1,214 @@
+package hostfuncs
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"sync"
+
+	"glovebox/internal/browser"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+func init() {
+	declare(Operation{
+		Name:        "browser_tabs",
+		Description: "List, open, select or close tabs. match is an id or a URL part.",
+		Details:     "`open` and `select` make the tab the current one and return its snapshot. `close` without `match` closes the current one.",
+		Listing:     Core, Guests: true, PageText: true,
+	}, tabs)
+	declare(Operation{
+		Name:        "browser_open",
+		Description: "Open a tab of the run's own, which closes when the run ends. Returns {tab}.",
+		Listing:     Hidden,
+	}, openForRun)
+	declare(Operation{
+		Name:        "browser_dialog",
+		Description: "Answer the open alert, confirm or prompt. standing also answers later ones so; false ends that.",
+		Details:     "Under readonly a dialog can only be dismissed. In a script, a dialog that nothing listens for is dismissed.",
+		Listing:     Core, Guests: true, PageText: true, Acts: true,
+	}, dialog)
+	declare(Operation{
+		Name:        "browser_close",
+		Description: "End the session: its tabs, cookies and storage.",
+		Listing:     Core, Guests: true,
+	}, closeSession)
+	declare(Operation{
+		Name:        "browser_sessions",
+		Description: "List your sessions, or get a name that no other has.",
+		Guests:      true, Local: true,
+	}, sessions)
+	declare(Operation{
+		Name:        "browser_frames",
+		Description: "List the tab's frames. Read one with the target frame=ID, and evaluate in it with frame.",
+		Guests:      true, PageText: true,
+	}, func(ctx context.Context, call *Call, args struct{ inTab }) (any, error) {
+		tab, err := call.tab(ctx, args.inTab, targetTimeout)
+		if err != nil {
+			return nil, err
+		}
+		return tab.Frames(), nil
+	})
+}
+
+type tabsArgs struct {
+	Action string `json:"action,omitempty" enum:"list,open,select,close"`
+	Match  string `json:"match,omitempty"`
+	URL    string `json:"url,omitempty"`
+	withSnapshot
+	inSession
+}
+
+func tabs(ctx context.Context, call *Call, args tabsArgs) (any, error) {
+	context, err := call.Browser(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case args.Action == "open":
+		return openTab(ctx, call, context, args)
+	case args.Action == "select" && args.Match == "" || args.Action == "" && args.Match+args.URL != "":
+		return nil, fault.New(fault.Invalid, "browser_tabs needs an action, and select needs match").Try(`Give {"action": "select", "match": "t2"}, for example.`)
+	case args.Action == "select" || args.Action == "close":
+		tab, err := call.chooseTab(ctx, args.inSession, targetTimeout, browser.Choice{Match: args.Match})
+		if err != nil {
+			return nil, err
+		}
+		if args.Action == "select" {
+			tab.Select()
+			return action{Tab: tab, call: call, look: args.wanted(call)}.tell(ctx, &outcome{Did: "Selected tab " + tab.ID()}, nil)
+		}
+		tab.Close()
+	}
+	return context.Tabs(ctx)
+}
+
+func openTab(ctx context.Context, call *Call, context *browser.Context, args tabsArgs) (any, error) {
+	if err := call.mayVisit(ctx, args.URL); err != nil {
+		return nil, err
+	}
+	tab, err := call.open(ctx, context)
+	if err != nil {
+		return nil, err
+	}
+	var response *browser.Request
+	if tab.Timeout = args.timeout(navigationTimeout); args.URL != "" {
+		if tab, response, err = tab.Navigate(ctx, browser.Navigation{URL: args.URL, Until: browser.Settled}); err != nil {
+			tab.Close()
+			return nil, err
+		}
+	}
+	tab.Select()
+	return action{Tab: tab, call: call, look: args.wanted(call)}.tell(ctx, &outcome{Did: "Opened tab " + tab.ID(), Response: response}, nil)
+}
+
+// runTabs is the tabs that a run has opened.
+type runTabs struct {
+	mu      sync.Mutex
+	open    []browser.Tab
+	opening int
+}
+
+// open counts a guest's tab against its limit.
+func (c *Call) open(ctx context.Context, context *browser.Context) (browser.Tab, error) {
+	if c.Run == nil {
+		return context.Open(ctx)
+	}
+	held := heldFor[runTabs](c.Run)
+	held.mu.Lock()
+	held.open = slices.DeleteFunc(held.open, browser.Tab.Closed)
+	if len(held.open)+held.opening >= c.Run.Limits.Tabs {
+		held.mu.Unlock()
+		return browser.Tab{}, fault.New(fault.TooLarge, "the run has %d tabs open, which is its limit", c.Run.Limits.Tabs).Try("Close tabs as you finish with them, or reuse them.")
+	}
+	held.opening++
+	held.mu.Unlock()
+	tab, err := context.Open(ctx)
+	held.mu.Lock()
+	defer held.mu.Unlock()
+	if held.opening--; err == nil {
+		held.open = append(held.open, tab)
+	}
+	return tab, err
+}
+
+func openForRun(ctx context.Context, call *Call, args inSession) (any, error) {
+	context, err := call.Browser(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	tab, err := call.open(ctx, context)
+	if err != nil {
+		return nil, err
+	}
+	tab.SetAside()
+	id := tab.ID()
+	call.Run.OnEnd(func() { context.CloseTab(id) })
+	return map[string]string{"tab": id}, nil
+}
+
+type dialogArgs struct {
+	Accept   bool    `json:"accept,omitempty"`
+	Text     *string `json:"text,omitempty"`
+	Standing *bool   `json:"standing,omitempty"`
+	withSnapshot
+	inTab
+}
+
+func dialog(ctx context.Context, call *Call, args dialogArgs) (any, error) {
+	if args.Accept {
+		if err := call.Require(safety.Automation); err != nil {
+			return nil, err
+		}
+	}
+	a, err := call.beginAction(ctx, args.inTab, args.withSnapshot)
+	if err != nil {
+		return nil, err
+	}
+	answer := browser.Answer{Accept: args.Accept, Text: args.Text}
+	done := map[bool]string{true: "accepted", false: "dismissed"}[args.Accept]
+	o := &outcome{}
+	if args.Standing != nil && *args.Standing {
+		a.Context().SetStandingAnswer(&answer)
+		o.Did = "Later dialogs will be " + done + "."
+	} else if args.Standing != nil {
+		a.Context().SetStandingAnswer(nil)
+		o.Did = "Later dialogs will wait for an answer."
+	}
+	answered, err := a.AnswerDialog(ctx, answer)
+	if answered != nil {
+		o.Did = strings.TrimSpace(answered.String() + " was " + done + ". " + o.Did)
+	} else if args.Standing != nil {
+		return plainText(o.Did), nil
+	}
+	return a.tell(ctx, o, err)
+}
+
+func closeSession(_ context.Context, call *Call, args struct {
+	Session string `json:"session,omitempty"`
+},
+) (any, error) {
+	s, err := call.Session(args.Session)
+	if err != nil {
+		return nil, err
+	}
+	call.EndSession(s)
+	return map[string]string{"closed": s.Name}, nil
+}
+
+type sessionsArgs struct {
+	Action string `json:"action,omitempty" enum:"list,new"`
+}
+
+func sessions(_ context.Context, call *Call, args sessionsArgs) (any, error) {
+	if args.Action != "new" {
+		return call.Sessions.List(call.Client), nil
+	}
+	s, err := call.Session("s-" + strings.ToLower(rand.Text()[:8]))
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"session": s.Name}, nil
+}

@@ -1,0 +1,192 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/internal/locator"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+// callTimeout bounds one call of the page's tools, with the navigation that may hold it back.
+const callTimeout = 30 * time.Second
+
+var errNoAnswer = fault.New(fault.Timeout, "the page did not answer within %v; it may still be loading", callTimeout).
+	Try("Try again, or navigate elsewhere.")
+
+// args are the arguments of an operation in page/tools.js.
+type args = map[string]any
+
+type toolsRequest struct {
+	Operation string          `json:"operation"`
+	Target    *locator.Target `json:"target,omitempty"`
+	Args      args            `json:"args"`
+	Trusted   bool            `json:"trusted"`
+	Cleared   bool            `json:"cleared"`
+}
+
+type toolsReply struct {
+	Signals *safety.PageSignals
+	Secrets []string
+	Chosen  string
+	Value   json.RawMessage
+	Problem *struct {
+		fault.Error
+		Passing bool
+	}
+}
+
+// place is a document, and a target in it or none for the whole of it.
+type place struct {
+	*doc
+	target *locator.Target
+	chosen string // what the target was last taken to mean
+}
+
+// call runs an operation of the page's tools on the whole document.
+func (d *doc) call(ctx context.Context, operation string, arguments args, result any) error {
+	return (&place{doc: d}).call(ctx, operation, arguments, result)
+}
+
+// call runs an operation of the page's tools. Every read of a page and every
+// action on it starts here, so this is where an unreadable one is refused.
+func (p *place) call(ctx context.Context, operation string, arguments args, result any) error {
+	c := p.frame.tab.context
+	if arguments == nil {
+		arguments = args{}
+	}
+	reply, err := p.exchange(ctx, toolsRequest{Operation: operation, Target: p.target, Args: arguments})
+	if err != nil {
+		return err
+	}
+	for _, secret := range reply.Secrets {
+		c.learn("field", secret)
+	}
+	if problem := reply.Problem; problem != nil {
+		failure := &fault.Error{Code: problem.Code, Message: p.withRefs(problem.Message), Next: problem.Next}
+		if problem.Passing {
+			return passing{failure}
+		}
+		return failure
+	}
+	if reply.Chosen != "" {
+		p.chosen = p.withRefs(reply.Chosen)
+		c.config.Chose(p.target.Text, p.chosen)
+	}
+	if result == nil || reply.Value == nil {
+		return nil
+	}
+	return json.Unmarshal(reply.Value, result)
+}
+
+func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsReply, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
+	defer cancel()
+	c := d.frame.tab.context
+	tools, err := d.world(ctx, toolsWorld)
+	if err != nil {
+		return reply, err
+	}
+	c.mu.Lock()
+	request.Trusted, request.Cleared = c.policy().IsTestOrigin(d.origin), d.cleared
+	c.mu.Unlock()
+	text, err := json.Marshal(request)
+	if err != nil {
+		return reply, err
+	}
+	var answer struct {
+		Result           struct{ Value string }
+		ExceptionDetails *proto.RuntimeExceptionDetails
+	}
+	err = d.send(ctx, tools, devtools.Command{Method: "Runtime.callFunctionOn", Params: args{
+		"functionDeclaration": "glovebox", "arguments": []args{{"value": string(text)}},
+		"uniqueContextId": tools.unique, "awaitPromise": true, "returnByValue": true,
+	}}, &answer)
+	if err != nil {
+		return reply, err
+	}
+	if answer.ExceptionDetails != nil {
+		return reply, fault.New(fault.Internal, "%s failed in the page: %s", request.Operation, describeThrown(answer.ExceptionDetails)).Try("Report this as a bug.")
+	}
+	if err := json.Unmarshal([]byte(answer.Result.Value), &reply); err != nil || reply.Signals == nil {
+		return reply, err
+	}
+	c.change(func() {
+		if strings.HasPrefix(d.url, "http") {
+			d.refusal = c.policy().Page(d.url, *reply.Signals).Err()
+		}
+		d.cleared = d.refusal == nil
+	})
+	return d.exchange(ctx, request)
+}
+
+// send sends a command that names a world or its objects. Chrome refuses those only if the world has gone.
+func (d *doc) send(ctx context.Context, to *world, command proto.Request, result any) error {
+	return goneIfRefused(d.frame.tab.send(ctx, to.target, command, result))
+}
+
+func goneIfRefused(err error) error {
+	if devtools.Refused(err) {
+		return errGone
+	}
+	return err
+}
+
+// world returns one of the document's worlds, if the agent may read the document.
+func (d *doc) world(ctx context.Context, name string) (*world, error) {
+	w, in, err := d.findWorld(name)
+	if w != nil || err != nil {
+		return w, err
+	}
+	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
+	create := devtools.Command{Method: "Page.createIsolatedWorld", Params: args{"frameId": d.frame.id, "worldName": name}}
+	if name == agentWorld || name == readerWorld {
+		create.Params["contentSecurityPolicy"] = "script-src 'none'"
+	} else if name == pageWorld {
+		create.Params["worldName"] = toolsWorld
+	}
+	if err := goneIfRefused(d.frame.tab.send(ctx, in, create, nil)); err != nil {
+		return nil, err
+	}
+	if w, _, err = d.findWorld(name); w == nil && err == nil {
+		err = errGone
+	}
+	return w, err
+}
+
+func (d *doc) findWorld(name string) (*world, *target, error) {
+	t := d.frame.tab
+	t.context.mu.Lock()
+	defer t.context.mu.Unlock()
+	if err := t.obstacle(); err != nil {
+		return nil, nil, err
+	}
+	if !d.current() {
+		return nil, nil, errGone
+	}
+	if err := d.unreadable(); err != nil {
+		return nil, nil, err
+	}
+	if w := d.frame.worlds[name]; w != nil && w.target == d.frame.target {
+		return w, w.target, nil
+	}
+	return nil, d.frame.target, nil
+}
+
+func isGone(err error) bool { return errors.Is(err, errGone) }
+
+// describeThrown is an exception's first line.
+func describeThrown(details *proto.RuntimeExceptionDetails) string {
+	if details.Exception == nil {
+		return details.Text
+	}
+	text, _, _ := strings.Cut(describeValue(details.Exception), "\n    at ")
+	return text
+}

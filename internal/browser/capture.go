@@ -1,0 +1,201 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
+)
+
+// maxShotSide is the longest side of a picture that Chrome draws in one piece.
+const maxShotSide = 16384
+
+// Shot says what picture to take. The zero value is the viewport as a PNG.
+type Shot struct {
+	Target   Target
+	FullPage bool
+	JPEG     bool
+	Quality  int
+	Labels   bool // draw each ref on its element
+}
+
+type box struct{ X, Y, Width, Height float64 }
+
+// Screenshot takes a picture, in which nothing that the agent may not read is visible.
+func (t Tab) Screenshot(ctx context.Context, shot Shot) (image []byte, err error) {
+	capture := proto.PageCaptureScreenshot{OptimizeForSpeed: true}
+	if shot.JPEG {
+		capture.Format, capture.Quality = proto.PageCaptureScreenshotFormatJpeg, new(cmp.Or(shot.Quality, 80))
+	}
+	_, err = t.act(ctx, shot.Target, func(p *place) error {
+		if capture.Clip, capture.CaptureBeyondViewport, err = t.clip(ctx, p, shot.FullPage); err != nil {
+			return err
+		}
+		return t.concealed(ctx, func() error {
+			if shot.Labels {
+				if err := t.drawLabels(ctx); err != nil {
+					return err
+				}
+			}
+			var taken proto.PageCaptureScreenshotResult
+			defer func() { image = taken.Data }()
+			return goneIfRefused(t.send(ctx, t.target, capture, &taken))
+		})
+	})
+	return image, err
+}
+
+// clip is the part of the page to draw, or nil for the viewport.
+func (t *tab) clip(ctx context.Context, p *place, fullPage bool) (clip *proto.PageViewport, beyondViewport bool, err error) {
+	if p.target == nil && !fullPage {
+		return nil, false, nil
+	}
+	var area box
+	if p.target != nil {
+		if err := p.call(ctx, "frameShot", nil, &area); err != nil {
+			return nil, false, err
+		}
+		for _, outer := range p.ancestry()[1:] {
+			var origin Point
+			if err := outer.adoptFrames(ctx); err != nil {
+				return nil, false, err
+			}
+			if err := outer.call(ctx, "origin", args{"frame": outer.child}, &origin); err != nil {
+				return nil, false, err
+			}
+			area.X, area.Y = area.X+origin.X, area.Y+origin.Y
+		}
+	}
+	var layout proto.PageGetLayoutMetricsResult
+	if err := goneIfRefused(t.send(ctx, t.target, proto.PageGetLayoutMetrics{}, &layout)); err != nil {
+		return nil, false, err
+	}
+	view := layout.CSSVisualViewport
+	if p.target == nil {
+		area = box{-view.PageX, -view.PageY, layout.CSSContentSize.Width, layout.CSSContentSize.Height}
+	}
+	if max(area.Width, area.Height) > maxShotSide {
+		t.context.change(func() {
+			t.context.notes.add("The picture shows the first %d pixels of %.0f by %.0f; scroll, or take one of a target.", maxShotSide, area.Width, area.Height)
+		})
+	}
+	beyondViewport = area.X < 0 || area.Y < 0 || area.X+area.Width > view.ClientWidth || area.Y+area.Height > view.ClientHeight
+	return &proto.PageViewport{
+		X: area.X + view.PageX, Y: area.Y + view.PageY, Width: min(area.Width, maxShotSide), Height: min(area.Height, maxShotSide), Scale: 1,
+	}, beyondViewport, nil
+}
+
+// concealed runs draw while protected fields, copies of secrets and unreadable frames are blank.
+func (t *tab) concealed(ctx context.Context, draw func() error) error {
+	top, moves := t.top(), locked(t.context, func() int { return t.lastDocument })
+	var documents []*doc
+	defer func() {
+		for _, d := range documents {
+			_ = d.call(context.WithoutCancel(ctx), "clearOverlay", nil, nil) // a document that has gone needs none
+		}
+	}()
+	// Inner frames first, so that one which cannot be made safe is blanked whole.
+	readable := []proto.PageFrameID{}
+	for _, d := range slices.Backward(t.readable()) {
+		documents = append(documents, d)
+		if err := d.conceal(ctx, readable); err == nil {
+			readable = append(readable, d.frame.id)
+		} else if d == top {
+			return err
+		}
+	}
+	if !slices.Contains(readable, top.frame.id) {
+		return cmp.Or(locked(t.context, top.unreadable), error(errGone))
+	}
+	if err := draw(); err != nil {
+		return err
+	}
+	return locked(t.context, func() error {
+		for _, f := range t.frames { // what arrived meanwhile was not concealed
+			if f.document.number > moves && (f == t.main || f.document.unreadable() != nil) {
+				return errGone
+			}
+		}
+		return nil
+	})
+}
+
+func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID) error {
+	c := d.frame.tab.context
+	if _, err := d.adoptClosedRoots(ctx); err != nil {
+		return err
+	}
+	if err := d.adoptFrames(ctx); err != nil {
+		return err
+	}
+	// The page is told only which of its own texts to blank, and never a secret.
+	texts := []string{}
+	if c.policy().HasSecrets() || c.hasLearned.Load() {
+		if err := d.call(ctx, "texts", nil, &texts); err != nil {
+			return err
+		}
+	}
+	telling := slices.DeleteFunc(texts, func(text string) bool { return c.redact(text) == text })
+	return d.call(ctx, "conceal", args{"telling": telling, "readable": readable}, nil)
+}
+
+var refPattern = regexp.MustCompile(`@e\d+`)
+
+func (t Tab) drawLabels(ctx context.Context) error {
+	snapshot, err := (&place{doc: t.top()}).outline(ctx)
+	if err != nil {
+		return err
+	}
+	labels := map[*doc]map[string]int{}
+	t.context.change(func() {
+		for _, name := range refPattern.FindAllString(snapshot.Text, -1) {
+			number, _ := strconv.Atoi(name[2:])
+			if r, ok := t.context.refs[number]; ok && r.document.frame.tab == t.tab {
+				if labels[r.document] == nil {
+					labels[r.document] = map[string]int{}
+				}
+				labels[r.document][name] = r.local
+			}
+		}
+	})
+	for d, own := range labels {
+		if err := d.call(ctx, "label", args{"labels": own}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Paper says how to print.
+type Paper struct {
+	Format     string // A4, the default, A3, Letter or Legal
+	Landscape  bool
+	Background bool
+}
+
+// inches holds the width and height of each format.
+var inches = map[string][2]float64{"A4": {8.27, 11.69}, "A3": {11.69, 16.54}, "Letter": {8.5, 11}, "Legal": {8.5, 14}}
+
+// PDF prints the page, concealing what a screenshot would.
+func (t Tab) PDF(ctx context.Context, paper Paper) ([]byte, error) {
+	size := inches[cmp.Or(paper.Format, "A4")]
+	var printed proto.PagePrintToPDFResult
+	_, err := t.act(ctx, Target{}, func(*place) error {
+		return t.concealed(ctx, func() error {
+			t.context.change(func() { t.evaluating++ }) // a long page takes its time
+			defer t.context.change(func() { t.evaluating-- })
+			err := t.send(ctx, t.target, proto.PagePrintToPDF{PaperWidth: &size[0], PaperHeight: &size[1], Landscape: paper.Landscape, PrintBackground: paper.Background}, &printed)
+			if devtools.Refused(err) {
+				return fault.New(fault.NotActionable, "Chrome could not print the page: %v", err).Try("Take a screenshot with full_page instead.")
+			}
+			return err
+		})
+	})
+	return printed.Data, err
+}

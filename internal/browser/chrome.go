@@ -1,0 +1,113 @@
+// Package browser drives an isolated Chrome under a policy. A [Chrome] owns the
+// processes, a [Context] is one session's cookies and tabs behind a proxy of its
+// own, and a [Tab] is what operations act on.
+package browser
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"sync"
+	"time"
+
+	"glovebox/internal/browser/chrome"
+	"glovebox/runtime/fault"
+)
+
+// idleChrome is how long a process is kept once its last context has closed.
+const idleChrome = 5 * time.Minute
+
+// Chrome starts a process on first need, and shares it among the contexts that
+// want the same options. The zero value is ready, and safe for concurrent use.
+type Chrome struct {
+	mu       sync.Mutex
+	running  map[string]*instance
+	launches int
+	closed   bool
+	chores   sync.WaitGroup
+}
+
+// take returns a live process, which the caller must give back.
+func (c *Chrome) take(options chrome.Options) (*instance, error) {
+	key := keyOf(options)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+	}
+	i := c.running[key]
+	if i != nil && i.Life.Err() == nil && i.lasting {
+		return nil, fault.New(fault.Busy, "another session has the lasting profile in browser.user_data_dir").
+			Try("Use that session, or end it with browser_close.")
+	}
+	if i == nil || i.Life.Err() != nil {
+		var err error
+		if i, err = launch(options); err != nil {
+			return nil, err
+		}
+		if c.launches++; c.launches == 1 {
+			c.running = map[string]*instance{}
+			c.chores.Go(chrome.Sweep)
+		}
+		c.running[key] = i
+		c.chores.Go(i.mourn)
+	}
+	i.users++
+	return i, nil
+}
+
+func keyOf(options chrome.Options) string {
+	if options.UserDataDir != "" {
+		return options.UserDataDir
+	}
+	authorities := sha256.New()
+	for _, ca := range options.CAs {
+		authorities.Write(ca.Raw)
+	}
+	return fmt.Sprintf("%t %x", options.Headed, authorities.Sum(nil))
+}
+
+func (c *Chrome) giveBack(i *instance) {
+	if i.lasting {
+		i.close()
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i.users--; i.users > 0 {
+		return
+	}
+	if i.idle != nil {
+		i.idle.Stop()
+	}
+	i.idle = time.AfterFunc(idleChrome, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if i.users == 0 {
+			i.close()
+		}
+	})
+}
+
+// Processes counts the live processes, and all that were ever started.
+func (c *Chrome) Processes() (live, launched int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, i := range c.running {
+		if i.Life.Err() == nil {
+			live++
+		}
+	}
+	return live, c.launches
+}
+
+// Close ends every process and deletes its temporary profile.
+func (c *Chrome) Close() {
+	c.mu.Lock()
+	c.closed = true
+	running := c.running
+	c.mu.Unlock()
+	for _, i := range running {
+		i.close()
+	}
+	c.chores.Wait()
+}

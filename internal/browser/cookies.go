@@ -1,0 +1,130 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
+)
+
+// Cookie is a cookie under the names that Chrome and Playwright give its parts.
+type Cookie struct {
+	Name     string  `json:"name"`
+	Value    string  `json:"value"`
+	URL      string  `json:"url,omitempty" jsonschema:"In place of domain and path"`
+	Domain   string  `json:"domain,omitempty" jsonschema:"A leading dot covers subdomains"`
+	Path     string  `json:"path,omitempty"`
+	Expires  float64 `json:"expires,omitempty" jsonschema:"Seconds since 1970; -1 or none for the session"`
+	HTTPOnly bool    `json:"httpOnly,omitempty"`
+	Secure   bool    `json:"secure,omitempty"`
+	SameSite string  `json:"sameSite,omitempty" enum:"Strict,Lax,None"`
+}
+
+// Host is the host that the cookie belongs to.
+func (c Cookie) Host() string {
+	if u, err := url.Parse(c.URL); err == nil && c.Domain == "" {
+		return u.Hostname()
+	}
+	return strings.TrimPrefix(c.Domain, ".")
+}
+
+// storage sends a command of the Storage domain. Started may use it, so it takes no turn.
+func (c *Context) storage(ctx context.Context, method string, params args, result any) (err error) {
+	l := c.liveLink()
+	if l == nil {
+		if l, err = c.connect(ctx); err != nil {
+			return err
+		}
+	}
+	if l.id != "" {
+		params["browserContextId"] = l.id
+	}
+	return asLost(l.Call(ctx, devtools.Command{Method: "Storage." + method, Params: params}, result))
+}
+
+// Cookies returns every cookie, with its value. They are not for an agent's eyes as they are.
+func (c *Context) Cookies(ctx context.Context) ([]Cookie, error) {
+	var all struct{ Cookies []Cookie }
+	err := c.storage(ctx, "getCookies", args{}, &all)
+	return all.Cookies, err
+}
+
+// SetCookies adds cookies, or replaces or expires those that are there.
+func (c *Context) SetCookies(ctx context.Context, cookies []Cookie) error {
+	err := c.storage(ctx, "setCookies", args{"cookies": cookies}, nil)
+	if devtools.Refused(err) {
+		return fault.New(fault.Invalid, "Chrome refused the cookies: %v", err).Try("Give each a name, a value, and a url or a domain and path.")
+	}
+	return err
+}
+
+// ClearCookies deletes every cookie.
+func (c *Context) ClearCookies(ctx context.Context) error {
+	return c.storage(ctx, "clearCookies", args{}, nil)
+}
+
+// SentTo keeps the cookies that a request for u would carry.
+func SentTo(u *url.URL, cookies []Cookie) []Cookie {
+	return slices.DeleteFunc(slices.Clone(cookies), func(c Cookie) bool {
+		host, wide := strings.CutPrefix(c.Domain, ".")
+		if !strings.HasSuffix(u.Hostname(), strings.Trim(host, "[]")) {
+			return true
+		}
+		jar, _ := cookiejar.New(nil) // fails only on bad options
+		probe := &http.Cookie{Name: "probe", Path: c.Path, Secure: c.Secure}
+		if wide {
+			probe.Domain = host
+		}
+		jar.SetCookies(&url.URL{Scheme: "https", Host: host}, []*http.Cookie{probe})
+		return len(jar.Cookies(u)) == 0
+	})
+}
+
+// Jar is the context's cookies as fetch shares them.
+type Jar struct{ Context *Context }
+
+// Cookies returns those that Chrome would send to u.
+func (j Jar) Cookies(ctx context.Context, u *url.URL) (sent []*http.Cookie, err error) {
+	all, err := j.Context.Cookies(ctx)
+	for _, c := range SentTo(u, all) {
+		sent = append(sent, &http.Cookie{Name: c.Name, Value: c.Value})
+	}
+	return sent, err
+}
+
+// SetCookies stores those that a response from u has set. Like a browser, it drops the invalid ones.
+func (j Jar) SetCookies(ctx context.Context, u *url.URL, cookies []*http.Cookie) error {
+	sameSite := map[http.SameSite]proto.NetworkCookieSameSite{http.SameSiteStrictMode: "Strict", http.SameSiteLaxMode: "Lax", http.SameSiteNoneMode: "None"}
+	for _, c := range cookies {
+		cookie := Cookie{Name: c.Name, Value: c.Value, URL: u.String(), Path: c.Path, HTTPOnly: c.HttpOnly, Secure: c.Secure, SameSite: string(sameSite[c.SameSite])}
+		if domain := strings.ToLower(strings.TrimPrefix(c.Domain, ".")); domain != "" {
+			// Chrome takes the domain's word for where the cookie came from.
+			if !strings.HasSuffix("."+u.Hostname(), "."+domain) {
+				continue
+			}
+			cookie.Domain = "." + domain
+		}
+		if c.Path == "" {
+			cookie.Path = path.Dir(path.Clean("/" + u.Path + "x"))
+		}
+		if c.MaxAge != 0 {
+			c.Expires = time.Now().Add(time.Duration(c.MaxAge) * time.Second)
+		}
+		if !c.Expires.IsZero() {
+			cookie.Expires = float64(max(c.Expires.Unix(), 1))
+		}
+		if err := j.Context.SetCookies(ctx, []Cookie{cookie}); err != nil && !fault.Is(err, fault.Invalid) {
+			return err
+		}
+	}
+	return nil
+}

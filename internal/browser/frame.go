@@ -1,0 +1,223 @@
+package browser
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// frame is a place that shows one document after another. The context's lock guards it.
+type frame struct {
+	id       proto.PageFrameID
+	number   int // the agent calls it f1, f2 and so on
+	name     string
+	tab      *tab
+	parent   *frame
+	children []*frame
+	target   *target
+	document *doc
+	worlds   map[string]*world // by name; the page's own is ""
+
+	askedToLeave time.Time // when the page last began a navigation that has yet to send its request
+	navigation   *Request  // sent, and not yet shown
+}
+
+// world is a JavaScript global object over a frame's DOM.
+type world struct {
+	target   *target
+	id       proto.RuntimeExecutionContextID
+	unique   string // unlike id, it never comes to mean another document's world
+	prepared bool
+}
+
+// doc is one document of a frame. The context's lock guards it.
+type doc struct {
+	frame    *frame
+	number   int // counts up through the tab
+	url      string
+	origin   string
+	response *Request // nil if no request brought it
+	parsed   bool
+	loaded   bool
+
+	cleared   bool  // it asks for a password, and does not present itself as a bank
+	refusal   error // it does
+	hasSecret bool
+	refs      map[int]int // the agent's number for each of the page's
+	revealed  revealed
+}
+
+func init() {
+	on("Page.frameAttached", func(t *target, e *proto.PageFrameAttached) {
+		if parent := t.tab.frames[e.ParentFrameID]; parent != nil && t.tab.frames[e.FrameID] == nil {
+			t.tab.addFrame(e.FrameID, parent, t)
+		}
+	})
+	on("Page.frameDetached", func(t *target, e *proto.PageFrameDetached) {
+		if f := t.tab.frames[e.FrameID]; f != nil && e.Reason != proto.PageFrameDetachedReasonSwap {
+			f.remove()
+		}
+	})
+	on("Page.frameNavigated", navigated)
+	on("Page.navigatedWithinDocument", func(t *target, e *proto.PageNavigatedWithinDocument) {
+		if f := t.tab.frames[e.FrameID]; f != nil {
+			f.document.url, f.askedToLeave = e.URL, time.Time{}
+			f.announce()
+		}
+	})
+	on("Page.frameRequestedNavigation", func(t *target, e *proto.PageFrameRequestedNavigation) {
+		// Other schemes run script or are handed to no one.
+		leaves := strings.HasPrefix(e.URL, "http") || strings.HasPrefix(e.URL, "blob:")
+		if f := t.tab.frames[e.FrameID]; f != nil && leaves && e.Disposition == proto.PageClientNavigationDispositionCurrentTab {
+			f.askedToLeave = time.Now()
+		}
+	})
+	on("Page.domContentEventFired", func(t *target, _ *struct{}) { t.root().parsed = true })
+	on("Page.loadEventFired", func(t *target, _ *struct{}) { t.root().parsed, t.root().loaded = true, true })
+	on("Page.frameStoppedLoading", func(t *target, e *proto.PageFrameStoppedLoading) {
+		if f := t.tab.frames[e.FrameID]; f != nil && f.navigation == nil {
+			f.document.parsed, f.document.loaded = true, true
+		}
+	})
+
+	on("Runtime.executionContextCreated", worldCreated)
+	on("Runtime.executionContextDestroyed", func(t *target, e *proto.RuntimeExecutionContextDestroyed) {
+		t.tab.dropWorlds(func(w *world) bool { return w.unique == e.ExecutionContextUniqueID })
+	})
+	on("Runtime.executionContextsCleared", func(t *target, _ *struct{}) {
+		t.tab.dropWorlds(func(w *world) bool { return w.target == t })
+	})
+}
+
+// root is the document of the target's outermost frame.
+func (t *target) root() *doc {
+	if f := t.tab.frames[proto.PageFrameID(t.id)]; f != nil {
+		return f.document
+	}
+	return &doc{}
+}
+
+func (t *tab) addFrame(id proto.PageFrameID, parent *frame, in *target) *frame {
+	f := &frame{id: id, number: t.lastFrame, tab: t, parent: parent, target: in, worlds: map[string]*world{}}
+	f.document = &doc{frame: f, url: "about:blank", parsed: true, loaded: true}
+	t.lastFrame++
+	t.frames[id] = f
+	if parent != nil {
+		parent.children = append(parent.children, f)
+	}
+	return f
+}
+
+// frameFor finds the frame of a new target, which its parent has nearly always announced.
+func (t *tab) frameFor(id proto.PageFrameID, parent *target) *frame {
+	if f := t.frames[id]; f != nil {
+		return f
+	}
+	return t.addFrame(id, cmp.Or(t.frames[proto.PageFrameID(parent.id)], t.main), parent)
+}
+
+func navigated(t *target, e *proto.PageFrameNavigated) {
+	f := t.tab.frames[e.Frame.ID]
+	if f == nil {
+		return
+	}
+	f.dropDocument()
+	f.target, f.name = t, e.Frame.Name
+	t.tab.lastDocument++
+	f.document = &doc{frame: f, number: t.tab.lastDocument, url: cmp.Or(e.Frame.UnreachableURL, e.Frame.URL+e.Frame.URLFragment)}
+	f.document.response = t.tab.requests.byChromeID[proto.NetworkRequestID(e.Frame.LoaderID)]
+	if f.navigation == f.document.response {
+		f.navigation = nil
+	}
+	f.askedToLeave = time.Time{}
+	f.announce()
+}
+
+func (f *frame) announce() {
+	f.tab.activity++
+	if f.parent == nil {
+		f.tab.moves++
+		f.tab.publish("navigated", map[string]string{"url": f.document.url})
+	}
+}
+
+func (f *frame) dropDocument() {
+	for _, child := range slices.Clone(f.children) {
+		child.remove()
+	}
+	for _, number := range f.document.refs {
+		delete(f.tab.context.refs, number)
+	}
+	f.tab.requests.abandon(f.document)
+}
+
+func (f *frame) remove() {
+	f.dropDocument()
+	delete(f.tab.frames, f.id)
+	if f.parent != nil {
+		f.parent.children = slices.DeleteFunc(f.parent.children, func(other *frame) bool { return other == f })
+	}
+}
+
+// current reports whether the document is still shown.
+func (d *doc) current() bool {
+	return d.frame.document == d && d.frame.tab.frames[d.frame.id] == d.frame
+}
+
+// tree lists the frame and all below it, outer ones first.
+func (f *frame) tree() []*frame {
+	frames := []*frame{f}
+	for _, child := range f.children {
+		frames = append(frames, child.tree()...)
+	}
+	return frames
+}
+
+func worldCreated(t *target, e *struct {
+	Context struct {
+		ID                     proto.RuntimeExecutionContextID
+		Origin, Name, UniqueID string
+		AuxData                json.RawMessage
+	}
+},
+) {
+	var about struct {
+		FrameID   proto.PageFrameID
+		IsDefault bool
+	}
+	_ = json.Unmarshal(e.Context.AuxData, &about) // without it the world is in no frame
+	f := t.tab.frames[about.FrameID]
+	if f == nil || !about.IsDefault && e.Context.Name == "" {
+		return
+	}
+	if about.IsDefault {
+		f.document.origin = e.Context.Origin
+	}
+	f.worlds[e.Context.Name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
+}
+
+func (t *tab) dropWorlds(gone func(*world) bool) {
+	for _, f := range t.frames {
+		for name, w := range f.worlds {
+			if gone(w) {
+				delete(f.worlds, name)
+			}
+		}
+	}
+}
+
+// documentIn finds the document that a world belongs to.
+func (t *target) documentIn(id proto.RuntimeExecutionContextID) (*doc, string) {
+	for _, f := range t.tab.frames {
+		for name, w := range f.worlds {
+			if w.target == t && w.id == id {
+				return f.document, name
+			}
+		}
+	}
+	return nil, ""
+}

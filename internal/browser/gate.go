@@ -1,0 +1,165 @@
+package browser
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/internal/intercept"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+// The proxy sees hosts and ports. The gate sees whole URLs, and whether a page is
+// visited or embedded; and it is where interceptors act.
+
+const maxFailures = 200
+
+func init() { on("Fetch.requestPaused", paused) }
+
+// gate pauses documents, and every request only if some rule needs to see it.
+func (c *Context) gate() proto.Request {
+	pattern := &proto.FetchRequestPattern{ResourceType: proto.NetworkResourceTypeDocument}
+	if c.policy().HasPathRules() || c.config.Interceptors.Active() {
+		pattern.ResourceType = ""
+	}
+	return proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{pattern}}
+}
+
+// FollowPolicy has the gates follow a change of policy, ahead of any later command.
+func (c *Context) FollowPolicy() { c.regate() }
+
+func (c *Context) regate() (batch devtools.Batch) {
+	c.change(func() {
+		if c.link != nil {
+			for _, t := range c.link.ownTargets() {
+				batch = append(batch, t.Start(c.gate()))
+			}
+		}
+	})
+	return batch
+}
+
+// followInterceptors returns once Chrome has the change.
+func (c *Context) followInterceptors() error {
+	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
+	defer cancel()
+	for _, pending := range c.regate() {
+		// A target that has gone needs no gate, and a busy one has it before it answers.
+		if err := pending.Wait(ctx, nil); devtools.Refused(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func paused(t *target, e *struct {
+	RequestID    proto.FetchRequestID
+	NetworkID    proto.NetworkRequestID
+	FrameID      proto.PageFrameID
+	ResourceType proto.NetworkResourceType
+	Request      struct {
+		URL, Method string
+		Headers     map[string]string
+	}
+},
+) {
+	c, url := t.context, e.Request.URL
+	judge := c.policy().Embed
+	visit := e.ResourceType == proto.NetworkResourceTypeDocument && t.tab != nil && e.FrameID == t.tab.main.id
+	if visit {
+		judge = c.policy().Visit
+	}
+	if refusal := judge(url).Err(); refusal != nil {
+		c.noteRefusal(url, refusal)
+		go c.config.Refused(url, refusal)
+		if visit {
+			t.tab.refusedVisit = refusal
+		}
+		// Aborted leaves the page that is shown, where any other reason shows an error page.
+		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted})
+		return
+	}
+	rule := c.config.Interceptors.Match(e.Request.Method, url, string(e.ResourceType))
+	t.Start(applyRule(rule, e.RequestID, e.Request.Headers))
+}
+
+func applyRule(rule *intercept.Rule, id proto.FetchRequestID, sent map[string]string) proto.Request {
+	switch {
+	case rule == nil || rule.Action == intercept.Allow:
+		return proto.FetchContinueRequest{RequestID: id}
+	case rule.Action == intercept.Block:
+		return proto.FetchFailRequest{RequestID: id, ErrorReason: proto.NetworkErrorReasonBlockedByClient}
+	case rule.Action == intercept.Mock:
+		status, header := rule.Response()
+		return proto.FetchFulfillRequest{RequestID: id, ResponseCode: status, ResponseHeaders: entriesOf(header), Body: []byte(rule.Body)}
+	}
+	header := http.Header{}
+	for name, value := range sent {
+		header.Set(name, value)
+	}
+	rule.ApplyTo(header)
+	return proto.FetchContinueRequest{RequestID: id, Headers: entriesOf(header)}
+}
+
+func entriesOf(header http.Header) (entries []*proto.FetchHeaderEntry) {
+	for name, values := range header {
+		for _, value := range values {
+			entries = append(entries, &proto.FetchHeaderEntry{Name: name, Value: value})
+		}
+	}
+	return entries
+}
+
+// connectionFailed hears from the proxy, before Chrome does.
+func (c *Context) connectionFailed(hostPort string, err error) {
+	c.change(func() {
+		if len(c.failures) >= maxFailures {
+			clear(c.failures)
+		}
+		c.failures[hostPort] = err
+		if fault.Is(err, fault.Denied) {
+			c.noteRefusal(hostPort, err)
+		}
+	})
+}
+
+func (c *Context) noteRefusal(what string, refusal error) {
+	c.notes.add("Blocked %.200s: %s", what, fault.From(refusal).Message)
+}
+
+// unreadable says why the agent may neither read nor drive a document. It needs the lock.
+func (d *doc) unreadable() error {
+	if d.refusal != nil {
+		return d.refusal
+	}
+	if parent := d.frame.parent; parent != nil {
+		if err := parent.document.unreadable(); err != nil {
+			return err
+		}
+	}
+	policy, address := d.frame.tab.context.policy(), d.url
+	if scheme, _, _ := strings.Cut(address, ":"); scheme == "about" || scheme == "data" || scheme == "blob" {
+		// Such a document is the work of whoever made it.
+		if address = d.origin; !strings.HasPrefix(address, "http") {
+			return nil
+		}
+		// An origin has no path for a path rule to allow.
+		if decision := policy.Visit(address); decision.Rule == safety.RuleSensitive || !policy.HasPathRules() {
+			return decision.Err()
+		}
+		return nil
+	}
+	return policy.Visit(address).Err()
+}
+
+// shownURL is the document's address, cut to its origin if it may not be read. It needs the lock.
+func (d *doc) shownURL() string {
+	if d.unreadable() != nil {
+		return d.origin
+	}
+	return d.url
+}

@@ -1,0 +1,127 @@
+package browser
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/chrome"
+	"glovebox/internal/browser/devtools"
+	"glovebox/internal/browser/page"
+	"glovebox/runtime/fault"
+)
+
+// instance is one Chrome process. It routes each event to the context that it concerns.
+type instance struct {
+	devtools.Session
+	process  *chrome.Process
+	end      context.CancelCauseFunc
+	lasting  bool // its one context is the profile's own
+	settings page.Settings
+	tools    func() string
+	builtins atomic.Pointer[map[string]bool] // the globals that every world has
+
+	users int // guarded by Chrome.mu, as is idle
+	idle  *time.Timer
+
+	mu       sync.Mutex
+	contexts map[proto.BrowserBrowserContextID]*link
+	targets  map[proto.TargetSessionID]*target
+}
+
+var errLost = fault.New(fault.BrowserLost, "Chrome has ended, and with it this session's tabs, cookies and storage; nothing was tried again").
+	Try("Navigate again, which starts a new Chrome. Check whether the last action took effect before you repeat it.")
+
+func launch(options chrome.Options) (*instance, error) {
+	process, err := chrome.Start(options)
+	if err != nil {
+		return nil, err
+	}
+	i := &instance{
+		process: process, lasting: options.UserDataDir != "",
+		settings: page.Settings{ProtectedQuestion: rand.Text(), Attended: options.Headed},
+		contexts: map[proto.BrowserBrowserContextID]*link{}, targets: map[proto.TargetSessionID]*target{},
+	}
+	i.tools = sync.OnceValue(i.settings.Tools)
+	go i.tools() // bundled while Chrome starts
+	i.mu.Lock()
+	i.Life, i.end = context.WithCancelCause(context.Background())
+	i.Conn = devtools.Connect(process, i.route)
+	i.mu.Unlock()
+	i.Start(autoAttach("page", "service_worker", "shared_worker"))
+	return i, nil
+}
+
+// autoAttach has each new target of the given types wait until it is guarded.
+func autoAttach(types ...string) proto.Request {
+	var filter proto.TargetTargetFilter
+	for _, kind := range types {
+		filter = append(filter, &proto.TargetFilterEntry{Type: kind})
+	}
+	return proto.TargetSetAutoAttach{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: true, Filter: filter}
+}
+
+func (i *instance) close() {
+	i.end(errLost)
+	i.process.Close()
+}
+
+// mourn waits for the process to end, and tells its contexts.
+func (i *instance) mourn() {
+	<-i.Conn.Alive().Done()
+	i.end(errLost)
+	for _, l := range i.links() {
+		l.context.lose(l)
+	}
+	i.process.Close()
+}
+
+func (i *instance) links() []*link {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return slices.Collect(maps.Values(i.contexts))
+}
+
+// handlers holds what to do for each event of a target, and browserHandlers for
+// those of the process. They run on the reading goroutine, so they must not wait.
+var (
+	handlers        = map[string]func(*target, json.RawMessage){}
+	browserHandlers = map[string]func(*instance, *target, json.RawMessage){}
+)
+
+// on handles a target's event under its context's lock, and wakes those who wait.
+func on[Event any](method string, handle func(*target, *Event)) {
+	handlers[method] = func(t *target, params json.RawMessage) {
+		if event := new(Event); json.Unmarshal(params, event) == nil {
+			t.context.change(func() { handle(t, event) })
+		}
+	}
+}
+
+// onBrowser handles an event that the process routes. from is nil unless a target sent it.
+func onBrowser[Event any](method string, handle func(i *instance, from *target, event *Event)) {
+	browserHandlers[method] = func(i *instance, from *target, params json.RawMessage) {
+		if event := new(Event); json.Unmarshal(params, event) == nil {
+			handle(i, from, event)
+		}
+	}
+}
+
+func (i *instance) route(event *cdp.Event) {
+	i.mu.Lock()
+	from := i.targets[proto.TargetSessionID(event.SessionID)]
+	i.mu.Unlock()
+	if handle := browserHandlers[event.Method]; handle != nil {
+		handle(i, from, event.Params)
+	} else if handle := handlers[event.Method]; handle != nil && from != nil {
+		handle(from, event.Params)
+	}
+}

@@ -1,0 +1,172 @@
+package browser
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/runtime/fault"
+)
+
+// The protocol's bits for modifier keys.
+const (
+	alt = 1 << iota
+	control
+	meta
+	shift
+)
+
+// key is one key of a US keyboard, or a character that it lacks.
+type key struct {
+	name, code, text string
+	virtual          int
+	modifier         int
+}
+
+var namedKeys = map[string]key{}
+
+func init() {
+	for name, virtual := range map[string]int{
+		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
+		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "ContextMenu": 93,
+	} {
+		namedKeys[strings.ToLower(name)] = key{name: name, code: name, virtual: virtual}
+	}
+	for n := 1; n <= 12; n++ {
+		name := fmt.Sprint("F", n)
+		namedKeys[strings.ToLower(name)] = key{name: name, code: name, virtual: 111 + n}
+	}
+	namedKeys["enter"] = key{name: "Enter", code: "Enter", virtual: 13, text: "\r"}
+	namedKeys["space"] = keyFor(' ')
+	namedKeys["shift"] = key{name: "Shift", code: "ShiftLeft", virtual: 16, modifier: shift}
+	namedKeys["control"] = key{name: "Control", code: "ControlLeft", virtual: 17, modifier: control}
+	namedKeys["alt"] = key{name: "Alt", code: "AltLeft", virtual: 18, modifier: alt}
+	namedKeys["meta"] = key{name: "Meta", code: "MetaLeft", virtual: 91, modifier: meta}
+	aliases := map[string]string{
+		"ctrl": "control", "cmd": "meta", "option": "alt", "esc": "escape", "return": "enter", "del": "delete",
+		"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright", "controlormeta": "control",
+	}
+	if runtime.GOOS == "darwin" {
+		aliases["controlormeta"] = "meta"
+	}
+	for alias, name := range aliases {
+		namedKeys[alias] = namedKeys[name]
+	}
+}
+
+func keyFor(character rune) key {
+	switch {
+	case character == '\n' || character == '\r':
+		return namedKeys["enter"]
+	case character < ' ' || character > '~':
+		return key{name: string(character), text: string(character)}
+	}
+	info := input.Key(character).Info()
+	return key{name: string(character), text: string(character), code: info.Code, virtual: info.KeyCode}
+}
+
+func keyNamed(name string) (key, error) {
+	if k, ok := namedKeys[strings.ToLower(name)]; ok {
+		return k, nil
+	}
+	if letter, ok := strings.CutPrefix(name, "Key"); ok {
+		name = strings.ToLower(letter)
+	}
+	if name = strings.TrimPrefix(name, "Digit"); utf8.RuneCountInString(name) == 1 {
+		return keyFor([]rune(name)[0]), nil
+	}
+	return key{}, fault.New(fault.Invalid, "there is no key named %.40q", name).
+		Try(`Name keys as in "Enter", "ArrowDown", "a" or "Control+a", with spaces between presses. Enter text with browser_fill.`)
+}
+
+func modifierBits(names []string) (bits int, err error) {
+	for _, name := range names {
+		if k := namedKeys[strings.ToLower(name)]; k.modifier != 0 {
+			bits |= k.modifier
+		} else {
+			return 0, fault.New(fault.Invalid, "%.40q is not a modifier key", name).Try("Use Alt, Control, Meta or Shift.")
+		}
+	}
+	return bits, nil
+}
+
+// chord is keys that go down in order and come up in reverse.
+type chord []key
+
+// Keys is a sequence of key presses.
+type Keys []chord
+
+// ParseKeys reads presses such as "Control+a Backspace".
+func ParseKeys(text string) (keys Keys, err error) {
+	presses := strings.Fields(text)
+	if text == " " {
+		presses = []string{"Space"}
+	}
+	for _, press := range presses {
+		var c chord
+		for press != "" {
+			// A plus sign that starts a name is the key itself.
+			end := strings.IndexByte(press[1:], '+') + 1
+			if end == 0 {
+				end = len(press)
+			}
+			k, err := keyNamed(press[:end])
+			if err != nil {
+				return nil, err
+			}
+			c, press = append(c, k), press[min(end+1, len(press)):]
+		}
+		keys = append(keys, c)
+	}
+	if len(keys) == 0 {
+		return nil, fault.New(fault.Invalid, "no key is named").Try(`Give keys such as "Enter" or "Control+a".`)
+	}
+	return keys, nil
+}
+
+// Typing is the presses that enter text.
+func Typing(text string) (keys Keys) {
+	for _, character := range strings.ReplaceAll(text, "\r\n", "\n") {
+		keys = append(keys, chord{keyFor(character)})
+	}
+	return keys
+}
+
+// leavesText reports whether the chord could neither change nor copy what a field holds.
+func (c chord) leavesText() bool {
+	name := c[len(c)-1].name
+	return name == "Tab" || name == "Enter" || name == "Escape"
+}
+
+// macCommands are what macOS does for a shortcut before the page sees it.
+var macCommands = map[string]string{"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo"}
+
+func (c chord) events() []proto.Request {
+	events := make([]proto.Request, 2*len(c))
+	held := 0
+	for i, k := range c {
+		up := proto.InputDispatchKeyEvent{Type: "keyUp", Modifiers: held, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.virtual}
+		held |= k.modifier
+		down := up
+		down.Type, down.Modifiers = "rawKeyDown", held
+		if held&shift != 0 && len(k.text) == 1 && unicode.IsPrint(rune(k.text[0])) {
+			if shifted, ok := input.Key(k.text[0]).Shift(); ok {
+				k.text = string(rune(shifted))
+				down.Key, up.Key = k.text, k.text
+			}
+		}
+		if k.text != "" && held&^shift == 0 {
+			down.Type, down.Text = "keyDown", k.text
+		}
+		if command := macCommands[k.code]; command != "" && held == meta && runtime.GOOS == "darwin" {
+			down.Commands = []string{command}
+		}
+		events[i], events[len(events)-1-i] = down, up
+	}
+	return events
+}

@@ -1,0 +1,156 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/chrome"
+	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
+	"glovebox/safety/egress"
+)
+
+// startTimeout bounds the wait for Chrome's first answer, and for a new tab.
+const startTimeout = 60 * time.Second
+
+var errClosed = fault.New(fault.Cancelled, "the session was closed").Try("Navigate again: its name now starts a fresh session.")
+
+// link is a context's life in one process. A lost Chrome is replaced under a new link.
+type link struct {
+	*instance
+	context   *Context
+	id        proto.BrowserBrowserContextID // empty for a lasting profile
+	proxy     *egress.Proxy
+	downloads string // the folder of unfinished downloads
+}
+
+// connect returns the live link, starting Chrome if it must.
+func (c *Context) connect(ctx context.Context) (*link, error) {
+	if err := c.starting.take(ctx); err != nil {
+		return nil, err
+	}
+	defer c.starting.release()
+	if l := c.liveLink(); l != nil {
+		return l, nil
+	}
+	if locked(c, func() bool { return c.closed }) {
+		return nil, errClosed
+	}
+	l := &link{context: c}
+	if err := l.open(ctx); err != nil {
+		l.release()
+		return nil, err
+	}
+	c.change(func() { c.link = l })
+	if err := c.config.Started(ctx, c); err != nil {
+		if locked(c, func() *link { return c.unlink(err) }) != nil {
+			l.release()
+		}
+		return nil, err
+	}
+	return l, nil
+}
+
+// liveLink is nil before Chrome is started and after it is lost.
+func (c *Context) liveLink() *link {
+	l := locked(c, func() *link { return c.link })
+	if l != nil && l.Conn.Alive().Err() != nil {
+		c.lose(l)
+		return nil
+	}
+	return l
+}
+
+func (l *link) open(ctx context.Context) (err error) {
+	c := l.context
+	if l.proxy, err = egress.NewProxy(c.config.Dialer, c.connectionFailed); err != nil {
+		return err
+	}
+	options := chrome.Options{Headed: c.config.Headed, UserDataDir: c.config.UserDataDir, CAs: c.policy().ExtraCAs()}
+	if options.UserDataDir != "" {
+		options.Proxy = l.proxy.URL()
+	}
+	if l.instance, err = c.chrome.take(options); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err = l.create(ctx); errors.Is(err, devtools.ErrClosed) || errors.Is(err, errLost) || errors.Is(err, context.DeadlineExceeded) {
+		return fault.New(fault.BrowserLost, "Chrome did not start: %s", l.process.LastWords()).
+			Try("Run `glovebox doctor`, or name another browser in GLOVEBOX_CHROME.")
+	}
+	return err
+}
+
+func (l *link) create(ctx context.Context) (err error) {
+	if !l.lasting {
+		var created proto.TargetCreateBrowserContextResult
+		create := proto.TargetCreateBrowserContext{ProxyServer: l.proxy.URL(), ProxyBypassList: chrome.BypassNothing}
+		if err := l.Call(ctx, create, &created); err != nil {
+			return err
+		}
+		l.id = created.BrowserContextID
+	}
+	if l.downloads, err = os.MkdirTemp(l.process.Scratch(), "downloads"); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.contexts[l.id] = l
+	l.mu.Unlock()
+	return l.Do(ctx, proto.BrowserSetDownloadBehavior{
+		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: l.id, DownloadPath: l.downloads, EventsEnabled: true,
+	})
+}
+
+func (l *link) release() {
+	if l.proxy != nil {
+		_ = l.proxy.Close()
+	}
+	if l.instance == nil {
+		return
+	}
+	l.mu.Lock()
+	delete(l.contexts, l.id)
+	l.mu.Unlock()
+	_ = os.RemoveAll(l.downloads)
+	l.context.chrome.giveBack(l.instance)
+}
+
+// unlink ends the tabs with cause, and returns the link to release. It needs the lock.
+func (c *Context) unlink(cause error) *link {
+	for _, t := range slices.Clone(c.tabs) {
+		t.ended(cause)
+	}
+	c.abandonDownloads()
+	l := c.link
+	c.link = nil
+	return l
+}
+
+// lose notes that a link's process has ended.
+func (c *Context) lose(l *link) {
+	ours := false
+	c.change(func() {
+		if ours = c.link == l; ours {
+			c.lost = true
+			c.unlink(errLost)
+		}
+	})
+	if ours {
+		c.config.Lost()
+		l.release()
+	}
+}
+
+// asLost gives a failed connection its user's name.
+func asLost(err error) error {
+	if errors.Is(err, devtools.ErrClosed) {
+		return errLost
+	}
+	return err
+}

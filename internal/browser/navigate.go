@@ -1,0 +1,235 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
+)
+
+// Until is how far a page must have come for a navigation to return.
+type Until string
+
+// The stages. Each but the first two also waits for what the page's scripts have started.
+const (
+	Commit  Until = "commit"
+	Parsed  Until = "domcontentloaded"
+	Settled Until = "settled"
+	Load    Until = "load"
+	Idle    Until = "networkidle"
+)
+
+// Navigation is where to go: to URL, or Go "back", "forward" or "reload".
+type Navigation struct {
+	URL, Go string
+	Referer string
+	Until   Until
+}
+
+// Navigate returns the tab, which is another if this one had crashed or was
+// stuck, and the response that brought the new document, if one did.
+func (t Tab) Navigate(ctx context.Context, n Navigation) (Tab, *Request, error) {
+	if n.URL != "" && n.URL != "about:blank" {
+		if err := t.context.policy().Visit(n.URL).Err(); err != nil {
+			return t, nil, err
+		}
+	}
+	t, err := t.revive(ctx, &n)
+	if err != nil {
+		return t, nil, err
+	}
+	late := fault.New(fault.Timeout, "the page did not load within %v", t.Timeout).Try(`Raise timeout_ms, or give wait_until "commit" and read what has come.`)
+	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	defer cancel()
+
+	before := t.mark()
+	if err = t.leave(ctx, n, before); err == nil {
+		err = t.reach(ctx, n.Until, before)
+	}
+	c := t.context
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ctx.Err() != nil && t.main.navigation != nil {
+		t.target.Start(proto.PageStopLoading{}) // or it would hold back every later command
+	}
+	if err != nil && !fault.Is(err, fault.DialogOpen) {
+		return t, nil, err
+	}
+	if t.main.document == before.document {
+		return t, nil, nil
+	}
+	return t, t.main.document.response.copy(), t.main.document.unreadable()
+}
+
+// revive gets a tab ready to leave its page. One that cannot is replaced, under the same id.
+func (t Tab) revive(ctx context.Context, n *Navigation) (Tab, error) {
+	c := t.context
+	c.mu.Lock()
+	if t.dialog != nil && t.dialog.Type != "beforeunload" {
+		t.answerDialog(Answer{})
+	}
+	dead, heldBack, shown := t.broken != nil || t.wasStuck, t.main.navigation != nil || t.dialog != nil, t.main.document.url
+	c.mu.Unlock()
+	if !dead && (heldBack || t.target.answers(ctx)) {
+		return t, context.Cause(ctx)
+	}
+	fresh, err := c.Open(ctx)
+	if err != nil {
+		return t, err
+	}
+	fresh.Timeout = t.Timeout
+	c.change(func() {
+		if c.current == t.tab {
+			c.current = fresh.tab
+		}
+		fresh.id, fresh.aside, fresh.opener, t.id = t.id, t.aside, t.opener, fresh.id
+		fresh.emulation = t.emulation
+		fresh.target.StartAll(fresh.emulationFor(fresh.target)...)
+		t.discard(errCrashed)
+		c.notes.add("The tab had crashed or was stuck, so it was replaced; its history is gone.")
+	})
+	if n.Go == "reload" {
+		n.URL, n.Go = shown, ""
+	}
+	return fresh, nil
+}
+
+// answers reports whether the page answers, if need be once its script is stopped.
+func (t *target) answers(ctx context.Context) bool {
+	probe := t.probe()
+	for range 2 {
+		patience, cancel := context.WithTimeout(ctx, suspectAfter)
+		err := probe.Wait(patience, nil)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return true
+		}
+		t.Start(proto.RuntimeTerminateExecution{})
+	}
+	return false
+}
+
+// leave starts the navigation and returns once the tab shows its result.
+func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
+	command, err := t.commandFor(ctx, n)
+	if err != nil {
+		return err
+	}
+	var result struct {
+		LoaderID   string
+		ErrorText  string
+		IsDownload bool
+	}
+	if err := t.send(ctx, t.target, command, &result); devtools.Refused(err) {
+		return fault.New(fault.NavigationFailed, "Chrome would not navigate: %v", err).Try("Check the URL.")
+	} else if err != nil {
+		return err
+	}
+	switch {
+	case result.IsDownload:
+		t.context.change(func() { t.awaitedDownload = time.Now() })
+		return nil
+	case result.ErrorText != "" && result.ErrorText != errorWithBody:
+		return t.whyNot(n.URL, result.ErrorText)
+	case n.URL != "" && result.LoaderID == "": // within the document
+		return nil
+	}
+	var failed *Request
+	err = t.await(ctx, func() bool {
+		if last := t.lastNavigation; n.URL == "" && last != nil && last.ID > before.request && last.Failure != "" && last.Failure != errorWithBody {
+			failed = last.copy()
+		}
+		return failed != nil || t.main.document != before.document || n.URL == "" && n.Go != "reload" && t.main.navigation == nil && t.moves > before.moves
+	})
+	if failed != nil {
+		return t.whyNot(failed.URL, failed.Failure)
+	}
+	return err
+}
+
+// errorWithBody is Chrome's word for an error status with an empty body. The status says more.
+const errorWithBody = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
+
+func (t *tab) commandFor(ctx context.Context, n Navigation) (proto.Request, error) {
+	switch n.Go {
+	case "":
+		return proto.PageNavigate{URL: n.URL, Referrer: n.Referer}, nil
+	case "reload":
+		return proto.PageReload{}, nil
+	}
+	var history proto.PageGetNavigationHistoryResult
+	if err := t.send(ctx, t.target, proto.PageGetNavigationHistory{}, &history); err != nil {
+		return nil, err
+	}
+	index := history.CurrentIndex + 1
+	if n.Go == "back" {
+		index -= 2
+	}
+	if index < 0 || index >= len(history.Entries) {
+		return nil, fault.New(fault.NotFound, "the tab has no page to go %s to", n.Go).Try("Navigate to a URL.")
+	}
+	return proto.PageNavigateToHistoryEntry{EntryID: history.Entries[index].ID}, nil
+}
+
+// whyNot explains a failed navigation. Behind a proxy Chrome knows only that it failed.
+func (t *tab) whyNot(address, chromeSays string) error {
+	c := t.context
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last := t.lastNavigation; last != nil && last.URL != "" {
+		address = last.URL // after any redirects
+	}
+	cause := t.refusedVisit
+	if strings.Contains(chromeSays, "SOCKS") {
+		cause = c.failures[hostPortOf(address)]
+	}
+	if fault.Is(cause, fault.Denied) {
+		c.notes.drop(fault.From(cause).Message)
+		return cause
+	}
+	if cause != nil {
+		chromeSays = fault.From(cause).Message
+	}
+	next := "Check the URL and that the site is up, then try again."
+	if strings.Contains(chromeSays, "ERR_CERT") {
+		next = "If the site's authority is yours, the operator can add it to network.extra_ca."
+	}
+	return fault.New(fault.NavigationFailed, "loading %.300s failed: %s", address, chromeSays).Try("%s", next)
+}
+
+func hostPortOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	port := u.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	}
+	return net.JoinHostPort(u.Hostname(), port)
+}
+
+// reach waits for the main frame to come to a stage.
+func (t *tab) reach(ctx context.Context, until Until, since mark) error {
+	if until == Commit {
+		return nil
+	}
+	err := t.await(ctx, func() bool {
+		d := t.main.document
+		return t.main.navigation == nil && (d.loaded || d.parsed && until != Load && until != Idle)
+	})
+	if err != nil || until == Parsed {
+		return err
+	}
+	if err := t.settle(ctx, t.top(), since, false); err != nil || until != Idle {
+		return err
+	}
+	return t.idle(ctx)
+}

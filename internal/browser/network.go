@@ -1,0 +1,247 @@
+package browser
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+)
+
+const (
+	maxRequests = 1000     // that a tab's log keeps
+	maxPostData = 64 << 10 // of a request's body that it keeps
+	bodyBuffer  = 32 << 20 // of responses that Chrome keeps for each target
+)
+
+// Request is an entry in a tab's request log.
+type Request struct {
+	ID              int               `json:"id"`
+	Method          string            `json:"method"`
+	URL             string            `json:"url"`
+	Type            string            `json:"type"`
+	Status          int               `json:"status,omitempty"`
+	StatusText      string            `json:"status_text,omitempty"`
+	Failure         string            `json:"failure,omitempty"`
+	Size            int               `json:"size,omitempty"`
+	Milliseconds    int64             `json:"ms,omitempty"`
+	Pending         bool              `json:"pending,omitempty"`
+	RequestHeaders  map[string]string `json:"request_headers,omitempty"`
+	PostData        string            `json:"post_data,omitempty"`
+	ResponseHeaders map[string]string `json:"response_headers,omitempty"`
+
+	chromeID proto.NetworkRequestID
+	target   *target
+	document *doc // that asked for it
+	began    time.Time
+	awaited  bool // an action settles on it
+}
+
+// requestLog is guarded by the context's lock.
+type requestLog struct {
+	entries    []*Request
+	dropped    int
+	byChromeID map[proto.NetworkRequestID]*Request
+	open       map[proto.NetworkRequestID]*Request
+}
+
+// response is as much of Chrome's as the log keeps.
+type response struct {
+	Status     int
+	StatusText string
+	Headers    map[string]string
+}
+
+func init() {
+	on("Network.requestWillBeSent", requested)
+	on("Network.responseReceived", func(t *target, e *struct {
+		RequestID proto.NetworkRequestID
+		Response  response
+	},
+	) {
+		if r := t.tab.requests.byChromeID[e.RequestID]; r != nil {
+			t.tab.responded(r, e.Response)
+		}
+	})
+	ended := func(t *target, e *struct {
+		RequestID         proto.NetworkRequestID
+		ErrorText         string
+		EncodedDataLength float64
+	},
+	) {
+		if r := t.tab.requests.open[e.RequestID]; r != nil {
+			r.target, r.Failure, r.Size = t, e.ErrorText, int(e.EncodedDataLength)
+			t.tab.finished(r)
+		}
+	}
+	on("Network.loadingFinished", ended)
+	on("Network.loadingFailed", ended)
+}
+
+func requested(in *target, e *struct {
+	RequestID, LoaderID proto.NetworkRequestID
+	FrameID             proto.PageFrameID
+	Type                string
+	RedirectResponse    *response
+	Request             struct {
+		URL, Method, PostData string
+		Headers               map[string]string
+	}
+},
+) {
+	t, c := in.tab, in.context
+	f := cmp.Or(t.frames[e.FrameID], t.main)
+	if earlier := t.requests.open[e.RequestID]; earlier != nil {
+		if e.RedirectResponse != nil {
+			t.responded(earlier, *e.RedirectResponse)
+		}
+		t.finished(earlier)
+	}
+	navigates := e.Type == "Document" && e.RequestID == e.LoaderID
+	if !navigates && (strings.HasPrefix(e.Request.URL, "data:") || f.document.unreadable() != nil) {
+		return
+	}
+	c.lastRequest++
+	r := &Request{
+		ID: c.lastRequest, Method: e.Request.Method, URL: e.Request.URL, Type: strings.ToLower(e.Type), Pending: true,
+		RequestHeaders: c.masked(e.Request.Headers), PostData: e.Request.PostData,
+		chromeID: e.RequestID, target: in, document: f.document, began: time.Now(),
+	}
+	if navigates {
+		f.navigation, f.askedToLeave, r.document = r, time.Time{}, nil
+		if f == t.main {
+			t.lastNavigation = r
+		}
+	}
+	if r.awaited = navigates || t.requests.worthAwaiting(r); r.awaited {
+		t.activity++
+	}
+	t.requests.add(r)
+	t.publishRequest("request", r)
+}
+
+// masked gives headers their lower-case names, and hides credentials.
+func (c *Context) masked(headers map[string]string) map[string]string {
+	policy, shown := c.policy(), make(map[string]string, len(headers))
+	for name, value := range headers {
+		shown[strings.ToLower(name)] = policy.MaskHeader(name, value)
+	}
+	return shown
+}
+
+func (t *tab) responded(r *Request, with response) {
+	r.Status, r.StatusText, r.ResponseHeaders = with.Status, with.StatusText, t.context.masked(with.Headers)
+	if r.ResponseHeaders["content-type"] == "text/event-stream" {
+		r.awaited = false
+	}
+	t.publishRequest("response", r)
+}
+
+func (t *tab) finished(r *Request) {
+	r.Pending, r.Milliseconds = false, time.Since(r.began).Milliseconds()
+	delete(t.requests.open, r.chromeID)
+	if r.awaited {
+		t.activity++
+	}
+	if r.Failure == "" {
+		t.publishRequest("requestfinished", r)
+		return
+	}
+	for _, f := range t.frames {
+		if f.navigation == r {
+			f.navigation = nil
+		}
+	}
+	t.publishRequest("requestfailed", r)
+}
+
+func (t *tab) publishRequest(kind string, r *Request) {
+	if t.context.watcher.wants(kind) {
+		t.publish(kind, t.context.shown(r))
+	}
+}
+
+// shown is a copy of a request. Of one to a site that may not be read, it keeps only the fact.
+func (c *Context) shown(r *Request) *Request {
+	if strings.HasPrefix(r.URL, "http") && !c.policy().Visit(r.URL).Allowed {
+		address, _, _ := strings.Cut(r.URL, "?")
+		return &Request{ID: r.ID, Method: r.Method, URL: address, Type: r.Type, Failure: cmp.Or(r.Failure, "the policy hides this request"), Pending: r.Pending}
+	}
+	return r.copy()
+}
+
+func (r *Request) copy() *Request {
+	if r == nil {
+		return nil
+	}
+	return new(*r)
+}
+
+// worthAwaiting leaves out what changes no document, and what is asked for again and again.
+func (l *requestLog) worthAwaiting(r *Request) bool {
+	if r.Type != "xhr" && r.Type != "fetch" {
+		return r.Type == "script" || r.Type == "stylesheet"
+	}
+	repeats := 0
+	for _, earlier := range l.entries[max(0, len(l.entries)-50):] {
+		if earlier.document == r.document && !earlier.Pending && earlier.PostData == r.PostData && withoutStamps(earlier.URL) == withoutStamps(r.URL) && earlier.began.After(r.document.frame.tab.lastAction) {
+			repeats++
+		}
+	}
+	return repeats == 0
+}
+
+// withoutStamps drops the long numbers by which a poll gets past a cache.
+func withoutStamps(address string) string {
+	path, query, _ := strings.Cut(address, "?")
+	parts := slices.DeleteFunc(strings.Split(query, "&"), func(part string) bool {
+		value := part[strings.IndexByte(part, '=')+1:]
+		return len(value) >= 10 && strings.Trim(value, "0123456789.") == ""
+	})
+	return path + "?" + strings.Join(parts, "&")
+}
+
+func (l *requestLog) add(r *Request) {
+	if l.open == nil {
+		l.open, l.byChromeID = map[proto.NetworkRequestID]*Request{}, map[proto.NetworkRequestID]*Request{}
+	}
+	if len(l.entries) == maxRequests {
+		if oldest := l.entries[0]; l.byChromeID[oldest.chromeID] == oldest {
+			delete(l.byChromeID, oldest.chromeID)
+			if oldest.document != nil {
+				delete(l.open, oldest.chromeID)
+			}
+		}
+		l.entries, l.dropped = l.entries[1:], l.dropped+1
+	}
+	l.entries, l.byChromeID[r.chromeID], l.open[r.chromeID] = append(l.entries, r), r, r
+}
+
+// abandon closes the requests of a document that has gone, of which Chrome says no more.
+func (l *requestLog) abandon(d *doc) {
+	maps.DeleteFunc(l.open, func(_ proto.NetworkRequestID, r *Request) bool {
+		gone := r.document == d || r == d.response
+		if gone {
+			r.Pending, r.Failure = false, "the page was left"
+		}
+		return gone
+	})
+}
+
+func (l *requestLog) quiet() bool {
+	for _, r := range l.open {
+		if r.Type != "eventsource" {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *requestLog) newest() int {
+	if len(l.entries) == 0 {
+		return 0
+	}
+	return l.entries[len(l.entries)-1].ID
+}

@@ -1,0 +1,149 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/runtime/fault"
+)
+
+// Point is a place in CSS pixels.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Click says how to click. The zero value is one press of the left button.
+type Click struct {
+	Button    string
+	Count     int
+	Modifiers []string
+	Position  *Point // from the element's top left corner
+}
+
+// act gives one action the tab to itself, and returns the element that it chose.
+func (t Tab) act(ctx context.Context, target Target, action func(*place) error) (chosen string, err error) {
+	if err := t.acting.take(ctx); err != nil {
+		return "", err
+	}
+	defer t.acting.release()
+	err = t.at(ctx, target, func(p *place) error {
+		defer func() { chosen = p.chosen }()
+		return action(p)
+	})
+	return chosen, err
+}
+
+// Click waits until the target can be pressed, and presses it.
+func (t Tab) Click(ctx context.Context, target Target, click Click) (string, error) {
+	return t.act(ctx, target, func(p *place) error { return p.click(ctx, click) })
+}
+
+func (p *place) click(ctx context.Context, click Click) error {
+	modifiers, err := modifierBits(click.Modifiers)
+	if err != nil {
+		return err
+	}
+	button, count := proto.InputMouseButton(cmp.Or(click.Button, "left")), max(click.Count, 1)
+	plain := button == proto.InputMouseButtonLeft && count == 1
+	at, to, err := p.aim(ctx, "aim", args{"press": true, "plain": plain, "position": click.Position})
+	if err != nil {
+		return err
+	}
+	// A move waits for the next frame unless a press follows it at once.
+	events := []proto.Request{mouse("mouseMoved", at, "", 0, modifiers)}
+	for n := 1; n <= count; n++ {
+		events = append(events, mouse("mousePressed", at, button, n, modifiers), mouse("mouseReleased", at, button, n, modifiers))
+	}
+	return p.frame.tab.input(ctx, p.doc, to, false, events...)
+}
+
+func mouse(kind proto.InputDispatchMouseEventType, at Point, button proto.InputMouseButton, count, modifiers int) proto.InputDispatchMouseEvent {
+	held := map[proto.InputMouseButton]int{"left": 1, "right": 2, "middle": 4}[button]
+	if kind == "mouseReleased" {
+		held = 0
+	}
+	return proto.InputDispatchMouseEvent{Type: kind, X: at.X, Y: at.Y, Button: button, Buttons: &held, ClickCount: count, Modifiers: modifiers}
+}
+
+// aim finds a point on the element that nothing covers, in any frame around it.
+// The point is in the coordinates of the target that is to be sent the input.
+func (p *place) aim(ctx context.Context, operation string, arguments args) (at Point, to *target, err error) {
+	if err := p.call(ctx, operation, arguments, &at); err != nil {
+		return at, nil, err
+	}
+	point := at
+	for i, step := range p.ancestry() {
+		if i == 0 {
+			to = step.target
+			continue
+		}
+		if err := step.adoptFrames(ctx); err != nil {
+			return at, nil, err
+		}
+		if err := step.call(ctx, "throughFrame", args{"frame": step.child, "point": point}, &point); err != nil {
+			return at, nil, err
+		}
+		if step.target == to && !step.beyond {
+			at = point
+		}
+	}
+	return at, to, nil
+}
+
+// ancestor is a document on the way out from another.
+type ancestor struct {
+	*doc
+	target *target
+	child  proto.PageFrameID // the frame that it holds on that way
+	beyond bool              // the way has left the first document's target
+}
+
+// ancestry starts with the document itself.
+func (d *doc) ancestry() []ancestor {
+	return locked(d.frame.tab.context, func() []ancestor {
+		way := []ancestor{{doc: d, target: d.frame.target}}
+		for f := d.frame; f.parent != nil; f = f.parent {
+			beyond := way[len(way)-1].beyond || f.parent.target != d.frame.target
+			way = append(way, ancestor{f.parent.document, f.parent.target, f.id, beyond})
+		}
+		return way
+	})
+}
+
+// Hover puts the pointer on the target.
+func (t Tab) Hover(ctx context.Context, target Target, position *Point) (string, error) {
+	return t.act(ctx, target, func(p *place) error {
+		at, to, err := p.aim(ctx, "aim", args{"position": position})
+		if err != nil {
+			return err
+		}
+		return t.input(ctx, p.doc, to, true, mouse("mouseMoved", at, "", 0, 0))
+	})
+}
+
+// Scrolled is where a scroll left its page or box.
+type Scrolled struct {
+	AtEnd bool `json:"at_end"`
+	Grew  bool `json:"grew"`
+}
+
+// Scroll scrolls the page or the target's box by pixels, "page", "end" or "top". With none of them it brings the target into view.
+func (t Tab) Scroll(ctx context.Context, target Target, by string) (scrolled Scrolled, err error) {
+	_, err = t.act(ctx, target, func(p *place) error {
+		since := t.mark()
+		if err := p.call(ctx, "scroll", args{"by": by}, nil); err != nil {
+			return err
+		}
+		if err := t.settle(ctx, p.doc, since, true); err != nil {
+			return err
+		}
+		if err := p.doc.call(ctx, "scrolled", nil, &scrolled); !isGone(err) {
+			return err
+		}
+		return fault.New(fault.NavigationFailed, "the page was left as it scrolled").Try("Take a snapshot.")
+	})
+	return scrolled, err
+}

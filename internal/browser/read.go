@@ -1,0 +1,61 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+
+	"glovebox/internal/document"
+)
+
+// Markup is a part of a live page as HTML, with shadow trees flattened in and protected fields empty.
+type Markup struct {
+	HTML, Base, Tag string
+}
+
+// Markup serialises the page, or what a target means.
+func (t Tab) Markup(ctx context.Context, target Target, visibleOnly bool) (markup Markup, err error) {
+	err = t.at(ctx, target, func(p *place) error {
+		if _, err := p.adoptClosedRoots(ctx); err != nil {
+			return err
+		}
+		return p.call(ctx, "html", args{"visible": visibleOnly}, &markup)
+	})
+	return markup, err
+}
+
+// Parse hands the markup to the extractor that fetched pages use.
+func (m Markup) Parse() (*document.Document, error) {
+	switch m.Tag {
+	case "tr", "td", "th", "tbody", "thead", "tfoot", "caption": // a parser drops these outside a table
+		m.HTML = "<table>" + m.HTML + "</table>"
+	}
+	return document.Parse(m.HTML, m.Base)
+}
+
+// Title is the page's title.
+func (t Tab) Title(ctx context.Context) (title string, err error) {
+	err = t.at(ctx, Target{}, func(p *place) error { return p.call(ctx, "title", nil, &title) })
+	return title, err
+}
+
+// Question asks about elements without running an agent's code. page/inspect.js lists the questions.
+type Question struct {
+	Target Target
+	Ask    string // or "count", for {attached, visible}
+	Name   string // of an attribute
+	All    bool   // ask of every match, which may be none, and wait for none
+}
+
+// Ask answers a question as JSON.
+func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err error) {
+	operation := "ask"
+	if q.Ask == "count" {
+		operation = q.Ask
+	} else if q.All {
+		operation = "askAll"
+	}
+	err = t.at(ctx, q.Target, func(p *place) error {
+		return p.call(ctx, operation, args{"question": q.Ask, "name": q.Name}, &answer)
+	})
+	return answer, err
+}

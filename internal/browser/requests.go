@@ -1,0 +1,58 @@
+package browser
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
+)
+
+// Requests returns the tab's log, oldest first, and how many entries it has had to drop.
+func (t *tab) Requests(ctx context.Context) (log []*Request, dropped int, err error) {
+	if err := t.inspect(ctx); err != nil {
+		return nil, 0, err
+	}
+	t.context.mu.Lock()
+	defer t.context.mu.Unlock()
+	for _, r := range t.requests.entries {
+		log = append(log, t.context.shown(r))
+	}
+	return log, t.requests.dropped, nil
+}
+
+// Exchange returns an entry of the log once it has ended, and its response's body or why there is none.
+func (t Tab) Exchange(ctx context.Context, id int) (*Request, []byte, error) {
+	t.context.await(ctx, t.Timeout, func() bool {
+		return !slices.ContainsFunc(t.requests.entries, func(r *Request) bool { return r.ID == id && r.Pending })
+	})
+	log, _, err := t.Requests(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	i := slices.IndexFunc(log, func(r *Request) bool { return r.ID == id })
+	if i < 0 {
+		return nil, nil, fault.New(fault.NotFound, "the tab's log has no request %d", id).Try("List the requests with browser_network.")
+	}
+	body, err := t.bodyOf(ctx, log[i])
+	return log[i], body, err
+}
+
+func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
+	if r.target == nil {
+		return nil, t.context.policy().Visit(r.URL).Err()
+	}
+	var body proto.NetworkGetResponseBodyResult
+	if err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body); devtools.Refused(err) || isGone(err) {
+		return nil, fault.New(fault.NotFound, "Chrome does not hold it: the request failed, is unfinished or too large, or its page was left")
+	} else if err != nil {
+		return nil, err
+	}
+	if body.Base64Encoded {
+		return base64.StdEncoding.DecodeString(body.Body)
+	}
+	return []byte(body.Body), nil
+}

@@ -1,0 +1,218 @@
+package browser
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+)
+
+// Some of a page is hidden from script and plain to the debugger: which element
+// holds which frame, closed shadow roots, and event listeners. This file finds
+// those, and hands them to the page's tools.
+
+// revealed is what a document's tools have been handed. Its lock is held while
+// they are handed more, so that no caller goes on before they have it.
+type revealed struct {
+	sync.Mutex
+	nodes  map[node]bool
+	frames map[proto.PageFrameID]bool
+	unseen int // how many nodes the debugger last counted beyond the tools, with no closed root to explain it
+}
+
+type node struct {
+	id proto.DOMBackendNodeID
+	as string // as adopt in tools.js takes it
+}
+
+// maxListeners bounds the elements that one snapshot marks as listening.
+const maxListeners = 3000
+
+var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "pointerenter", "contextmenu", "drop"}
+
+// group holds the remote objects that a call makes, until it releases them.
+const group = "glovebox"
+
+// adopt hands over the nodes that are new, and reports whether there were any.
+func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, error) {
+	t := d.frame.tab
+	if nodes = slices.DeleteFunc(nodes, func(n node) bool { return d.revealed.nodes[n] }); len(nodes) == 0 {
+		return false, nil
+	}
+	if d.revealed.nodes == nil {
+		d.revealed.nodes = map[node]bool{}
+	}
+	var resolving devtools.Batch
+	for _, n := range nodes {
+		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: group + "-nodes"}))
+	}
+	var objects []args
+	var kinds []string
+	for i, pending := range resolving {
+		var resolved struct{ Object struct{ ObjectID string } }
+		if err := t.reply(ctx, tools.target, pending, &resolved); err != nil && !devtools.Refused(err) {
+			return false, err
+		}
+		if d.revealed.nodes[nodes[i]] = true; resolved.Object.ObjectID != "" {
+			objects, kinds = append(objects, args{"objectId": resolved.Object.ObjectID}), append(kinds, nodes[i].as)
+		}
+	}
+	handOver := devtools.Command{Method: "Runtime.callFunctionOn", Params: args{
+		"functionDeclaration": "adopt", "arguments": append([]args{{"value": kinds}}, objects...), "uniqueContextId": tools.unique,
+	}}
+	return true, d.send(ctx, tools, handOver, nil)
+}
+
+// revealing runs find, and adopts what it finds.
+func (d *doc) revealing(ctx context.Context, find func(tools *world) ([]node, error)) (found bool, err error) {
+	tools, err := d.world(ctx, toolsWorld)
+	if err != nil {
+		return false, err
+	}
+	d.revealed.Lock()
+	defer d.revealed.Unlock()
+	nodes, err := find(tools)
+	if err == nil {
+		found, err = d.adopt(ctx, tools, nodes)
+	}
+	if found {
+		tools.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: group + "-nodes"})
+	}
+	return found, err
+}
+
+func (d *doc) adoptFrames(ctx context.Context) error {
+	t := d.frame.tab
+	children := locked(t.context, func() []*frame { return slices.Clone(d.frame.children) })
+	if len(children) == 0 {
+		return nil
+	}
+	_, err := d.revealing(ctx, func(tools *world) (nodes []node, err error) {
+		asked := map[proto.PageFrameID]*devtools.Pending{}
+		for _, child := range children {
+			if !d.revealed.frames[child.id] {
+				asked[child.id] = tools.target.Start(proto.DOMGetFrameOwner{FrameID: child.id})
+			}
+		}
+		if d.revealed.frames == nil {
+			d.revealed.frames = map[proto.PageFrameID]bool{}
+		}
+		for id, pending := range asked {
+			var owner proto.DOMGetFrameOwnerResult
+			if err := t.reply(ctx, tools.target, pending, &owner); err == nil {
+				d.revealed.frames[id], nodes = true, append(nodes, node{owner.BackendNodeID, string(id)})
+			} else if !devtools.Refused(err) {
+				return nil, err
+			}
+		}
+		return nodes, nil
+	})
+	return err
+}
+
+// object returns a handle to the value of an expression in the tools' world.
+func (d *doc) object(ctx context.Context, tools *world, expression string) (proto.RuntimeRemoteObjectID, func(), error) {
+	var handle struct {
+		Result struct{ ObjectID proto.RuntimeRemoteObjectID }
+	}
+	err := d.send(ctx, tools, proto.RuntimeEvaluate{Expression: expression, UniqueContextID: tools.unique}, &handle)
+	return handle.Result.ObjectID, func() { tools.target.Start(proto.RuntimeReleaseObject{ObjectID: handle.Result.ObjectID}) }, err
+}
+
+func (d *doc) adoptListeners(ctx context.Context) error {
+	_, err := d.revealing(ctx, func(tools *world) (nodes []node, err error) {
+		document, release, err := d.object(ctx, tools, "document")
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		var found struct {
+			Listeners []struct {
+				Type          string
+				BackendNodeID proto.DOMBackendNodeID
+			}
+		}
+		err = d.send(ctx, tools, proto.DOMDebuggerGetEventListeners{ObjectID: document, Depth: new(-1), Pierce: true}, &found)
+		for _, listener := range found.Listeners {
+			n := node{listener.BackendNodeID, "listener"}
+			if slices.Contains(pointerEvents, listener.Type) && !d.revealed.nodes[n] && len(nodes) < maxListeners && (len(nodes) == 0 || nodes[len(nodes)-1] != n) {
+				nodes = append(nodes, n)
+			}
+		}
+		return nodes, err
+	})
+	return err
+}
+
+// adoptClosedRoots reads the whole tree, which is slow, only if the debugger counts more nodes than script can.
+func (d *doc) adoptClosedRoots(ctx context.Context) (bool, error) {
+	return d.revealing(ctx, func(tools *world) ([]node, error) {
+		unseen, err := d.countUnseen(ctx, tools)
+		if err != nil || unseen == 0 || unseen == d.revealed.unseen {
+			return nil, err
+		}
+		document, release, err := d.object(ctx, tools, "document")
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		roots, err := d.closedRootsUnder(ctx, tools, proto.DOMDescribeNode{ObjectID: document})
+		if roots = slices.DeleteFunc(roots, func(n node) bool { return d.revealed.nodes[n] }); len(roots) == 0 {
+			d.revealed.unseen = unseen
+		}
+		return roots, err
+	})
+}
+
+func (d *doc) countUnseen(ctx context.Context, tools *world) (int, error) {
+	t := d.frame.tab
+	// The search takes in every document of the target. "<" starts every element's tag.
+	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: "<"}, proto.DOMDisable{})[1]
+	var found proto.DOMPerformSearchResult
+	for _, other := range t.readable() {
+		if locked(t.context, func() bool { return other.frame.target == tools.target }) {
+			var count int
+			if err := other.call(ctx, "census", nil, &count); err != nil && other == d {
+				return 0, err
+			}
+			found.ResultCount -= count
+		}
+	}
+	seen := -found.ResultCount
+	err := goneIfRefused(t.reply(ctx, tools.target, search, &found))
+	return found.ResultCount - seen, err
+}
+
+type domNode struct {
+	BackendNodeID         proto.DOMBackendNodeID
+	ShadowRootType        string
+	ChildNodeCount        int
+	Children, ShadowRoots []*domNode
+}
+
+func (d *doc) closedRootsUnder(ctx context.Context, tools *world, describe proto.DOMDescribeNode) (roots []node, err error) {
+	// Chrome cannot encode a reply that nests much deeper.
+	describe.Depth, describe.Pierce = new(60), true
+	var described struct{ Node *domNode }
+	if err := d.send(ctx, tools, describe, &described); err != nil {
+		return nil, err
+	}
+	for queue := []*domNode{described.Node}; len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if n.ShadowRootType == "closed" {
+			roots = append(roots, node{n.BackendNodeID, "root"})
+		}
+		if n.ChildNodeCount > 0 && n.Children == nil && n != described.Node && n.ShadowRootType != "user-agent" {
+			deeper, err := d.closedRootsUnder(ctx, tools, proto.DOMDescribeNode{BackendNodeID: n.BackendNodeID})
+			if err != nil {
+				return nil, err
+			}
+			roots = append(roots, deeper...)
+		}
+		queue = append(append(queue, n.Children...), n.ShadowRoots...)
+	}
+	return roots, nil
+}

@@ -1,0 +1,112 @@
+package browser
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/runtime/fault"
+)
+
+// framePatience bounds the wait for one frame's part of a snapshot.
+const framePatience = 10 * time.Second
+
+// Snapshot is an outline of a page.
+type Snapshot struct {
+	Title, Text string
+	// Partial says that Text holds only what changed.
+	Partial bool
+}
+
+// seen is the last whole snapshot that the agent was given.
+type seen struct {
+	document *doc
+	text     string
+}
+
+// Snapshot outlines the page, or what a target means.
+func (t Tab) Snapshot(ctx context.Context, target Target) (Snapshot, error) {
+	snapshot, _, err := t.snapshot(ctx, target)
+	return snapshot, err
+}
+
+// Changes is what differs from the last snapshot, or the whole of a new page.
+func (t Tab) Changes(ctx context.Context) (Snapshot, error) {
+	snapshot, before, err := t.snapshot(ctx, Target{})
+	if err == nil && before.document == t.top() {
+		if changes := changedLines(before.text, snapshot.Text); len(changes) < len(snapshot.Text) {
+			snapshot.Text, snapshot.Partial = changes, true
+		}
+	}
+	return snapshot, err
+}
+
+func (t Tab) snapshot(ctx context.Context, target Target) (snapshot Snapshot, before seen, err error) {
+	err = t.at(ctx, target, func(p *place) error {
+		if snapshot, err = p.outline(ctx); err == nil && len(target.Steps) == 0 {
+			t.context.change(func() { before, t.seen = t.seen, seen{p.doc, snapshot.Text} })
+		}
+		return err
+	})
+	return snapshot, before, err
+}
+
+func (p *place) outline(ctx context.Context) (snapshot Snapshot, err error) {
+	if _, err := p.adoptClosedRoots(ctx); err != nil {
+		return snapshot, err
+	}
+	for _, reveal := range []func(context.Context) error{p.adoptFrames, p.adoptListeners} {
+		if err := reveal(ctx); err != nil {
+			return snapshot, err
+		}
+	}
+	if err := p.call(ctx, "outline", nil, &snapshot); err != nil {
+		return snapshot, err
+	}
+	snapshot.Text = p.frame.tab.withFrames(ctx, p.withRefs(snapshot.Text))
+	return snapshot, context.Cause(ctx)
+}
+
+// withFrames puts each frame's outline where its mark stands.
+func (t *tab) withFrames(ctx context.Context, text string) string {
+	if !strings.Contains(text, frameMark) {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	var outlining sync.WaitGroup
+	for i, line := range lines {
+		if before, rest, marked := strings.Cut(line, frameMark); marked {
+			id, after, _ := strings.Cut(rest, endMark)
+			indent := before[:len(before)-len(strings.TrimLeft(before, " "))]
+			outlining.Go(func() {
+				inner := t.outlineFrame(ctx, proto.PageFrameID(id))
+				lines[i] = before + strings.ReplaceAll(inner, "\n", "\n"+indent) + t.withFrames(ctx, after)
+			})
+		}
+	}
+	outlining.Wait()
+	return strings.Join(lines, "\n")
+}
+
+// outlineFrame says why, if it cannot. One frame never spoils a page's snapshot.
+func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID) string {
+	ctx, cancel := context.WithTimeout(ctx, framePatience)
+	defer cancel()
+	d := t.documentOf(id)
+	if d == nil {
+		return "(not loaded)"
+	}
+	snapshot, err := (&place{doc: d}).outline(ctx)
+	switch {
+	case fault.Is(err, fault.Denied):
+		return "(refused: " + fault.From(err).Message + ")"
+	case err != nil:
+		return "(did not answer; it may still be loading)"
+	case snapshot.Text == "":
+		return "(empty)"
+	}
+	return snapshot.Text
+}

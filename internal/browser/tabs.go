@@ -1,0 +1,258 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/runtime/fault"
+)
+
+// maxTabs bounds a session's tabs, those that pages open included.
+const maxTabs = 50
+
+func init() {
+	on("Page.windowOpen", func(t *target, _ *struct{}) { t.tab.awaitedTabs = time.Now() })
+}
+
+// addTab needs the lock.
+func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
+	c.lastTab++
+	t := &tab{context: c, target: in, acting: newTurn(), id: fmt.Sprint("t", c.lastTab), frames: map[proto.PageFrameID]*frame{}}
+	t.main = t.addFrame(proto.PageFrameID(in.id), nil, in)
+	in.tab = t
+	c.tabs = append(c.tabs, t)
+	for _, other := range c.tabs {
+		if _, inside := other.frames[proto.PageFrameID(openerID)]; inside {
+			t.opener, t.emulation, other.awaitedTabs = other, other.emulation, time.Time{}
+			t.main.askedToLeave = time.Now()
+		}
+	}
+	switch {
+	case len(c.tabs) > maxTabs:
+		c.notes.add("A page opened a tab beyond the limit of %d, and it was closed.", maxTabs)
+		t.discard(errTooManyTabs)
+	case t.opener != nil:
+		c.notes.opened = append(c.notes.opened, t)
+		t.opener.publish("popup", map[string]string{"tab": t.id})
+	}
+}
+
+var errTooManyTabs = fault.New(fault.TooLarge, "the session has %d tabs, which is the limit", maxTabs).Try("Close some with browser_tabs.")
+
+// ended takes the tab out of its context. It needs the lock.
+func (t *tab) ended(cause error) {
+	if t.gone != nil {
+		return
+	}
+	c := t.context
+	t.gone = cause
+	t.main.dropDocument()
+	c.tabs = slices.DeleteFunc(c.tabs, func(other *tab) bool { return other == t })
+	if c.current == t {
+		c.current = nil
+		if t.opener != nil && t.opener.gone == nil {
+			c.current = t.opener
+		}
+	}
+	t.publish("close", nil)
+}
+
+func (t *tab) errClosed() error {
+	return fault.New(fault.NotFound, "tab %s is closed", t.id).Try("List the open ones with browser_tabs.")
+}
+
+func (t *tab) closedItself() {
+	if t.gone == nil {
+		t.context.notes.add("Tab %s has closed.", t.id)
+		t.ended(t.errClosed())
+	}
+}
+
+// discard closes the tab without asking the page. It needs the lock.
+func (t *tab) discard(cause error) {
+	t.ended(cause)
+	t.target.link.Start(proto.TargetCloseTarget{TargetID: t.target.id})
+}
+
+// Close closes the tab, whatever its page says.
+func (t *tab) Close() { t.context.change(func() { t.discard(t.errClosed()) }) }
+
+// CloseTab closes the tab that now has an id, if one does.
+func (c *Context) CloseTab(id string) {
+	c.change(func() {
+		if t, _ := c.match(id); t != nil {
+			t.discard(t.errClosed())
+		}
+	})
+}
+
+// SetAside keeps the tab from becoming the current one unasked.
+func (t *tab) SetAside() { t.context.change(func() { t.aside = true }) }
+
+// Select makes the tab the one that operations act on.
+func (t *tab) Select() {
+	t.context.change(func() { t.context.current = t })
+	if t.context.config.Headed {
+		t.target.Start(proto.PageBringToFront{})
+	}
+}
+
+// Open opens a blank tab.
+func (c *Context) Open(ctx context.Context) (Tab, error) {
+	l, err := c.connect(ctx)
+	if err != nil {
+		return Tab{}, err
+	}
+	if locked(c, func() int { return len(c.tabs) }) >= maxTabs {
+		return Tab{}, errTooManyTabs
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fault.New(fault.Timeout, "Chrome opened no tab within %v", startTimeout).Try("Run `glovebox doctor`."))
+	defer cancel()
+	var created proto.TargetCreateTargetResult
+	if err := l.Call(ctx, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: l.id}, &created); err != nil {
+		return Tab{}, asLost(err)
+	}
+	var t *tab
+	c.await(ctx, startTimeout, func() bool {
+		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.target.id == created.TargetID }); i >= 0 {
+			t = c.tabs[i]
+		}
+		return t != nil || c.link != l || len(c.tabs) >= maxTabs
+	})
+	if t == nil {
+		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
+	}
+	if err := t.target.guarded.Wait(ctx); err != nil {
+		t.Close()
+		return Tab{}, asLost(err)
+	}
+	return Tab{tab: t}, nil
+}
+
+// Choice says which tab an operation means.
+type Choice struct {
+	// Match is a tab's id or a part of its URL. Empty means the current tab.
+	Match string
+	// Targets choose the tab that holds them, if the first is a ref.
+	Targets []Target
+	// Afresh says that the operation replaces the page, so a lost one is only worth a note.
+	Afresh bool
+}
+
+// Tab finds a tab. A session without one gets a blank one.
+func (c *Context) Tab(ctx context.Context, choice Choice) (Tab, error) {
+	c.liveLink()
+	if err := c.opening.take(ctx); err != nil {
+		return Tab{}, err
+	}
+	defer c.opening.release()
+	c.mu.Lock()
+	t, err := c.choose(choice)
+	c.mu.Unlock()
+	if t != nil || err != nil {
+		return Tab{tab: t}, err
+	}
+	opened, err := c.Open(ctx)
+	if err == nil {
+		opened.Select()
+	}
+	return opened, err
+}
+
+func (c *Context) choose(choice Choice) (*tab, error) {
+	if c.lost {
+		if c.lost = false; !choice.Afresh {
+			return nil, errLost
+		}
+		c.notes.add("Chrome had ended, and with it this session's tabs, cookies and storage. This is a new one.")
+	}
+	if len(choice.Targets) > 0 {
+		if number, ok := refIn(choice.Targets[0]); ok {
+			r, err := c.lookUp(number)
+			if err != nil {
+				return nil, err
+			}
+			return r.document.frame.tab, nil
+		}
+	}
+	if choice.Match == "" {
+		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return !t.aside }); c.current == nil && i >= 0 {
+			c.current = c.tabs[i]
+		}
+		return c.current, nil
+	}
+	return c.match(choice.Match)
+}
+
+func (c *Context) match(text string) (*tab, error) {
+	var matches []*tab
+	var ids []string
+	for _, t := range c.tabs {
+		if t.id == text {
+			return t, nil
+		}
+		if !isTabID(text) && strings.Contains(t.main.document.shownURL(), text) {
+			matches, ids = append(matches, t), append(ids, t.id)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return nil, fault.New(fault.NotFound, "no open tab matches %.200q", text).Try("List the open ones with browser_tabs.")
+	case 1:
+		return matches[0], nil
+	}
+	return nil, fault.New(fault.Ambiguous, "%.200q is in the URLs of tabs %s", text, strings.Join(ids, ", ")).Try("Give a tab's id.")
+}
+
+func isTabID(text string) bool {
+	return len(text) > 1 && strings.TrimRight(text, "0123456789") == "t"
+}
+
+// URLs lists the addresses that the tabs show.
+func (c *Context) URLs() (urls []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range c.tabs {
+		urls = append(urls, t.main.document.shownURL())
+	}
+	return urls
+}
+
+// TabSummary describes an open tab.
+type TabSummary struct {
+	ID      string `json:"id"`
+	URL     string `json:"url"`
+	Title   string `json:"title,omitempty"`
+	Current bool   `json:"current,omitempty"`
+}
+
+// Tabs lists the open tabs without disturbing them, and starts no Chrome.
+func (c *Context) Tabs(ctx context.Context) ([]TabSummary, error) {
+	summaries := []TabSummary{}
+	l := c.liveLink()
+	if l == nil {
+		return summaries, nil
+	}
+	var all proto.TargetGetTargetsResult
+	if err := l.Call(ctx, proto.TargetGetTargets{}, &all); err != nil {
+		return nil, asLost(err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range c.tabs {
+		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.current}
+		for _, info := range all.TargetInfos {
+			if info.TargetID == t.target.id && t.main.document.unreadable() == nil {
+				summary.Title = info.Title
+			}
+		}
+		summaries = append(summaries, summary)
+	}
+	return summaries, nil
+}

@@ -1,0 +1,123 @@
+package browser
+
+import (
+	"context"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+)
+
+// target is what Chrome lets us attach to: a page, a frame in a process of its own, or a worker.
+type target struct {
+	devtools.Session
+	id      proto.TargetTargetID
+	context *Context
+	link    *link
+	tab     *tab // nil for a worker
+	end     context.CancelCauseFunc
+	guarded devtools.Batch // the commands that it waited for
+}
+
+// toolsWorld names the isolated world of our own script.
+const toolsWorld = "glovebox"
+
+func init() {
+	onBrowser("Target.attachedToTarget", attached)
+	onBrowser("Target.detachedFromTarget", detached)
+	on("Inspector.targetCrashed", func(t *target, _ *struct{}) {
+		if t.tab != nil && t.tab.target == t {
+			t.tab.broken = errCrashed
+		}
+	})
+}
+
+// attached guards a new target, and only then lets it run.
+func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
+	info := event.TargetInfo
+	i.mu.Lock()
+	l := i.contexts[info.BrowserContextID]
+	if i.lasting {
+		l = i.contexts[""]
+	}
+	if l == nil { // it stays paused, and has no way out
+		i.mu.Unlock()
+		return
+	}
+	t := &target{Session: devtools.Session{Conn: i.Conn, ID: event.SessionID}, id: info.TargetID, context: l.context, link: l}
+	t.Life, t.end = context.WithCancelCause(i.Life)
+	i.targets[t.ID] = t
+	i.mu.Unlock()
+
+	t.context.change(func() {
+		switch {
+		case info.Type == "page":
+			t.context.addTab(t, info.OpenerID)
+		case parent != nil && parent.tab != nil:
+			t.tab = parent.tab
+			t.tab.frameFor(proto.PageFrameID(t.id), parent).target = t
+		}
+		t.guarded = t.StartAll(t.setUp()...)
+		t.Start(proto.RuntimeRunIfWaitingForDebugger{})
+	})
+	go func() {
+		if err := t.guarded[0].Wait(t.Life, nil); devtools.Refused(err) {
+			i.Start(proto.TargetCloseTarget{TargetID: t.id}) // without its gate it must not run
+		}
+	}()
+}
+
+// setUp lists what a target needs before it runs, the gate first. It needs the lock.
+func (t *target) setUp() []proto.Request {
+	commands := []proto.Request{t.context.gate()}
+	if t.tab == nil {
+		return commands
+	}
+	commands = append(commands,
+		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{},
+		proto.NetworkEnable{MaxPostDataSize: new(maxPostData), MaxTotalBufferSize: new(bodyBuffer), MaxResourceBufferSize: new(bodyBuffer / 2)},
+		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.tools(), WorldName: toolsWorld, RunImmediately: true},
+		autoAttach("iframe"),
+		// Every tab behaves as the one in front does.
+		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
+		proto.PageSetInterceptFileChooserDialog{Enabled: true},
+	)
+	return append(commands, t.tab.emulationFor(t)...)
+}
+
+func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {
+	i.mu.Lock()
+	t := i.targets[event.SessionID]
+	delete(i.targets, event.SessionID)
+	var gone []*target
+	for id, inner := range i.targets { // Chrome does not announce the frames that go with a page
+		if t != nil && t.tab != nil && t.tab.target == t && inner.tab == t.tab {
+			delete(i.targets, id)
+			gone = append(gone, inner)
+		}
+	}
+	i.mu.Unlock()
+	if t == nil {
+		return
+	}
+	t.context.change(func() {
+		if t.tab != nil && t.tab.target == t {
+			t.tab.closedItself()
+		}
+	})
+	for _, t := range append(gone, t) {
+		t.end(errGone)
+	}
+}
+
+// ownTargets lists the targets of this link's context.
+func (l *link) ownTargets() (targets []*target) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, t := range l.targets {
+		if t.link == l {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
