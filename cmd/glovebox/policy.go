@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"glovebox/configs"
+	"glovebox/runtime/fault"
+	"glovebox/safety"
+)
+
+const maxURLList = 64 << 20
+
+func init() {
+	register(func(flags *sharedFlags) *cobra.Command {
+		command := &cobra.Command{
+			Use:     "policy",
+			Short:   "Explain the profile in force",
+			Example: "  glovebox policy check https://example.com/ http://localhost:3000/\n  glovebox policy show --profile readonly",
+			Args:    cobra.NoArgs,
+			RunE: func(command *cobra.Command, _ []string) error {
+				return misuse(command, errors.New("policy needs check, show or schema"))
+			},
+		}
+		command.AddCommand(checkPolicyCommand(flags), showPolicyCommand(flags), &cobra.Command{
+			Use:   "schema",
+			Short: "Print the JSON Schema of a config file",
+			Args:  cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error {
+				schema, err := configs.Schema()
+				if err == nil {
+					_, err = os.Stdout.Write(schema)
+				}
+				return cannotPrint(err)
+			},
+		})
+		return command
+	})
+}
+
+func showPolicyCommand(flags *sharedFlags) *cobra.Command {
+	var formatName string
+	command := &cobra.Command{Use: "show", Short: "Print the profile, with all that it inherits and all that overrides it", Args: cobra.NoArgs}
+	addFormatFlag(command, &formatName, "json")
+	command.RunE = func(*cobra.Command, []string) error {
+		profile, err := flags.loadProfile()
+		if err != nil {
+			return err
+		}
+		return printValue(formatName, profile.Effective())
+	}
+	return command
+}
+
+func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check URL...",
+		Short: "Say whether each URL may be visited, with no lookup or connection; - reads URLs from standard input",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, urls []string) error {
+			profile, err := flags.loadProfile()
+			if err != nil {
+				return err
+			}
+			if i := slices.Index(urls, "-"); i >= 0 {
+				listed, err := readURLs(os.Stdin)
+				if err != nil {
+					return badUsage(err)
+				}
+				urls = slices.Replace(urls, i, i+1, listed...)
+			}
+			return printDecisions(profile.Policy, urls)
+		},
+	}
+}
+
+// readURLs reads one URL from each line that is neither blank nor a comment.
+func readURLs(from io.Reader) (urls []string, err error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(from, textunicode.BOMOverride(transform.Nop)), maxURLList+1))
+	if len(text) > maxURLList {
+		return nil, fault.New(fault.TooLarge, "standard input has over %d MiB of URLs", maxURLList>>20).Try("Check them in parts.")
+	}
+	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			urls = append(urls, line)
+		}
+	}
+	return urls, err
+}
+
+func printDecisions(policy *safety.Policy, urls []string) error {
+	out := bufio.NewWriter(os.Stdout)
+	var verdict error
+	for _, url := range urls {
+		decision := policy.Visit(url)
+		if url == "" || strings.ContainsFunc(url, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			url = strconv.Quote(url) // one line each, whatever the URL holds
+		}
+		line := "allow " + decision.Rule + " " + url
+		if !decision.Allowed {
+			line, verdict = "deny "+decision.Rule+" "+url+" - "+decision.Reason+". "+decision.Next, exitError{status: exitDenied}
+		}
+		_, _ = out.WriteString(policy.RedactString(line) + "\n") // Flush reports it
+	}
+	if err := out.Flush(); err != nil {
+		return cannotPrint(err)
+	}
+	return verdict
+}
