@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -49,4 +51,21 @@ func TestPublishedSchema(t *testing.T) {
 			t.Errorf("%s\ngot %v, want valid to be %v", config, err, valid)
 		}
 	}
+}
+
+func TestTheManualNamesEverySettingAndItsExampleLoads(t *testing.T) {
+	data, err := os.ReadFile("../docs/profiles.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual := string(data)
+	for key := range overridable("", reflect.TypeFor[Settings]()) {
+		if name := key[strings.LastIndexByte(key, '.')+1:]; !regexp.MustCompile(`\b` + name + "[`:]").MatchString(manual) {
+			t.Errorf("%s is not in the manual", key)
+		}
+	}
+	_, example, _ := strings.Cut(manual, "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	home(t, "config.yaml", example)
+	expect(t, mustLoad(t, Options{}), "allow https://www.example.com/", "deny https://example.com/admin/users")
 }
