@@ -113,18 +113,23 @@ func (d *doc) adoptFrames(ctx context.Context) error {
 	return err
 }
 
-// object returns a handle to the value of an expression in the tools' world.
-func (d *doc) object(ctx context.Context, tools *world, expression string) (proto.RuntimeRemoteObjectID, func(), error) {
+// object returns a handle to the value of an expression in a world.
+func (d *doc) object(ctx context.Context, in *world, expression string) (proto.RuntimeRemoteObjectID, func(), error) {
 	var handle struct {
 		Result struct{ ObjectID proto.RuntimeRemoteObjectID }
 	}
-	err := d.send(ctx, tools, proto.RuntimeEvaluate{Expression: expression, UniqueContextID: tools.unique}, &handle)
-	return handle.Result.ObjectID, func() { tools.target.Start(proto.RuntimeReleaseObject{ObjectID: handle.Result.ObjectID}) }, err
+	err := d.send(ctx, in, proto.RuntimeEvaluate{Expression: expression, UniqueContextID: in.unique}, &handle)
+	return handle.Result.ObjectID, func() { in.target.Start(proto.RuntimeReleaseObject{ObjectID: handle.Result.ObjectID}) }, err
 }
 
 func (d *doc) adoptListeners(ctx context.Context) error {
 	_, err := d.revealing(ctx, func(tools *world) (nodes []node, err error) {
-		document, release, err := d.object(ctx, tools, "document")
+		// Asked through any world but the listeners' own, Chrome's renderer crashes at a later navigation.
+		own, err := d.world(ctx, pageWorld)
+		if err != nil {
+			return nil, err
+		}
+		document, release, err := d.object(ctx, own, "document")
 		if err != nil {
 			return nil, err
 		}
