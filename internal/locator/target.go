@@ -186,14 +186,21 @@ func parseRole(body string) ([]Step, string) {
 	return []Step{step}, ""
 }
 
-// parsePattern reads "exact", "part" i, /regexp/flags or a bare part.
+const regexpFlags = "dgimsuvy"
+
+// parsePattern reads "exact", "part" i, /regexp/flags or a bare part. A regexp
+// whose quotes, brackets or ">>" would end the step is written "regexp"/flags.
 func parsePattern(text string) *Pattern {
-	if last := strings.LastIndexByte(text, '/'); last > 1 && text[0] == '/' && strings.Trim(text[last+1:], "dgimsuvy") == "" {
+	if last := strings.LastIndexByte(text, '/'); last > 1 && text[0] == '/' && strings.Trim(text[last+1:], regexpFlags) == "" {
 		return &Pattern{Text: text[1:last], Regexp: true, Flags: text[last+1:]}
 	}
 	if end := closer(text); end > 0 && (text[0] == '"' || text[0] == '\'') {
-		if flag := strings.TrimSpace(text[end+1:]); flag == "" || flag == "i" || flag == "s" {
+		flag := strings.TrimSpace(text[end+1:])
+		if flag == "" || flag == "i" || flag == "s" {
 			return &Pattern{Text: unquote(text[:end+1]), Exact: flag != "i"}
+		}
+		if flags, ok := strings.CutPrefix(flag, "/"); ok && strings.Trim(flags, regexpFlags) == "" {
+			return &Pattern{Text: unquote(text[:end+1]), Regexp: true, Flags: flags}
 		}
 	}
 	return &Pattern{Text: text}

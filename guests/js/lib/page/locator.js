@@ -1,0 +1,321 @@
+// A locator is a target's text. The host finds its elements anew for each call.
+
+import { screenshot } from "./capture.js";
+import { evaluate } from "./script.js";
+import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
+import { invalid, textOf } from "./tab.js";
+
+/** @typedef {import("./tab.js").Tab} Tab */
+/** @typedef {import("./tab.js").Options} Options */
+/** @typedef {{exact?: boolean}} Exactness */
+
+/** Somewhere to look for elements: a page, a frame or other elements. */
+export class Scope {
+  /** @param {Tab} tab @param {string} within the steps that lead into its frame @param {string} steps those inside it */
+  constructor(tab, within, steps) {
+    this.tab = tab;
+    this.within = within;
+    this.steps = steps;
+    this.target = chain(within, steps);
+  }
+
+  /** @param {string} step */
+  find(step) {
+    return new Locator(this.tab, this.within, chain(this.steps, step));
+  }
+
+  /** @param {unknown} selector @param {Options} [options] */
+  locator(selector, options) {
+    const step = selector instanceof Scope ? `group=${nested(selector, "locator")}` : selectorOf(selector);
+    return this.find(filtered(step, options));
+  }
+  /** @param {unknown} role @param {Options} [options] */
+  getByRole(role, options = {}) {
+    return this.find(byRole(role, options));
+  }
+  /** @param {unknown} text @param {Exactness} [options] */
+  getByText(text, options) {
+    return this.find(`text=${pattern(text, options?.exact)}`);
+  }
+  /** @param {unknown} text @param {Exactness} [options] */
+  getByLabel(text, options) {
+    return this.find(`label=${pattern(text, options?.exact)}`);
+  }
+  /** @param {unknown} text @param {Exactness} [options] */
+  getByPlaceholder(text, options) {
+    return this.find(`placeholder=${pattern(text, options?.exact)}`);
+  }
+  /** @param {unknown} text @param {Exactness} [options] */
+  getByAltText(text, options) {
+    return this.find(`alt=${pattern(text, options?.exact)}`);
+  }
+  /** @param {unknown} text @param {Exactness} [options] */
+  getByTitle(text, options) {
+    return this.find(`title=${pattern(text, options?.exact)}`);
+  }
+  /** @param {unknown} id */
+  getByTestId(id) {
+    return this.find(`testid=${pattern(id, true)}`);
+  }
+  /** @param {unknown} selector */
+  frameLocator(selector) {
+    return this.locator(selector).contentFrame();
+  }
+
+  /** @param {string} selector @param {object} [fields] */
+  extract(selector, fields) {
+    return this.tab.send("browser_extract", { selector, fields, target: this.target });
+  }
+  /** @param {{main?: boolean}} [options] */
+  markdown(options) {
+    return this.tab.send("browser_read", { target: this.target, main: options?.main });
+  }
+  /** @param {Options} [options] @returns {Promise<string>} */
+  async ariaSnapshot(options) {
+    return (await this.tab.act("browser_snapshot", { target: this.target }, options)).snapshot ?? "";
+  }
+
+  /** @param {unknown} selector */
+  async $(selector) {
+    return (await this.locator(selector).first().elementHandles())[0] ?? null;
+  }
+  /** @param {unknown} selector */
+  $$(selector) {
+    return this.locator(selector).elementHandles();
+  }
+  /** @param {unknown} selector @param {unknown} code @param {unknown} [arg] */
+  $eval(selector, code, arg) {
+    return this.locator(selector).first().evaluate(code, arg);
+  }
+  /** @param {unknown} selector @param {unknown} code @param {unknown} [arg] */
+  $$eval(selector, code, arg) {
+    return this.locator(selector).evaluateAll(code, arg);
+  }
+  /** @param {unknown} selector @param {Options} [options] */
+  async waitForSelector(selector, options) {
+    const all = this.locator(selector);
+    const state = options?.state ?? "visible";
+    await all.waitFor(options);
+    if (state === "hidden" || state === "detached") return null;
+    return (state === "visible" ? all.filter({ visible: true }) : all).first();
+  }
+}
+
+class FrameLocator extends Scope {
+  #owner;
+
+  /** @param {Locator} owner */
+  constructor(owner) {
+    super(owner.tab, chain(owner.target, "enter-frame"), "");
+    this.#owner = owner;
+  }
+
+  owner() {
+    return this.#owner;
+  }
+  first() {
+    return this.nth(0);
+  }
+  last() {
+    return this.nth(-1);
+  }
+  /** @param {number} index */
+  nth(index) {
+    return this.#owner.nth(index).contentFrame();
+  }
+}
+
+export class Locator extends Scope {
+  page() {
+    return this.tab.page;
+  }
+  toString() {
+    return this.target;
+  }
+
+  first() {
+    return this.nth(0);
+  }
+  last() {
+    return this.nth(-1);
+  }
+  /** @param {number} index */
+  nth(index) {
+    if (!Number.isInteger(index)) throw invalid(`nth: got ${index}, want a whole number`, "Count from 0.");
+    return this.find(`nth=${index}`);
+  }
+  /** @param {Options} [options] */
+  filter(options) {
+    return new Locator(this.tab, this.within, filtered(this.steps, options));
+  }
+  /** @param {Locator} other */
+  and(other) {
+    return this.find(`and=${nested(other, "and")}`);
+  }
+  /** @param {Locator} other */
+  or(other) {
+    return this.find(`or=${nested(other, "or")}`);
+  }
+  contentFrame() {
+    return new FrameLocator(this);
+  }
+  async all() {
+    return Array.from({ length: await this.count() }, (_, index) => this.nth(index));
+  }
+
+  /** A handle is a locator of a ref, so it stays with its element as others come and go. */
+  async elementHandles() {
+    /** @type {string[]} */
+    const refs = await this.ask("ref", { all: true });
+    return refs.map((ref) => new Locator(this.tab, "", ref));
+  }
+  /** @param {Options} [options] */
+  async elementHandle(options) {
+    return new Locator(this.tab, "", await this.ask("ref", {}, options));
+  }
+  async dispose() {}
+
+  /** @param {string} question @param {object} [args] @param {Options} [options] @param {Error} [site] */
+  ask(question, args, options, site) {
+    return this.tab.send("browser_ask", { target: this.target, question, ...args }, options, site);
+  }
+  /** @returns {Promise<number>} */
+  async count() {
+    return (await this.ask("count")).attached;
+  }
+  async isVisible() {
+    return (await this.ask("count")).visible > 0;
+  }
+  async isHidden() {
+    return !(await this.isVisible());
+  }
+  /** @param {Options} [options] */
+  isEnabled(options) {
+    return this.ask("enabled", {}, options);
+  }
+  /** @param {Options} [options] */
+  async isDisabled(options) {
+    return !(await this.isEnabled(options));
+  }
+  /** @param {Options} [options] */
+  isEditable(options) {
+    return this.ask("editable", {}, options);
+  }
+  /** @param {Options} [options] */
+  isChecked(options) {
+    return this.ask("checked", {}, options);
+  }
+  /** @param {Options} [options] */
+  textContent(options) {
+    return this.ask("textContent", {}, options);
+  }
+  /** @param {Options} [options] */
+  innerText(options) {
+    return this.ask("innerText", {}, options);
+  }
+  /** @param {Options} [options] */
+  innerHTML(options) {
+    return this.ask("innerHTML", {}, options);
+  }
+  /** @param {Options} [options] */
+  inputValue(options) {
+    return this.ask("value", {}, options);
+  }
+  /** @param {string} name @param {Options} [options] */
+  getAttribute(name, options) {
+    return this.ask("attribute", { name: textOf(name, "the attribute's name") }, options);
+  }
+  /** @param {Options} [options] */
+  boundingBox(options) {
+    return this.ask("box", {}, options);
+  }
+  allTextContents() {
+    return this.ask("textContent", { all: true });
+  }
+  allInnerTexts() {
+    return this.ask("innerText", { all: true });
+  }
+
+  /** @param {unknown} code @param {unknown} [arg] @param {Options} [options] */
+  evaluate(code, arg, options) {
+    return evaluate(this.tab, this, code, arg, options);
+  }
+  /** @param {unknown} code @param {unknown} [arg] */
+  evaluateAll(code, arg) {
+    return evaluate(this.tab, { target: this.target, all: true }, code, arg);
+  }
+  /** @param {Options} [options] */
+  screenshot(options = {}) {
+    return screenshot(this.tab, this.target, options);
+  }
+
+  /** @param {string} name @param {object} args @param {Options} [options] */
+  async #act(name, args, options) {
+    await this.tab.act(name, { target: this.target, ...args }, options);
+  }
+  /** @param {Options} [options] */
+  waitFor(options) {
+    return this.#act("browser_wait", { state: options?.state }, options);
+  }
+  /** @param {Options} [options] */
+  click(options = {}) {
+    const { button, clickCount, modifiers, position, trial } = options;
+    if (trial) return this.hover(options);
+    return this.#act("browser_click", { button, count: clickCount, modifiers, position }, options);
+  }
+  /** @param {Options} [options] */
+  dblclick(options) {
+    return this.click({ ...options, clickCount: 2 });
+  }
+  /** @param {Options} [options] */
+  hover(options) {
+    return this.#act("browser_hover", { position: options?.position }, options);
+  }
+  /** @param {Locator} goal @param {Options} [options] */
+  dragTo(goal, options) {
+    nested(goal, "dragTo");
+    return this.#act("browser_drag", { to: goal.target }, options);
+  }
+  /** @param {Options} [options] */
+  focus(options) {
+    return this.#act("browser_focus", {}, options);
+  }
+  /** @param {Options} [options] */
+  blur(options) {
+    return this.#act("browser_focus", { blur: true }, options);
+  }
+  /** @param {Options} [options] */
+  scrollIntoViewIfNeeded(options) {
+    return this.#act("browser_scroll", {}, options);
+  }
+  /** @param {string} key @param {Options} [options] */
+  press(key, options) {
+    return this.#act("browser_press", { keys: textOf(key, "the key") }, options);
+  }
+  /** @param {string} text @param {Options} [options] */
+  pressSequentially(text, options) {
+    const args = { keys: textOf(text, "the text to type"), as_text: true, delay_ms: Math.ceil(options?.delay ?? 0) };
+    return this.#act("browser_press", args, options);
+  }
+  /** @param {string} text @param {Options} [options] */
+  type(text, options) {
+    return this.pressSequentially(text, options);
+  }
+
+  /** @param {object} field @param {Options} [options] */
+  #fill(field, options) {
+    return this.tab.act("browser_fill", { fields: [{ target: this.target, ...field }] }, options);
+  }
+  /** @param {string} value @param {Options} [options] */
+  async fill(value, options) {
+    await this.#fill({ value: textOf(value, "the value to fill") }, options);
+  }
+  /** @param {string} name @param {Options} [options] */
+  async fillSecret(name, options) {
+    await this.#fill({ secret: textOf(name, "the secret's name") }, options);
+  }
+  /** @param {Options} [options] */
+  clear(options) {
+    return this.fill("", options);
+  }
+}

@@ -1,0 +1,95 @@
+// The way from Playwright's objects to the host's operations.
+
+import { call, callSync, errorOf, note } from "../../core.js";
+
+/** @typedef {{timeout?: number} & Record<string, any>} Options */
+
+const USUAL_TIMEOUT = 30_000;
+/** The longest that the host waits for anything. It stands in for Playwright's 0, "forever". */
+const LONGEST_TIMEOUT = 600_000;
+
+/** @param {string} message @param {string} next */
+export const invalid = (message, next) => errorOf({ code: "invalid", message, next });
+
+/** @param {unknown} value @param {string} what @returns {string} */
+export function textOf(value, what) {
+  if (typeof value === "string") return value;
+  if (typeof value === "number" || value instanceof URL) return `${value}`;
+  const got = value instanceof Promise ? "a promise" : value === null ? "null" : typeof value;
+  throw invalid(`${what}: got ${got}, want a string`, value instanceof Promise ? "Await it first." : "Give a string.");
+}
+
+/** What a context sets for all of its pages. @type {{timeout?: number, navigationTimeout?: number}} */
+export const defaults = {};
+
+/** The host waits a timeout out before it gives one of these, where Playwright throws a TimeoutError. */
+const WAITED_OUT = /^(after |nothing matches |no frame matches )/;
+
+/** @param {any} error @returns {never} */
+function rename(error) {
+  if (error.code === "timeout" || error.code === "not_actionable" || WAITED_OUT.test(error.message)) {
+    error.name = "TimeoutError";
+  }
+  throw error;
+}
+
+/** @type {Set<string>} */
+const reported = new Set();
+
+/** Puts refusals into the run's report. @param {any} outcome */
+function reportRefusals(outcome) {
+  for (const line of outcome.notes ?? []) {
+    if (!line.startsWith("Blocked ") || reported.has(line)) continue;
+    reported.add(line);
+    note("incomplete", line);
+  }
+  return outcome;
+}
+
+export class Tab {
+  /** @type {number | undefined} */
+  timeout;
+  /** @type {number | undefined} */
+  navigationTimeout;
+
+  /** @param {string | undefined} id none for the session's current tab @param {any} page */
+  constructor(id, page) {
+    this.id = id;
+    this.page = page;
+  }
+
+  /** @param {Options} [options] */
+  patience(options, usual = this.timeout ?? defaults.timeout ?? USUAL_TIMEOUT) {
+    const ms = options?.timeout ?? usual;
+    if (typeof ms === "number" && ms >= 0) return Math.min(Math.ceil(ms) || LONGEST_TIMEOUT, LONGEST_TIMEOUT);
+    throw invalid(`timeout: got ${JSON.stringify(ms)}, want milliseconds`, "Give a number, such as 5000.");
+  }
+
+  /** @param {Options} [options] */
+  navigationPatience(options) {
+    return this.patience(options, this.navigationTimeout ?? this.timeout ?? defaults.navigationTimeout);
+  }
+
+  /**
+   * Performs an operation on this tab.
+   * @param {string} name
+   * @param {Record<string, unknown>} args
+   * @param {Options} [options]
+   * @param {Error} [site] where the script asked, if the caller has awaited since
+   */
+  send(name, args, options, site) {
+    args.tab = this.id;
+    args.timeout_ms ??= this.patience(options);
+    return call(name, args, undefined, site).catch(rename);
+  }
+
+  /** As send, for an operation that returns an outcome. @type {Tab["send"]} */
+  act(name, args, options, site) {
+    return this.send(name, args, options, site).then(reportRefusals);
+  }
+
+  /** For what Playwright gives without a promise. @param {string} name @param {object} [args] */
+  now(name, args) {
+    return callSync(name, { ...args, tab: this.id });
+  }
+}

@@ -1,0 +1,116 @@
+// The browser, under Playwright's names and arguments. A method that is missing says what to use instead.
+// Calls wait up to 30 s; a last argument { timeout } changes that. Actions also wait for what they started.
+
+/** The session's current tab. */
+declare const page: Page;
+declare const browser: {
+  /** A new tab with the session's cookies, closed when the run ends. Tabs load at once under Promise.all. */
+  open(url?: string | URL, options?: GotoOptions): Promise<Page>;
+};
+
+type Wait = { timeout?: number };
+type TextMatch = string | RegExp;
+type GotoOptions = Wait & { waitUntil?: "commit" | "domcontentloaded" | "settled" | "load" | "networkidle" };
+/** Runs in the page, and sees only its argument. Both that and the result are JSON. */
+type PageJS = string | ((first: any, second: any) => unknown);
+/** A stored file; path is its copy in the profile's output_dir. */
+type Artifact = { artifact: string; size: number; path?: string };
+
+interface Scope
+  extends Record<
+    `getBy${"Text" | "Label" | "Placeholder" | "AltText" | "Title" | "TestId"}`,
+    (text: TextMatch, options?: { exact?: boolean }) => Locator
+  > {
+  /** CSS, XPath, text=Save, role=button[name="Save"], or a snapshot's ref such as @e12. */
+  locator(selector: string | Locator, filter?: Filter): Locator;
+  getByRole(role: string, options?: { name?: TextMatch; exact?: boolean; [state: string]: unknown }): Locator;
+  frameLocator(selector: string): Scope;
+  /** Not Playwright's: one object for each match of CSS or XPath, at once. The fastest way to read. */
+  extract(selector: string, fields?: Fields): Promise<any[]>;
+  markdown(options?: { main?: boolean }): Promise<string>;
+  /** The outline that browser_snapshot gives. */
+  ariaSnapshot(): Promise<string>;
+  $(selector: string): Promise<Locator | null>;
+  $$(selector: string): Promise<Locator[]>;
+  $eval(selector: string, code: PageJS, arg?: unknown): Promise<any>;
+  $$eval(selector: string, code: PageJS, arg?: unknown): Promise<any>;
+  waitForSelector(selector: string, options?: WaitState): Promise<Locator>;
+}
+type Filter = { hasText?: TextMatch; hasNotText?: TextMatch; has?: Locator; hasNot?: Locator; visible?: boolean };
+type WaitState = Wait & { state?: "visible" | "hidden" | "attached" | "detached" };
+
+/** A locator has these. A page has them with a selector first, and takes its first match. */
+interface Actions<S extends unknown[]>
+  extends Record<"click" | "dblclick" | "hover" | "focus" | "check" | "uncheck", Act<S, []>>,
+    Record<"fill" | "press" | "type", Act<S, [text: string]>>,
+    Record<"textContent" | "innerText" | "innerHTML" | "inputValue", Act<S, [], string>>,
+    Record<`is${"Visible" | "Hidden" | "Enabled" | "Disabled" | "Editable" | "Checked"}`, Act<S, [], boolean>> {
+  /** Password, code and card fields take only this: the name of one of the profile's secrets. */
+  fillSecret: Act<S, [name: string]>;
+  getAttribute: Act<S, [name: string], string | null>;
+  selectOption: Act<S, [choice: string | object | null], string[]>;
+  /** Names of artifacts or of files in the profile's upload_dirs, or { name, mimeType, buffer }. */
+  setInputFiles: Act<S, [files: string | object]>;
+}
+type Act<S extends unknown[], A extends unknown[], R = void> = (...args: [...S, ...A, options?: object]) => Promise<R>;
+
+interface Locator extends Scope, Actions<[]>, Record<"first" | "last", () => Locator> {
+  nth(index: number): Locator;
+  filter(filter: Filter): Locator;
+  and(other: Locator): Locator;
+  or(other: Locator): Locator;
+  count(): Promise<number>;
+  all(): Promise<Locator[]>;
+  allTextContents(): Promise<string[]>;
+  allInnerTexts(): Promise<string[]>;
+  waitFor(options?: WaitState): Promise<void>;
+  dragTo(goal: Locator): Promise<void>;
+  evaluate(code: PageJS, arg?: unknown): Promise<any>;
+  evaluateAll(code: PageJS, arg?: unknown): Promise<any>;
+  screenshot(options?: object): Promise<Artifact>;
+}
+
+interface Frame extends Scope, Actions<[selector: string]> {
+  url(): string;
+  title(): Promise<string>;
+  content(): Promise<string>;
+  evaluate(code: PageJS, arg?: unknown): Promise<any>;
+  waitForFunction(code: PageJS, arg?: unknown, options?: Wait): Promise<{ jsonValue(): Promise<any> }>;
+  waitForTimeout(ms: number): Promise<void>;
+}
+
+interface Page extends Frame, Record<"reload" | "goBack" | "goForward", Act<[], [], PageResponse | null>> {
+  /** A status of 400 or more is no error. */
+  goto(url: string | URL, options?: GotoOptions): Promise<PageResponse | null>;
+  waitForURL(url: TextMatch | ((url: URL) => boolean), options?: GotoOptions): Promise<void>;
+  waitForLoadState(state?: GotoOptions["waitUntil"], options?: Wait): Promise<void>;
+  waitForResponse(url: TextMatch | ((response: PageResponse) => unknown), options?: Wait): Promise<PageResponse>;
+  /** A dialog that nothing listens for is dismissed. A download has saveAs(name), and text() in place of a file. */
+  on(event: PageEvent, listener: (detail: any) => unknown): Page;
+  waitForEvent(event: PageEvent, options?: Wait | ((detail: any) => unknown)): Promise<any>;
+  /** Needs the permission full. The handler runs once, at once, to make a rule: abort, fulfill or continue. */
+  route(glob: string, handler: (route: any) => unknown): Promise<void>;
+  frames(): Frame[];
+  frame(name: string | { name?: string; url?: TextMatch }): Frame | null;
+  keyboard: Record<"press" | "type" | "down" | "up", Act<[], [key: string]>>;
+  mouse: Record<"click" | "move" | "wheel", Act<[], [x: number, y: number]>>;
+  screenshot(options?: { path?: string; fullPage?: boolean; type?: "png" | "jpeg" }): Promise<Artifact>;
+  pdf(options?: { path?: string; format?: "A4" | "A3" | "Letter" | "Legal"; landscape?: boolean }): Promise<Artifact>;
+  setViewportSize(size: { width: number; height: number }): Promise<void>;
+  setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;
+  setDefaultTimeout(ms: number): void;
+  /** Below the permission full, cookies' values are masked. */
+  context(): { cookies(url?: string): Promise<any[]>; addCookies(cookies: object[]): Promise<void>; pages(): Page[] };
+  close(): Promise<void>;
+}
+type PageEvent = "dialog" | "console" | "pageerror" | "request" | "response" | "popup" | "download" | "filechooser";
+
+interface PageResponse {
+  url(): string;
+  status(): number;
+  ok(): boolean;
+  headers(): Record<string, string>;
+  text(): Promise<string>;
+  json(): Promise<any>;
+  request(): { method(): string; headers(): Record<string, string>; postData(): string | null };
+}
