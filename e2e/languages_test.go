@@ -88,6 +88,16 @@ func TestAGoGuest(t *testing.T) {
 	a.fails("out_of_memory", "run_code", request("bloat"))
 }
 
+func TestAGoGuestDrivesChrome(t *testing.T) {
+	s := serve(t, pages{"/": `<title>Form</title><h1></h1><input id=name><input id=password type=password>
+		<button onclick="document.querySelector('h1').textContent = 'Hello ' + document.querySelector('#name').value">Greet</button>`})
+	h := newHome(t).profile(`{extends: local, secrets: [{name: word, env: WORD, origins: ["` + s.URL + `"]}]}`)
+	h.Env = append(h.Env, "WORD=kept from guests")
+	file, err := filepath.Abs("testdata/guest.go")
+	must(t, err)
+	wantJSON(t, h.run("run", file, "--input", `"`+s.URL+`"`).ok(), `[404, [{"Said": "Hello Adas"}], 42, 2, "Form", true]`)
+}
+
 func TestBuildingGoReachesOnlyTheStandardLibraryAndTheSDK(t *testing.T) {
 	h := newHome(t)
 	// A toolchain that took any of these would fail, or run the program.

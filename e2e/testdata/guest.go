@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"glovebox/guests/sdk"
@@ -13,6 +15,9 @@ var kept [][]byte
 
 func main() {
 	sdk.Main(func(what string) (any, error) {
+		if strings.HasPrefix(what, "http") {
+			return browse(what)
+		}
 		switch what {
 		case "surroundings":
 			_, err := os.ReadDir("/")
@@ -70,4 +75,36 @@ func documents() (texts []string, err error) {
 		texts = append(texts, text)
 	}
 	return texts, nil
+}
+
+// browse uses every method of a page, and gathers what they return.
+func browse(url string) (seen []any, failed error) {
+	see := func(value any, err error) { seen, failed = append(seen, value), errors.Join(failed, err) }
+	var current sdk.Page
+	see(current.Goto(url + "/missing"))
+	page, err := sdk.Open(url)
+	if err != nil {
+		return nil, err
+	}
+	failed = errors.Join(failed, page.Fill("#name", "Ada"), page.Press("End s"), page.Click("text=Greet"), page.WaitFor("text=Hello"))
+	see(sdk.Extract[struct{ Said string }](page, "body", sdk.Fields{"said": {CSS: "h1"}}))
+	see(sdk.Evaluate[int](page, "(a, b) => a * b", 6, 7))
+	see(sdk.Evaluate[int](page, "1 + 1"))
+	see(page.Title())
+	see(errors.Is(page.Fill("#password", "typed"), &sdk.Error{Code: "denied"}), page.FillSecret("#password", "word"))
+	for _, read := range []struct {
+		from func() (string, error)
+		want string
+	}{
+		{current.URL, "/missing"},
+		{page.Snapshot, `button "Greet" @`},
+		{page.Screenshot, ".png"},
+		{func() (string, error) { return page.Markdown(false) }, "# Hello"},
+		{func() (string, error) { return page.Text(false) }, "Hello"},
+	} {
+		if got, err := read.from(); !strings.Contains(got, read.want) {
+			failed = errors.Join(failed, fmt.Errorf("got %q, %v, want %q in it", got, err, read.want))
+		}
+	}
+	return seen, errors.Join(failed, page.Close())
 }

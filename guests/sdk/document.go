@@ -20,7 +20,7 @@ type Field struct {
 // Fields names the members of a row.
 type Fields map[string]Field
 
-// Source is what rows can be extracted from.
+// Source is what rows can be extracted from: a [Page] or a [*Document].
 type Source interface {
 	extract(selector string, fields Fields) (json.RawMessage, error)
 }
