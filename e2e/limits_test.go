@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -30,4 +32,24 @@ func TestTheTableOfLimitsHasEveryDefault(t *testing.T) {
 	if len(documented) > 0 {
 		t.Errorf("docs/limits.md has settings that do not exist: %v", documented)
 	}
+}
+
+func TestTabsLoadAtOnceUpToTheirLimit(t *testing.T) {
+	var all sync.WaitGroup
+	all.Add(4)
+	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if n := r.FormValue("n"); n != "" {
+			all.Done()
+			all.Wait()
+			fmt.Fprintf(w, "<title>%s</title>", n)
+		}
+	}))
+	got := newHome(t).profile("{extends: local, limits: {tabs: 4}}").script(`
+		const titles = await Promise.all([1, 2, 3, 4].map(async (n) => {
+			const {tab} = await host.call("browser_open");
+			await host.call("browser_navigate", {tab, url: "` + s.URL + `/?n=" + n});
+			return host.call("browser_page", {tab, property: "title"});
+		}));
+		return [...titles, await host.call("browser_open").catch((error) => error.code)]`)
+	wantJSON(t, got.ok(), `["1", "2", "3", "4", "too_large"]`)
 }
