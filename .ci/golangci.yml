@@ -24,6 +24,10 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # a bufio.Writer keeps its first error for Flush
+        - (*bufio.Writer).WriteString
+        - (*bufio.Writer).WriteByte
     misspell:
       ignore-rules: [cancelled]
     nolintlint:

@@ -54,7 +54,7 @@ func TestQueryExplain(t *testing.T) {
 	for _, host := range plan.Hosts {
 		got += fmt.Sprintln(host.Verdict, host.Host, host.Rule)
 	}
-	wantIn(t, got, "4 ", " 5 [line 2: a click may load another page", "allow "+allowed.Host, "deny "+forbidden.Host+" private")
+	wantIn(t, got, "4 automation 5", "line 2: this needs automation, and the profile has readonly", "allow "+allowed.Host, "deny "+forbidden.Host+" private")
 	wantIn(t, h.run("query", whole, "--explain", "--format", "table").ok(), "line 2    Click '#go'", "deny  "+forbidden.Host, "Page loads: 4", "sql.run(")
 	if len(allowed.Requests())+len(forbidden.Requests()) > 0 {
 		t.Fatal("explain made a request")

@@ -198,23 +198,25 @@ func orUnknown(value any) any {
 }
 
 func joined(parts []any) any {
-	text := ""
+	var text []byte
+	prefix := func() unknown { return unknown{string(text[:min(len(text), maxForeseen)])} }
 	for _, part := range parts {
 		switch part := part.(type) {
 		case string:
-			text += part[:min(len(part), maxForeseen)]
+			text = append(text, part[:min(len(part), maxForeseen)]...)
 		case float64:
-			text += strconv.FormatFloat(part, 'f', -1, 64)
+			text = strconv.AppendFloat(text, part, 'f', -1, 64)
 		case unknown:
-			return unknown{(text + part.prefix)[:min(len(text+part.prefix), maxForeseen)]}
+			text = append(text, part.prefix...)
+			return prefix()
 		default:
-			return unknown{text}
+			return prefix()
 		}
 		if len(text) >= maxForeseen {
-			return unknown{text[:maxForeseen]}
+			return prefix()
 		}
 	}
-	return text
+	return string(text)
 }
 
 func (f *forecaster) numbers(first, last any) any {

@@ -201,14 +201,11 @@ func (p *parser) end(opener string) {
 func (p *parser) setStatement() statement {
 	const form = "SET name = value"
 	first := p.next.span
-	name := p.name(form)
-	for p.accept(".") {
-		name += "." + p.name(form)
-		if len(name) > 100 {
-			break
-		}
+	parts := []string{p.name(form)}
+	for len(parts) < 10 && p.accept(".") {
+		parts = append(parts, p.name(form))
 	}
-	s := &setStatement{span: p.since(first), name: name}
+	s := &setStatement{span: p.since(first), name: strings.Join(parts, ".")}
 	p.expect("=", form)
 	s.value = p.expression()
 	return s

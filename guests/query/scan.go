@@ -128,13 +128,13 @@ func (s *scanner) symbol(first rune) string {
 // number returns it as JS spells it, so that 010 is ten.
 func (s *scanner) number() string {
 	at := s.here()
-	text := s.skipWhile(isDigit)
+	parts := []string{s.skipWhile(isDigit)}
 	for _, mark := range []string{".", "e", "e-", "e+"} {
 		if rest := s.rest(); len(rest) > len(mark) && strings.EqualFold(rest[:len(mark)], mark) && isDigit(rune(rest[len(mark)])) {
-			text += s.skip(len(mark)) + s.skipWhile(isDigit)
+			parts = append(parts, s.skip(len(mark)), s.skipWhile(isDigit))
 		}
 	}
-	text += s.skipWhile(inWord)
+	text := strings.Join(parts, "") + s.skipWhile(inWord)
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || strings.ContainsAny(text, "xX") {
 		s.refuse(at, "Write digits only; times are in milliseconds. Put text in quotes.", "%.40s is not a number", text)

@@ -46,7 +46,7 @@ func isPlainPath(link string) bool {
 		return false
 	}
 	for _, c := range []byte(link) {
-		if !('a' <= c|0x20 && c|0x20 <= 'z' || '-' <= c && c <= '9' || c == '_' || c == '?' || c == '=' || c == '&') {
+		if plain := 'a' <= c|0x20 && c|0x20 <= 'z' || '-' <= c && c <= '9' || c == '_' || c == '?' || c == '=' || c == '&'; !plain {
 			return false
 		}
 	}
