@@ -29,6 +29,7 @@ type navigateArgs struct {
 	Go        string        `json:"go,omitempty" enum:"back,forward,reload"`
 	WaitUntil browser.Until `json:"wait_until,omitempty" enum:"commit,domcontentloaded,settled,load,networkidle"`
 	Referer   string        `json:"referer,omitempty" guest:"only"`
+	CacheMS   uint32        `json:"cache_ms,omitempty" guest:"only"`
 	withSnapshot
 	inTab
 }
@@ -44,7 +45,13 @@ func navigate(ctx context.Context, call *Call, args navigateArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return call.load(ctx, tab, browser.Navigation{URL: args.URL, Go: args.Go, Referer: args.Referer, Until: args.WaitUntil}, args.withSnapshot)
+	n := browser.Navigation{URL: args.URL, Go: args.Go, Referer: args.Referer, Until: args.WaitUntil}
+	if args.CacheMS > 0 {
+		if n.From, err = call.cached(args.Session, milliseconds(args.CacheMS)); err != nil {
+			return nil, err
+		}
+	}
+	return call.load(ctx, tab, n, args.withSnapshot)
 }
 
 // mayVisit refuses a URL before any Chrome is started for it.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"glovebox/internal/browser"
 	"glovebox/internal/fetch"
 	"glovebox/safety"
 )
@@ -50,6 +51,15 @@ func (u *cacheUse) count(hit bool) {
 	} else {
 		u.misses.Add(1)
 	}
+}
+
+// cached supplies a tab's documents through the session's cache.
+func (c *Call) cached(sessionName string, ttl time.Duration) (browser.Supplier, error) {
+	s, err := c.Session(sessionName)
+	return func(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
+		request.CacheFor = ttl
+		return c.fetch(ctx, s, request)
+	}, err
 }
 
 type cacheGetArgs struct {

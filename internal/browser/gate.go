@@ -84,7 +84,16 @@ func paused(t *target, e *struct {
 		return
 	}
 	rule := c.config.Interceptors.Match(e.Request.Method, url, string(e.ResourceType))
-	t.Start(applyRule(rule, e.RequestID, e.Request.Headers))
+	switch {
+	case visit && rule != nil && rule.Action == intercept.Block:
+		t.tab.refusedVisit = rule.Refusal(url)
+		c.noteRefusal(url, t.tab.refusedVisit)
+		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted})
+	case visit && t.tab.supply != nil && e.Request.Method == http.MethodGet: // fetch applies the rule
+		go t.tab.supply(e.RequestID, url, e.Request.Headers)
+	default:
+		t.Start(applyRule(rule, e.RequestID, e.Request.Headers))
+	}
 }
 
 func applyRule(rule *intercept.Rule, id proto.FetchRequestID, sent map[string]string) proto.Request {
@@ -97,12 +106,17 @@ func applyRule(rule *intercept.Rule, id proto.FetchRequestID, sent map[string]st
 		status, header := rule.Response()
 		return proto.FetchFulfillRequest{RequestID: id, ResponseCode: status, ResponseHeaders: entriesOf(header), Body: []byte(rule.Body)}
 	}
+	header := headerOf(sent)
+	rule.ApplyTo(header)
+	return proto.FetchContinueRequest{RequestID: id, Headers: entriesOf(header)}
+}
+
+func headerOf(sent map[string]string) http.Header {
 	header := http.Header{}
 	for name, value := range sent {
 		header.Set(name, value)
 	}
-	rule.ApplyTo(header)
-	return proto.FetchContinueRequest{RequestID: id, Headers: entriesOf(header)}
+	return header
 }
 
 func entriesOf(header http.Header) (entries []*proto.FetchHeaderEntry) {

@@ -31,6 +31,7 @@ type Navigation struct {
 	URL, Go string
 	Referer string
 	Until   Until
+	From    Supplier // may be nil
 }
 
 // Navigate returns the tab, which is another if this one had crashed or was
@@ -48,6 +49,9 @@ func (t Tab) Navigate(ctx context.Context, n Navigation) (Tab, *Request, error) 
 	late := fault.New(fault.Timeout, "the page did not load within %v", t.Timeout).Try(`Raise timeout_ms, or give wait_until "commit" and read what has come.`)
 	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
 	defer cancel()
+	if n.From != nil {
+		defer t.supplyFrom(ctx, n.From)()
+	}
 
 	before := t.mark()
 	if err = t.leave(ctx, n, before); err == nil {

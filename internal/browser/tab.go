@@ -41,6 +41,7 @@ type tab struct {
 	lastAction      time.Time
 	lastNavigation  *Request
 	refusedVisit    error
+	supply          supply    // set while a navigation has a Supplier
 	awaitedTabs     time.Time // when the page last asked for a tab that has yet to come
 	awaitedDownload time.Time // likewise
 

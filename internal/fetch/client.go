@@ -125,10 +125,10 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 			return nil, err
 		}
 	}
-	if rule := c.interceptors.Match(request.Method, request.URL, "fetch"); rule != nil {
+	if rule := c.interceptors.Match(request.Method, request.URL, cmp.Or(request.Resource, "fetch")); rule != nil {
 		switch rule.Action {
 		case intercept.Block:
-			return nil, fault.New(fault.Denied, "interceptor %s blocks %s", rule.ID, request.URL).Try("Remove it with intercept_remove.")
+			return nil, rule.Refusal(request.URL)
 		case intercept.Mock:
 			status, header := rule.Response()
 			return &Response{URL: request.URL, Status: status, Header: header, Body: []byte(rule.Body)}, nil

@@ -33,6 +33,7 @@ type Request struct {
 	Header   http.Header
 	Body     []byte
 	Redirect string
+	Resource string        // its type for interceptors; "fetch" by default
 	Secret   string        // the name of a header secret to send
 	Cookies  bool          // send the session's cookies, and keep those that come back
 	CacheFor time.Duration // if above zero, a GET may be answered from the cache, and is kept this long

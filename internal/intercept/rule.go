@@ -78,6 +78,11 @@ func (r *Rule) Reach() string {
 	return ""
 }
 
+// Refusal is the error of a request that the rule blocks.
+func (r *Rule) Refusal(url string) error {
+	return fault.New(fault.Denied, "interceptor %s blocks %s", r.ID, url).Try("Remove it with intercept_remove.")
+}
+
 // ApplyTo makes a modify rule's changes to a request's headers.
 func (r *Rule) ApplyTo(header http.Header) {
 	for name, value := range r.Headers {

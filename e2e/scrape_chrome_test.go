@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// newLiveSite has pages that only a browser can finish, and answers any other path with what it was sent.
+func newLiveSite(t *testing.T) *site {
+	mux := http.NewServeMux()
+	live := pages{
+		"/list": `<html lang=de><title>List</title><nav><a href=/>Home</a></nav><main><h1>Lamps</h1><ul></ul>
+			<table><tr><th>City<th>2024<tr><td>Oslo<td>1</table></main><img src=/lamp.png><script>
+			fetch("/stock").then((r) => r.text()).then((text) => { document.querySelector("ul").innerHTML = "<li><a href=next>" + text + "</a> <i>1.299 €</i>" })</script>`,
+		"/stock": `Desk lamp`,
+		"/next":  `<script>document.write("<h1>Ne" + "xt</h1><a href=/list></a><a href=/missing></a><a href=/moved></a>")</script>`,
+	}
+	for path := range live {
+		mux.Handle(path, live)
+	}
+	mux.Handle("/missing", http.NotFoundHandler())
+	mux.Handle("/moved", http.RedirectHandler("/list", http.StatusFound))
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if cookie := r.FormValue("set"); cookie != "" {
+			w.Header().Set("Set-Cookie", cookie+"; Path=/; HttpOnly")
+		}
+		if to := r.FormValue("to"); to != "" {
+			http.Redirect(w, r, to, http.StatusFound)
+			return
+		}
+		fmt.Fprintf(w, "<title>cookie=%s key=%s</title>", r.Header.Get("Cookie"), r.Header.Get("Key"))
+	})
+	return serve(t, mux)
+}
+
+func (s *site) timesAsked(path string) int {
+	return len(slices.DeleteFunc(s.Requests(), func(asked string) bool { return asked != path }))
+}
+
+// titleOf is a guest's function that loads a URL in Chrome.
+const titleOf = `const titleOf = async (url, more) => { await host.call("browser_navigate", {url, ...more}); return host.call("browser_page", {property: "title"}) }` + "\n"
+
+func TestScrapingInChrome(t *testing.T) {
+	t.Parallel()
+	site, forbidden := newLiveSite(t), serveOn(t, "127.0.0.2", pages{"/": "secret"})
+	a := newHome(t).profile(`{permission: full, network: {allow_private: ["`+site.Host+`"]}}`).mcp("--tools", "all")
+
+	a.ok("intercept_media", args{"skip": true})
+	a.ok("browser_navigate", args{"url": site.URL + "/list"})
+	wantIn(t, a.ok("browser_extract", args{"selector": "li", "fields": args{"link": "a@href", "price": args{"css": "i", "type": "number"}}}),
+		`[{"link":"`+site.URL+`/next","price":1299}]`)
+	story := a.ok("browser_read", args{"main": true})
+	wantIn(t, story, "# Lamps", "[Desk lamp]("+site.URL+"/next)", "| Oslo | 1 |")
+	wantNotIn(t, story, "Home")
+	if site.timesAsked("/lamp.png") > 0 {
+		t.Error("an image was loaded while media were skipped")
+	}
+	a.ok("intercept_media", args{"skip": false})
+	a.ok("browser_navigate", args{"url": site.URL + "/list", "wait_until": "load"})
+	if site.timesAsked("/lamp.png") != 1 {
+		t.Error("the image was not loaded once media were allowed again")
+	}
+
+	wantResults(t, a, site.URL, []scriptCase{
+		{"cached documents", titleOf + `const cached = (path) => titleOf(site + path, {cache_ms: 60000})
+			await cached("/moved"); await cached("/moved")
+			return [await host.call("browser_extract", {selector: "li a"}), await cached("/kept"), await cached("/kept"), await codeOf(cached("/?to=` + forbidden.URL + `"))]`,
+			`[[{"text": "Desk lamp", "href": "SITE/next"}], "cookie= key=", "cookie= key=", "denied"]`},
+		{"a new cookie is not answered from the cache", titleOf + `return [await titleOf(site + "/?set=a=1&to=/kept", {cache_ms: 60000}), await titleOf(site)]`,
+			`["cookie=a=1 key=", "cookie=a=1 key="]`},
+		{"cookies pass both ways", titleOf + `await titleOf(site + "/?set=a=chrome"); await fetch(site + "/?set=b=fetch", {credentials: "include"})
+			const text = async (init) => parseHTML(await (await fetch(site, init)).text()).title
+			return [await titleOf(site), await text({credentials: "include"}), await text()]`,
+			`["cookie=a=chrome; b=fetch key=", "cookie=a=chrome; b=fetch key=", "cookie= key="]`},
+		{"interceptors", titleOf + `const add = (rule) => host.call("intercept_add", rule)
+			await add({pattern: "*/stock", action: "mock", body: "Mock lamp"})
+			await add({pattern: "*/changed", action: "modify", headers: {Key: "added"}, types: ["document"]})
+			await add({pattern: "*/blocked", action: "block"})
+			await add({pattern: "*/away", action: "mock", status: 302, headers: {Location: "` + forbidden.URL + `"}})
+			await add({pattern: "` + forbidden.URL + `/*", action: "allow"})
+			const seen = []
+			for (const more of [{}, {cache_ms: 60000}]) {
+				await titleOf(site + "/list", more)
+				seen.push([(await host.call("browser_extract", {selector: "li a"}))[0].text, (await titleOf(site + "/changed", more)).split(" ").pop(),
+					await codeOf(titleOf(site + "/blocked", more)), await codeOf(titleOf(site + "/away", more))].join())
+			}
+			return seen`, `["Mock lamp,key=added,denied,denied", "Mock lamp,key=added,denied,denied"]`},
+	})
+	if got := fmt.Sprint(site.timesAsked("/list"), site.timesAsked("/kept"), site.timesAsked("/blocked")); got != "5 2 0" {
+		t.Errorf("the requests for /list, /kept and /blocked: got %s in %s", got, strings.Join(site.Requests(), " "))
+	}
+	if got := forbidden.Requests(); len(got) > 0 {
+		t.Errorf("the forbidden host was asked for %q", got)
+	}
+}
+
+func TestCookiesFetchedBeforeChromeStartsReachIt(t *testing.T) {
+	t.Parallel()
+	site := newLiveSite(t)
+	got := newHome(t).script(titleOf+`await fetch(input + "/?set=early=1", {credentials: "include"}); return titleOf(input)`,
+		"--input", `"`+site.URL+`"`, "--allow-private", site.Host)
+	wantJSON(t, got.ok(), `"cookie=early=1 key="`)
+}
