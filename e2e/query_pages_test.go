@@ -46,7 +46,7 @@ func serveQueryShop(t *testing.T) *site {
 // inBothWays runs a test with and without Chrome. In its queries and rows, @/ is the site, and FROM and TO get STATIC if need be.
 func inBothWays(t *testing.T, serve func(*testing.T) *site, test func(t *testing.T, s *site, run func(string) outcome)) {
 	t.Parallel()
-	for name, word := range map[string]string{"static": "STATIC "} {
+	for name, word := range map[string]string{"static": "STATIC ", "rendered": ""} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s, h := serve(t), newHome(t)

@@ -104,3 +104,38 @@ func TestCookiesFetchedBeforeChromeStartsReachIt(t *testing.T) {
 		"--input", `"`+site.URL+`"`, "--allow-private", site.Host)
 	wantJSON(t, got.ok(), `"cookie=early=1 key="`)
 }
+
+func TestARenderedCrawl(t *testing.T) {
+	t.Parallel()
+	site := newLiveSite(t)
+	got := newHome(t).script(`await crawl(input, ({doc, enqueue}) => {
+			emit({title: doc.querySelector("h1").textContent, item: doc.querySelector("li a")?.textContent})
+			enqueue({selector: "a:not(nav a)"})
+		}, {render: true, skipMedia: true, cache: true})
+		await page.goto(input, {cache: true})
+		emit((await page.extract("table"))[0])`, "--input", `"`+site.URL+`/list"`, "--allow-private", site.Host, "--format", "jsonl")
+	wantRows(t, got, `{"title":"Lamps","item":"Desk lamp"}`, `{"title":"Next"}`, `{"City":"Oslo","2024":"1"}`)
+	wantIn(t, got.Stderr, "/missing failed: not_found")
+	if got := fmt.Sprint(site.timesAsked("/list"), site.timesAsked("/lamp.png")); got != "1 1" {
+		t.Errorf("got %s requests for the list and its image, want one each: the image only after the crawl", got)
+	}
+}
+
+func TestAQueryActsInChrome(t *testing.T) {
+	t.Parallel()
+	s := serveQueryShop(t)
+	h := newHome(t).profile(fmt.Sprintf(`{extends: local, secrets: [{name: key, env: SHOP_KEY, origins: [%q]}]}`, s.URL))
+	h.Env = append(h.Env, "SHOP_KEY=open-sesame-4711")
+	run := func(text string) outcome { return h.query(strings.ReplaceAll(text, "@/", s.URL+"/")) }
+
+	wantEach(t, run, [][]string{
+		{`NAVIGATE TO "@/search" WITH {browser: {viewport: {width: 777, height: 600}}} WAIT("#late") SELECT width, late`, `{"width":"777","late":"Late"}`},
+		{`IF EXISTS("#search") THEN INSERT "lamp" INTO "#search" CLICK "#go" ELSE SELECT "No search box" END SELECT title`, `{"title":"lamp|"}`},
+		{`IF EXISTS("#search") THEN CLICK "#go" ELSE SELECT "No search box" AS said END`, `{"said":"No search box"}`},
+		{`NAVIGATE TO "@/search" INSERT SECRET "key" INTO "#password" SELECT ATTR("#password", "value") AS v`, `{"v":null}`},
+	})
+	saved := run(`SELECT SCREENSHOT() AS picture, PDF() AS paper FROM "@/search" SHOW cookies`).ok()
+	wantIn(t, saved, ".png", ".pdf", `"name":"seen"`)
+	wantNotIn(t, saved, "yes")
+	run(`NAVIGATE TO "@/search" INSERT "guess" INTO "#password"`).fails(3, "denied", "line 1: ")
+}

@@ -58,8 +58,8 @@ func crawlStart(_ context.Context, call *Call, args crawlStartArgs) (any, error)
 	room := crawl.Room{Pages: limits.Documents, Bytes: limits.HeldBytes}
 	if options.Render {
 		room.Pages = limits.Tabs / 2 // the handler may want tabs too
-		if len(options.Headers) > 0 || options.Secret != "" || options.CacheMS > 0 || options.Credentials == "omit" {
-			return nil, fault.New(fault.Invalid, "crawl: headers, secret, cache and credentials are for pages that are fetched").Try("Leave them out, or render.")
+		if len(options.Headers) > 0 || options.Secret != "" || options.Credentials == "omit" {
+			return nil, fault.New(fault.Invalid, "crawl: headers, secret and credentials are for pages that are fetched").Try("Leave out either them or render.")
 		}
 	}
 	s, err := call.Session("")

@@ -22,7 +22,7 @@ export async function crawl(urls, handler, { skipMedia, ...options } = {}) {
   const headers = options.headers && new Headers(options.headers);
   const args = { urls: first, options: { ...options, headers, cache: cacheTime(options.cache) } };
   const media = skipMedia && (await call("intercept_media", { skip: true }, null, site));
-  const work = new Work(handler, options.timeout);
+  const work = new Work(handler, { timeout: options.timeout, cache: args.options.cache });
   try {
     const { incomplete, ...summary } = await work.through(await start(args, site));
     for (const sentence of incomplete) note("incomplete", sentence);
@@ -64,12 +64,12 @@ class Work {
   thrown;
   #crawl = 0;
   #handler;
-  #timeout;
+  #loading;
 
-  /** @param {(page: object) => unknown} handler @param {number} [timeout] */
-  constructor(handler, timeout) {
+  /** @param {(page: object) => unknown} handler @param {object} loading how a tab loads a page */
+  constructor(handler, loading) {
     this.#handler = handler;
-    this.#timeout = timeout;
+    this.#loading = loading;
   }
 
   /** Does the crawl's tasks as they come, and returns its summary. @param {number} crawl */
@@ -87,7 +87,7 @@ class Work {
   async #do(task) {
     let answer;
     try {
-      if (task.render) answer = await this.renderer.load(task.url, this.#timeout);
+      if (task.render) answer = await this.renderer.load(task.url, this.#loading);
       else await this.#handler(this.#pageOf(task));
     } catch (thrown) {
       if (!task.render) this.thrown ??= thrown;

@@ -8,12 +8,12 @@ export class Renderer {
   /**
    * Returns what the crawl needs to know of a page.
    * @param {string} url
-   * @param {number} [timeout]
+   * @param {{timeout?: number, cache?: number}} options
    */
-  async load(url, timeout) {
-    const tab = this.#idle.pop() ?? (await /** @type {any} */ (globalThis).browser.open());
+  async load(url, options) {
+    const tab = this.#idle.pop() ?? (await browser.open());
     try {
-      const response = await tab.goto(url, { timeout });
+      const response = await tab.goto(url, options);
       const html = await tab.content();
       const shown = {
         url: tab.url(),

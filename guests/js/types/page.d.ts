@@ -10,7 +10,10 @@ declare const browser: {
 
 type Wait = { timeout?: number };
 type TextMatch = string | RegExp;
-type GotoOptions = Wait & { waitUntil?: "commit" | "domcontentloaded" | "settled" | "load" | "networkidle" };
+type GotoOptions = Wait & {
+  waitUntil?: "commit" | "domcontentloaded" | "settled" | "load" | "networkidle";
+  cache?: FetchOptions["cache"];
+};
 /** Runs in the page, and sees only its argument. Both that and the result are JSON. */
 type PageJS = string | ((first: any, second: any) => unknown);
 /** A stored file; path is its copy in the profile's output_dir. */

@@ -1,5 +1,6 @@
 // A locator is a target's text. The host finds its elements anew for each call.
 
+import { HEADINGS, inTableOrder, isReordered } from "../order.js";
 import { screenshot } from "./capture.js";
 import { evaluate } from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
@@ -63,8 +64,11 @@ export class Scope {
   }
 
   /** @param {string} selector @param {object} [fields] */
-  extract(selector, fields) {
-    return this.tab.send("browser_extract", { selector, fields, target: this.target });
+  async extract(selector, fields) {
+    const read = (/** @type {unknown} */ fields) =>
+      this.tab.send("browser_extract", { selector, fields, target: this.target });
+    const rows = await read(fields);
+    return !fields && rows.some(isReordered) ? inTableOrder(rows, await read(HEADINGS)) : rows;
   }
   /** @param {{main?: boolean}} [options] */
   markdown(options) {

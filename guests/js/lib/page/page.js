@@ -1,3 +1,4 @@
+import { cacheTime } from "../request.js";
 import { call } from "../../core.js";
 import { pdf, screenshot } from "./capture.js";
 import { Frame } from "./frame.js";
@@ -18,6 +19,7 @@ export class Page extends Frame {
   /** @param {Record<string, unknown>} args @param {Options} [options] */
   async #navigate(args, options) {
     args.wait_until = options?.waitUntil ?? "load";
+    args.cache_ms = cacheTime(options?.cache) || undefined;
     args.timeout_ms = this.tab.navigationPatience(options);
     const { response } = await this.tab.act("browser_navigate", args);
     return response ? new PageResponse(this.tab, response) : null;

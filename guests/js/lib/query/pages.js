@@ -95,7 +95,11 @@ export class Tab {
     this.#exchange = undefined;
     await this.#sendHeaders(headersOf(settings));
     if (settings["browser.viewport"] !== undefined) await page.setViewportSize(settings["browser.viewport"]);
-    const got = await page.goto(url, { timeout: timeoutOf(settings), waitUntil: settings["browser.wait_until"] });
+    const got = await page.goto(url, {
+      timeout: timeoutOf(settings),
+      waitUntil: settings["browser.wait_until"],
+      cache: cacheOf(settings),
+    });
     if (got) {
       this.#exchange = {
         request: { url, method: "GET", headers: got.request().headers() },

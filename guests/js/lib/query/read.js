@@ -1,7 +1,6 @@
 // Reads all that a SELECT needs of a page in one call to the extractor.
 
 import { errorOf } from "../../core.js";
-import { HEADINGS, inTableOrder, isReordered } from "../order.js";
 import { invalid, member, shown, textOf } from "./values.js";
 
 /**
@@ -120,8 +119,7 @@ export async function readPage(source, each, fields) {
   try {
     const [page] = await source.extract("", { ...ofPage, rows: { css: each ?? "", all: true, fields: ofRow } });
     const whole = Object.keys(fields).find((key) => fields[key].whole);
-    const rows =
-      whole && each !== null ? withWhole(page.rows, await readWholes(source, each), whole, fields) : page.rows;
+    const rows = whole && each !== null ? withWhole(page.rows, await source.extract(each), whole, fields) : page.rows;
     for (const key in fields) addPageValue(rows, key, fields[key], page, each === null);
     return rows;
   } catch (error) {
@@ -144,13 +142,6 @@ function addPageValue(rows, key, field, page, pageFirst) {
   for (const row of rows) {
     if (pageFirst || (row[key] ?? null) === null) row[key] = typed(field, value, page.metadata?.language);
   }
-}
-
-/** Reads `*`, with a table's columns in the table's order. @param {Extractor} source @param {string} each */
-async function readWholes(source, each) {
-  /** @type {Row[]} */
-  const wholes = await source.extract(each);
-  return wholes.some(isReordered) ? inTableOrder(wholes, await source.extract(each, HEADINGS)) : wholes;
 }
 
 /**
