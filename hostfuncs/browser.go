@@ -70,7 +70,7 @@ func (e *element) UnmarshalJSON(raw []byte) error {
 
 // Browser returns the browser context of the caller's session. Chrome starts when that is first used.
 func (c *Call) Browser(sessionName string) (*browser.Context, error) {
-	s, err := c.Session(sessionName)
+	s, err := c.signedInSession(sessionName)
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +87,7 @@ func (c *Call) browserConfig(s *session.Session) browser.Config {
 	return browser.Config{
 		Headed: c.Profile.Browser.Headed, UserDataDir: c.Profile.Browser.UserDataDir,
 		Dialer: s.Dialer, Taint: &s.Taint, Interceptors: &s.Interceptors, Learned: &s.Learned,
-		Started: func(ctx context.Context, started *browser.Context) error {
-			return s.HTTP.ShareCookies(ctx, browser.Jar{Context: started})
-		},
-		// On a goroutine of its own: a fetch that finds Chrome gone holds the cookies' lock.
-		Lost:    func() { go s.HTTP.ShareCookies(context.Background(), nil) }, //nolint:errcheck // nil cannot fail
+		Started: s.BrowserStarted, Lost: s.BrowserLost,
 		Refused: func(url string, err error) { d.auditConnection(client, s.Name, url, err) },
 		Chose: func(target, element string) {
 			d.Log.Debug().Str("target", target).Func(func(e *zerolog.Event) {

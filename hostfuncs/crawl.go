@@ -62,7 +62,7 @@ func crawlStart(_ context.Context, call *Call, args crawlStartArgs) (any, error)
 			return nil, fault.New(fault.Invalid, "crawl: headers, secret and credentials are for pages that are fetched").Try("Leave out either them or render.")
 		}
 	}
-	s, err := call.Session("")
+	s, err := call.signedInSession("")
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,6 +42,7 @@ type Dispatcher struct {
 	profile  atomic.Pointer[configs.Profile]
 	limiter  safety.Limiter
 	runs     *runTable
+	logins   sync.Map      // each *session.Session's *pendingLogin
 	patience time.Duration // how long run_code waits before it answers `running`
 
 	started            time.Time

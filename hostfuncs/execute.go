@@ -101,6 +101,11 @@ func (r *Run) execute(job Job) *runs.Report {
 	if lost := r.lostEvents.Load(); lost > 0 {
 		report.Incomplete = append(report.Incomplete, fmt.Sprintf("%d page events were dropped because the guest did not keep up", lost))
 	}
+	if report.Error == nil {
+		if err := r.writeBackSignIn(); err != nil {
+			report.Incomplete = append(report.Incomplete, fmt.Sprintf("the saved sign-in %q was not refreshed: %s", r.signIn, fault.From(err).Message))
+		}
+	}
 	outcome := history.Outcome{Limits: r.Limits}
 	r.end()
 	redactReport(r.dispatcher.CurrentProfile().Policy, report)

@@ -57,7 +57,7 @@ func fetchURL(ctx context.Context, call *Call, args fetchArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := call.Session(args.Session)
+	s, err := call.signedInSession(args.Session)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
-
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
 )
@@ -27,6 +25,11 @@ type Cookie struct {
 	HTTPOnly bool    `json:"httpOnly,omitempty"`
 	Secure   bool    `json:"secure,omitempty"`
 	SameSite string  `json:"sameSite,omitempty" enum:"Strict,Lax,None"`
+
+	PartitionKey *struct {
+		TopLevelSite         string `json:"topLevelSite"`
+		HasCrossSiteAncestor bool   `json:"hasCrossSiteAncestor"`
+	} `json:"partitionKey,omitempty"`
 }
 
 // Host is the host that the cookie belongs to.
@@ -39,7 +42,7 @@ func (c Cookie) Host() string {
 
 // storage sends a command of the Storage domain. Started may use it, so it takes no turn.
 func (c *Context) storage(ctx context.Context, method string, params args, result any) (err error) {
-	l := c.liveLink()
+	l := c.presentLink(ctx)
 	if l == nil {
 		if l, err = c.connect(ctx); err != nil {
 			return err
@@ -93,22 +96,34 @@ func SentTo(u *url.URL, cookies []Cookie) []Cookie {
 type Jar struct{ Context *Context }
 
 // Cookies returns those that Chrome would send to u.
-func (j Jar) Cookies(ctx context.Context, u *url.URL) (sent []*http.Cookie, err error) {
+func (j Jar) Cookies(ctx context.Context, u *url.URL) ([]*http.Cookie, error) {
 	all, err := j.Context.Cookies(ctx)
-	for _, c := range SentTo(u, all) {
-		sent = append(sent, &http.Cookie{Name: c.Name, Value: c.Value})
-	}
-	return sent, err
+	return asSent(u, all), err
 }
 
 // SetCookies stores those that a response from u has set. Like a browser, it drops the invalid ones.
 func (j Jar) SetCookies(ctx context.Context, u *url.URL, cookies []*http.Cookie) error {
-	sameSite := map[http.SameSite]proto.NetworkCookieSameSite{http.SameSiteStrictMode: "Strict", http.SameSiteLaxMode: "Lax", http.SameSiteNoneMode: "None"}
+	return j.Context.restoreCookies(ctx, asReceived(u, cookies))
+}
+
+func asSent(u *url.URL, cookies []Cookie) (sent []*http.Cookie) {
+	for _, c := range SentTo(u, cookies) {
+		sent = append(sent, &http.Cookie{Name: c.Name, Value: c.Value})
+	}
+	return sent
+}
+
+// asReceived leaves out those that a response from u may not set.
+func asReceived(u *url.URL, cookies []*http.Cookie) (received []Cookie) {
+	sameSite := map[http.SameSite]string{http.SameSiteStrictMode: "Strict", http.SameSiteLaxMode: "Lax", http.SameSiteNoneMode: "None"}
 	for _, c := range cookies {
-		cookie := Cookie{Name: c.Name, Value: c.Value, URL: u.String(), Path: c.Path, HTTPOnly: c.HttpOnly, Secure: c.Secure, SameSite: string(sameSite[c.SameSite])}
+		cookie := Cookie{Name: c.Name, Value: c.Value, URL: u.String(), Path: c.Path, HTTPOnly: c.HttpOnly, Secure: c.Secure, SameSite: sameSite[c.SameSite]}
+		if c.Quoted {
+			cookie.Value = `"` + c.Value + `"`
+		}
 		if domain := strings.ToLower(strings.TrimPrefix(c.Domain, ".")); domain != "" {
 			// Chrome takes the domain's word for where the cookie came from.
-			if !strings.HasSuffix("."+u.Hostname(), "."+domain) {
+			if !strings.HasSuffix("."+u.Hostname(), "."+domain) || len(domain) < len(siteOf(u.Hostname())) {
 				continue
 			}
 			cookie.Domain = "." + domain
@@ -116,15 +131,14 @@ func (j Jar) SetCookies(ctx context.Context, u *url.URL, cookies []*http.Cookie)
 		if c.Path == "" {
 			cookie.Path = path.Dir(path.Clean("/" + u.Path + "x"))
 		}
+		expires := c.Expires
 		if c.MaxAge != 0 {
-			c.Expires = time.Now().Add(time.Duration(c.MaxAge) * time.Second)
+			expires = time.Now().Add(time.Duration(c.MaxAge) * time.Second)
 		}
-		if !c.Expires.IsZero() {
-			cookie.Expires = float64(max(c.Expires.Unix(), 1))
+		if !expires.IsZero() {
+			cookie.Expires = float64(max(expires.Unix(), 1))
 		}
-		if err := j.Context.SetCookies(ctx, []Cookie{cookie}); err != nil && !fault.Is(err, fault.Invalid) {
-			return err
-		}
+		received = append(received, cookie)
 	}
-	return nil
+	return received
 }

@@ -196,6 +196,7 @@ func worldCreated(t *target, e *struct {
 	}
 	if about.IsDefault {
 		f.document.origin = e.Context.Origin
+		f.noteOrigin(e.Context.Origin)
 	}
 	f.worlds[e.Context.Name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
 }

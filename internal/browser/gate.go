@@ -36,7 +36,9 @@ func (c *Context) regate() (batch devtools.Batch) {
 	c.change(func() {
 		if c.link != nil {
 			for _, t := range c.link.ownTargets() {
-				batch = append(batch, t.Start(c.gate()))
+				if !t.errand {
+					batch = append(batch, t.Start(c.gate()))
+				}
 			}
 		}
 	})
@@ -67,6 +69,10 @@ func paused(t *target, e *struct {
 	}
 },
 ) {
+	if t.errand {
+		t.Start(emptyPage(e.RequestID))
+		return
+	}
 	c, url := t.context, e.Request.URL
 	judge := c.policy().Embed
 	visit := e.ResourceType == proto.NetworkResourceTypeDocument && t.tab != nil && e.FrameID == t.tab.main.id

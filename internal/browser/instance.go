@@ -121,7 +121,7 @@ func (i *instance) route(event *cdp.Event) {
 	i.mu.Unlock()
 	if handle := browserHandlers[event.Method]; handle != nil {
 		handle(i, from, event.Params)
-	} else if handle := handlers[event.Method]; handle != nil && from != nil {
+	} else if handle := handlers[event.Method]; handle != nil && from != nil && (!from.errand || event.Method == "Fetch.requestPaused") {
 		handle(from, event.Params)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -26,7 +27,11 @@ type link struct {
 	context   *Context
 	id        proto.BrowserBrowserContextID // empty for a lasting profile
 	proxy     *egress.Proxy
-	downloads string // the folder of unfinished downloads
+	downloads string          // the folder of unfinished downloads
+	origins   map[string]bool // that may have storage; guarded by the context's lock
+
+	openingErrand sync.Mutex
+	parked        map[proto.TargetSessionID]*proto.TargetAttachedToTarget // guarded by the instance's lock
 }
 
 // connect returns the live link, starting Chrome if it must.
@@ -41,19 +46,35 @@ func (c *Context) connect(ctx context.Context) (*link, error) {
 	if locked(c, func() bool { return c.closed }) {
 		return nil, errClosed
 	}
-	l := &link{context: c}
+	l := &link{context: c, origins: map[string]bool{}}
 	if err := l.open(ctx); err != nil {
 		l.release()
 		return nil, err
 	}
 	c.change(func() { c.link = l })
-	if err := c.config.Started(ctx, c); err != nil {
+	if err := c.config.Started(l.pinned(ctx), c); err != nil {
 		if locked(c, func() *link { return c.unlink(err) }) != nil {
 			l.release()
 		}
 		return nil, err
 	}
 	return l, nil
+}
+
+type pinnedLink struct{}
+
+// pinned keeps the work under ctx to this link. If that is lost the work fails,
+// where it would otherwise start a new Chrome halfway, or wait for its own turn.
+func (l *link) pinned(ctx context.Context) context.Context {
+	return context.WithValue(ctx, pinnedLink{}, l)
+}
+
+// presentLink is the link that ctx is pinned to, or else the live one, if any.
+func (c *Context) presentLink(ctx context.Context) *link {
+	if l, ok := ctx.Value(pinnedLink{}).(*link); ok {
+		return l
+	}
+	return c.liveLink()
 }
 
 // liveLink is nil before Chrome is started and after it is lost.

@@ -14,7 +14,8 @@ type target struct {
 	id      proto.TargetTargetID
 	context *Context
 	link    *link
-	tab     *tab // nil for a worker
+	tab     *tab // nil for a worker or an errand
+	errand  bool
 	end     context.CancelCauseFunc
 	guarded devtools.Batch // the commands that it waited for
 }
@@ -32,25 +33,47 @@ func init() {
 	})
 }
 
-// attached guards a new target, and only then lets it run.
 func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
-	info := event.TargetInfo
 	i.mu.Lock()
-	l := i.contexts[info.BrowserContextID]
+	l := i.contexts[event.TargetInfo.BrowserContextID]
 	if i.lasting {
 		l = i.contexts[""]
 	}
-	if l == nil { // it stays paused, and has no way out
-		i.mu.Unlock()
-		return
+	if l != nil && l.parked != nil && event.TargetInfo.Type == "page" {
+		l.parked[event.SessionID], l = event, nil
 	}
-	t := &target{Session: devtools.Session{Conn: i.Conn, ID: event.SessionID}, id: info.TargetID, context: l.context, link: l}
+	i.mu.Unlock()
+	if l != nil { // any other stays paused, and has no way out
+		l.guard(parent, event, false)
+	}
+}
+
+// park keeps new pages paused, and out of the list of tabs, until unpark returns them.
+func (l *link) park() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.parked = map[proto.TargetSessionID]*proto.TargetAttachedToTarget{}
+}
+
+func (l *link) unpark() (pages map[proto.TargetSessionID]*proto.TargetAttachedToTarget) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	pages, l.parked = l.parked, nil
+	return pages
+}
+
+// guard sets up a new target, and only then lets it run.
+func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand bool) *target {
+	i, info := l.instance, event.TargetInfo
+	i.mu.Lock()
+	t := &target{Session: devtools.Session{Conn: i.Conn, ID: event.SessionID}, id: info.TargetID, context: l.context, link: l, errand: errand}
 	t.Life, t.end = context.WithCancelCause(i.Life)
 	i.targets[t.ID] = t
 	i.mu.Unlock()
 
 	t.context.change(func() {
 		switch {
+		case t.errand:
 		case info.Type == "page":
 			t.context.addTab(t, info.OpenerID)
 		case parent != nil && parent.tab != nil:
@@ -65,10 +88,14 @@ func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) 
 			i.Start(proto.TargetCloseTarget{TargetID: t.id}) // without its gate it must not run
 		}
 	}()
+	return t
 }
 
 // setUp lists what a target needs before it runs, the gate first. It needs the lock.
 func (t *target) setUp() []proto.Request {
+	if t.errand {
+		return errandSetUp()
+	}
 	commands := []proto.Request{t.context.gate()}
 	if t.tab == nil {
 		return commands
@@ -89,6 +116,9 @@ func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {
 	i.mu.Lock()
 	t := i.targets[event.SessionID]
 	delete(i.targets, event.SessionID)
+	for _, l := range i.contexts {
+		delete(l.parked, event.SessionID)
+	}
 	var gone []*target
 	for id, inner := range i.targets { // Chrome does not announce the frames that go with a page
 		if t != nil && t.tab != nil && t.tab.target == t && inner.tab == t.tab {

@@ -92,10 +92,11 @@ func (s *sessionCookies) takeFrom(ctx context.Context, from *url.URL, header htt
 		return nil
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.browser != nil {
-		return s.browser.SetCookies(ctx, from, cookies)
+	if browser := s.browser; browser != nil {
+		s.mu.Unlock() // a browser that is found lost calls ShareCookies
+		return browser.SetCookies(ctx, from, cookies)
 	}
+	defer s.mu.Unlock()
 	if s.own == nil {
 		s.own, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 		s.set = map[cookieKey]receivedCookie{}

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,8 +27,10 @@ type Session struct {
 	HTTP         *fetch.Client
 	Learned      safety.Redactor // the values that protected fields have held
 
+	signIn      signIn
 	browserOnce sync.Once
-	closed      atomic.Bool
+	life        context.Context
+	end         context.CancelFunc
 	browser     atomic.Pointer[browser.Context]
 
 	// The rest is guarded by the pool's lock.
@@ -42,15 +45,19 @@ type key struct{ client, profile, name string }
 
 func newSession(key key, policy *safety.Policy) *Session {
 	s := &Session{Name: key.name, Dialer: egress.NewDialer(policy), key: key}
+	s.life, s.end = context.WithCancel(context.Background())
 	s.HTTP = fetch.NewClient(s.Dialer, &s.Interceptors)
 	return s
 }
+
+// Life ends with the session.
+func (s *Session) Life() context.Context { return s.life }
 
 // Browser returns the session's browser context, which create makes on first need.
 func (s *Session) Browser(create func() *browser.Context) *browser.Context {
 	s.browserOnce.Do(func() {
 		context := create()
-		if s.browser.Store(context); s.closed.Load() {
+		if s.browser.Store(context); s.life.Err() != nil {
 			context.Close()
 		}
 	})
@@ -66,7 +73,7 @@ func (s *Session) setPolicy(policy *safety.Policy) {
 }
 
 func (s *Session) close() {
-	s.closed.Store(true)
+	s.end()
 	if context := s.browser.Load(); context != nil {
 		context.Close()
 	}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"glovebox/hostfuncs"
+	"glovebox/internal/format"
+)
+
+func init() {
+	register(func(flags *sharedFlags) *cobra.Command {
+		var login hostfuncs.Login
+		var list bool
+		var forget, formatName string
+		command := &cobra.Command{
+			Use:     "login URL --save NAME",
+			Short:   "Sign in by hand in a visible window, and save that for agents to use",
+			Example: "  glovebox login https://shop.example.com/login --save shop\n  glovebox login --list\n  glovebox login --delete shop",
+			Args:    cobra.MaximumNArgs(1),
+		}
+		command.Flags().StringVar(&login.Save, "save", "", "the sign-in's `NAME`, for a profile's state or allow_states")
+		command.Flags().StringVar(&login.Until, "until", "", "finish at a URL that holds `TEXT`")
+		command.Flags().BoolVar(&list, "list", false, "list the saved sign-ins")
+		command.Flags().StringVar(&forget, "delete", "", "delete the saved sign-in `NAME`")
+		addFormatFlag(command, &formatName, "json")
+		command.RunE = flags.withDispatcher(func(ctx context.Context, dispatcher *hostfuncs.Dispatcher, urls []string) error {
+			switch signingIn := len(urls) > 0 || login.Save != ""; {
+			case list && !signingIn && forget == "":
+				all, err := dispatcher.DB.SignIns(ctx)
+				if err != nil {
+					return err
+				}
+				return printValue(formatName, all)
+			case forget != "" && !signingIn && !list:
+				return dispatcher.DB.DeleteSignIn(ctx, forget)
+			case len(urls) == 0 || login.Save == "" || list || forget != "":
+				return misuse(command, errors.New("give a URL with --save, or --list, or --delete"))
+			}
+			login.URL = urls[0]
+			return signIn(ctx, dispatcher, login, formatName)
+		})
+		return command
+	})
+}
+
+func signIn(ctx context.Context, dispatcher *hostfuncs.Dispatcher, login hostfuncs.Login, formatName string) error {
+	entered := make(chan struct{})
+	go func() {
+		if _, err := bufio.NewReader(os.Stdin).ReadString('\n'); err == nil {
+			close(entered)
+		}
+	}()
+	tell := func(note string) { fmt.Fprintln(os.Stderr, format.Printable(note)) }
+	tell("Sign in in the window that opens. Then close it, or press Enter here.")
+	summary, err := dispatcher.Login(ctx, commandLine, login, hostfuncs.Person{Done: entered, Tell: tell})
+	if err != nil {
+		return err
+	}
+	tell(fmt.Sprintf("Saved. A profile uses it with `state: %s`, or offers it with `allow_states: [%[1]s]`.", login.Save))
+	return printValue(formatName, summary)
+}

@@ -1,0 +1,38 @@
+package browser
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// glancePeriod is how much of a sign-in is lost if the person quits Chrome outright.
+const glancePeriod = 500 * time.Millisecond
+
+// Attend leaves the context to a person until they close its tabs or quit
+// Chrome, or done says so of the addresses shown, and returns what they left in it.
+func (c *Context) Attend(ctx context.Context, done func(urls []string) bool) (State, error) {
+	var seen State
+	for {
+		closed := c.await(ctx, glancePeriod, func() bool { return len(c.tabs) == 0 })
+		if ctx.Err() != nil {
+			return seen, context.Cause(ctx)
+		}
+		if closed || done(c.URLs()) {
+			state, err := c.State(ctx, nil)
+			if err != nil && ctx.Err() == nil && !locked(c, func() bool { return c.closed }) && len(seen.Sites()) > 0 {
+				return seen, nil // Chrome went with its window
+			}
+			return state, err
+		}
+		// Only origins on show are read: an errand would flash up in the window.
+		if glance, err := c.readState(ctx, func(origin string) bool { return c.shownAt(origin) != nil }); err == nil {
+			for _, earlier := range seen.Origins {
+				if !slices.ContainsFunc(glance.Origins, func(s Storage) bool { return s.Origin == earlier.Origin }) {
+					glance.Origins = append(glance.Origins, earlier)
+				}
+			}
+			seen = glance
+		}
+	}
+}

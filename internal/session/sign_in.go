@@ -1,0 +1,104 @@
+package session
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"glovebox/internal/browser"
+	"glovebox/internal/fetch"
+)
+
+// SignIn says which saved sign-in a session has.
+type SignIn struct {
+	Name    string   // empty for none
+	Version [32]byte // of the saved content, as the session last read or wrote it
+	Sites   []string // that it covers
+	// Lent says that the session holds what the operator saved, which an agent may use and not copy.
+	Lent bool
+}
+
+// signIn keeps a session's state in Chrome while that runs, and otherwise in a jar.
+type signIn struct {
+	choosing sync.Mutex // taken before moving
+	current  *SignIn    // nil until the session's first use
+
+	moving  sync.Mutex                       // the state is being replaced, or is on its way into Chrome
+	jar     atomic.Pointer[browser.StateJar] // also what a new Chrome starts from, after a loss
+	running atomic.Pointer[browser.Context]
+}
+
+// WithSignIn lets one caller at a time look at the session's sign-in, which is
+// nil before its first use, and name another.
+func (s *Session) WithSignIn(decide func(current *SignIn) (*SignIn, error)) error {
+	s.signIn.choosing.Lock()
+	defer s.signIn.choosing.Unlock()
+	next, err := decide(s.signIn.current)
+	if err == nil && next != nil {
+		s.signIn.current = next
+	}
+	return err
+}
+
+// Restore gives the session a state, without starting Chrome. With alone, its other cookies and storage go.
+func (s *Session) Restore(ctx context.Context, state browser.State, alone bool) error {
+	s.signIn.moving.Lock()
+	defer s.signIn.moving.Unlock()
+	jar := browser.NewStateJar(state)
+	s.signIn.jar.Store(jar)
+	if running := s.signIn.running.Load(); running != nil {
+		return running.Restore(ctx, state, alone)
+	}
+	if alone {
+		_ = s.HTTP.ShareCookies(ctx, nil) // which drops them, and cannot fail
+	}
+	return s.HTTP.ShareCookies(ctx, jar)
+}
+
+// State reads the session's cookies and storage, without starting Chrome. If
+// sites is not nil, it reads only theirs.
+func (s *Session) State(ctx context.Context, sites []string) (state browser.State, err error) {
+	s.signIn.moving.Lock()
+	defer s.signIn.moving.Unlock()
+	if running := s.signIn.running.Load(); running != nil {
+		if state, err = running.State(ctx, sites); err == nil {
+			s.signIn.jar.Store(browser.NewStateJar(state))
+		}
+	} else {
+		s.signIn.jar.CompareAndSwap(nil, new(browser.StateJar))
+		jar := s.signIn.jar.Load()
+		err = s.HTTP.ShareCookies(ctx, jar) // fetch may have had them to itself
+		state = jar.State()
+	}
+	if sites != nil {
+		state = state.Only(sites)
+	}
+	return state, err
+}
+
+// BrowserStarted moves the session's state into a new Chrome.
+func (s *Session) BrowserStarted(ctx context.Context, started *browser.Context) error {
+	s.signIn.moving.Lock()
+	defer s.signIn.moving.Unlock()
+	if jar := s.signIn.jar.Load(); jar != nil {
+		if err := started.Restore(ctx, jar.State(), false); err != nil {
+			return err
+		}
+	}
+	s.signIn.running.Store(started)
+	err := s.HTTP.ShareCookies(ctx, browser.Jar{Context: started})
+	if err != nil {
+		s.BrowserLost()
+	}
+	return err
+}
+
+// BrowserLost goes back to the state that was last restored or read.
+func (s *Session) BrowserLost() {
+	s.signIn.running.Store(nil)
+	var jar fetch.Jar
+	if kept := s.signIn.jar.Load(); kept != nil {
+		jar = kept
+	}
+	_ = s.HTTP.ShareCookies(context.Background(), jar) // there is nothing to move
+}
