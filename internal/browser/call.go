@@ -102,7 +102,7 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 		return reply, err
 	}
 	var answer struct {
-		Result           struct{ Value string }
+		Result           struct{ Value any } // a string, unless it threw
 		ExceptionDetails *proto.RuntimeExceptionDetails
 	}
 	err = d.send(ctx, tools, devtools.Command{Method: "Runtime.callFunctionOn", Params: args{
@@ -115,7 +115,8 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 	if answer.ExceptionDetails != nil {
 		return reply, fault.New(fault.Internal, "%s failed in the page: %s", request.Operation, describeThrown(answer.ExceptionDetails)).Try("Report this as a bug.")
 	}
-	if err := json.Unmarshal([]byte(answer.Result.Value), &reply); err != nil || reply.Signals == nil {
+	answered, _ := answer.Result.Value.(string)
+	if err := json.Unmarshal([]byte(answered), &reply); err != nil || reply.Signals == nil {
 		return reply, err
 	}
 	c.change(func() {

@@ -53,7 +53,9 @@ func (t Tab) Fill(ctx context.Context, form Form) (filled Filled, err error) {
 		filled.Chosen = append(filled.Chosen, chosen)
 	}
 	if form.Submit {
-		err = t.submit(ctx, last.doc)
+		if err = t.submit(ctx, last.doc); err == nil {
+			err = last.confirmFill(ctx)
+		}
 	}
 	if err != nil {
 		return filled, afterSome(err, len(form.Fields), len(form.Fields), "fields were filled, and not submitted")

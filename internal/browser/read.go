@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"glovebox/internal/document"
 )
@@ -28,6 +29,8 @@ func (m Markup) Parse() (*document.Document, error) {
 	switch m.Tag {
 	case "tr", "td", "th", "tbody", "thead", "tfoot", "caption": // a parser drops these outside a table
 		m.HTML = "<table>" + m.HTML + "</table>"
+	case "svg": // the extractor skips drawings, but this one is all that there is
+		m.HTML = strings.Replace(m.HTML, "<svg", "<div", 1)
 	}
 	return document.Parse(m.HTML, m.Base)
 }

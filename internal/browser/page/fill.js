@@ -5,11 +5,14 @@ import { Problem } from "./problem.js";
 import { isProtected, refusal, takesSecret, valueIn } from "./protect.js";
 import { describe, refFor } from "./refs.js";
 import { checkedState, isDisabled } from "./role.js";
+import { expectSuggestions } from "./settle.js";
 import { optionsOf } from "./state.js";
 import { contains, focused, isVisible, selectAll, tidy } from "./tree.js";
 
 /** Types whose widgets take no typed text. */
 const PICKED = /^(color|date|datetime-local|month|range|time|week)$/;
+
+const SUGGESTS = "[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])";
 
 /**
  * The field that an element stands for: itself, its label's control, or the only one inside it.
@@ -119,7 +122,27 @@ function selectContent(field) {
 }
 
 /** Masks and editors change spacing, punctuation and case. @param {string} text */
-const essence = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+const wordsIn = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/**
+ * Whether a field's text is the value, perhaps as a mask writes it: "+1 (555) 0123" is 5550123, but 100 is not 10.
+ * @param {string} text
+ * @param {string} value
+ */
+function reads(text, value) {
+  if (text === value) return true;
+  if (/[.-]/.test(value) && !Number.isNaN(Number(text) + Number(value)))
+    return text !== "" && Number(text) === Number(value);
+  const [words, wanted] = [wordsIn(text), wordsIn(value).join("")];
+  if (!wanted) return value ? text.includes(value.trim()) : words.length === 0;
+  const edges = new Set([0]);
+  let whole = "";
+  for (const word of words) {
+    whole += word;
+    edges.add(whole.length);
+  }
+  return [...edges].some((start) => edges.has(start + wanted.length) && whole.startsWith(wanted, start));
+}
 
 /**
  * @param {Element} field
@@ -129,7 +152,8 @@ function expectText(field, value) {
   const holds = () => {
     const now = valueIn(field);
     if (field.matches("[type=number]")) return now === value || (now !== "" && Number(now) === Number(value));
-    return value === "" ? essence(now) === "" : now !== "" && essence(now).includes(essence(value));
+    const completed = value && field.matches(SUGGESTS) && now.toLowerCase().startsWith(value.toLowerCase());
+    return completed || reads(now, value);
   };
   expect(field, holds, () => valueIn(field));
 }
@@ -212,8 +236,9 @@ export async function beginFill(element, { value, options }) {
   }
   selectContent(/** @type {HTMLElement} */ (field));
   expectText(field, value);
+  if (value && field.matches(SUGGESTS)) expectSuggestions();
   // Suggestion lists often listen for keys alone.
-  return { by: field.matches("[role=combobox], [aria-autocomplete], [onkeyup], [onkeydown]") ? "keys" : "text" };
+  return { by: field.matches(`${SUGGESTS}, [onkeyup], [onkeydown]`) ? "keys" : "text" };
 }
 
 /**
@@ -258,11 +283,33 @@ export function takesFiles(field, count) {
 }
 
 /**
+ * Has the next check fail if the browser holds a form back.
+ * @param {HTMLFormElement} form
+ */
+function expectSubmit(form) {
+  /** @type {HTMLInputElement | undefined} */
+  let invalid;
+  const watching = new AbortController();
+  const note = (/** @type {Event} */ event) => {
+    const field = /** @type {HTMLInputElement} */ (event.target);
+    if (field.form === form) invalid ??= field;
+  };
+  form.getRootNode().addEventListener("invalid", note, { capture: true, signal: watching.signal });
+  check = () => {
+    watching.abort();
+    if (!invalid) return;
+    const why = isProtected(invalid) ? "" : `: ${tidy(invalid.validationMessage)}`;
+    throw new Problem("not_actionable", `the form refuses ${describe(invalid)}${why}`, "Fill that field, with submit.");
+  };
+}
+
+/**
  * The ref of the button that submits a field's form, or "" if none is shown.
  * @param {Element | undefined} field
  */
 export function submitterOf(field) {
   const form = /** @type {HTMLInputElement | undefined} */ (field)?.form;
+  if (form) expectSubmit(form);
   const button =
     form &&
     selectAll("button, input").find(

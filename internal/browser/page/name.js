@@ -36,14 +36,33 @@ function fromReferences(element, walk) {
     .join(" ");
 }
 
+/** Each tree's labels by control, until the page next runs. @type {Map<Node, Map<unknown, HTMLLabelElement[]>>} */
+const labelled = new Map();
+
+/**
+ * As `element.labels`, which searches the whole document for each element.
+ * @param {Element} element
+ */
+export function labelsOf(element) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  if (!labelled.has(root)) {
+    labelled.set(
+      root,
+      Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+    );
+    Promise.resolve().then(() => labelled.clear());
+  }
+  return labelled.get(root)?.get(element) ?? [];
+}
+
 /**
  * @param {Element} element
  * @param {Walk} walk
  */
-function fromLabels(element, walk) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return labels instanceof NodeList ? [...labels].map((label) => part(label, walk)).join(" ") : "";
-}
+const fromLabels = (element, walk) =>
+  labelsOf(element)
+    .map((label) => part(label, walk))
+    .join(" ");
 
 /**
  * @param {Element} element

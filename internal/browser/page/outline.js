@@ -6,7 +6,7 @@ import { labelFor, refFor } from "./refs.js";
 import { CONTROLS, levelOf, roleOf, setOf } from "./role.js";
 import { statesOf } from "./state.js";
 import { hoverTriggers } from "./styles.js";
-import { eachChild, isVisible, selectAll, shadowOf, tidy } from "./tree.js";
+import { drawnAs, eachChild, isVisible, selectAll, shadowOf, tidy } from "./tree.js";
 
 /** Elements with a pointer listener, which the host finds over the debugger. @type {WeakSet<Element>} */
 export const listening = new WeakSet();
@@ -35,6 +35,8 @@ class Outline {
   /** In a label, the text is already the name of its control. */
   muted = false;
   refs = 0;
+  /** How many enclosing elements are only finding out whether they hold a ref. */
+  probes = 0;
   triggers = new Set(hoverTriggers() ? selectAll(hoverTriggers()) : []);
 
   breakLine() {
@@ -100,12 +102,20 @@ class Outline {
    */
   children(parent, style, cursor) {
     const folded = parent.localName === "details" && !parent.hasAttribute("open");
+    if (parent.firstChild && style.contentVisibility === "hidden") return;
+    /** @type {boolean | undefined} */
+    let keepsLines;
     eachChild(parent, (child) => {
       if (child instanceof Element) {
         if (!folded || child.localName === "summary") this.element(child, cursor);
       } else if (child instanceof Text && !folded && !this.muted) {
-        const text = child.data.replace(/[\s\p{Cc}]+/gu, " ");
-        if (text === " " || style.visibility === "visible") this.text += text;
+        const { data } = child;
+        if (data.includes("\n")) keepsLines ??= style.whiteSpaceCollapse !== "collapse";
+        for (const [i, line] of (keepsLines ? data.split("\n") : [data]).entries()) {
+          const text = line.replace(/[\s\p{Cc}]+/gu, " ");
+          if (i > 0) this.breakLine();
+          if (text === " " || style.visibility === "visible") this.text += text;
+        }
       }
     });
   }
@@ -116,7 +126,7 @@ class Outline {
    */
   element(element, outerCursor) {
     const tag = element.localName;
-    if (NOT_CONTENT.has(tag)) return;
+    if (NOT_CONTENT.has(tag) || tag === "area") return;
     const style = getComputedStyle(element);
     const { display, cursor } = style;
     if (display === "none" || element.getAttribute("hidden") === "until-found") return;
@@ -205,7 +215,11 @@ class Outline {
     // Without that, a listener over much content only handles the events of what is inside.
     if (style.visibility !== "visible" || (!meant && text.length > 500)) return body();
     const { refs } = this;
+    this.probes++;
     const short = text.length <= 500 && !element.querySelector("table, iframe") ? this.capture(body) : undefined;
+    this.probes--;
+    // A second walk at each level of nested listeners would double the work each time.
+    if (this.probes > 0 && this.refs > refs) return;
     const alone = short !== undefined && this.refs === refs;
     if (!alone && !meant) return body();
     if (isProtected(element)) return;
@@ -246,6 +260,9 @@ class Outline {
       const line = this.named(role || (tag === "svg" ? "img" : tag), element);
       if (line !== "img" && style.visibility === "visible") this.add(line);
       if (tag === "svg") body();
+      if (element.hasAttribute("usemap")) {
+        for (const area of selectAll("area[href]")) if (drawnAs(area) === element) this.control(area, "link", () => {});
+      }
     } else if (role === "progressbar" || role === "meter") {
       this.add(this.named(role, element) + statesOf(element, role));
     } else if (GROUPS.has(role) || (NAMED_GROUPS.has(role) && element.matches("[aria-label], [aria-labelledby]"))) {

@@ -58,16 +58,19 @@ export function conceal(telling, isRefused) {
   ]).forEach(blank);
 }
 
+/** In an XML document, createElement gives an element that has no style. @param {string} tag */
+const create = (tag) => document.createElementNS("http://www.w3.org/1999/xhtml", tag);
+
 /** @param {[Element, string][]} labels */
 export function drawLabels(labels) {
-  const layer = document.createElement("div");
+  const layer = create("div");
   layer.style.cssText = "all:initial;position:absolute;left:0;top:0;z-index:2147483647;pointer-events:none";
   const shadow = layer.attachShadow({ mode: "open" });
   for (const [element, text] of labels.filter(([labelled]) => isVisible(labelled))) {
     const { left, top, width, height } = element.getBoundingClientRect();
-    const box = shadow.appendChild(document.createElement("div"));
+    const box = shadow.appendChild(create("div"));
     box.style.cssText = `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px;outline:1px solid #d0006f`;
-    const tag = box.appendChild(document.createElement("span"));
+    const tag = box.appendChild(create("span"));
     tag.style.cssText = `position:absolute;left:-1px;top:${top < 12 ? 0 : -12}px;padding:0 2px;background:#d0006f;color:#fff;font:bold 10px/12px sans-serif`;
     tag.textContent = text;
   }

@@ -4,8 +4,8 @@ import { Problem } from "./problem.js";
 import { isProtected, refusal } from "./protect.js";
 import { describe } from "./refs.js";
 import { enclosingControl, isDisabled } from "./role.js";
-import { isMoving, nextFrame } from "./settle.js";
-import { boxesOf, closest, contains, innermost, isVisible } from "./tree.js";
+import { isMoving, nextFrame, scriptless } from "./settle.js";
+import { boxesOf, closest, contains, drawnAs, innermost, isVisible } from "./tree.js";
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -106,7 +106,7 @@ export async function aim(element, { disabledToo, position } = {}) {
   };
   // Other alignments get it out from under a sticky header or footer.
   for (const block of /** @type {const} */ ([undefined, "center", "end", "start"])) {
-    if (block) surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    if (block) drawnAs(surface).scrollIntoView({ block, inline: "center", behavior: "instant" });
     const open = candidates().filter((point) => reaches(surface, elementAt(point)));
     // A press in the middle of a row must not land on the row's Delete button.
     const own = enclosingControl(surface);
@@ -160,7 +160,7 @@ export function expectPress(element, point, plain) {
       "Target an element inside the frame, by its ref.",
     );
   }
-  press = { element: surfaceOf(element), outcome: "none" };
+  if (!scriptless()) press = { element: surfaceOf(element), outcome: "none" };
 }
 
 export const PRESS_EVENTS = [

@@ -1,7 +1,7 @@
 // A ref stands for an element as the agent saw it. Lists reuse their elements
 // for other data, so the same element with another label gets another ref.
 
-import { nameOf } from "./name.js";
+import { labelsOf, nameOf } from "./name.js";
 import { Problem } from "./problem.js";
 import { isProtected } from "./protect.js";
 import { roleOf } from "./role.js";
@@ -43,8 +43,7 @@ function textOfRow(row) {
  * @param {Element} element
  */
 function rowOf(element) {
-  const own = element.textContent ?? "";
-  const labelled = /** @type {HTMLInputElement} */ (element).labels?.length;
+  const own = (labelsOf(element)[0] ?? element).textContent ?? "";
   let row = parentOf(element);
   for (let up = 0; row && up < 6; up++, row = parentOf(row)) {
     if (ROW.test(row.localName) || /^(row|listitem)$/.test(row.getAttribute("role") ?? "")) return textOfRow(row);
@@ -52,7 +51,7 @@ function rowOf(element) {
     const twin = [row.nextElementSibling, row.previousElementSibling].find(
       (sibling) => sibling?.localName === localName,
     );
-    if (labelled || !twin?.querySelector(CSS.escape(element.localName)) || !textOfRow(twin).includes(own)) continue;
+    if (!twin?.querySelector(CSS.escape(element.localName)) || !textOfRow(twin).includes(own)) continue;
     if (twin.getAttribute("class") === row.getAttribute("class") && textOfRow(row).trim() !== own.trim())
       return textOfRow(row);
   }

@@ -1,14 +1,18 @@
 // Knowing when the page has finished reacting, without a fixed sleep.
 
-import { contains, isVisible, roots } from "./tree.js";
+import { contains, isVisible, parentOf, roots, selectAll } from "./tree.js";
 
 const { port1, port2 } = new MessageChannel();
 /** @type {((value?: unknown) => void)[]} */
 const waiting = [];
 port1.onmessage = () => waiting.shift()?.();
 
+/** In a sandbox without scripts nothing can react to an action, and our own timers and listeners never run. */
+export const scriptless = () => matchMedia("(scripting: none)").matches;
+
 /** Lets what the page has queued run: messages, which frameworks render in, and zero timers. */
 async function nextTask() {
+  if (scriptless()) return;
   await new Promise((resolve) => setTimeout(resolve));
   await new Promise((resolve) => port2.postMessage(waiting.push(resolve)));
 }
@@ -16,6 +20,7 @@ async function nextTask() {
 /** A frame that is off screen is never drawn, so the wait has a bound. */
 export const nextFrame = () =>
   new Promise((resolve) => {
+    if (scriptless()) resolve(undefined);
     requestAnimationFrame(resolve);
     setTimeout(resolve, 50);
   });
@@ -47,7 +52,7 @@ const COSMETIC = /color|shadow|opacity|outline|background|filter|^(offset|comput
  * @param {Element} element
  */
 export function isMoving(element) {
-  for (let node = /** @type {Node | null} */ (element); node; node = node.parentNode) {
+  for (let node = /** @type {Element | null} */ (element); node; node = parentOf(node)) {
     if (performance.now() - (restyled.get(node) ?? Number.NEGATIVE_INFINITY) < 50) return true;
   }
   return roots
@@ -81,6 +86,32 @@ function loadingIndicators() {
   );
 }
 
+/** Lists of suggestions ask their server only once typing has paused, commonly for 300 ms. */
+const SUGGESTION_PATIENCE = 400;
+
+/** @type {{ before: string, since?: number } | undefined} */
+let suggestions;
+
+const shownOptions = () =>
+  selectAll("[role=option], [role=listbox] li")
+    .filter(isVisible)
+    .map((option) => option.textContent)
+    .join();
+
+/** Has the next wait last until other options are shown. */
+export function expectSuggestions() {
+  suggestions = { before: shownOptions() };
+}
+
+function awaitsSuggestions() {
+  if (!suggestions) return false;
+  suggestions.since ??= performance.now();
+  const options = shownOptions();
+  if ((options && options !== suggestions.before) || performance.now() - suggestions.since > SUGGESTION_PATIENCE)
+    suggestions = undefined;
+  return suggestions !== undefined;
+}
+
 export function giveUpOnIndicators() {
   for (const element of loadingIndicators()) permanent.add(element);
 }
@@ -102,5 +133,5 @@ export async function quiet(drawn) {
     await nextTask();
   }
   changes.disconnect();
-  return loadingIndicators().length > 0;
+  return awaitsSuggestions() || loadingIndicators().length > 0;
 }

@@ -26,9 +26,27 @@ export function shadowRootsIn(scope, found = []) {
 /** The document and its shadow roots, as of the last `findRoots`. @type {(Document | ShadowRoot)[]} */
 export let roots = [document];
 
+/** A field's name hides its form's property of that name, in our world too. */
+const RELIED_ON = [
+  ..."closest firstChild getAttribute hasAttribute hasAttributes localName matches".split(" "),
+  ..."nextSibling parentNode querySelector textContent".split(" "),
+];
+
+/** Forms that cannot be asked anything for that reason. Their content counts as their parents'. @type {Set<Node>} */
+let unusable = new Set();
+
 export function findRoots() {
   roots = [document, ...shadowRootsIn(document)];
+  const forms = roots.flatMap((root) => [...root.querySelectorAll("form")]);
+  unusable = new Set(forms.filter((form) => RELIED_ON.some((name) => Object.hasOwn(form, name))));
 }
+
+/**
+ * @param {Node} node
+ * @param {"firstChild" | "nextSibling" | "parentNode"} step
+ * @returns {Node | null}
+ */
+const go = (node, step) => (unusable.size > 0 ? Reflect.get(Node.prototype, step, node) : node[step]);
 
 /** Counts what the debugger's search for "<" finds: every element, and the texts and comments that hold one. */
 export function census() {
@@ -51,7 +69,8 @@ export function census() {
  */
 export function selectAll(selector, scope = document) {
   const scopes = scope === document ? roots : [scope, ...(roots.length > 1 ? shadowRootsIn(scope) : [])];
-  return scopes.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const found = scopes.flatMap((root) => [...root.querySelectorAll(selector)]);
+  return unusable.size > 0 ? found.filter((element) => !unusable.has(element)) : found;
 }
 
 /**
@@ -65,7 +84,10 @@ export function eachChild(node, visit) {
     return;
   }
   const parent = (roots.length > 1 && node instanceof Element && shadowOf(node)) || node;
-  for (let child = parent.firstChild; child; child = child.nextSibling) visit(child);
+  for (let child = go(parent, "firstChild"); child; child = go(child, "nextSibling")) {
+    if (unusable.size === 0 || !unusable.has(child)) visit(child);
+    else if (getComputedStyle(/** @type {Element} */ (child)).display !== "none") eachChild(child, visit);
+  }
 }
 
 /**
@@ -73,7 +95,8 @@ export function eachChild(node, visit) {
  * @returns {Element | null}
  */
 export function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = go(node, "parentNode");
+  if (parent && unusable.has(parent)) return parentOf(parent);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
@@ -118,7 +141,7 @@ export const focused = () => innermost((root) => root.activeElement);
  */
 export function isVisible(element) {
   if (element instanceof HTMLOptionElement) return isVisible(element.closest("select") ?? document.head);
-  if (!element.checkVisibility({ visibilityProperty: true })) {
+  if (!drawnAs(element).checkVisibility({ visibilityProperty: true })) {
     // Such an element has no box of its own, and is seen through its children.
     if (getComputedStyle(element).display !== "contents") return false;
   }
@@ -130,6 +153,7 @@ export function isVisible(element) {
  * @param {Element} element
  */
 export function boxesOf(element) {
+  if (element instanceof HTMLAreaElement) return [boxOfArea(element)];
   /** @param {DOMRectList} boxes */
   const solid = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   const own = solid(element.getClientRects());
@@ -137,6 +161,27 @@ export function boxesOf(element) {
   const content = document.createRange();
   content.selectNodeContents(element);
   return solid(content.getClientRects());
+}
+
+/**
+ * The element itself, or for an area of an image map its image.
+ * @param {Element} element
+ */
+export function drawnAs(element) {
+  const map = element instanceof HTMLAreaElement && element.closest("map");
+  return (map && selectAll(`img[usemap="#${CSS.escape(map.name)}"]`)[0]) || element;
+}
+
+/** @param {HTMLAreaElement} area */
+function boxOfArea(area) {
+  const image = drawnAs(area).getBoundingClientRect();
+  let numbers = area.coords.split(/[\s,]+/).map(Number);
+  const [x = 0, y = 0, radius = 0] = numbers;
+  if (area.shape.startsWith("circ")) numbers = [x - radius, y - radius, x + radius, y + radius];
+  if (numbers.length < 4) return image;
+  const [xs = [], ys = []] = [0, 1].map((axis) => numbers.filter((_, i) => i % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(image.left + left, image.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
 /**
