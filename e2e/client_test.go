@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os/exec"
 	"strings"
@@ -116,7 +117,7 @@ func (a *agent) ok(name string, arguments any) string {
 	a.t.Helper()
 	answer := a.call(name, arguments)
 	if answer.IsError {
-		a.t.Fatalf("%s %.300v: %s", name, arguments, answer.Text)
+		a.t.Fatalf("%s %.300s: %s", name, fmt.Sprint(arguments), answer.Text)
 	}
 	return answer.Text
 }
@@ -126,7 +127,7 @@ func (a *agent) fails(code, name string, arguments any, causes ...string) string
 	a.t.Helper()
 	answer := a.call(name, arguments)
 	if !answer.IsError || !strings.HasPrefix(answer.Text, code+": ") {
-		a.t.Fatalf("%s %.300v: want the error %s, got: %.3000s", name, arguments, code, answer.Text)
+		a.t.Fatalf("%s %.300s: want the error %s, got: %.3000s", name, fmt.Sprint(arguments), code, answer.Text)
 	}
 	wantIn(a.t, answer.Text, append(causes, "next")...)
 	return answer.Text

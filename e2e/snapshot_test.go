@@ -1,0 +1,219 @@
+package e2e
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// outlines pairs markup with its whole snapshot, in which every ref reads @e.
+var outlines = []struct{ name, html, want string }{
+	{"text", `<h2>Tools</h2><p>A <b>saw</b>,<br>a <s>£9</s>file</p>`, "heading \"Tools\" h2\nA saw,\na ~~£9~~ file"},
+	{
+		"hidden",
+		`<p hidden>a</p><p style="visibility:hidden">b <span style="visibility:visible">shown</span></p><template>c</template>
+		<details><summary>More</summary>d</details><dialog>e</dialog><input type=hidden value=f><div style="content-visibility:hidden">g</div>`,
+		"shown\nbutton \"More\" @e collapsed",
+	},
+	{
+		"names",
+		`<label>Town <input value=Leeds></label><span id=n>Note</span><textarea aria-labelledby=n></textarea><input placeholder=Find type=search>
+		<a href=/><img alt=Home></a><button title=Close></button><input type=submit><button aria-label=Basket>3</button>`,
+		"textbox \"Town\" @e value=\"Leeds\"\nNote\ntextbox \"Note\" @e\nsearchbox \"Find\" @e\nlink \"Home\" @e\nbutton \"Close\" @e\nbutton \"Submit\" @e\nbutton \"Basket\" @e text=\"3\"",
+	},
+	{
+		"states",
+		`<input type=checkbox checked aria-label=A><button disabled>B</button><button aria-pressed=true aria-expanded=true>C</button>
+		<input required readonly aria-label=D><select aria-label=E><option>x<option selected>y</select><div role=tab aria-selected=true>F</div>`,
+		"checkbox \"A\" @e checked\nbutton \"B\" @e disabled\nbutton \"C\" @e expanded pressed\ntextbox \"D\" @e required readonly\n" +
+			"combobox \"E\" @e value=\"y\" options=[\"x\",\"y\"]\ntab \"F\" @e selected",
+	},
+	{
+		"table",
+		`<table><tr><th>Item<th>Price<th><tr><td>Saw<td><td><button>Buy</button></table>`,
+		"table\n | Item | Price |\n | Saw | | button \"Buy\" @e",
+	},
+	{"lists", `<nav aria-label=Site><ul><li>One<ul><li><a href=/>Two</a></ul></ul></nav>`, "navigation \"Site\"\n -One\n  -link \"Two\" @e"},
+	{
+		"handlers",
+		`<div id=a>Listener</div><div onclick="">Attribute</div><span style="cursor:pointer">Pointer</span><div>Plain</div><script>a.addEventListener("click", () => {})</script>`,
+		"clickable \"Listener\" @e\nclickable \"Attribute\" @e\nclickable \"Pointer\" @e\nPlain",
+	},
+	{
+		"slots",
+		`<div><template shadowrootmode=open>Before <slot name=a></slot> <slot name=b>spare</slot></template><b slot=a>given</b><b>unused</b></div>`,
+		"Before given spare",
+	},
+	{"marks in page text", "<p>a\x011\x02 b\x03x\x02</p>", "a 1 b x"},
+	{
+		"form fields that shadow the form's properties",
+		`<form><input name=matches><input name=firstChild><input name=getAttribute><input name=localName><input name=parentNode></form><p>End`,
+		strings.Repeat("textbox @e\n", 5) + "End",
+	},
+	{
+		"image map",
+		`<img usemap=#m alt=Map width=50 height=50 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area href=/n alt=North coords=0,0,50,20></map>`,
+		"img \"Map\"\nlink \"North\" @e",
+	},
+	{"lines of code", "<pre>if a:\n  b()\nc()</pre>", "if a:\nb()\nc()"},
+	{"fallback content", `<video>No video</video><object>Shown instead</object>`, "video\nShown instead"},
+}
+
+// outlineIn is a reply without its head, and with each ref as @e.
+func outlineIn(reply string) string {
+	return anyRef.ReplaceAllString(regexp.MustCompile(`(?s)^.*?Page: [^\n]*\n?`).ReplaceAllString(reply, ""), "@e")
+}
+
+func TestSnapshots(t *testing.T) {
+	visit(t, "", visits{
+		"outlines": func(t *testing.T, v *visitor) {
+			for _, c := range outlines {
+				if got := outlineIn(v.open(c.html)); got != c.want {
+					t.Errorf("%s: got\n%s\nwant\n%s", c.name, got, c.want)
+				}
+			}
+		},
+		"scope and find": func(t *testing.T, v *visitor) {
+			v.open(`<title>Shop</title><p>Intro</p><ul id=tools><li><h3>Saw</h3><button>Buy</button><li><h3>File</h3><button>Rent</button></ul>`, `"Shop"`)
+			wantNotIn(t, v.do("snapshot", args{"target": "#tools"}, "Saw", "File"), "Intro")
+			wantNotIn(t, v.do("snapshot", args{"find": "SAW"}, `button "Buy" @e`), "Rent", "Intro")
+			v.do("snapshot", args{"find": "hammer"}, `"hammer": 0`)
+			v.cannot("not_found", "snapshot", args{"target": "#none", "timeout_ms": 50}, "#none")
+			v.cannot("invalid", "snapshot", args{"target": "p["}, "p[")
+			v.cannot("not_found", "snapshot", args{"cursor": "c9-9"}, "c9-9")
+		},
+		"changes": func(t *testing.T, v *visitor) {
+			v.open(strings.Repeat("<p>Unchanged", 20) + `<p id=n>Count 0</p><button onclick="n.textContent='Count 1'">Add</button><button>Idle</button>`)
+			wantNotIn(t, v.click("text=Add", "- Count 0\n+ Count 1"), "Unchanged")
+			v.click("text=Idle", "Nothing changed")
+			wantNotIn(t, v.do("click", args{"target": "text=Idle", "snapshot": false}, "Clicked"), "changed")
+		},
+		"5,000 rows": func(t *testing.T, v *visitor) {
+			var rows strings.Builder
+			for n := range 5000 {
+				fmt.Fprintf(&rows, "<tr><td>Item %d.<td><button onclick=\"say('bought', %[1]d)\">Buy</button>", n)
+			}
+			whole := v.readAll("snapshot", v.open("<table><tr><th>Name<th>Order"+rows.String()+"</table>", "bytes are left"))
+			for n, number := range regexp.MustCompile(`\| Item (\d+)\. \| button "Buy" @e`).FindAllStringSubmatch(whole, -1) {
+				if number[1] != fmt.Sprint(n) {
+					t.Fatalf("row %d is item %s", n, number[1])
+				}
+			}
+			wantIn(t, whole, "Item 4999.")
+			v.click(v.ref(v.do("snapshot", args{"find": "Item 4321."}, "Name | Order"), "| Item 4321."), "+ bought 4321")
+			if items := strings.Count(v.readAll("read", v.do("read", nil)), "Item "); items != 5000 {
+				t.Errorf("read %d items, want 5000", items)
+			}
+		},
+		"deep nesting": func(_ *testing.T, v *visitor) {
+			v.open(`<script>let at = document.body;
+				for (let n = 0; n < 500; n++) { // as deep as the parser nests
+					at = at.appendChild(document.createElement("span"));
+					if (n % 10 == 0) at.addEventListener("click", () => {});
+				}
+				at.innerHTML = "<button onclick='say(`+"`deep`"+`)'>Bottom</button>"</script>`, `button "Bottom"`)
+			v.click("text=Bottom", "deep")
+		},
+		"read and extract": func(t *testing.T, v *visitor) {
+			v.open(`<h1>Tools</h1><p hidden>Unseen</p><ul><li><a href=/saw>Saw</a> <i>£9.50</i></ul><div><template shadowrootmode=closed><p>Inner</p></template></div>`)
+			wantNotIn(t, v.do("read", nil, "# Tools", "[Saw]("+v.URL+"/saw)", "Inner"), "Unseen")
+			wantNotIn(t, v.do("read", args{"format": "text", "target": "ul"}, "Saw £9.50"), "Tools")
+			v.do("read", args{"format": "html", "target": "i"}, "<i>£9.50</i>")
+			wantJSON(t, v.do("extract", args{"selector": "li", "fields": args{"link": "a@href", "price": args{"css": "i", "type": "number"}}}),
+				`[{"link": "`+v.URL+`/saw", "price": 9.5}]`)
+			v.cannot("invalid", "read", args{"format": "pdf"}, "markdown")
+		},
+		"other kinds of document": func(_ *testing.T, v *visitor) {
+			for i, c := range []struct{ kind, body, want string }{
+				{"text/plain", "first <b>\nsecond", "first <b>\nsecond"},
+				{"application/json", `{"price": 9}`, `"price": 9`},
+				{"application/xml", `<stock><item id="1">Saw</item></stock>`, "Saw"},
+				{"application/xhtml+xml", `<html xmlns="http://www.w3.org/1999/xhtml"><body><p>Strict</p></body></html>`, "Strict"},
+				{"image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><a href="/"><text y="20">Drawn</text></a></svg>`, "Drawn"},
+				{"image/gif", "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;", ""},
+			} {
+				path := fmt.Sprint("/document", i)
+				v.route(path, 0, c.body, "Content-Type", c.kind)
+				wantNotIn(v.t, v.do("navigate", args{"url": v.URL + path}, c.want), "No snapshot")
+				v.do("read", args{"format": "text"}, c.want)
+				v.do("screenshot", args{"labels": true})
+				v.do("scroll", nil)
+				v.sees("document.contentType", `"`+c.kind+`"`)
+			}
+		},
+		"a strict content security policy": func(_ *testing.T, v *visitor) {
+			for i, policy := range []string{"default-src 'none'; require-trusted-types-for 'script'", "sandbox"} {
+				path := fmt.Sprint("/strict", i)
+				v.route(path, 0, `<input aria-label=Name><details><summary>More</summary>Opened</details>`, "Content-Security-Policy", policy)
+				v.do("navigate", args{"url": v.URL + path}, `textbox "Name"`)
+				v.fill("input", "Ada", `value="Ada"`)
+				v.click("summary", "Opened")
+				v.do("hover", args{"target": "input"})
+				v.sees("document.querySelector('input').value", `"Ada"`)
+				v.do("screenshot", args{"labels": true})
+			}
+		},
+	})
+}
+
+func TestRefs(t *testing.T) {
+	const brief = 100 // ms, for what is never going to be ready
+	visit(t, "", visits{
+		"outlive an insertion": func(_ *testing.T, v *visitor) {
+			old := v.ref(v.open(`<button onclick="this.insertAdjacentHTML('beforebegin', '<button>New</button>')">Insert</button>
+				<button onclick="say('saved')">Save</button>`), `"Save"`)
+			v.click("text=Insert")
+			v.do("snapshot", nil, `button "New"`, `button "Save" `+old)
+			v.click(old, "saved")
+		},
+		"end with their page": func(t *testing.T, v *visitor) {
+			old := v.ref(v.open(`<button>Save</button>`), "Save")
+			wantNotIn(t, v.do("navigate", args{"go": "reload"}, "Save"), old)
+			v.cannot("stale_ref", "click", args{"target": old}, old)
+			v.cannot("not_found", "click", args{"target": "@e999"}, "@e999")
+			gone := v.ref(v.open(`<button onclick="this.remove()">Once</button>`), "Once")
+			v.click(gone)
+			v.cannot("stale_ref", "click", args{"target": gone}, "Once")
+		},
+		"never follow a reused row": func(t *testing.T, v *visitor) {
+			for _, row := range []string{
+				`<li><button onclick="say('hit')"><b>%s</b></button></li>`,
+				`<li><b>%s</b> <button onclick="say('hit')">Delete</button></li>`,
+				`<div class=row><b>%s</b><div><button onclick="say('hit')">Delete</button></div></div>`,
+				`<div><b>%s</b><label><input type=checkbox onclick="say('hit')">Done</label></div>`,
+			} {
+				old := v.ref(v.open("<ul>"+fmt.Sprintf(row+row, "Ada", "Bob")+`</ul>
+					<a href=# onclick="const [a, b] = document.querySelectorAll('b'); [a.textContent, b.textContent] = [b.textContent, a.textContent]">Sort</a>`), "Ada")
+				v.click("text=Sort")
+				v.cannot("stale_ref", "click", args{"target": old}, "Bob")
+				wantNotIn(t, v.do("snapshot", nil), "hit")
+			}
+		},
+		"follow a button that relabels itself": func(_ *testing.T, v *visitor) {
+			play := v.ref(v.open(`<button onclick="this.textContent = this.textContent == 'Play' ? 'Pause' : 'Play'">Play</button>`), "Play")
+			v.click(play, `"Pause" `+play)
+			v.click(play, `"Play" `+play)
+		},
+		"several matches": func(_ *testing.T, v *visitor) {
+			v.open(`<button onclick="say(1)">Red</button><button onclick="say('second')">Green</button><button>Blue</button><button hidden>Grey</button>
+				<a hidden href=#>Menu</a><a href=# onclick="say('visible one')">Menu</a>`)
+			v.click(v.ref(v.cannot("ambiguous", "click", args{"target": "button"}, `"Red" @e`, `"Blue" @e`), `"Green"`), "second")
+			v.click("text=Menu", "visible one")
+		},
+		"every kind of target": func(_ *testing.T, v *visitor) {
+			v.open(`<button>Save all</button><p><button id=s data-testid=save title=Keep>Save</button></p>`)
+			for _, target := range []string{
+				"#s", "p > button", "//p/button", "xpath=//p/button", `text="Save"`, "text=/^save$/i", `role=button[name="Save"]`,
+				"testid=save", "title=Keep", "p >> text=Save", "button >> nth=1", `p:has-text("save") button`, "button:text-is('Save')",
+			} {
+				v.click(target, `Clicked button "Save" @e`)
+			}
+			for _, target := range []string{"", "##", "//p[", "colour=red", "role=button[", "text=/(/", "p >>"} {
+				v.cannot("invalid", "click", args{"target": target})
+			}
+			v.cannot("too_large", "click", args{"target": strings.Repeat("p ", 5000)})
+			v.cannot("not_found", "click", args{"target": "text=Cancel", "timeout_ms": brief}, "Cancel")
+		},
+	})
+}
