@@ -139,11 +139,10 @@ func openForRun(ctx context.Context, call *Call, args inSession) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := call.open(ctx, context)
+	tab, err := context.OpenAside(func() (browser.Tab, error) { return call.open(ctx, context) })
 	if err != nil {
 		return nil, err
 	}
-	tab.SetAside()
 	id := tab.ID()
 	call.Run.OnEnd(func() { context.CloseTab(id) })
 	return map[string]string{"tab": id}, nil

@@ -63,6 +63,8 @@ type Context struct {
 	current *tab
 	lastTab int
 
+	openingAside int // calls of OpenAside under way
+
 	refs    map[int]ref
 	lastRef int
 

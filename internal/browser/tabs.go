@@ -92,8 +92,23 @@ func (c *Context) CloseTab(id string) {
 	})
 }
 
-// SetAside keeps the tab from becoming the current one unasked.
-func (t *tab) SetAside() { t.context.change(func() { t.aside = true }) }
+// OpenAside opens a tab by open, and keeps it from becoming the current one unasked, even while it opens.
+func (c *Context) OpenAside(open func() (Tab, error)) (Tab, error) {
+	c.change(func() { c.openingAside++ })
+	t, err := open()
+	c.change(func() {
+		if c.openingAside--; err == nil {
+			t.aside = true
+		}
+	})
+	return t, err
+}
+
+// mayBecomeCurrent needs the lock.
+func (t *tab) mayBecomeCurrent() bool {
+	url := t.main.document.url
+	return !t.aside && (t.context.openingAside == 0 || url != "" && url != "about:blank")
+}
 
 // Select makes the tab the one that operations act on.
 func (t *tab) Select() {
@@ -182,7 +197,7 @@ func (c *Context) choose(choice Choice) (*tab, error) {
 		}
 	}
 	if choice.Match == "" {
-		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return !t.aside }); c.current == nil && i >= 0 {
+		if i := slices.IndexFunc(c.tabs, (*tab).mayBecomeCurrent); c.current == nil && i >= 0 {
 			c.current = c.tabs[i]
 		}
 		return c.current, nil
