@@ -21,6 +21,10 @@ func newLiveSite(t *testing.T) *site {
 	for path := range live {
 		mux.Handle(path, live)
 	}
+	mux.HandleFunc("/as", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.FormValue("type"))
+		fmt.Fprint(w, `<urlset><url><loc>/as?type=application/zip</loc></url><url><loc>/as?type=text/plain</loc></url></urlset>`)
+	})
 	mux.Handle("/missing", http.NotFoundHandler())
 	mux.Handle("/moved", http.RedirectHandler("/list", http.StatusFound))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -121,6 +125,34 @@ func TestARenderedCrawl(t *testing.T) {
 	}
 }
 
+func TestChromeOnWhatIsNotHTML(t *testing.T) {
+	t.Parallel()
+	site := newLiveSite(t)
+	h := newHome(t).profile(`{extends: local}`)
+	got := h.script(`await crawl("`+site.URL+`/as?type=text/xml", ({body, enqueue}) => emit([body?.slice(0, 8), enqueue()]), {render: true})`, "--format", "jsonl")
+	wantRows(t, got, `[null,2]`, `["<urlset>",0]`)
+	wantIn(t, got.Stderr, "skipped as not text: "+site.URL+"/as?type=application/zip")
+
+	got = h.query(strings.ReplaceAll(`SELECT loc FROM "@/as?type=text/xml" EACH "url" LIMIT 1
+		NAVIGATE TO "@/next" SELECT TEXT("h1") AS h FROM "@/next#top"
+		SELECT TEXT("h1") FROM "@/as?type=application/zip"`, "@/", site.URL+"/"))
+	got.fails(1, "invalid", "line 3: ", "is a download")
+	wantJSON(t, "["+strings.Replace(got.Stdout, "\n", ",", 1)+"]", `[{"loc":"/as?type=application/zip"},{"h":"Next"}]`)
+}
+
+func TestAQuerysLoopsFitTheRunsTabs(t *testing.T) {
+	t.Parallel()
+	site := newLiveSite(t)
+	var want []string
+	for n := range 9 {
+		want = append(want, fmt.Sprintf(`{"url":"%s/%d%d"}`, site.URL, n/3, n%3))
+	}
+	const loops = `SET concurrency = 9 FOR EACH a IN RANGE(0, 2) FOR EACH b IN RANGE(0, 2) SELECT url FROM "%s/" || a || b`
+	for _, tabs := range []int{2, 16} {
+		wantRows(t, newHome(t).profile(fmt.Sprintf(`{extends: local, limits: {tabs: %d}}`, tabs)).query(fmt.Sprintf(loops, site.URL)), want...)
+	}
+}
+
 func TestAQueryActsInChrome(t *testing.T) {
 	t.Parallel()
 	s := serveQueryShop(t)
@@ -137,5 +169,6 @@ func TestAQueryActsInChrome(t *testing.T) {
 	saved := run(`SELECT SCREENSHOT() AS picture, PDF() AS paper FROM "@/search" SHOW cookies`).ok()
 	wantIn(t, saved, ".png", ".pdf", `"name":"seen"`)
 	wantNotIn(t, saved, "yes")
+	run(`NAVIGATE TO "@/list" CLICK ".name"`).fails(1, "ambiguous", "line 1: ")
 	run(`NAVIGATE TO "@/search" INSERT "guess" INTO "#password"`).fails(3, "denied", "line 1: ")
 }

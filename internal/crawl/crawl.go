@@ -46,7 +46,8 @@ type Answer struct {
 	URL        string `json:"url,omitempty"`
 	Status     int    `json:"status,omitempty"`
 	RetryAfter string `json:"retryAfter,omitempty"`
-	HTML       string `json:"html,omitempty"`
+	Type       string `json:"type,omitempty"` // as it was served
+	Text       string `json:"text,omitempty"`
 }
 
 // heapSlack is held, untouched, while a crawl lasts. Parsing makes much garbage and

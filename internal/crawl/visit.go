@@ -101,8 +101,9 @@ func (c *Crawl) render(url string, follow func(string) error) (*fetch.Response, 
 	if url, err = fetch.Normalise(shown.URL); err != nil {
 		return nil, err
 	}
-	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}, "Retry-After": {shown.RetryAfter}}
-	return &fetch.Response{URL: url, Status: cmp.Or(shown.Status, http.StatusOK), Header: header, Body: []byte(shown.HTML)}, follow(url)
+	mediaType, _, _ := strings.Cut(shown.Type, ";")
+	header := http.Header{"Content-Type": {mediaType + "; charset=utf-8"}, "Retry-After": {shown.RetryAfter}}
+	return &fetch.Response{URL: url, Status: cmp.Or(shown.Status, http.StatusOK), Header: header, Body: []byte(shown.Text)}, follow(url)
 }
 
 // permit asks the guard and then robots.txt, and returns the time to leave between requests.

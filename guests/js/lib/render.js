@@ -1,5 +1,14 @@
 // Loads a crawl's pages in the browser.
 
+/** XML that is not also HTML. @param {string} [contentType] */
+export const isXML = (contentType = "") => /^(?![^;]*html)[^;]*xml\s*(;|$)/i.test(contentType);
+
+/**
+ * A download brings no response and leaves the tab on its earlier page. A move to a fragment brings none either.
+ * @param {unknown} response @param {string} url @param {Page} tab
+ */
+export const isDownload = (response, url, tab) => !response && tab.url() !== new URL(url).href;
+
 /** Reuses its tabs, since opening one costs more than loading a small page. */
 export class Renderer {
   /** @type {any[]} */
@@ -14,13 +23,7 @@ export class Renderer {
     const tab = this.#idle.pop() ?? (await browser.open());
     try {
       const response = await tab.goto(url, options);
-      const html = await tab.content();
-      const shown = {
-        url: tab.url(),
-        status: response?.status(),
-        retryAfter: response?.headers()["retry-after"],
-        html,
-      };
+      const shown = await shownIn(tab, url, response);
       this.#idle.push(tab);
       return shown;
     } catch (error) {
@@ -32,6 +35,16 @@ export class Renderer {
   close() {
     return Promise.all(this.#idle.splice(0).map(close));
   }
+}
+
+/** HTML is taken as it is rendered, and other text as it was sent. @param {Page} tab @param {string} url @param {PageResponse | null} response */
+async function shownIn(tab, url, response) {
+  if (isDownload(response, url, tab)) return { url, type: "application/octet-stream" };
+  const { "content-type": type = "text/html", "retry-after": retryAfter } = response?.headers() ?? {};
+  const shown = { url: tab.url(), status: response?.status(), retryAfter, type };
+  if (response && !response.ok()) return shown;
+  if (/html/i.test(type)) return { ...shown, text: await tab.content() };
+  return /^text|xml|json|javascript/i.test(type) ? { ...shown, text: await response?.text() } : shown;
 }
 
 /** A tab that has crashed is as good as closed. @param {any} tab */

@@ -15,6 +15,9 @@ import { invalid, listOf, shown, textOf, wholeNumber } from "./values.js";
  * @typedef {(q: Cursor) => Promise<any[]>} ReadRows
  */
 
+/** An action waits for its target as long as the browser's operations do. WAIT is for longer. */
+const ON_TARGET = { timeout: 5000 };
+
 /**
  * Runs a compiled query, and emits its rows.
  * @param {{anyStatus: boolean}} settings anyStatus: the query reads statuses, so an error page is no failure
@@ -68,8 +71,8 @@ export class Cursor {
       const code = /out of memory/.test(error?.message) ? "out_of_memory" : "script_error";
       return this.placed({ code, message: String(error), next: "Check the values on that line." });
     }
-    const { code, next, skippable } = error;
-    return { code, message: `line ${this.line}: ${error.message}`, next, skippable, line: this.line };
+    const { code, next, skippable, tabless } = error;
+    return { code, message: `line ${this.line}: ${error.message}`, next, skippable, tabless, line: this.line };
   }
 
   /** @param {Settings} settings */
@@ -91,7 +94,8 @@ export class Cursor {
         "Read STATUS(response) to take such pages too, or SET skip_errors = true to leave them out of a loop.";
       throw errorOf({ code: "navigation_failed", message: `${url} answered ${status}`, next });
     } catch (/** @type {any} */ error) {
-      throw Object.assign(error, { skippable: error.code === "navigation_failed" || error.code === "timeout" });
+      error.skippable ||= error.code === "navigation_failed" || error.code === "timeout";
+      throw error;
     }
   }
 
@@ -188,17 +192,17 @@ export class Cursor {
   /** @param {unknown} value @param {string} target */
   async insert(value, target) {
     if (value === null) throw invalid("INSERT: got null, want text", 'Give a fallback, as in COALESCE(value, "").');
-    await (await this.#chrome("INSERT")).fill(target, textOf(value));
+    await (await this.#chrome("INSERT")).locator(target).fill(textOf(value), ON_TARGET);
   }
 
   /** @param {string} name @param {string} target */
   async insertSecret(name, target) {
-    await (await this.#chrome("INSERT")).locator(target).fillSecret(name);
+    await (await this.#chrome("INSERT")).locator(target).fillSecret(name, ON_TARGET);
   }
 
   /** @param {string} target */
   async click(target) {
-    await (await this.#chrome("CLICK")).click(target);
+    await (await this.#chrome("CLICK")).locator(target).click(ON_TARGET);
   }
 
   /** @param {unknown} what milliseconds or a selector */

@@ -60,6 +60,13 @@ class Lanes {
     return this.idle.pop() ?? new Promise((resolve) => this.#waiting.push(resolve));
   }
 
+  /** Gives up a lane for which the run had no tab to spare. The last lane stays. @param {Tab} tab */
+  async retire(tab) {
+    await tab.close();
+    if (this.all.length === 1) return this.give(tab);
+    this.all.splice(this.all.indexOf(tab), 1);
+  }
+
   /** @param {Tab} tab */
   give(tab) {
     const next = this.#waiting.shift();
@@ -83,33 +90,39 @@ export async function atOnce(q, items, body, output) {
   );
   const width = Math.max(1, Math.min(items.length, Math.floor(allowed / q.sharers)));
   const lanes = new Lanes(width);
-  let stopped = false;
+  let lastWanted = items.length;
 
-  /** @param {number} index */
+  /** @param {number} index @returns {Promise<{rows: Row[], error: any, current: Cursor["current"]}>} */
   const start = async (index) => {
     const lane = await lanes.take();
+    const alone = lanes.all.length === 1;
     /** @type {Row[]} */
     const rows = [];
     const own = q.fork(index === items.length - 1 ? q.tab : lane, (row) => rows.push(row));
     own.sharers = q.sharers * width;
-    const error = stopped ? undefined : await attempt(own, body, items[index]);
-    stopped ||= error !== undefined;
+    const error = index > lastWanted ? undefined : await attempt(own, body, items[index]);
+    if (error?.tabless && !alone) return lanes.retire(lane).then(() => start(index));
+    if (error) lastWanted = Math.min(lastWanted, index);
     lanes.give(lane);
     return { rows, error, current: own.current };
   };
 
   /** @type {ReturnType<typeof start>[]} */
   const running = [];
+  const finish = async () => {
+    lastWanted = -1;
+    await Promise.all(running);
+    await Promise.all(lanes.all.map((tab) => tab.close()));
+  };
   for (let done = 0, wanted = true; done < items.length && wanted; ) {
     while (running.length < width * LEAD && done + running.length < items.length)
       running.push(start(done + running.length));
     const { rows, error, current } = await /** @type {(typeof running)[0]} */ (running.shift());
     for (const row of rows) wanted = output(row) !== false;
+    if (error?.tabless) await finish(); // an outer loop will try again with fewer
     if (error) throw error;
     report(q, ++done, items);
     q.current = done === items.length ? (current ?? q.current) : wanted ? q.current : undefined;
   }
-  stopped = true;
-  await Promise.all(running);
-  await Promise.all(lanes.all.map((tab) => tab.close()));
+  await finish();
 }

@@ -2,6 +2,7 @@
 
 import { errorOf } from "../../core.js";
 import { contents } from "../body.js";
+import { isDownload, isXML } from "../render.js";
 import { invalid, shown, wholeNumber } from "./values.js";
 
 /**
@@ -30,6 +31,21 @@ function cacheOf(settings) {
 /** @param {Settings} settings */
 const timeoutOf = ({ timeout }) => (timeout === undefined ? undefined : wholeNumber("timeout", timeout, 1));
 
+/** @param {Settings} settings */
+function viewportOf(settings) {
+  const { width, height } = settings["browser.viewport"] ?? {};
+  return {
+    width: wholeNumber("browser.viewport's width", width ?? null, 1),
+    height: wholeNumber("browser.viewport's height", height ?? null, 1),
+  };
+}
+
+/** @param {string} url @param {string} what */
+function notAPage(url, what) {
+  const next = "Leave it out, or read only its STATUS and HEADER, with STATIC.";
+  return Object.assign(invalid(`${url} is ${what}, and not a page or text`, next), { skippable: true });
+}
+
 export class Fetched {
   #exchange;
   #text;
@@ -45,8 +61,7 @@ export class Fetched {
   #read() {
     if (this.#text !== undefined) return this.#text;
     const { url, headers } = this.#exchange.response;
-    const message = `${url} is ${headers["content-type"] ?? "binary"}, and not a page or text`;
-    throw errorOf({ code: "invalid", message, next: "Leave it out, or read only its STATUS and HEADER." });
+    throw notAPage(url, headers["content-type"] ?? "binary");
   }
 
   /** @param {string} url @param {Settings} settings */
@@ -82,6 +97,8 @@ export class Tab {
   #page;
   /** @type {Exchange | undefined} */
   #exchange;
+  /** The source of an XML page, which Chrome shows inside a page of its own. @type {Fetched | undefined} */
+  #xml;
   #headers = "{}";
 
   /** @param {() => Promise<Page>} open */
@@ -91,21 +108,28 @@ export class Tab {
 
   /** @param {string} url @param {Settings} settings */
   async load(url, settings) {
-    const page = (this.#page ??= await this.#open());
+    const page = (this.#page ??= await this.#open().catch((error) => {
+      throw Object.assign(error, { tabless: error.code === "too_large" });
+    }));
     this.#exchange = undefined;
+    this.#xml = undefined;
     await this.#sendHeaders(headersOf(settings));
-    if (settings["browser.viewport"] !== undefined) await page.setViewportSize(settings["browser.viewport"]);
+    if (settings["browser.viewport"] !== undefined) await page.setViewportSize(viewportOf(settings));
     const got = await page.goto(url, {
       timeout: timeoutOf(settings),
       waitUntil: settings["browser.wait_until"],
       cache: cacheOf(settings),
     });
+    if (isDownload(got, url, page)) throw notAPage(url, "a download");
     if (got) {
       this.#exchange = {
         request: { url, method: "GET", headers: got.request().headers() },
         response: { url: got.url(), status: got.status(), headers: got.headers() },
         body: () => got.text(),
       };
+      const { request, response } = this.#exchange;
+      if (isXML(response.headers["content-type"]) && got.ok())
+        this.#xml = new Fetched(request, response, await got.text());
     }
     return this;
   }
@@ -131,7 +155,7 @@ export class Tab {
 
   /** @param {string} selector @param {any} [fields] */
   async extract(selector, fields) {
-    return (await this.page()).extract(selector, fields);
+    return (this.#xml ?? (await this.page())).extract(selector, fields);
   }
 
   /** Leaves a session's own tab without the query's headers. */
@@ -141,6 +165,8 @@ export class Tab {
 
   async close() {
     await this.#page?.close();
+    this.#page = undefined;
+    this.#headers = "{}";
   }
 }
 
