@@ -35,6 +35,7 @@ type crawlTable struct {
 
 type liveCrawl struct {
 	*crawl.Crawl
+	resume    string   // its name in the script's state, if any
 	documents sync.Map // ids by task
 }
 
@@ -46,6 +47,7 @@ type crawlOptions struct {
 	Secret      string            `json:"secret,omitempty"`
 	CacheMS     uint32            `json:"cache,omitempty"`
 	TimeoutMS   uint32            `json:"timeout,omitempty"`
+	Resume      string            `json:"resume,omitempty"`
 }
 
 type crawlStartArgs struct {
@@ -53,7 +55,7 @@ type crawlStartArgs struct {
 	Options crawlOptions `json:"options,omitzero"`
 }
 
-func crawlStart(_ context.Context, call *Call, args crawlStartArgs) (any, error) {
+func crawlStart(ctx context.Context, call *Call, args crawlStartArgs) (any, error) {
 	options, limits := args.Options, call.Run.Limits
 	room := crawl.Room{Pages: limits.Documents, Bytes: limits.HeldBytes}
 	if options.Render {
@@ -66,17 +68,20 @@ func crawlStart(_ context.Context, call *Call, args crawlStartArgs) (any, error)
 	if err != nil {
 		return nil, err
 	}
+	if options.Memory, err = call.crawlMemory(ctx, options.Resume); err != nil {
+		return nil, err
+	}
 	web := crawlWeb{call.Run, s, fetch.Request{
 		Header: headerOf(options.Headers), Secret: options.Secret, Cookies: options.Credentials == "include",
 		CacheFor: time.Duration(options.CacheMS) * time.Millisecond, Timeout: time.Duration(options.TimeoutMS) * time.Millisecond,
 	}}
 	table := heldFor[crawlTable](call.Run)
-	id, err := table.add(func() (*crawl.Crawl, error) { return crawl.Start(web, args.URLs, options.Options, room) })
+	id, err := table.add(options.Resume, func() (*crawl.Crawl, error) { return crawl.Start(web, args.URLs, options.Options, room) })
 	table.closeAtEnd.Do(func() { call.Run.OnEnd(table.close) })
 	return id, err
 }
 
-func (t *crawlTable) add(start func() (*crawl.Crawl, error)) (int, error) {
+func (t *crawlTable) add(resume string, start func() (*crawl.Crawl, error)) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.live) == maxCrawls {
@@ -89,7 +94,7 @@ func (t *crawlTable) add(start func() (*crawl.Crawl, error)) (int, error) {
 	if t.lastID++; t.live == nil {
 		t.live = map[int]*liveCrawl{}
 	}
-	t.live[t.lastID] = &liveCrawl{Crawl: started}
+	t.live[t.lastID] = &liveCrawl{Crawl: started, resume: resume}
 	return t.lastID, nil
 }
 
@@ -196,8 +201,9 @@ func crawlNext(ctx context.Context, call *Call, args crawlArgs) (any, error) {
 		step.Summary = new(c.Summary())
 		heldFor[crawlTable](call.Run).remove(args.Crawl)
 		c.Close()
+		err = call.forgetCrawl(c)
 	}
-	return step, nil
+	return step, err
 }
 
 type crawlEnqueueArgs struct {

@@ -36,6 +36,8 @@ type HTTPOptions struct {
 type Listener struct {
 	// GeneratedToken is set if the options had no token. Show it to the user.
 	GeneratedToken string
+	// Site, if set, answers every other path. It must ask for a token itself.
+	Site http.Handler
 
 	socket  net.Listener
 	gate    gate
@@ -75,9 +77,13 @@ func cannotListen(address string, err error) error {
 }
 
 // URL returns the address of the MCP endpoint.
-func (l *Listener) URL() string {
-	return fmt.Sprintf("http://%s/mcp", l.socket.Addr())
-}
+func (l *Listener) URL() string { return l.Origin() + "/mcp" }
+
+// Origin returns the server's address, with no path.
+func (l *Listener) Origin() string { return "http://" + l.socket.Addr().String() }
+
+// FirstToken returns the operator's own token. Any others are only for MCP.
+func (l *Listener) FirstToken() string { return l.gate.tokens[0] }
 
 // ServeHTTPOn serves /mcp, /health and /metrics until ctx ends, and closes l.
 func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
@@ -97,6 +103,9 @@ func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintln(w, `{"status":"ok"}`)
 	})
+	if l.Site != nil {
+		routes.Handle("/", l.Site)
+	}
 	web := &http.Server{
 		Handler:           l.gate.refusePages(routes),
 		BaseContext:       func(net.Listener) context.Context { return ctx },

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"sync/atomic"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -28,15 +29,19 @@ type Server struct {
 	dispatcher *hostfuncs.Dispatcher
 	set        hostfuncs.Listing
 	protocol   *server.MCPServer
+
+	listsScripts  bool
+	listedScripts atomic.Pointer[[]protocol.Tool] // as clients last heard of them
 }
 
 // NewServer returns a server that lists one tool set.
 func NewServer(dispatcher *hostfuncs.Dispatcher, set hostfuncs.Listing) *Server {
 	s := &Server{dispatcher: dispatcher, set: set}
 	hooks := &server.Hooks{}
-	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
-		result.Tools = s.listTools()
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
+		result.Tools = append(s.listTools(), s.scriptTools(ctx)...)
 	})
+	hooks.AddBeforeCallTool(s.routeScript)
 	s.protocol = server.NewMCPServer("glovebox", dispatcher.Version,
 		server.WithInstructions(instructions),
 		server.WithToolCapabilities(true),

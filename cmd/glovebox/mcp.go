@@ -15,21 +15,32 @@ import (
 
 func init() {
 	register(func(flags *sharedFlags) *cobra.Command {
-		var tools string
-		var http mcp.HTTPOptions
+		var door mcpFlags
 		command := &cobra.Command{
 			Use:   "mcp",
 			Short: "Serve MCP, on standard input and output unless --http is given",
 			Args:  cobra.NoArgs,
-			RunE: func(command *cobra.Command, _ []string) error {
-				return serveMCP(command.Context(), flags, tools, http)
-			},
+			RunE: flags.withDispatcher(func(ctx context.Context, dispatcher *hostfuncs.Dispatcher, _ []string) error {
+				return serveMCP(ctx, dispatcher, &door)
+			}),
 		}
-		addToolsFlag(command, &tools)
-		command.Flags().StringVar(&http.Address, "http", "", "serve streamable HTTP on `[HOST:]PORT`; without a host, on loopback")
-		command.Flags().StringSliceVar(&http.Hosts, "allow-host", nil, "also answer HTTP requests for the host `NAME`")
+		door.addTo(command, "")
 		return command
 	})
+}
+
+// mcpFlags are those of the commands that serve MCP.
+type mcpFlags struct {
+	tools       string
+	scriptTools bool
+	http        mcp.HTTPOptions
+}
+
+func (f *mcpFlags) addTo(command *cobra.Command, address string) {
+	addToolsFlag(command, &f.tools)
+	command.Flags().BoolVar(&f.scriptTools, "script-tools", false, "also list each saved script as a tool, named script_NAME")
+	command.Flags().StringVar(&f.http.Address, "http", address, "serve streamable HTTP on `[HOST:]PORT`; without a host, on loopback")
+	command.Flags().StringSliceVar(&f.http.Hosts, "allow-host", nil, "also answer HTTP requests for the host `NAME`")
 }
 
 func addToolsFlag(command *cobra.Command, tools *string) {
@@ -37,34 +48,47 @@ func addToolsFlag(command *cobra.Command, tools *string) {
 	_ = command.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions([]string{"core", "all", "code"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func serveMCP(ctx context.Context, flags *sharedFlags, tools string, http mcp.HTTPOptions) error {
-	set, err := mcp.ParseToolSet(tools)
+func (f *mcpFlags) server(ctx context.Context, dispatcher *hostfuncs.Dispatcher) (*mcp.Server, error) {
+	set, err := mcp.ParseToolSet(f.tools)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	dispatcher, shutDown, err := flags.open()
-	if err != nil {
-		return err
-	}
-	defer shutDown()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	server := mcp.NewServer(dispatcher, set)
-	watchProfile(ctx, dispatcher, func(profile *configs.Profile) { reload(dispatcher, server, profile) })
-	if http.Address == "" {
-		return server.ServeStdio(ctx, os.Stdin, os.Stdout)
+	if f.scriptTools {
+		server.ListScripts(ctx)
 	}
+	return server, nil
+}
 
-	http.Tokens = strings.Fields(strings.ReplaceAll(os.Getenv("GLOVEBOX_TOKEN"), ",", " "))
-	listener, err := mcp.Listen(http)
-	if err != nil {
-		return err
-	}
-	// These are for the person who started the server, at any log level.
+func (f *mcpFlags) listen() (*mcp.Listener, error) {
+	f.http.Tokens = strings.Fields(strings.ReplaceAll(os.Getenv("GLOVEBOX_TOKEN"), ",", " "))
+	return mcp.Listen(f.http)
+}
+
+// announce is for the person who started the server, at any log level.
+func announce(listener *mcp.Listener) {
 	if listener.GeneratedToken != "" {
 		fmt.Fprintln(os.Stderr, "Bearer token:", listener.GeneratedToken)
 	}
 	fmt.Fprintln(os.Stderr, "Serving MCP at", listener.URL())
+}
+
+func serveMCP(ctx context.Context, dispatcher *hostfuncs.Dispatcher, door *mcpFlags) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	server, err := door.server(ctx, dispatcher)
+	if err != nil {
+		return err
+	}
+	watchProfile(ctx, dispatcher, func(profile *configs.Profile) { reload(dispatcher, server, profile) })
+	if door.http.Address == "" {
+		return server.ServeStdio(ctx, os.Stdin, os.Stdout)
+	}
+	listener, err := door.listen()
+	if err != nil {
+		return err
+	}
+	announce(listener)
 	return server.ServeHTTPOn(ctx, listener)
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"glovebox/hostfuncs"
 	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
+	"glovebox/internal/session"
 	"glovebox/runtime/fault"
 )
 
@@ -114,6 +116,17 @@ func (w *worker) servicesOf(dispatcher *hostfuncs.Dispatcher) (services []jobs.S
 		services = append(services, service)
 	}
 	return services
+}
+
+// sessions lists those of every profile.
+func (w *worker) sessions() []session.Summary {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	all := w.main.Sessions.All()
+	for _, name := range slices.Sorted(maps.Keys(w.others)) {
+		all = append(all, w.others[name].Sessions.All()...)
+	}
+	return all
 }
 
 func (w *worker) stop() {

@@ -69,6 +69,8 @@ type Crawl struct {
 	parsed   *semaphore.Weighted // bytes of the pages that the guest has
 	slack    []byte              // see heapSlack
 
+	keeping sync.Mutex // one write to the Memory at a time, in order; taken before mu
+
 	mu       sync.Mutex
 	frontier frontier
 	active   int
@@ -77,6 +79,8 @@ type Crawl struct {
 	lastID   int
 	robots   map[string]func() (*robots, error) // by origin
 	tally    tally
+	unkept   []Known // not yet in the Memory
+	forgot   error   // why the Memory was given up
 }
 
 // Room is the most that a crawl may hold at a time.
@@ -101,6 +105,9 @@ func Start(web Web, urls []string, options Options, room Room) (*Crawl, error) {
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if options.Memory != nil {
+		c.frontier.recall(options.Memory.Known)
+	}
 	for _, url := range urls {
 		if err := c.frontier.seed(url); err != nil {
 			c.tally.fail(url, err)
@@ -141,6 +148,7 @@ func (c *Crawl) advance() {
 }
 
 func (c *Crawl) finish(page link, at *host, err error) {
+	c.keep(page, err)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if wasPage := c.tally.record(page.url, err); !wasPage {
@@ -243,6 +251,7 @@ func (c *Crawl) Enqueue(id int, links []string, selector string, data json.RawMe
 	for _, url := range links {
 		if c.frontier.add(link{url, from.Depth + 1, data}) {
 			added++
+			c.note(Known{URL: url, Depth: from.Depth + 1, Data: data})
 		}
 	}
 	c.advance()

@@ -25,6 +25,8 @@ type Options struct {
 	Retries     *int  `json:"retries,omitempty"`
 	DelayMS     int   `json:"delay,omitempty"`  // between two requests to one host
 	Render      bool  `json:"render,omitempty"` // the guest loads each page in a tab
+
+	Memory *Memory `json:"-"` // may be nil
 }
 
 func (o Options) check() error {

@@ -103,6 +103,9 @@ func (c *Crawl) Summary() Summary {
 	note(tooDeep.count, "maxDepth %d cut off %s", valueOr(c.options.MaxDepth, 0), tooDeep)
 	note(f.waiting, "stopped at maxPages %d, with %d more known", c.options.maxPages(), f.waiting)
 	note(f.overflow, "%d links were dropped, as the known ones fill %d MiB", f.overflow, maxFrontierBytes>>20)
+	if c.forgot != nil {
+		note(1, "it stopped keeping its place, so a later run may repeat pages: %s", fault.From(c.forgot).Message)
+	}
 	return s
 }
 

@@ -59,6 +59,11 @@ func (c *Crawl) visit(page link, at *host) error {
 	if err == nil {
 		_, err = c.ask(task)
 	}
+	if err == nil && response.URL != page.url {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.note(Known{URL: response.URL, Done: true})
+	}
 	return err
 }
 

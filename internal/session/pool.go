@@ -190,18 +190,21 @@ type Summary struct {
 	Name        string `json:"name"`
 	HeldBy      string `json:"held_by,omitempty"`
 	IdleSeconds int    `json:"idle_seconds"`
+	Client      string `json:"-"`
 }
 
 // List describes one client's sessions, in order of name.
 func (p *Pool) List(client string) []Summary {
+	return slices.DeleteFunc(p.All(), func(s Summary) bool { return s.Client != client })
+}
+
+// All describes every client's sessions, for the operator.
+func (p *Pool) All() []Summary {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	summaries := []Summary{}
 	for key, s := range p.sessions {
-		if key.client != client {
-			continue
-		}
-		summary := Summary{Name: s.Name}
+		summary := Summary{Name: s.Name, Client: key.client}
 		if s.hold != nil {
 			summary.HeldBy = s.hold.RunID
 		}
@@ -210,7 +213,7 @@ func (p *Pool) List(client string) []Summary {
 		}
 		summaries = append(summaries, summary)
 	}
-	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Client, b.Client)) })
 	return summaries
 }
 

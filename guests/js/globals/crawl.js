@@ -20,7 +20,8 @@ export async function crawl(urls, handler, { skipMedia, ...options } = {}) {
   if (typeof handler !== "function") throw new TypeError("crawl takes URLs, a handler and options, in that order");
   const first = listOf(urls).map(urlOf);
   const headers = options.headers && new Headers(options.headers);
-  const args = { urls: first, options: { ...options, headers, cache: cacheTime(options.cache) } };
+  const resume = options.resume === true ? "main" : options.resume || undefined;
+  const args = { urls: first, options: { ...options, headers, resume, cache: cacheTime(options.cache) } };
   const media = skipMedia && (await call("intercept_media", { skip: true }, null, site));
   const work = new Work(handler, { timeout: options.timeout, cache: args.options.cache });
   try {
