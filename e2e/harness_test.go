@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"glovebox/internal/store/storetest"
 )
 
 // patience is how long anything may take on a busy machine before it counts as a hang.
@@ -30,6 +32,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(suiteDir)
+	defer storetest.Stop()
 	m.Run()
 }
 
