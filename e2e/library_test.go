@@ -128,11 +128,9 @@ func TestAKilledCrawlResumes(t *testing.T) {
 	onBoth(t, func(t *testing.T, h *home) {
 		var stalling atomic.Bool
 		stalling.Store(true)
-		stalled := make(chan struct{})
 		s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			n, _ := strconv.Atoi(r.URL.Path[1:])
 			if n == 4 && stalling.Swap(false) {
-				close(stalled)
 				<-r.Context().Done()
 			}
 			w.Header().Set("Content-Type", "text/html")
@@ -142,7 +140,7 @@ func TestAKilledCrawlResumes(t *testing.T) {
 			{resume: true, robots: false, concurrency: 1, maxPages: input.most})`)
 		first := h.command("scripts", "run", "walk")
 		must(t, first.Start())
-		<-stalled
+		eventually(t, "the crawl reaches the page that stalls", func() bool { return !stalling.Load() })
 		must(t, first.Process.Kill())
 		_ = first.Wait()
 

@@ -90,7 +90,7 @@ func (db *DB) Script(ctx context.Context, name string, version int) (*Script, er
 		return nil, noScript(name)
 	}
 	s, err := first(ctx, db, scriptFieldsWithCode,
-		"SELECT "+scriptColumns+", code FROM scripts WHERE name = $1 AND $2 IN (0, version) ORDER BY version DESC LIMIT 1", name, version)
+		"SELECT "+scriptColumns+", code FROM scripts WHERE name = $1 AND (version = $2 OR $2 = 0) ORDER BY version DESC LIMIT 1", name, version)
 	switch {
 	case s != nil || err != nil:
 		return s, err
