@@ -27,8 +27,9 @@ type link struct {
 	context   *Context
 	id        proto.BrowserBrowserContextID // empty for a lasting profile
 	proxy     *egress.Proxy
-	downloads string          // the folder of unfinished downloads
-	origins   map[string]bool // that may have storage; guarded by the context's lock
+	downloads string            // the folder of unfinished downloads
+	started   *devtools.Pending // that Chrome is to use it
+	origins   map[string]bool   // that may have storage; guarded by the context's lock
 
 	openingErrand sync.Mutex
 	parked        map[proto.TargetSessionID]*proto.TargetAttachedToTarget // guarded by the instance's lock
@@ -123,9 +124,13 @@ func (l *link) create(ctx context.Context) (err error) {
 	l.mu.Lock()
 	l.contexts[l.id] = l
 	l.mu.Unlock()
-	return l.Do(ctx, proto.BrowserSetDownloadBehavior{
+	l.started = l.Start(proto.BrowserSetDownloadBehavior{
 		Behavior: proto.BrowserSetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: l.id, DownloadPath: l.downloads, EventsEnabled: true,
 	})
+	if l.lasting { // nothing else has shown that Chrome is up
+		return l.started.Wait(ctx, nil)
+	}
+	return nil
 }
 
 func (l *link) release() {

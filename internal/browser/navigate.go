@@ -80,8 +80,9 @@ func (t Tab) revive(ctx context.Context, n *Navigation) (Tab, error) {
 		t.answerDialog(Answer{})
 	}
 	dead, heldBack, shown := t.broken != nil || t.wasStuck, t.main.navigation != nil || t.dialog != nil, t.main.document.url
+	unused := t.moves == 0 && t.opener == nil && t.lastAction.IsZero()
 	c.mu.Unlock()
-	if !dead && (heldBack || t.target.answers(ctx)) {
+	if !dead && (heldBack || unused || t.target.answers(ctx)) {
 		return t, context.Cause(ctx)
 	}
 	fresh, err := c.Open(ctx)

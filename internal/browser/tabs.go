@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
 )
 
@@ -143,7 +144,8 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	if t == nil {
 		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
 	}
-	if err := t.target.guarded.Wait(ctx); err != nil {
+	// The rest of its set-up waits for the renderer, and a navigation need not.
+	if err := (devtools.Batch{l.started, t.target.gated}).Wait(ctx); err != nil {
 		t.Close()
 		return Tab{}, asLost(err)
 	}

@@ -3,6 +3,7 @@ package chrome
 import (
 	"crypto/x509"
 	"os"
+	"runtime"
 	"strings"
 )
 
@@ -57,6 +58,8 @@ var disabledFeatures = []string{
 	// Each of these makes a new renderer, frame host or surface per navigation.
 	"BackForwardCache", "RenderDocument", "PaintHolding", "ProactivelySwapBrowsingInstance",
 	"SpareRendererForSitePerProcess",
+	// It holds back a page's tasks from a click until the next frame.
+	"DeferRendererTasksAfterInput",
 	// Browser UI that is drawn by renderers of its own.
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI",
 	// Services that call home, or load pages where no tab is guarding them.
@@ -79,6 +82,10 @@ func (o Options) flags(profile string) []string {
 		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars",
 			// Without a screen Chrome tells pages that there is no mouse.
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if runtime.GOOS == "linux" {
+		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
+		flags = append(flags, "--enable-features=NetworkServiceInProcess2")
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // Chrome refuses to start as root with it on
