@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -113,52 +112,4 @@ func (c *Call) chooseTab(ctx context.Context, in inSession, patience time.Durati
 	tab, err := context.Tab(ctx, choice)
 	tab.Timeout = in.timeout(patience)
 	return tab, err
-}
-
-// watched is the browser contexts that a run has used.
-type watched struct {
-	mu      sync.Mutex
-	publish map[*browser.Context]func(browser.Event)
-}
-
-// start has dialogs treated as a script expects, until the run ends.
-func (w *watched) start(run *Run, s *session.Session, context *browser.Context) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.publish[context] != nil {
-		return
-	}
-	if w.publish == nil {
-		w.publish = map[*browser.Context]func(browser.Event){}
-	}
-	w.publish[context] = func(event browser.Event) { run.Publish(json.RawMessage(s.Learned.Redact(mustMarshal(event)))) }
-	context.Watch(&browser.Watcher{})
-	run.OnEnd(func() { context.Watch(nil) })
-}
-
-func (w *watched) listen(context *browser.Context, kinds []string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	context.Watch(&browser.Watcher{Kinds: kinds, Publish: w.publish[context]})
-}
-
-func init() {
-	declare(Operation{
-		Name:        "browser_watch",
-		Description: "Set which kinds of page event the guest hears of, as {kind, tab, detail}.",
-		Listing:     Hidden,
-		Local:       true,
-		Prompt:      true,
-		PageText:    true,
-	}, func(_ context.Context, call *Call, args struct {
-		inSession
-		Kinds []string `json:"kinds"`
-	},
-	) (any, error) {
-		context, err := call.Browser(args.Session)
-		if err == nil {
-			heldFor[watched](call.Run).listen(context, args.Kinds)
-		}
-		return nil, err
-	})
 }

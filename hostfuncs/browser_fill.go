@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"glovebox/internal/browser"
@@ -36,6 +37,8 @@ type fieldArgs struct {
 	Value   *scalar         `json:"value,omitempty" type:"string"`
 	Secret  string          `json:"secret,omitempty"`
 	Options json.RawMessage `json:"options,omitempty" guest:"only"`
+	Checked *bool           `json:"checked,omitempty" guest:"only"`
+	Files   []guestFile     `json:"files,omitempty" guest:"only"`
 }
 
 // scalar is text, which agents also write as a number or a boolean.
@@ -64,7 +67,7 @@ func fill(ctx context.Context, call *Call, args fillArgs) (any, error) {
 	}
 	form := browser.Form{Submit: args.Submit, Delay: milliseconds(args.DelayMS)}
 	for i, given := range args.Fields {
-		if (given.Value == nil && given.Options == nil) == (given.Secret == "") {
+		if (given.Value == nil && given.Options == nil && given.Checked == nil && given.Files == nil) == (given.Secret == "") {
 			return nil, fault.New(fault.Invalid, "fields[%d] takes either value or secret", i).Try(`Give one of them; the value "" empties a field.`)
 		}
 		field := browser.Field{Target: given.Target.Target, Secret: given.Secret, Options: given.Options}
@@ -75,6 +78,11 @@ func fill(ctx context.Context, call *Call, args fillArgs) (any, error) {
 			return nil, tooManyKeys(len(field.Value))
 		}
 		field.Files = func() ([]string, error) { return call.uploads(field.Value) }
+		if given.Checked != nil {
+			field.Kind, field.Value = "checkbox", strconv.FormatBool(*given.Checked)
+		} else if given.Files != nil {
+			field.Kind, field.Files = "file", func() ([]string, error) { return call.pathsOf(given.Files) }
+		}
 		form.Fields = append(form.Fields, field)
 	}
 	a, err := call.beginAction(ctx, args.inTab, args.withSnapshot, form.Fields[0].Target)
@@ -90,12 +98,12 @@ func fill(ctx context.Context, call *Call, args fillArgs) (any, error) {
 }
 
 type chooseFilesArgs struct {
-	Value string `json:"value"`
+	Files []guestFile `json:"files"`
 	inTab
 }
 
 func chooseFiles(ctx context.Context, call *Call, args chooseFilesArgs) (any, error) {
-	paths, err := call.uploads(args.Value)
+	paths, err := call.pathsOf(args.Files)
 	if err != nil {
 		return nil, err
 	}

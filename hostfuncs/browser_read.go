@@ -30,7 +30,7 @@ func init() {
 	}, extract)
 	declare(Operation{
 		Name:        "browser_page",
-		Description: "Give the current page's url or title.",
+		Description: "Give the current page's url or title, or its tab's id.",
 		Guests:      true, PageText: true, Local: true,
 	}, pageProperty)
 	declare(Operation{
@@ -152,7 +152,7 @@ func extract(ctx context.Context, call *Call, args extractArgs) (any, error) {
 }
 
 type pageArgs struct {
-	Property string `json:"property" enum:"url,title"`
+	Property string `json:"property" enum:"url,title,tab"`
 	inTab
 }
 
@@ -161,8 +161,11 @@ func pageProperty(ctx context.Context, call *Call, args pageArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if args.Property == "url" {
+	switch args.Property {
+	case "url":
 		return plainText(tab.URL()), nil
+	case "tab":
+		return plainText(tab.ID()), nil
 	}
 	title, err := tab.Title(ctx)
 	return plainText(title), err
@@ -170,7 +173,7 @@ func pageProperty(ctx context.Context, call *Call, args pageArgs) (any, error) {
 
 type askArgs struct {
 	Target   element `json:"target" type:"string"`
-	Question string  `json:"question" enum:"count,textContent,innerText,innerHTML,attribute,value,checked,visible,enabled,editable,focused,box"`
+	Question string  `json:"question" enum:"count,textContent,innerText,innerHTML,attribute,value,checked,visible,enabled,editable,focused,box,ref"`
 	Name     string  `json:"name,omitempty"`
 	All      bool    `json:"all,omitempty"`
 	inTab

@@ -205,9 +205,11 @@ func sessions(_ context.Context, call *Call, args sessionsArgs) (any, error) {
 	if args.Action != "new" {
 		return call.Sessions.List(call.Client), nil
 	}
-	s, err := call.Session("s-" + strings.ToLower(rand.Text()[:8]))
+	s, err := call.Session(uniqueSessionName())
 	if err != nil {
 		return nil, err
 	}
 	return map[string]string{"session": s.Name}, nil
 }
+
+func uniqueSessionName() string { return "s-" + strings.ToLower(rand.Text()[:8]) }

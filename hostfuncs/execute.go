@@ -98,6 +98,7 @@ func (r *Run) execute(job Job) *runs.Report {
 	if report.Status == runs.Cancelled && errors.Is(context.Cause(r.ctx), history.ErrInterrupted) {
 		report.Status, report.Error = runs.Interrupted, history.ErrInterrupted
 	}
+	report.Incomplete = append(report.Incomplete, heldFor[refusals](r).list()...)
 	if lost := r.lostEvents.Load(); lost > 0 {
 		report.Incomplete = append(report.Incomplete, fmt.Sprintf("%d page events were dropped because the guest did not keep up", lost))
 	}

@@ -55,19 +55,14 @@ func (t *tab) carry(ctx context.Context, to *target, start Point, goal *place) e
 	if err == nil {
 		end, _, err = goal.aim(ctx, "middle", nil) // what is being dragged may cover it by now
 	}
-	for step := 1.0; step <= dragSteps && err == nil; step++ {
-		share := step / dragSteps
-		err = t.sendAll(ctx, to, move(Point{start.X + (end.X-start.X)*share, start.Y + (end.Y-start.Y)*share}))
+	for _, at := range wayBetween(start, end, dragSteps) {
+		if err == nil {
+			err = t.sendAll(ctx, to, move(at))
+		}
 	}
 	if err != nil {
 		to.StartAll(devtools.Command{Method: "Input.cancelDragging", Params: args{}}, mouse("mouseReleased", start, "left", 1, 0))
 		return err
 	}
-	var events []proto.Request
-	if data := locked(t.context, func() json.RawMessage { return t.dragged }); data != nil {
-		for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
-			events = append(events, devtools.Command{Method: "Input.dispatchDragEvent", Params: args{"type": kind, "x": end.X, "y": end.Y, "data": data}})
-		}
-	}
-	return t.input(ctx, goal.doc, to, true, append(events, mouse("mouseReleased", end, "left", 1, 0))...)
+	return t.input(ctx, goal.doc, to, true, append(t.drop(end), mouse("mouseReleased", end, "left", 1, 0))...)
 }

@@ -19,6 +19,8 @@ type Field struct {
 	Secret string
 	// Options chooses in a select: a list of {value}, {label}, {index} or {either}.
 	Options json.RawMessage
+	// Kind, if set, is what the field must be: "checkbox" or "file".
+	Kind string
 	// Files gives the paths of what Value names, if the field turns out to take files.
 	Files func() ([]string, error)
 }
@@ -72,7 +74,7 @@ func (t Tab) fill(ctx context.Context, p *place, field Field, delay time.Duratio
 	if err := locked(t.context, t.obstacle); err != nil {
 		return nil, err
 	}
-	if err := p.call(ctx, "beginFill", args{"value": field.Value, "options": field.Options}, &plan); err != nil {
+	if err := p.call(ctx, "beginFill", args{"value": field.Value, "options": field.Options, "kind": field.Kind}, &plan); err != nil {
 		return nil, t.forgive(err)
 	}
 	const typedAtMost = 200 // longer text is no query for a list of suggestions

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -148,7 +149,10 @@ func (c *Context) connectionFailed(hostPort string, err error) {
 }
 
 func (c *Context) noteRefusal(what string, refusal error) {
-	c.notes.add("Blocked %.200s: %s", what, fault.From(refusal).Message)
+	note := fmt.Sprintf("Blocked %.200s: %s", what, fault.From(refusal).Message)
+	if c.notes.add("%s", note); c.watcher != nil {
+		c.watcher.Refused(note)
+	}
 }
 
 // unreadable says why the agent may neither read nor drive a document. It needs the lock.

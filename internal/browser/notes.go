@@ -61,16 +61,18 @@ func (t *tab) heading() string {
 
 // Event is something that a page did, as a guest hears of it.
 type Event struct {
-	Kind   string `json:"kind"`
-	Tab    string `json:"tab"`
-	Detail any    `json:"detail,omitempty"`
+	Kind    string `json:"kind"`
+	Session string `json:"session,omitempty"` // for whoever publishes it to set
+	Tab     string `json:"tab"`
+	Detail  any    `json:"detail,omitempty"`
 }
 
 // Watcher is a guest's interest in events. While there is one, a dialog that it
 // does not ask for is dismissed, and one that it does ask for is waited out.
 type Watcher struct {
 	Kinds   []string
-	Publish func(Event) // must not block
+	Publish func(Event)       // must not block
+	Refused func(note string) // likewise
 }
 
 func (w *Watcher) wants(kind string) bool { return w != nil && slices.Contains(w.Kinds, kind) }

@@ -54,10 +54,14 @@ func (p *place) click(ctx context.Context, click Click) error {
 	}
 	// A move waits for the next frame unless a press follows it at once.
 	events := []proto.Request{mouse("mouseMoved", at, "", 0, modifiers)}
+	return p.frame.tab.input(ctx, p.doc, to, false, append(events, clicks(at, button, count, modifiers)...)...)
+}
+
+func clicks(at Point, button proto.InputMouseButton, count, modifiers int) (events []proto.Request) {
 	for n := 1; n <= count; n++ {
 		events = append(events, mouse("mousePressed", at, button, n, modifiers), mouse("mouseReleased", at, button, n, modifiers))
 	}
-	return p.frame.tab.input(ctx, p.doc, to, false, events...)
+	return events
 }
 
 func mouse(kind proto.InputDispatchMouseEventType, at Point, button proto.InputMouseButton, count, modifiers int) proto.InputDispatchMouseEvent {
@@ -90,6 +94,8 @@ func (p *place) aim(ctx context.Context, operation string, arguments args) (at P
 			at = point
 		}
 	}
+	t := p.frame.tab
+	t.context.change(func() { t.pointer.at = point }) // a gesture may follow a hover
 	return at, to, nil
 }
 
@@ -120,7 +126,8 @@ func (t Tab) Hover(ctx context.Context, target Target, position *Point) (string,
 		if err != nil {
 			return err
 		}
-		return t.input(ctx, p.doc, to, true, mouse("mouseMoved", at, "", 0, 0))
+		held := locked(t.context, func() proto.InputMouseButton { return t.pointer.held })
+		return t.input(ctx, p.doc, to, true, mouse("mouseMoved", at, held, 0, 0))
 	})
 }
 

@@ -49,6 +49,8 @@ type Question struct {
 	All    bool   // ask of every match, which may be none, and wait for none
 }
 
+var marksInJSON = strings.NewReplacer(`\u0001`, refMark, `\u0002`, endMark)
+
 // Ask answers a question as JSON.
 func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err error) {
 	operation := "ask"
@@ -58,7 +60,11 @@ func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err e
 		operation = "askAll"
 	}
 	err = t.at(ctx, q.Target, func(p *place) error {
-		return p.call(ctx, operation, args{"question": q.Ask, "name": q.Name}, &answer)
+		err := p.call(ctx, operation, args{"question": q.Ask, "name": q.Name}, &answer)
+		if q.Ask == "ref" {
+			answer = json.RawMessage(p.withRefs(marksInJSON.Replace(string(answer))))
+		}
+		return err
 	})
 	return answer, err
 }

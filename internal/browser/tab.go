@@ -48,6 +48,7 @@ type tab struct {
 	dialog     *Dialog
 	answered   int // dialogs that Chrome has yet to report closed
 	chooser    *chooser
+	pointer    pointer
 	dragged    json.RawMessage // what the page has put on the pointer
 	evaluating int             // commands that may keep the page busy for as long as they are allowed
 	emulation  Emulation

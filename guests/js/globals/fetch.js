@@ -6,7 +6,16 @@ import { cacheTime } from "../lib/request.js";
 const MOST_AT_ONCE = 64;
 
 /** What a request takes from its options, or from the request that it copies. */
-const SETTINGS = /** @type {const} */ (["method", "redirect", "credentials", "cache", "signal", "secret", "timeout"]);
+const SETTINGS = /** @type {const} */ ([
+  "method",
+  "redirect",
+  "credentials",
+  "cache",
+  "signal",
+  "secret",
+  "timeout",
+  "session",
+]);
 
 export class Request extends Body {
   method = "GET";
@@ -20,6 +29,8 @@ export class Request extends Body {
   secret;
   /** @type {number | undefined} */
   timeout;
+  /** Whose cookies, if not the run's own. @type {string | undefined} */
+  session;
 
   /** @param {unknown} resource @param {any} [init] */
   constructor(resource, init) {
@@ -97,7 +108,7 @@ function turn(signal) {
 
 /** @param {Request} request */
 function argumentsOf(request) {
-  const { url, method, headers, redirect, credentials, secret, timeout } = request;
+  const { url, method, headers, redirect, credentials, secret, timeout, session } = request;
   const content = unread(request);
   return {
     url,
@@ -108,6 +119,7 @@ function argumentsOf(request) {
     redirect,
     credentials: credentials === "same-origin" ? "omit" : credentials,
     secret,
+    session,
     cache_ms: cacheTime(request.cache),
     timeout_ms: timeout && Math.ceil(timeout),
   };

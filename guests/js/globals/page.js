@@ -1,13 +1,4 @@
-import { call } from "../core.js";
-import { Page } from "../lib/page/page.js";
+import { Browser } from "../lib/page/context.js";
 
-export const page = new Page();
-
-export const browser = {
-  /** @param {unknown} [url] @param {object} [options] */
-  async open(url, options) {
-    const opened = new Page((await call("browser_open")).tab);
-    if (url !== undefined) await opened.goto(url, options);
-    return opened;
-  },
-};
+export const browser = new Browser();
+export const page = browser.contexts()[0].current;

@@ -84,3 +84,12 @@ declare class AbortSignal {
 declare class DOMException extends Error {
   constructor(message?: string, name?: string);
 }
+
+/** As in Node, for utf8, base64, hex and latin1. */
+interface Buffer extends Uint8Array {
+  toString(encoding?: string): string;
+}
+declare const Buffer: {
+  from(source: string | ArrayBuffer | Iterable<number>, encoding?: string): Buffer;
+  concat(parts: Uint8Array[]): Buffer;
+};

@@ -183,13 +183,18 @@ async function reachable(field) {
 /**
  * Fills what script can fill, and otherwise tells the host which input to send.
  * @param {Element} element
- * @param {{ value: string, options?: Option[] }} wanted
+ * @param {{ value: string, options?: Option[], kind?: string }} wanted
  * @returns {Promise<{ by: "nothing" | "text" | "keys" | "click" | "files" | "chooser", selected?: string[] }>}
  */
-export async function beginFill(element, { value, options }) {
+export async function beginFill(element, { value, options, kind }) {
   const field = fieldOf(element);
   if (isProtected(field)) throw refusal(`${describe(field)} is a protected field`);
   const state = checkedState(field);
+  const takesText = field.matches("input:not([type=file], [type=button]), select, textarea, :read-write");
+  if (kind === "checkbox" ? state === undefined : kind === "file" && takesText) {
+    const wanted = kind === "file" ? "a file input" : "a checkbox, radio button or switch";
+    throw new Problem("invalid", `${describe(field)} is not ${wanted}`, "Target one, or its label.");
+  }
   if (state !== undefined) {
     if (!/^(true|false)$/.test(value))
       throw new Problem(

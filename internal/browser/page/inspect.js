@@ -4,7 +4,7 @@ import { fieldOf } from "./fill.js";
 import { htmlOf } from "./html.js";
 import { Problem } from "./problem.js";
 import { filled, isProtected, refusal, valueIn } from "./protect.js";
-import { describe } from "./refs.js";
+import { describe, pin } from "./refs.js";
 import { checkedState, isDisabled } from "./role.js";
 import { contains, focused, isVisible } from "./tree.js";
 
@@ -44,6 +44,7 @@ export const QUESTIONS = {
       );
     return state === true;
   },
+  ref: pin,
   visible: isVisible,
   enabled: (element) => !isDisabled(element),
   editable: (element) => fieldOf(element).matches(":read-write, select:enabled"),

@@ -17,7 +17,7 @@ export const notReady = (element, state, next = "Wait for the page, or take a sn
   new Problem("not_actionable", `${describe(element)} ${state}`, next).forNow();
 
 /** @param {Point} point */
-const elementAt = ({ x, y }) => innermost((root) => root.elementFromPoint(x, y));
+export const elementAt = ({ x, y }) => innermost((root) => root.elementFromPoint(x, y));
 
 /**
  * Whether a press on `hit` works `element`.

@@ -7,7 +7,7 @@ import { isProtected } from "./protect.js";
 import { roleOf } from "./role.js";
 import { parentOf, tidy } from "./tree.js";
 
-/** @typedef {{ id: number, element: WeakRef<Element>, label: string, row: string }} Ref */
+/** @typedef {{ id: number, element: WeakRef<Element>, label: string, row: string, pinned?: boolean }} Ref */
 
 /** @type {Map<number, Ref>} */
 const byID = new Map();
@@ -83,6 +83,22 @@ export function refFor(element, label = labelFor(element)) {
   return `\u0001${ref.id}\u0002`;
 }
 
+/** @type {WeakMap<Element, number>} */
+const pins = new WeakMap();
+
+/**
+ * A ref for a script's handle, which means the element whatever it comes to say.
+ * @param {Element} element
+ */
+export function pin(element) {
+  if (!pins.has(element)) {
+    pins.set(element, ++lastID);
+    byID.set(lastID, { id: lastID, element: new WeakRef(element), label: element.localName, row: "", pinned: true });
+    collected.register(element, lastID);
+  }
+  return `\u0001${pins.get(element)}\u0002`;
+}
+
 /** @param {Element} element */
 export function describe(element) {
   const label = labelFor(element);
@@ -96,6 +112,7 @@ export function elementOf(id) {
   const next = "Take a new snapshot and use a ref from it.";
   if (!ref || !element?.isConnected)
     throw new Problem("stale_ref", `${ref?.label ?? "the element"} has left the page`, next);
+  if (ref.pinned) return element;
   const row = rowOf(element);
   // A hidden element has no name from its content; it is not actionable either.
   if (row === ref.row && (!element.checkVisibility({ visibilityProperty: true }) || labelFor(element) === ref.label))

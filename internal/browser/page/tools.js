@@ -6,7 +6,16 @@ import { htmlOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { frameIDs, listening, outline } from "./outline.js";
 import { clearOverlay, conceal, drawLabels, shownTexts } from "./overlay.js";
-import { aim, checkPress, confirmPress, expectPress, notReady, PRESS_EVENTS, throughFrame } from "./pointer.js";
+import {
+  aim,
+  checkPress,
+  confirmPress,
+  elementAt,
+  expectPress,
+  notReady,
+  PRESS_EVENTS,
+  throughFrame,
+} from "./pointer.js";
 import { Problem } from "./problem.js";
 import {
   blockProtectedEdit,
@@ -74,6 +83,11 @@ const OPERATIONS = {
     const { left, top, width, height } = element.getBoundingClientRect();
     return { x: left + width / 2, y: top + height / 2 };
   },
+  framesAt: (_, { points }) =>
+    points
+      .map(elementAt)
+      .filter((/** @type {Element | null} */ hit) => hit?.matches("iframe, frame") || (hit && frameIDs.has(hit)))
+      .map(frameOf),
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
     action.subject = fieldOf(element);

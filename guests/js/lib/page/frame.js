@@ -1,31 +1,132 @@
-// What a page and its frames have in common.
+// What a page and its frames have in common. A frame is also Playwright's FrameLocator.
 
 import { Locator, Scope } from "./locator.js";
-import { evaluate } from "./script.js";
+import { ADD_STYLE, argumentsOf, evaluate, sourceOf } from "./script.js";
+import { chain } from "./selector.js";
+import { invalid, pause } from "./tab.js";
 
 /** @typedef {import("./tab.js").Options} Options */
-
-/** The methods of a locator that a frame also has, with a selector first. */
-const BY_SELECTOR =
-  "click dblclick hover focus press type fill textContent innerText innerHTML inputValue getAttribute " +
-  "isVisible isHidden isEnabled isDisabled isEditable isChecked";
+/** @typedef {{id: string, parent?: string, name?: string, url: string}} Summary */
 
 export class Frame extends Scope {
   /** @returns {Promise<string>} */
   content() {
     return this.tab.send("browser_read", { format: "html", target: this.target });
   }
+  /** @returns {Promise<string>} */
+  async title() {
+    return (await this.locator("head > title").allTextContents())[0]?.trim() ?? "";
+  }
+  page() {
+    return this.tab.page;
+  }
 
   /** @param {unknown} code @param {unknown} [arg] */
   evaluate(code, arg) {
     return arg instanceof Locator ? arg.evaluate(code) : evaluate(this.tab, this, code, arg);
   }
+  /** @param {{content?: string}} tag */
+  async addStyleTag({ content }) {
+    if (content === undefined) throw invalid("addStyleTag takes content", "Get the style sheet with fetch first.");
+    await this.evaluate(ADD_STYLE, content);
+  }
+  /** @param {string} from @param {string} to @param {Options} [options] */
+  dragAndDrop(from, to, options) {
+    return this.locator(from).first().dragTo(this.locator(to).first(), options);
+  }
+
+  /** @param {unknown} code @param {unknown} [arg] @param {Options} [options] */
+  async waitForFunction(code, arg, options) {
+    const given = arg instanceof Locator ? { on: arg.target } : { on: this.target, args: argumentsOf(arg) };
+    const { value } = await this.tab.send("browser_wait", { condition: sourceOf(code), ...given }, options);
+    return { jsonValue: async () => value, toJSON: () => value, async dispose() {} };
+  }
+  /** @param {string} [state] @param {Options} [options] @param {Error} [site] */
+  async waitForLoadState(state = "load", options = undefined, site = undefined) {
+    if (state === "commit") return;
+    await this.tab.send("browser_wait", { load: state, timeout_ms: this.tab.navigationPatience(options) }, {}, site);
+  }
+  /** @param {number} ms */
+  waitForTimeout(ms) {
+    return pause(ms);
+  }
 }
 
-for (const name of BY_SELECTOR.split(" ")) {
+/** The methods of a locator that a frame also has, with a selector first. */
+const BY_SELECTOR =
+  "click dblclick tap hover focus press type fill fillSecret check uncheck setChecked selectOption setInputFiles " +
+  "dispatchEvent textContent innerText innerHTML inputValue getAttribute " +
+  "isVisible isHidden isEnabled isDisabled isEditable isChecked";
+
+/** @param {string} name */
+const bySelector = (name) =>
   /** @this {Frame} @param {unknown} selector @param {any[]} rest */
-  /** @type {any} */ (Frame.prototype)[name] = function (selector, ...rest) {
+  function (selector, ...rest) {
     const all = this.locator(selector);
-    return /** @type {any} */ (rest.at(-1)?.strict ? all : all.first())[name](...rest);
+    /** @type {any} */
+    const chosen = rest.at(-1)?.strict ? all : all.first();
+    return chosen[name](...rest);
   };
+
+for (const name of BY_SELECTOR.split(" ")) Object.assign(Frame.prototype, { [name]: bySelector(name) });
+
+/** The frame in whichever element a locator finds. */
+export class FrameOfElement extends Frame {
+  #owner;
+
+  /** @param {Locator} owner */
+  constructor(owner) {
+    super(owner.tab, chain(owner.target, "enter-frame"), "");
+    this.#owner = owner;
+  }
+
+  owner() {
+    return this.#owner;
+  }
+  url() {
+    return this.tab.now("browser_evaluate", { code: "location.href", target: this.target });
+  }
+  first() {
+    return this.nth(0);
+  }
+  last() {
+    return this.nth(-1);
+  }
+  /** @param {number} index */
+  nth(index) {
+    return this.#owner.nth(index).contentFrame();
+  }
+}
+
+/** A frame that the host has listed. */
+export class ListedFrame extends Frame {
+  /** @param {import("./tab.js").Tab} tab @param {Summary} summary */
+  constructor(tab, summary) {
+    super(tab, summary.parent ? `frame=${summary.id}` : "", "");
+    this.summary = summary;
+  }
+
+  /** Listing the frames brings each one's summary up to date. @returns {ListedFrame[]} */
+  #all() {
+    return this.page().frames();
+  }
+  name() {
+    return this.summary.name ?? "";
+  }
+  url() {
+    this.#all();
+    return this.summary.url;
+  }
+  isDetached() {
+    return !this.#all().includes(this);
+  }
+  parentFrame() {
+    return this.#all().find((other) => other.summary.id === this.summary.parent) ?? null;
+  }
+  childFrames() {
+    return this.#all().filter((other) => other.summary.parent === this.summary.id);
+  }
+  toJSON() {
+    return this.summary;
+  }
 }

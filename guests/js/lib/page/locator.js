@@ -2,7 +2,9 @@
 
 import { HEADINGS, inTableOrder, isReordered } from "../order.js";
 import { screenshot } from "./capture.js";
-import { evaluate } from "./script.js";
+import { filesOf } from "./files.js";
+import { explainUnknown } from "./lacking.js";
+import { DISPATCH, evaluate, SELECT_TEXT } from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
 import { invalid, textOf } from "./tab.js";
 
@@ -76,7 +78,7 @@ export class Scope {
   }
   /** @param {Options} [options] @returns {Promise<string>} */
   async ariaSnapshot(options) {
-    return (await this.tab.act("browser_snapshot", { target: this.target }, options)).snapshot ?? "";
+    return (await this.tab.send("browser_snapshot", { target: this.target }, options)).snapshot ?? "";
   }
 
   /** @param {unknown} selector */
@@ -105,35 +107,19 @@ export class Scope {
   }
 }
 
-class FrameLocator extends Scope {
-  #owner;
+explainUnknown(Scope);
 
-  /** @param {Locator} owner */
-  constructor(owner) {
-    super(owner.tab, chain(owner.target, "enter-frame"), "");
-    this.#owner = owner;
-  }
-
-  owner() {
-    return this.#owner;
-  }
-  first() {
-    return this.nth(0);
-  }
-  last() {
-    return this.nth(-1);
-  }
-  /** @param {number} index */
-  nth(index) {
-    return this.#owner.nth(index).contentFrame();
-  }
-}
+/** @param {unknown} choice */
+const optionOf = (choice) => (typeof choice === "object" ? choice : { either: textOf(choice, "the option") });
 
 export class Locator extends Scope {
   page() {
     return this.tab.page;
   }
   toString() {
+    return this.target;
+  }
+  toJSON() {
     return this.target;
   }
 
@@ -161,7 +147,7 @@ export class Locator extends Scope {
     return this.find(`or=${nested(other, "or")}`);
   }
   contentFrame() {
-    return new FrameLocator(this);
+    return this.tab.page.frameIn(this);
   }
   async all() {
     return Array.from({ length: await this.count() }, (_, index) => this.nth(index));
@@ -246,7 +232,15 @@ export class Locator extends Scope {
   }
   /** @param {unknown} code @param {unknown} [arg] */
   evaluateAll(code, arg) {
-    return evaluate(this.tab, { target: this.target, all: true }, code, arg);
+    return evaluate(this.tab, { target: this.target, every: true }, code, arg);
+  }
+  /** @param {string} type @param {object} [init] @param {Options} [options] */
+  async dispatchEvent(type, init, options) {
+    await this.evaluate(DISPATCH, { type, init }, options);
+  }
+  /** @param {Options} [options] */
+  async selectText(options) {
+    await this.evaluate(SELECT_TEXT, undefined, options);
   }
   /** @param {Options} [options] */
   screenshot(options = {}) {
@@ -255,7 +249,7 @@ export class Locator extends Scope {
 
   /** @param {string} name @param {object} args @param {Options} [options] */
   async #act(name, args, options) {
-    await this.tab.act(name, { target: this.target, ...args }, options);
+    await this.tab.send(name, { target: this.target, ...args }, options);
   }
   /** @param {Options} [options] */
   waitFor(options) {
@@ -263,13 +257,17 @@ export class Locator extends Scope {
   }
   /** @param {Options} [options] */
   click(options = {}) {
-    const { button, clickCount, modifiers, position, trial } = options;
+    const { button, clickCount, modifiers = this.tab.held, position, trial } = options;
     if (trial) return this.hover(options);
     return this.#act("browser_click", { button, count: clickCount, modifiers, position }, options);
   }
   /** @param {Options} [options] */
   dblclick(options) {
     return this.click({ ...options, clickCount: 2 });
+  }
+  /** @param {Options} [options] */
+  tap(options) {
+    return this.click(options);
   }
   /** @param {Options} [options] */
   hover(options) {
@@ -294,7 +292,7 @@ export class Locator extends Scope {
   }
   /** @param {string} key @param {Options} [options] */
   press(key, options) {
-    return this.#act("browser_press", { keys: textOf(key, "the key") }, options);
+    return this.#act("browser_press", { keys: this.tab.chord(key) }, options);
   }
   /** @param {string} text @param {Options} [options] */
   pressSequentially(text, options) {
@@ -308,7 +306,7 @@ export class Locator extends Scope {
 
   /** @param {object} field @param {Options} [options] */
   #fill(field, options) {
-    return this.tab.act("browser_fill", { fields: [{ target: this.target, ...field }] }, options);
+    return this.tab.send("browser_fill", { fields: [{ target: this.target, ...field }] }, options);
   }
   /** @param {string} value @param {Options} [options] */
   async fill(value, options) {
@@ -321,5 +319,27 @@ export class Locator extends Scope {
   /** @param {Options} [options] */
   clear(options) {
     return this.fill("", options);
+  }
+  /** @param {boolean} checked @param {Options} [options] */
+  async setChecked(checked, options) {
+    await this.#fill({ checked: Boolean(checked) }, options);
+  }
+  /** @param {Options} [options] */
+  check(options) {
+    return this.setChecked(true, options);
+  }
+  /** @param {Options} [options] */
+  uncheck(options) {
+    return this.setChecked(false, options);
+  }
+  /** @param {unknown} choices @param {Options} [options] @returns {Promise<string[]>} */
+  async selectOption(choices, options) {
+    if (choices === undefined)
+      throw invalid("selectOption was given no option", "Give a value or a label; [] chooses none.");
+    return (await this.#fill({ options: [choices ?? []].flat().map(optionOf) }, options)).selected ?? [];
+  }
+  /** @param {unknown} files @param {Options} [options] */
+  async setInputFiles(files, options) {
+    await this.#fill({ files: filesOf(files) }, options);
   }
 }

@@ -1,6 +1,7 @@
 // Entries of a tab's request log, as Playwright's Request and Response.
 
 import { errorOf } from "../../core.js";
+import { explainUnknown } from "./lacking.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
 /** @typedef {Record<string, any>} Entry */
@@ -39,6 +40,8 @@ class Message {
     return { method, url, status };
   }
 }
+
+explainUnknown(Message);
 
 export class PageRequest extends Message {
   /** @param {Tab} tab @param {Entry} entry */
@@ -97,26 +100,24 @@ export class PageResponse extends Message {
     return failure ? new Error(failure) : null;
   }
 
-  /** @param {Error} site @returns {Promise<string | Uint8Array>} */
+  /** @param {Error} site @returns {Promise<string | Buffer>} */
   async #content(site) {
     const { body = "", body_base64, no_body } = await this.details();
     if (no_body) {
       const next = "Read the body before the page is left, or ask again with fetch.";
       throw errorOf({ code: "not_found", message: `no body for ${this.url()}: ${no_body}`, next }, site);
     }
-    return body_base64 ? Uint8Array.from(atob(body_base64), (byte) => byte.charCodeAt(0)) : body;
+    return body_base64 ? Buffer.from(body_base64, "base64") : body;
   }
   async body() {
-    const content = await this.#content(new Error());
-    return typeof content === "string" ? new TextEncoder().encode(content) : content;
+    return Buffer.from(await this.#content(new Error()));
   }
   async text() {
-    const content = await this.#content(new Error());
-    return typeof content === "string" ? content : new TextDecoder().decode(content);
+    return (await this.#content(new Error())).toString();
   }
   async json() {
     const site = new Error();
-    const text = await this.text();
+    const text = (await this.#content(site)).toString();
     try {
       return JSON.parse(text);
     } catch {

@@ -1,48 +1,210 @@
-import { cacheTime } from "../request.js";
+// A tab, as Playwright's Page.
+
 import { call } from "../../core.js";
+import { cacheTime } from "../request.js";
 import { pdf, screenshot } from "./capture.js";
-import { Frame } from "./frame.js";
+import { addEventMethods } from "./events.js";
+import { Frame, FrameOfElement, ListedFrame } from "./frame.js";
+import { Keyboard, Mouse } from "./input.js";
 import { PageResponse } from "./network.js";
+import { SET_CONTENT } from "./script.js";
 import { Tab, textOf } from "./tab.js";
+import { urlMatcher } from "./url.js";
 
 /** @typedef {import("./tab.js").Options} Options */
 
-const context = { cookies: () => call("browser_cookies") };
-
 export class Page extends Frame {
-  /** @param {string} [id] of its tab; none for the session's current one */
-  constructor(id) {
-    super(new Tab(id, undefined), "", "");
+  #context;
+  #opener;
+  /** @type {Record<string, ListedFrame>} */
+  #frames = {};
+  #lastURL = "about:blank";
+
+  /**
+   * @param {import("./context.js").Context} context
+   * @param {string} [id] of its tab; none for the session's current one
+   * @param {Page} [opener]
+   */
+  constructor(context, id, opener) {
+    super(new Tab(context, id), "", "");
     this.tab.page = this;
+    this.#context = context;
+    this.#opener = opener;
   }
 
-  /** @param {Record<string, unknown>} args @param {Options} [options] */
-  async #navigate(args, options) {
+  context() {
+    return this.#context;
+  }
+  async opener() {
+    return this.#opener ?? null;
+  }
+  get keyboard() {
+    return new Keyboard(this.tab);
+  }
+  get mouse() {
+    return new Mouse(this.tab);
+  }
+  get request() {
+    return this.#context.request;
+  }
+  toJSON() {
+    return { tab: this.tab.id, url: this.url() };
+  }
+
+  /** @param {Record<string, unknown>} args @param {Options} [options] @param {Error} [site] */
+  async navigate(args, options, site) {
     args.wait_until = options?.waitUntil ?? "load";
     args.cache_ms = cacheTime(options?.cache) || undefined;
     args.timeout_ms = this.tab.navigationPatience(options);
-    const { response } = await this.tab.act("browser_navigate", args);
+    const { tab, url, response } = await this.tab.send("browser_navigate", args, options, site);
+    if (!this.tab.id) this.#context.currentID = tab;
+    this.#lastURL = url;
     return response ? new PageResponse(this.tab, response) : null;
   }
-  /** @param {unknown} url @param {Options} [options] */
-  goto(url, options) {
-    return this.#navigate({ url: textOf(url, "the URL"), referer: options?.referer }, options);
+  /** @param {unknown} url @param {Options} [options] @param {Error} [site] */
+  goto(url, options, site) {
+    return this.navigate({ url: textOf(url, "the URL"), referer: options?.referer }, options, site);
   }
-  /** @returns {string} */
+  /** @param {Options} [options] */
+  reload(options) {
+    return this.navigate({ go: "reload" }, options);
+  }
+  /** @param {Options} [options] */
+  goBack(options) {
+    return this.navigate({ go: "back" }, options).catch(atEndOfHistory);
+  }
+  /** @param {Options} [options] */
+  goForward(options) {
+    return this.navigate({ go: "forward" }, options).catch(atEndOfHistory);
+  }
+  /** @param {string} html */
+  async setContent(html) {
+    const args = { code: SET_CONTENT, args: [textOf(html, "the HTML")] };
+    const site = new Error();
+    await this.goto("about:blank");
+    await this.tab.send("browser_evaluate", args, { timeout: 30_000 }, site);
+  }
+
+  /** A page that has closed keeps its last URL. @returns {string} */
   url() {
-    return this.tab.now("browser_page", { property: "url" });
+    try {
+      this.#lastURL = this.tab.now("browser_page", { property: "url" });
+    } catch (error) {
+      if (/** @type {GloveboxError} */ (error).code !== "not_found") throw error;
+    }
+    return this.#lastURL;
   }
   title() {
     return this.tab.send("browser_page", { property: "title" });
   }
+
+  /** @param {unknown} url @param {Options} [options] */
+  async waitForURL(url, options) {
+    const [matches, site] = [urlMatcher(url), new Error()];
+    if (!matches(this.url())) await this.#arrival(matches, `navigation to ${url}`, options, site);
+    await this.waitForLoadState(options?.waitUntil, options, site);
+  }
+  /** @param {Options} [options] */
+  async waitForNavigation(options) {
+    const [matches, site] = [urlMatcher(options?.url ?? "**"), new Error()];
+    /** @type {PageResponse[]} */
+    const documents = [];
+    const listener = (/** @type {PageResponse} */ got) => got.entry.type === "document" && documents.push(got);
+    this.#context.events.add({ tab: this.tab, name: "response", listener });
+    try {
+      await this.#arrival(matches, "navigation", options, site);
+      await this.waitForLoadState(options?.waitUntil, options, site);
+    } finally {
+      this.#context.events.remove((subscription) => subscription.listener === listener);
+    }
+    const [shown] = this.url().split("#");
+    return documents.findLast((got) => got.url() === shown) ?? null;
+  }
+  /** @param {(url: string) => unknown} matches @param {string} what @param {Options | undefined} options @param {Error} site */
+  #arrival(matches, what, options, site) {
+    const timeout = this.tab.navigationPatience(options);
+    const passes = () => matches(this.url());
+    return this.#context.events.next(this.tab, "framenavigated", { passes, timeout, what, site });
+  }
+  /** @param {unknown} wanted @param {Options} [options] */
+  waitForRequest(wanted, options) {
+    return this.#traffic("request", wanted, options);
+  }
+  /** @param {unknown} wanted @param {Options} [options] */
+  waitForResponse(wanted, options) {
+    return this.#traffic("response", wanted, options);
+  }
+  /** @param {string} name @param {any} wanted @param {Options} [options] */
+  #traffic(name, wanted, options) {
+    const matches = urlMatcher(wanted);
+    const passes = typeof wanted === "function" ? wanted : (/** @type {PageResponse} */ got) => matches(got.url());
+    const what = typeof wanted === "function" ? `${name} that passes the test` : `${name} for ${wanted}`;
+    return this.#context.events.next(this.tab, name, { passes, timeout: this.tab.patience(options), what });
+  }
+
+  /** @returns {ListedFrame[]} */
+  frames() {
+    return this.tab.now("browser_frames").map((/** @type {import("./frame.js").Summary} */ summary) => {
+      return Object.assign((this.#frames[summary.id] ??= new ListedFrame(this.tab, summary)), { summary });
+    });
+  }
+  mainFrame() {
+    return this.frames()[0];
+  }
+  /** @param {any} wanted a name, or {name} or {url} */
+  frame(wanted) {
+    const { name, url = "**" } = typeof wanted === "string" ? { name: wanted } : wanted;
+    const matches = urlMatcher(url);
+    return this.frames().find((f) => f.name() === (name ?? f.name()) && matches(f.summary.url)) ?? null;
+  }
+  /** @param {import("./locator.js").Locator} owner */
+  frameIn(owner) {
+    return new FrameOfElement(owner);
+  }
+
+  /** @param {Record<string, unknown>} settings as browser_emulate takes them @param {Error} [site] */
+  async present(settings, site) {
+    await this.tab.send("browser_emulate", { ...settings }, undefined, site);
+  }
   /** @param {{width: number, height: number}} size */
-  async setViewportSize({ width, height }) {
-    await this.tab.send("browser_emulate", { width, height });
+  setViewportSize({ width, height }) {
+    return this.present({ width, height });
+  }
+  viewportSize() {
+    return this.tab.now("browser_evaluate", { code: "({ width: innerWidth, height: innerHeight })" });
   }
   /** @param {Record<string, string>} headers */
-  async setExtraHTTPHeaders(headers) {
-    await this.tab.send("browser_emulate", { headers });
+  setExtraHTTPHeaders(headers) {
+    return this.present({ headers });
   }
+  /** @param {Options} [options] */
+  emulateMedia({ media, colorScheme } = {}) {
+    return this.present({
+      media: media === null ? "screen" : media,
+      color_scheme: colorScheme === null ? "light" : colorScheme,
+    });
+  }
+  /** @param {number} ms */
+  setDefaultTimeout(ms) {
+    this.tab.timeout = ms;
+  }
+  /** @param {number} ms */
+  setDefaultNavigationTimeout(ms) {
+    this.tab.navigationTimeout = ms;
+  }
+
+  /** @param {unknown} glob @param {Function} handler @param {{times?: number}} [options] */
+  route(glob, handler, options) {
+    return this.#context.route(glob, handler, options);
+  }
+  /** @param {unknown} glob @param {Function} [handler] */
+  unroute(glob, handler) {
+    return this.#context.unroute(glob, handler);
+  }
+  unrouteAll() {
+    return this.#context.unrouteAll();
+  }
+
   /** @param {Options} [options] */
   screenshot(options = {}) {
     return screenshot(this.tab, "", options);
@@ -51,10 +213,31 @@ export class Page extends Frame {
   pdf(options = {}) {
     return pdf(this.tab, options);
   }
-  context() {
-    return context;
+
+  /** Every tab behaves as the one in front does. */
+  async bringToFront() {}
+  /** @returns {boolean} */
+  isClosed() {
+    return !this.#context.pages().includes(this);
   }
   async close() {
-    await call("browser_tabs", { action: "close", match: this.tab.id });
+    if (this.#context.closed) return;
+    try {
+      await call("browser_tabs", { action: "close", match: this.tab.id, session: this.#context.session });
+    } catch (error) {
+      if (/** @type {GloveboxError} */ (error).code !== "not_found") throw error;
+    }
   }
 }
+
+/** @param {GloveboxError} error */
+function atEndOfHistory(error) {
+  if (error.message.startsWith("the tab has no page to go")) return null;
+  throw error;
+}
+
+addEventMethods(Page, (/** @type {Page} */ page) => ({
+  events: page.context().events,
+  tab: page.tab,
+  patience: (options) => page.tab.patience(options),
+}));

@@ -1,6 +1,6 @@
 // The way from Playwright's objects to the host's operations.
 
-import { call, callSync, errorOf, note } from "../../core.js";
+import { call, callSync, errorOf } from "../../core.js";
 
 /** @typedef {{timeout?: number} & Record<string, any>} Options */
 
@@ -19,8 +19,12 @@ export function textOf(value, what) {
   throw invalid(`${what}: got ${got}, want a string`, value instanceof Promise ? "Await it first." : "Give a string.");
 }
 
-/** What a context sets for all of its pages. @type {{timeout?: number, navigationTimeout?: number}} */
-export const defaults = {};
+/**
+ * Waits between two of the host's calls.
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The host waits a timeout out before it gives one of these, where Playwright throws a TimeoutError. */
 const WAITED_OUT = /^(after |nothing matches |no frame matches )/;
@@ -33,33 +37,28 @@ function rename(error) {
   throw error;
 }
 
-/** @type {Set<string>} */
-const reported = new Set();
-
-/** Puts refusals into the run's report. @param {any} outcome */
-function reportRefusals(outcome) {
-  for (const line of outcome.notes ?? []) {
-    if (!line.startsWith("Blocked ") || reported.has(line)) continue;
-    reported.add(line);
-    note("incomplete", line);
-  }
-  return outcome;
-}
-
 export class Tab {
   /** @type {number | undefined} */
   timeout;
   /** @type {number | undefined} */
   navigationTimeout;
 
-  /** @param {string | undefined} id none for the session's current tab @param {any} page */
-  constructor(id, page) {
+  /** The modifier keys that keyboard.down holds. @type {string[]} */
+  held = [];
+  /** @type {any} */
+  page;
+
+  /**
+   * @param {{session?: string, timeout?: number, navigationTimeout?: number}} context
+   * @param {string} [id] none for the session's current tab
+   */
+  constructor(context, id) {
+    this.context = context;
     this.id = id;
-    this.page = page;
   }
 
   /** @param {Options} [options] */
-  patience(options, usual = this.timeout ?? defaults.timeout ?? USUAL_TIMEOUT) {
+  patience(options, usual = this.timeout ?? this.context.timeout ?? USUAL_TIMEOUT) {
     const ms = options?.timeout ?? usual;
     if (typeof ms === "number" && ms >= 0) return Math.min(Math.ceil(ms) || LONGEST_TIMEOUT, LONGEST_TIMEOUT);
     throw invalid(`timeout: got ${JSON.stringify(ms)}, want milliseconds`, "Give a number, such as 5000.");
@@ -67,7 +66,7 @@ export class Tab {
 
   /** @param {Options} [options] */
   navigationPatience(options) {
-    return this.patience(options, this.navigationTimeout ?? this.timeout ?? defaults.navigationTimeout);
+    return this.patience(options, this.navigationTimeout ?? this.timeout ?? this.context.navigationTimeout);
   }
 
   /**
@@ -78,18 +77,19 @@ export class Tab {
    * @param {Error} [site] where the script asked, if the caller has awaited since
    */
   send(name, args, options, site) {
+    args.session = this.context.session;
     args.tab = this.id;
     args.timeout_ms ??= this.patience(options);
     return call(name, args, undefined, site).catch(rename);
   }
 
-  /** As send, for an operation that returns an outcome. @type {Tab["send"]} */
-  act(name, args, options, site) {
-    return this.send(name, args, options, site).then(reportRefusals);
-  }
-
   /** For what Playwright gives without a promise. @param {string} name @param {object} [args] */
   now(name, args) {
-    return callSync(name, { ...args, tab: this.id });
+    return callSync(name, { ...args, session: this.context.session, tab: this.id });
+  }
+
+  /** A key's name with the modifiers that are held. @param {unknown} key */
+  chord(key) {
+    return [...this.held, textOf(key, "the key")].join("+");
   }
 }

@@ -1,0 +1,65 @@
+// As much of Node's Buffer as scripts use to make an upload or to read a body.
+
+import { binaryOf, joinBytes } from "../lib/bytes.js";
+
+/** @type {any} */
+const Bytes = Uint8Array;
+
+/** @typedef {{read(text: string): Uint8Array, write(bytes: any): string}} Encoding */
+
+/** Node takes either alphabet, with or without padding. @param {string} text */
+const fromBase64 = (text) => Bytes.fromBase64(text.replaceAll("-", "+").replaceAll("_", "/").replaceAll("=", ""));
+
+/** @type {Record<string, Encoding>} */
+const ENCODINGS = {
+  utf8: {
+    read: (text) => new TextEncoder().encode(text),
+    write: (bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes),
+  },
+  base64: { read: fromBase64, write: (bytes) => bytes.toBase64() },
+  base64url: { read: fromBase64, write: (bytes) => bytes.toBase64({ alphabet: "base64url", omitPadding: true }) },
+  hex: { read: (text) => Bytes.fromHex(text), write: (bytes) => bytes.toHex() },
+  latin1: {
+    read: (text) => Uint8Array.from(text.split(""), (character) => character.charCodeAt(0)),
+    write: (bytes) => Array.from(bytes, (/** @type {number} */ byte) => String.fromCharCode(byte)).join(""),
+  },
+};
+
+function encodingNamed(name = "utf8") {
+  const key = name
+    .toLowerCase()
+    .replace("-", "")
+    .replace(/^(binary|ascii)$/, "latin1");
+  if (Object.hasOwn(ENCODINGS, key)) return ENCODINGS[key];
+  throw new TypeError(`Buffer: got the encoding ${name}, want one of ${Object.keys(ENCODINGS).join(", ")}`);
+}
+
+export class Buffer extends Bytes {
+  /** @param {any} source @param {string} [encoding] */
+  static from(source, encoding) {
+    return Reflect.construct(Buffer, [
+      typeof source === "string" ? encodingNamed(encoding).read(source) : (binaryOf(source) ?? [...source]),
+    ]);
+  }
+  /** @param {number} size */
+  static alloc(size) {
+    return Reflect.construct(Buffer, [size]);
+  }
+  /** @param {Uint8Array[]} parts */
+  static concat(parts) {
+    return Buffer.from(joinBytes(parts));
+  }
+  /** @param {unknown} source @param {string} [encoding] */
+  static byteLength(source, encoding) {
+    return Buffer.from(source, encoding).length;
+  }
+  /** @param {unknown} value */
+  static isBuffer(value) {
+    return value instanceof Buffer;
+  }
+
+  /** @param {string} [encoding] @param {number} [start] @param {number} [end] */
+  toString(encoding, start, end) {
+    return encodingNamed(encoding).write(this.subarray(start, end));
+  }
+}

@@ -1,0 +1,226 @@
+// A session, as Playwright's BrowserContext, and the browser that holds the run's sessions.
+
+import { call, callSync } from "../../core.js";
+import { addEventMethods, Events } from "./events.js";
+import { explainUnknown } from "./lacking.js";
+import { Page } from "./page.js";
+import { requestsOf } from "./requests.js";
+import { Routes } from "./route.js";
+import { invalid, Tab } from "./tab.js";
+
+/** @typedef {import("./tab.js").Options} Options */
+
+export class Context {
+  /** @type {number | undefined} */
+  timeout;
+  /** @type {number | undefined} */
+  navigationTimeout;
+  closed = false;
+  /** The tab that the global `page` was last seen to mean. @type {string | undefined} */
+  currentID;
+  /** @type {Map<string, Page>} */
+  #pages = new Map();
+  /** @type {Page[]} */
+  #opened = [];
+  #browser;
+  #routes;
+  #settings;
+
+  /**
+   * @param {Browser} browser
+   * @param {string} [session] none for the run's own
+   * @param {Record<string, unknown>} [settings] for browser_emulate, on each new page
+   */
+  constructor(browser, session, settings) {
+    this.#browser = browser;
+    this.#routes = new Routes(session);
+    this.#settings = settings;
+    this.session = session;
+    this.events = new Events(this);
+    this.current = session ? undefined : new Page(this);
+  }
+
+  browser() {
+    return this.#browser;
+  }
+  get request() {
+    return requestsOf(this.session);
+  }
+  toJSON() {
+    return { session: this.session };
+  }
+
+  /** @param {string} name @param {object} [args] @param {Error} [site] */
+  #call(name, args, site) {
+    return call(name, { ...args, session: this.session }, undefined, site);
+  }
+
+  /** Events name their tab, so listening needs to know which one `page` is. */
+  findCurrent() {
+    this.currentID = this.current?.tab.now("browser_page", { property: "tab" });
+  }
+  /** @param {string} id @param {Page} [opener] @returns {Page} */
+  pageOf(id, opener) {
+    if (this.current && id === this.currentID) return this.current;
+    const page = this.#pages.get(id) ?? new Page(this, id, opener);
+    this.#pages.set(id, page);
+    return page;
+  }
+  /** @returns {Page[]} */
+  pages() {
+    if (this.closed) return [];
+    /** @type {{id: string, current?: boolean}[]} */
+    const tabs = callSync("browser_tabs", { session: this.session });
+    this.currentID = tabs.find((tab) => tab.current)?.id;
+    const pages = tabs.map(({ id }) => this.pageOf(id));
+    return this.current && !this.currentID ? [this.current, ...pages] : pages;
+  }
+
+  /** @param {unknown} [url] @param {Options} [options] @param {Error} [site] */
+  async open(url, options, site = new Error()) {
+    const page = this.pageOf((await this.#call("browser_open", {}, site)).tab);
+    this.#opened.push(page);
+    try {
+      if (this.#settings) await page.present(this.#settings, site);
+      if (url !== undefined) await page.goto(url, options, site);
+      return page;
+    } catch (error) {
+      await page.close(); // the script never gets it, and it counts against the limit
+      throw error;
+    }
+  }
+  newPage() {
+    return this.open();
+  }
+
+  /** @param {string | string[]} [urls] */
+  async cookies(urls) {
+    const lists = await Promise.all([urls].flat().map((url) => this.#call("browser_cookies", { url })));
+    return [...new Map(lists.flat().map((c) => [`${c.name};${c.domain};${c.path}`, c])).values()];
+  }
+  /** @param {object[]} cookies */
+  async addCookies(cookies) {
+    if (cookies.length !== 0) await this.#call("browser_cookies", { action: "set", cookies });
+  }
+  /** @param {object} [filter] */
+  async clearCookies(filter = {}) {
+    if (Object.keys(filter).length > 0) {
+      throw invalid("clearCookies takes no filter", "To remove one cookie, add it again with expires: 1.");
+    }
+    await this.#call("browser_cookies", { action: "clear" });
+  }
+
+  /** @param {Record<string, unknown>} settings */
+  async #present(settings) {
+    this.#settings = { ...this.#settings, ...settings };
+    await Promise.all(this.pages().map((page) => page.present(settings)));
+  }
+  /** @param {Record<string, string>} headers */
+  setExtraHTTPHeaders(headers) {
+    return this.#present({ headers });
+  }
+  /** @param {boolean} offline */
+  setOffline(offline) {
+    return this.#present({ offline });
+  }
+  /** @param {number} ms */
+  setDefaultTimeout(ms) {
+    this.timeout = ms;
+  }
+  /** @param {number} ms */
+  setDefaultNavigationTimeout(ms) {
+    this.navigationTimeout = ms;
+  }
+
+  /** @param {unknown} glob @param {Function} handler @param {{times?: number}} [options] */
+  route(glob, handler, options) {
+    return this.#routes.add(glob, handler, options);
+  }
+  /** @param {unknown} glob @param {Function} [handler] */
+  unroute(glob, handler) {
+    return this.#routes.remove(glob, handler);
+  }
+  unrouteAll() {
+    return this.#routes.clear();
+  }
+
+  /** The run's own session may outlast it, so there this closes only the tabs that the script opened. */
+  async close() {
+    if (!this.session) {
+      await Promise.all(this.#opened.splice(0).map((page) => page.close()));
+    } else if (!this.closed) {
+      this.closed = true;
+      await this.#call("browser_close");
+    }
+  }
+}
+
+explainUnknown(Context);
+addEventMethods(Context, (/** @type {Context} */ context) => ({
+  events: context.events,
+  patience: (options) => new Tab(context).patience(options),
+}));
+
+/** Options of newContext that cannot be honoured, and would mislead if they were ignored. @type {Record<string, string>} */
+const REFUSED = {
+  baseURL: "Give whole URLs.",
+  geolocation: "Pages get no permissions here. Enter the place on the site.",
+  httpCredentials: "The operator can add a header secret, which fetch sends.",
+  proxy: "Only the operator sets the network's policy.",
+  recordHar: "Use host.call('browser_network').",
+  recordVideo: "Use page.screenshot().",
+  storageState: "Name a saved sign-in in meta.state, and use page or browser.open().",
+};
+
+/** @param {Options} options */
+function settingsOf(options) {
+  const refused = Object.keys(REFUSED).find((name) => options[name] !== undefined);
+  if (refused) throw invalid(`a context takes no ${refused} here`, REFUSED[refused]);
+  if (options.javaScriptEnabled === false) throw invalid("pages always run their scripts", "Use fetch and parseHTML.");
+  const { viewport, isMobile, userAgent, locale, timezoneId, colorScheme, offline, extraHTTPHeaders } = options;
+  return {
+    device: isMobile ? "android" : undefined,
+    width: viewport?.width,
+    height: viewport?.height,
+    user_agent: userAgent,
+    locale,
+    timezone: timezoneId,
+    color_scheme: colorScheme,
+    offline,
+    headers: extraHTTPHeaders,
+  };
+}
+
+export class Browser {
+  #contexts = [new Context(this)];
+
+  contexts() {
+    return this.#contexts.filter((context) => !context.closed);
+  }
+  /** @param {unknown} [url] @param {Options} [options] */
+  open(url, options) {
+    return this.#contexts[0].open(url, options);
+  }
+  /** Unlike Playwright's, it has the session's cookies. @param {Options} [options] */
+  async newPage(options) {
+    const [site, settings] = [new Error(), options && settingsOf(options)];
+    const page = await this.open();
+    if (settings) await page.present(settings, site);
+    return page;
+  }
+  /** @param {Options} [options] */
+  async newContext(options) {
+    const settings = options && settingsOf(options);
+    const context = new Context(this, (await call("browser_context")).session, settings);
+    this.#contexts.push(context);
+    return context;
+  }
+  isConnected() {
+    return true;
+  }
+  async close() {
+    await Promise.all(this.#contexts.map((context) => context.close()));
+  }
+}
+
+explainUnknown(Browser);

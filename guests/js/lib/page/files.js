@@ -1,0 +1,126 @@
+// A script has no files. Where Playwright takes a path, its last part names an artifact.
+
+import { call, callSync, errorOf } from "../../core.js";
+import { explainUnknown } from "./lacking.js";
+import { invalid, textOf } from "./tab.js";
+
+/** @typedef {{artifact: string, size: number, path?: string}} Saved */
+
+/** What this run has stored for each path. An artifact whose name is taken gets another. @type {Map<unknown, string>} */
+const stored = new Map();
+
+/** @param {unknown} path */
+export const nameOf = (path) => (path === undefined ? path : textOf(path, "the path").replace(/^.*[/\\]/s, ""));
+
+/** @param {string} name */
+function read(name) {
+  const parts = [];
+  for (let offset = 0; offset !== undefined; ) {
+    const { text = "", base64, next_offset } = callSync("read_artifact", { name, offset });
+    parts.push(base64 ? Buffer.from(base64, "base64") : Buffer.from(text));
+    offset = next_offset;
+  }
+  return Buffer.concat(parts);
+}
+
+/** Stands where Playwright gives a Buffer, and reads its bytes only if they are asked for. */
+class StoredFile {
+  /** @param {Saved} saved */
+  constructor({ artifact, size, path }) {
+    this.artifact = artifact;
+    this.size = size;
+    if (path) this.path = path;
+  }
+
+  get length() {
+    return this.size;
+  }
+  bytes() {
+    return read(this.artifact);
+  }
+  /** @param {string} [encoding] */
+  toString(encoding) {
+    return encoding ? this.bytes().toString(encoding) : this.artifact;
+  }
+}
+
+/** @param {unknown} path that the script gave, if any @param {Saved} saved */
+export function kept(path, saved) {
+  for (const alias of [path, saved.path]) if (alias) stored.set(alias, saved.artifact);
+  return new StoredFile(saved);
+}
+
+/** What to upload, as the host takes it. @param {any} files */
+export function filesOf(files) {
+  return [files].flat().map((file) => {
+    if (typeof file === "string") return { name: stored.get(file) ?? file };
+    if (file instanceof StoredFile) return { name: file.artifact };
+    if (file?.buffer === undefined) {
+      throw invalid("a file is a name or { name, mimeType, buffer }", "Name an artifact, or a file in upload_dirs.");
+    }
+    const content = file.buffer instanceof StoredFile ? file.buffer.bytes() : Buffer.from(file.buffer);
+    return { name: textOf(file.name, "the file's name"), base64: content.toString("base64") };
+  });
+}
+
+export class Download {
+  #tab;
+  #entry;
+
+  /** @param {import("./tab.js").Tab} tab @param {{id: number, url: string, suggested_name: string}} entry */
+  constructor(tab, entry) {
+    this.#tab = tab;
+    this.#entry = entry;
+  }
+
+  page() {
+    return this.#tab.page;
+  }
+  url() {
+    return this.#entry.url;
+  }
+  suggestedFilename() {
+    return this.#entry.suggested_name;
+  }
+  toJSON() {
+    return this.#entry;
+  }
+
+  /** @param {Error} [site] */
+  async #ended(site) {
+    const args = { session: this.#tab.context.session, timeout_ms: this.#tab.patience({ timeout: 0 }) };
+    const all = await call("browser_downloads", args, undefined, site);
+    const entry = all.find((/** @type {{id: number}} */ other) => other.id === this.#entry.id);
+    return entry?.artifact ? entry : { error: entry?.error ?? "it has not ended" };
+  }
+  /** @param {Error} site */
+  async #file(site) {
+    const ended = await this.#ended(site);
+    if (ended.artifact) return kept(undefined, ended);
+    const message = `the download of ${this.suggestedFilename()} failed: ${ended.error}`;
+    throw errorOf({ code: "navigation_failed", message, next: "Start it again." }, site);
+  }
+
+  async failure() {
+    return (await this.#ended()).error ?? null;
+  }
+  async path() {
+    const { path, artifact } = await this.#file(new Error());
+    return path ?? artifact;
+  }
+  /** @param {string} path */
+  async saveAs(path) {
+    const [site, as] = [new Error(), nameOf(path)];
+    const file = await this.#file(site);
+    if (as === this.suggestedFilename()) return kept(path, file);
+    return kept(path, await call("copy_artifact", { name: file.artifact, as }, undefined, site));
+  }
+  async bytes() {
+    return (await this.#file(new Error())).bytes();
+  }
+  async text() {
+    return (await this.bytes()).toString();
+  }
+}
+
+explainUnknown(Download);

@@ -1,0 +1,80 @@
+// page.keyboard and page.mouse.
+
+import { explainUnknown } from "./lacking.js";
+import { invalid, textOf } from "./tab.js";
+
+/** @typedef {import("./tab.js").Options} Options */
+
+class Device {
+  /** @param {import("./tab.js").Tab} tab */
+  constructor(tab) {
+    this.tab = tab;
+  }
+}
+
+explainUnknown(Device);
+
+const MODIFIER = /^(Shift|Control|Alt|Meta|ControlOrMeta)$/;
+
+export class Keyboard extends Device {
+  /** @param {string} key */
+  async press(key) {
+    await this.tab.send("browser_press", { keys: this.tab.chord(key) });
+  }
+  /** @param {string} text @param {Options} [options] */
+  async type(text, options) {
+    const keys = textOf(text, "the text to type");
+    await this.tab.send("browser_press", { keys, as_text: true, delay_ms: Math.ceil(options?.delay ?? 0) });
+  }
+  /** @param {string} text */
+  insertText(text) {
+    return this.type(text);
+  }
+  /** A modifier goes with later presses and clicks. Any other key is pressed once. @param {string} key */
+  async down(key) {
+    if (!MODIFIER.test(key)) await this.press(key);
+    else if (!this.tab.held.includes(key)) this.tab.held.push(key);
+  }
+  /** @param {string} key */
+  async up(key) {
+    this.tab.held = this.tab.held.filter((held) => held !== key);
+  }
+}
+
+/** @param {number} x @param {number} y */
+function pointOf(x, y) {
+  if (Number.isFinite(x) && Number.isFinite(y)) return { x, y };
+  throw invalid(`the mouse: got ${x} and ${y}, want two numbers`, "Take them from locator.boundingBox().");
+}
+
+export class Mouse extends Device {
+  /** @param {string} action @param {object | undefined} to @param {Options} [options] */
+  async #use(action, to, { button, clickCount, steps } = {}) {
+    await this.tab.send("browser_mouse", { action, to, button, count: clickCount, steps, modifiers: this.tab.held });
+  }
+  /** @param {number} x @param {number} y @param {Options} [options] */
+  move(x, y, options) {
+    return this.#use("move", pointOf(x, y), options);
+  }
+  /** @param {number} x @param {number} y @param {Options} [options] */
+  click(x, y, options) {
+    return this.#use("click", pointOf(x, y), options);
+  }
+  /** @param {number} x @param {number} y @param {Options} [options] */
+  dblclick(x, y, options) {
+    return this.click(x, y, { ...options, clickCount: 2 });
+  }
+  /** @param {Options} [options] */
+  down(options) {
+    return this.#use("down", undefined, options);
+  }
+  /** @param {Options} [options] */
+  up(options) {
+    return this.#use("up", undefined, options);
+  }
+  /** @param {number} x @param {number} y */
+  async wheel(x, y) {
+    const by = pointOf(x, y);
+    await this.tab.send("browser_mouse", { action: "wheel", by });
+  }
+}

@@ -1,0 +1,75 @@
+// What to say when a script calls a method that is not here.
+
+import { invalid } from "./tab.js";
+
+/** The next step, after the names that it is for. */
+const INSTEAD = [
+  ["evaluateHandle getProperty getProperties jsonValue asElement", "Use evaluate, which returns JSON, or a locator."],
+  [
+    "addInitScript addScriptTag evaluateOnNewDocument",
+    "No code can be added to a page. Use evaluate once it has loaded.",
+  ],
+  ["exposeFunction exposeBinding", "A page cannot call the script. Use waitForFunction, or page.on('console')."],
+  [
+    "storageState",
+    "Sign-ins are kept from scripts. Save one with `glovebox login URL --save NAME`, and name it in meta.state.",
+  ],
+  ["addLocatorHandler removeLocatorHandler", "Check for the overlay with isVisible(), and close it before you act."],
+  ["grantPermissions clearPermissions setGeolocation", "Pages get no permissions here. Enter the place on the site."],
+  [
+    "newCDPSession createCDPSession",
+    "Scripts have no DevTools connection. The help topic `operations` lists what they have.",
+  ],
+  ["routeFromHAR routeWebSocket setRequestInterception", "Use page.route(glob, handler)."],
+  ["pause highlight video", "Use screenshot(), or run with --headed."],
+  ["createReadStream", "Use download.text() or download.bytes()."],
+  ["delete cancel", "A download is kept as an artifact; `glovebox artifacts` manages those."],
+  ["waitForElementState", "Use locator.waitFor({ state }), or expect(locator)."],
+  ["consoleMessages pageErrors", "Use page.on('console'), or host.call('browser_console')."],
+  ["requests redirectedFrom redirectedTo timing sizes", "Use page.on('request'), or host.call('browser_network')."],
+  ["$x waitForXPath", "Use page.locator('//xpath')."],
+  ["select", "Use selectOption."],
+  ["setViewport", "Use page.setViewportSize({ width, height })."],
+  ["setUserAgent emulate", "Use browser.newContext({ userAgent }), or host.call('browser_emulate', { device })."],
+  ["cookies setCookie deleteCookie", "Use page.context().cookies(), addCookies() or clearCookies()."],
+  ["waitForNetworkIdle", "Use page.waitForLoadState('networkidle')."],
+  ["waitFor", "Use page.waitForSelector, page.waitForTimeout or locator.waitFor."],
+  ["map forEach", "A locator is no array. Use `await locator.all()`, allTextContents() or evaluateAll()."],
+  ["querySelector querySelectorAll", "Use locator(selector)."],
+  ["text", "Use textContent() or innerText()."],
+];
+
+/** Objects that Playwright has as properties. @type {Record<string, string>} */
+const PARTS = {
+  accessibility: "Use page.ariaSnapshot().",
+  clock: "A page's clock cannot be set. Wait for what the time brings.",
+  coverage: "Scripts have no DevTools connection.",
+  touchscreen: "Use page.mouse.click(x, y).",
+  tracing: "Every run is recorded; see `glovebox runs`.",
+};
+
+/** Names that the language and libraries look for on any object. */
+const PROBED = /^(then|toJSON|length|inspect|nodeType|_.*|\d+)$/;
+
+/** @param {string} name @param {string} [next] */
+const refusing = (name, next) => () => {
+  next ??= INSTEAD.find(([names]) => names.split(" ").includes(name))?.[1];
+  throw invalid(`there is no method ${name} here`, next ?? "The help topic `guest` has the methods that there are.");
+};
+
+/** It ends a prototype chain, so methods that exist cost nothing more. */
+const unknown = new Proxy(
+  {},
+  {
+    get(plain, name, receiver) {
+      if (typeof name === "symbol" || name in plain || PROBED.test(name)) return Reflect.get(plain, name, receiver);
+      if (!Object.hasOwn(PARTS, name)) return refusing(name);
+      return new Proxy({}, { get: (_, method) => refusing(`${name}.${String(method)}`, PARTS[name]) });
+    },
+  },
+);
+
+/** Gives a base class every other method, as one that fails with a next step. @param {Function} kind */
+export function explainUnknown(kind) {
+  Object.setPrototypeOf(kind.prototype, unknown);
+}

@@ -1,0 +1,139 @@
+// What expect can check.
+
+import { invalid } from "./tab.js";
+
+/** @typedef {import("./locator.js").Locator} Locator */
+/** @typedef {(subject: any, ...args: any[]) => Promise<[holds: boolean, got: unknown]>} Check */
+
+/** @param {string} text */
+const tidy = (text) => text.replace(/\s+/g, " ").trim();
+
+/** @param {string | null} text @param {unknown} wanted @param {{ignoreCase?: boolean, part?: boolean}} [options] */
+function fits(text, wanted, { ignoreCase, part } = {}) {
+  if (text === null) return false;
+  if (wanted instanceof RegExp) return text.search(ignoreCase ? new RegExp(wanted.source, "i") : wanted) >= 0;
+  const [whole, sought] = [text, `${wanted}`].map((one) => (ignoreCase ? one.toLowerCase() : one));
+  return part ? whole.includes(sought) : whole === sought;
+}
+
+/** The retrying is expect's, so a call waits for nothing. */
+const AT_ONCE = { timeout: 1 };
+
+/** @param {(subject: any, options: any) => Promise<boolean>} ask @param {string} [option] that can turn it round @returns {Check} */
+const state = (ask, option) => async (subject, options) => {
+  const is = await ask(subject, AT_ONCE);
+  return [is === ((option && options?.[option]) ?? true), is];
+};
+
+/** @param {(subject: any) => string | null | Promise<string | null>} read @returns {Check} */
+const reading = (read) => async (subject, wanted, options) => {
+  const text = await read(subject);
+  return [fits(text, wanted, options), text];
+};
+
+/** @param {boolean} part @returns {Check} */
+const text = (part) => async (/** @type {Locator} */ locator, wanted, options) => {
+  const question = options?.useInnerText ? "innerText" : "textContent";
+  const matches = (/** @type {string} */ got, /** @type {unknown} */ one) =>
+    fits(got, typeof one === "string" ? tidy(one) : one, { ...options, part });
+  if (!Array.isArray(wanted)) {
+    const got = tidy(await locator.ask(question, {}, AT_ONCE));
+    return [matches(got, wanted), got];
+  }
+  /** @type {string[]} */
+  const all = (await locator.ask(question, { all: true })).map(tidy);
+  const found = all.reduce((count, got) => count + Number(count < wanted.length && matches(got, wanted[count])), 0);
+  return [found === wanted.length && (part || all.length === found), all];
+};
+
+/** @type {Record<string, Check>} */
+export const OF_PAGES = {
+  toBeAttached: state(async (locator) => (await locator.count()) > 0, "attached"),
+  toBeVisible: state((locator) => locator.isVisible(), "visible"),
+  toBeHidden: state((locator) => locator.isHidden()),
+  toBeEnabled: state((locator, options) => locator.isEnabled(options), "enabled"),
+  toBeDisabled: state((locator, options) => locator.isDisabled(options)),
+  toBeEditable: state((locator, options) => locator.isEditable(options), "editable"),
+  toBeChecked: state((locator, options) => locator.isChecked(options), "checked"),
+  toBeFocused: state((locator, options) => locator.ask("focused", {}, options)),
+  async toBeEmpty(locator) {
+    const isField = (await locator.and(locator.page().locator("input, textarea")).count()) > 0;
+    const got = await locator.ask(isField ? "value" : "textContent", {}, AT_ONCE);
+    return [got.trim() === "", got];
+  },
+  toHaveText: text(false),
+  toContainText: text(true),
+  toHaveValue: reading((locator) => locator.inputValue(AT_ONCE)),
+  toHaveId: reading((locator) => locator.getAttribute("id", AT_ONCE)),
+  toHaveClass: reading(async (locator) => (await locator.getAttribute("class", AT_ONCE)) ?? ""),
+  async toContainClass(locator, wanted) {
+    const got = (await locator.getAttribute("class", AT_ONCE)) ?? "";
+    const has = (/** @type {string} */ name) => got.split(/\s+/).includes(name);
+    return [tidy(wanted).split(" ").every(has), got];
+  },
+  async toHaveAttribute(locator, name, wanted, options) {
+    const got = await locator.getAttribute(name, AT_ONCE);
+    return [typeof wanted === "string" || wanted instanceof RegExp ? fits(got, wanted, options) : got !== null, got];
+  },
+  async toHaveCSS(locator, name, wanted) {
+    const [got = null] = await locator.evaluateAll(
+      "(all, name) => all.map((e) => getComputedStyle(e).getPropertyValue(name))",
+      name,
+    );
+    return [fits(got, wanted), got];
+  },
+  async toHaveCount(locator, wanted) {
+    const got = await locator.count();
+    return [got === wanted, got];
+  },
+  toHaveTitle: reading((page) => page.title()),
+  async toHaveURL(page, wanted, options) {
+    const got = page.url();
+    if (typeof wanted === "function") return [Boolean(wanted(new URL(got))), got];
+    return [fits(got, typeof wanted === "string" ? (URL.parse(wanted, got)?.href ?? wanted) : wanted, options), got];
+  },
+};
+
+/** @param {any} got @param {any} wanted @param {boolean} [part] got may have more properties @returns {boolean} */
+function equal(got, wanted, part) {
+  if (Object(got) !== got || Object(wanted) !== wanted) return Object.is(got, wanted);
+  if (Object.prototype.toString.call(got) !== Object.prototype.toString.call(wanted)) return false;
+  if (got instanceof Date) return equal(Number(got), Number(wanted));
+  if (got instanceof RegExp || got instanceof URL || got instanceof Error) return `${got}` === `${wanted}`;
+  if (got instanceof Map || got instanceof Set) {
+    return got.size === wanted.size && [...got].every((one) => [...wanted].some((other) => equal(one, other)));
+  }
+  if (Array.isArray(got) && got.length !== wanted.length) return false;
+  return Object.keys(part ? wanted : { ...got, ...wanted }).every((key) => equal(got[key], wanted[key], part));
+}
+
+/** @type {Record<string, (got: any, ...args: any[]) => unknown>} */
+export const OF_VALUES = {
+  toBe: Object.is,
+  toEqual: (got, wanted) => equal(got, wanted),
+  toStrictEqual: (got, wanted) => equal(got, wanted),
+  toMatchObject: (got, wanted) => equal(got, wanted, true),
+  toBeTruthy(got) {
+    if (got instanceof Promise) throw invalid("expect was given a promise, which is always truthy", "Await it first.");
+    return got;
+  },
+  toBeFalsy: (got) => !got,
+  toBeNull: (got) => got === null,
+  toBeDefined: (got) => got !== undefined,
+  toBeUndefined: (got) => got === undefined,
+  toBeNaN: Number.isNaN,
+  toBeGreaterThan: (got, limit) => got > limit,
+  toBeGreaterThanOrEqual: (got, limit) => got >= limit,
+  toBeLessThan: (got, limit) => got < limit,
+  toBeLessThanOrEqual: (got, limit) => got <= limit,
+  toBeCloseTo: (got, wanted, digits = 2) => Math.abs(got - wanted) < 10 ** -digits / 2,
+  toContain: (got, wanted) => (typeof got === "string" ? got : [...got]).includes(wanted),
+  toContainEqual: (got, wanted) => [...got].some((one) => equal(one, wanted)),
+  toHaveLength: (got, wanted) => got?.length === wanted,
+  toHaveProperty(got, path, ...wanted) {
+    const found = `${path}`.split(/[.,]/).reduce((value, key) => value?.[key], got);
+    return wanted.length > 0 ? equal(found, wanted[0]) : found !== undefined;
+  },
+  toMatch: (got, wanted) => fits(got, wanted, { part: true }),
+  toBeOK: (response) => response.ok(),
+};

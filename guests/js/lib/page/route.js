@@ -1,0 +1,137 @@
+// page.route. The host's interceptors are rules that decide without the script,
+// so a handler is run ahead of any request, and what it answers becomes the rule.
+
+import { call } from "../../core.js";
+import { invalid } from "./tab.js";
+import { alternativesOf, globOf } from "./url.js";
+
+/** What a rule can depend on, with every value. @type {Record<string, string[]>} */
+const CHOICES = {
+  resourceType: "document stylesheet image media font script xhr fetch eventsource ping other".split(" "),
+  method: "GET POST PUT PATCH DELETE HEAD OPTIONS".split(" "),
+};
+
+/** @param {string} what @param {string} next @returns {never} */
+function refuse(what, next) {
+  throw invalid(`a route's handler runs ahead of the requests, so it cannot ${what}`, next);
+}
+
+/** @param {any} response */
+function mockOf({ status, headers, contentType, json, body, path, response } = {}) {
+  if (path || response) refuse("answer with a file or a real response", "Give body or json.");
+  const type = contentType ?? (json === undefined ? undefined : "application/json");
+  return {
+    action: "mock",
+    status,
+    headers: type ? { ...headers, "content-type": type } : headers,
+    body: json === undefined ? body?.toString() : JSON.stringify(json),
+  };
+}
+
+/** @param {any} changes @param {object | null} unchanged */
+function sendingOf({ headers, url, method, postData } = {}, unchanged) {
+  if (url || method || postData) refuse("change more than a request's headers", "Send your own with fetch.");
+  if (!headers) return unchanged;
+  return { action: "modify", headers: Object.fromEntries(Object.entries(headers).map(([k, v]) => [k, v ?? ""])) };
+}
+
+/**
+ * Runs a handler on a made-up request. It returns the action, or null for none.
+ * @param {Function} handler
+ * @param {Record<string, string | undefined>} facts
+ * @param {Set<string>} asked gets the facts that the handler wanted
+ */
+async function rehearse(handler, facts, asked) {
+  /** @type {object | null | undefined} */
+  let answer;
+  /** @param {(given: any) => object | null} actionOf */
+  const answering = (actionOf) => (/** @type {unknown} */ given) => {
+    answer = actionOf(given);
+    return Promise.resolve();
+  };
+  /** @param {string} name */
+  const fact = (name) => {
+    if (name === "headers" || name === "allHeaders") return {}; // those that continue is given are added
+    if (!Object.hasOwn(CHOICES, name)) {
+      refuse(
+        `read request.${name}()`,
+        "Put the URL's condition in the glob. To watch requests, use page.on('request').",
+      );
+    }
+    asked.add(name);
+    return facts[name] ?? CHOICES[name][0];
+  };
+  const request = new Proxy({}, { get: (_, name) => () => fact(String(name)) });
+  const route = {
+    request: () => request,
+    abort: answering(() => ({ action: "block" })),
+    fulfill: answering(mockOf),
+    continue: answering((changes) => sendingOf(changes, { action: "allow" })),
+    fallback: answering((changes) => sendingOf(changes, null)),
+    fetch: () => refuse("fetch the real response", "Get it with fetch first, and fulfill with that."),
+  };
+  await handler(route, request);
+  if (answer !== undefined) return answer;
+  return refuse("answer later", "Call abort, fulfill, continue or fallback before it returns.");
+}
+
+/** The rules that a handler amounts to. @param {Function} handler */
+async function rulesOf(handler) {
+  /** @type {Set<string>} */
+  const asked = new Set();
+  const valuesOf = (/** @type {string} */ name) => (asked.has(name) ? CHOICES[name] : [undefined]);
+  for (;;) {
+    const known = asked.size;
+    /** @type {Record<string, any>} */
+    const rules = {};
+    const [methods, types] = [valuesOf("method"), valuesOf("resourceType")];
+    for (const method of methods) {
+      for (const resourceType of types) {
+        const action = await rehearse(handler, { method, resourceType }, asked);
+        if (!action) continue;
+        const rule = (rules[JSON.stringify([method, action])] ??= { ...action, method, types: [] });
+        if (resourceType) rule.types.push(resourceType);
+      }
+    }
+    if (asked.size === known) return Object.values(rules);
+  }
+}
+
+/** The rules that a run has added to one session. */
+export class Routes {
+  #session;
+  /** @type {{glob: unknown, handler: Function, id: string}[]} */
+  #added = [];
+
+  /** @param {string | undefined} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /** @param {unknown} glob @param {Function} handler @param {{times?: number}} [options] */
+  async add(glob, handler, options) {
+    const site = new Error();
+    if (glob instanceof RegExp || typeof glob === "function" || options?.times) {
+      throw invalid("route takes a glob, and no times", 'Write one such as "**/*.{png,jpg}", and end it with unroute.');
+    }
+    const patterns = alternativesOf(globOf(glob)).map((one) => one.replace(/\*+/g, "*"));
+    for (const rule of await rulesOf(handler)) {
+      for (const pattern of patterns) {
+        const { id } = await call("intercept_add", { ...rule, pattern, session: this.#session }, undefined, site);
+        this.#added.push({ glob, handler, id });
+      }
+    }
+  }
+
+  /** @param {unknown} glob @param {Function} [handler] */
+  async remove(glob, handler) {
+    const unwanted = this.#added.filter((rule) => rule.glob === glob && rule.handler === (handler ?? rule.handler));
+    this.#added = this.#added.filter((rule) => !unwanted.includes(rule));
+    await Promise.all(unwanted.map(({ id }) => call("intercept_remove", { id, session: this.#session })));
+  }
+
+  async clear() {
+    this.#added = [];
+    await call("intercept_remove", { session: this.#session });
+  }
+}
