@@ -34,6 +34,12 @@ func init() {
 }
 
 func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
+	if event.TargetInfo.Type == "worker" && parent != nil {
+		// Chrome pauses a page's worker whether we attach or not. Its requests pass the page's gate.
+		devtools.Session{Conn: i.Conn, ID: event.SessionID}.Start(proto.RuntimeRunIfWaitingForDebugger{})
+		parent.Start(proto.TargetDetachFromTarget{SessionID: event.SessionID})
+		return
+	}
 	i.mu.Lock()
 	l := i.contexts[event.TargetInfo.BrowserContextID]
 	if i.lasting {
@@ -104,7 +110,7 @@ func (t *target) setUp() []proto.Request {
 		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{},
 		proto.NetworkEnable{MaxPostDataSize: new(maxPostData), MaxTotalBufferSize: new(bodyBuffer), MaxResourceBufferSize: new(bodyBuffer / 2)},
 		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.tools(), WorldName: toolsWorld, RunImmediately: true},
-		autoAttach("iframe"),
+		autoAttach("iframe", "worker"),
 		// Every tab behaves as the one in front does.
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 		proto.PageSetInterceptFileChooserDialog{Enabled: true},
