@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/safety"
 )
 
 const (
@@ -115,11 +117,17 @@ func requested(in *target, e *struct {
 			t.lastNavigation = r
 		}
 	}
+	if r.PostData != "" && !c.policy().IsTestOrigin(r.URL) {
+		r.PostData = safety.MaskFields(r.PostData)
+	}
 	if r.awaited = navigates || t.requests.worthAwaiting(r); r.awaited {
 		t.activity++
 	}
 	t.requests.add(r)
 	t.publishRequest("request", r)
+	if e.LoaderID == "" && r.Type == "script" { // a worker's own, whose end Chrome tells only the worker
+		t.finished(r)
+	}
 }
 
 // masked gives headers their lower-case names, and hides credentials.

@@ -1,0 +1,54 @@
+package safety
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+var (
+	wordBreak = regexp.MustCompile(`([a-z])([A-Z])|[^\pL]+`)
+	// protectedName fits the words of a name that forms give a password, code or card field.
+	protectedName = regexp.MustCompile(`(?i)pass ?(word|wd|phrase|code)|passwort|kennwort|\b(pass|pwd?|senha|contrase[nñ]a|wachtwoord|t?otp|mfa|cv[vc]n?|csc)\b|` +
+		`\bpin\b *$|\b(one ?time|verification|authenticat(ion|or)|security|sms|two ?factor|recovery|backup) ?(code|token)\b|\b(card|cc) ?(number|num|no)\b`)
+
+	// Every string matches, so that the search never starts inside one.
+	jsonMember    = regexp.MustCompile(`("(?:[^"\\]|\\.)*")(\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+))?`)
+	multipartPart = regexp.MustCompile(`(?s)\bname=("[^"]*")([^\r]*(?:\r\n[^\r]+)*\r\n\r\n(.*?))\r\n--`)
+)
+
+// MaskFields hides the values of password, code and card fields in a request's
+// body, at every permission level. It goes by their names, in a URL-encoded or
+// multipart form or in JSON, and leaves all else as it is.
+func MaskFields(body string) string {
+	switch start := strings.TrimSpace(body); {
+	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
+		return maskValues(body, jsonMember, `"`+Masked+`"`)
+	case strings.HasPrefix(start, "--"):
+		return maskValues(body, multipartPart, Masked)
+	}
+	return mapParts(body, "&", func(pair string) string {
+		name, value, _ := strings.Cut(pair, "=")
+		if plain, err := url.QueryUnescape(name); value != "" && err == nil && isProtectedName(plain) {
+			return name + "=" + Masked
+		}
+		return pair
+	})
+}
+
+// maskValues takes a pattern whose first group is a name, and whose third is its value.
+func maskValues(body string, field *regexp.Regexp, mask string) string {
+	var masked strings.Builder
+	done := 0
+	for _, at := range field.FindAllStringSubmatchIndex(body, -1) {
+		if start, end := at[6], at[7]; start < end && isProtectedName(body[at[2]:at[3]]) {
+			masked.WriteString(body[done:start] + mask)
+			done = end
+		}
+	}
+	return masked.String() + body[done:]
+}
+
+func isProtectedName(name string) bool {
+	return protectedName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2"))
+}
