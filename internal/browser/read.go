@@ -21,6 +21,7 @@ func (t Tab) Markup(ctx context.Context, target Target, visibleOnly bool) (marku
 		}
 		return p.call(ctx, "html", args{"visible": visibleOnly}, &markup)
 	})
+	markup.HTML = t.context.redact(markup.HTML) // before a selector can test it, a letter at a time
 	return markup, err
 }
 

@@ -46,7 +46,9 @@ func (t Tab) Changes(ctx context.Context) (Snapshot, error) {
 
 func (t Tab) snapshot(ctx context.Context, target Target) (snapshot Snapshot, before seen, err error) {
 	err = t.at(ctx, target, func(p *place) error {
-		if snapshot, err = p.outline(ctx); err == nil && len(target.Steps) == 0 {
+		snapshot, err = p.outline(ctx)
+		snapshot.Text = t.context.redact(snapshot.Text) // before a search can test it, a letter at a time
+		if err == nil && len(target.Steps) == 0 {
 			t.context.change(func() { before, t.seen = t.seen, seen{p.doc, snapshot.Text} })
 		}
 		return err
