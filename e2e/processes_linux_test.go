@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,31 +18,42 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
-// chromes returns the live processes whose Chrome profile is inside the home, and those profiles.
-func (h *home) chromes() (count int, profiles map[string]bool) {
-	profiles = map[string]bool{}
-	lines, err := filepath.Glob("/proc/[0-9]*/cmdline")
+// chromes returns the command line of each live process in the group of a Chrome whose profile is inside the home.
+func (h *home) chromes() map[int]string {
+	lines, groups, ours := map[int]string{}, map[int]int{}, map[int]bool{}
+	files, err := filepath.Glob("/proc/[0-9]*/cmdline")
 	must(h.t, err)
-	for _, file := range lines {
-		line, _ := os.ReadFile(file) // the process may have ended
-		for word := range strings.FieldsSeq(string(bytes.ReplaceAll(line, []byte{0}, []byte{' '}))) {
-			if profile, ok := strings.CutPrefix(word, "--user-data-dir="); ok && strings.HasPrefix(profile, h.Dir) {
-				count, profiles[profile] = count+1, true
-			}
+	for _, file := range files {
+		id, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+		line, _ := os.ReadFile(file) // empty if the process has ended
+		if group, err := syscall.Getpgid(id); err == nil && len(line) > 0 {
+			lines[id], groups[id] = string(line), group
+			ours[group] = ours[group] || bytes.Contains(line, []byte("--user-data-dir="+h.Dir+"/"))
 		}
 	}
-	return count, profiles
+	maps.DeleteFunc(lines, func(id int, _ string) bool { return !ours[groups[id]] })
+	return lines
+}
+
+func anyAlive(processes map[int]string) bool {
+	for id, was := range processes {
+		if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id)); string(line) == was {
+			return true
+		}
+	}
+	return false
 }
 
 func TestNoChromeOutlivesTheServer(t *testing.T) {
+	t.Parallel()
 	s := serve(t, pages{"/": "<h1>Open</h1>"})
 	for name, signal := range map[string]os.Signal{"stdin closes": nil, "SIGTERM": syscall.SIGTERM, "SIGKILL": syscall.SIGKILL} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t).profile("{extends: local}")
 			a := h.mcp()
 			a.ok("browser_navigate", args{"url": s.URL})
-			count, profiles := h.chromes()
-			if count == 0 {
+			chromes := h.chromes()
+			if len(chromes) == 0 {
 				t.Fatal("found no Chrome to begin with")
 			}
 			if signal == nil {
@@ -51,20 +64,19 @@ func TestNoChromeOutlivesTheServer(t *testing.T) {
 			if err := a.Server.Wait(); signal != syscall.SIGKILL {
 				must(t, err)
 			}
-			eventually(t, "no Chrome is left", func() bool { count, _ := h.chromes(); return count == 0 })
+			eventually(t, "no Chrome is left", func() bool { return !anyAlive(chromes) })
 			if signal == syscall.SIGKILL {
-				h.script(`await page.goto("` + s.URL + `")`).ok()
+				h.script("return 1").ok()
 			}
-			for profile := range profiles {
-				if _, err := os.Stat(profile); err == nil {
-					t.Errorf("the profile %s is left", profile)
-				}
+			if left, _ := os.ReadDir(h.Tmp); len(left) > 0 {
+				t.Errorf("the temporary folder still holds %v", left)
 			}
 		})
 	}
 }
 
 func TestServersAndSessionsWorkSideBySide(t *testing.T) {
+	t.Parallel()
 	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		if name := r.FormValue("name"); name != "" {
@@ -116,6 +128,38 @@ func TestSlowCallsKeepNobodyWaiting(t *testing.T) {
 	cancel := mcp.Notification{Method: "notifications/cancelled", Params: mcp.NotificationParams{AdditionalFields: args{"requestId": "slow0"}}}
 	must(t, a.GetTransport().SendNotification(t.Context(), mcp.JSONRPCNotification{JSONRPC: "2.0", Notification: cancel}))
 	eventually(t, "the cancelled run has ended", liveRuns(9))
+
+	must(t, a.Server.Stdin.Close())
+	must(t, a.Server.Wait())
+	abandon()
+	calls.Wait()
+}
+
+func TestSlowPagesKeepNobodyWaiting(t *testing.T) {
+	t.Parallel()
+	slow := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	quick := serve(t, pages{"/": "<h1>Quick</h1>"})
+	a := newHome(t).profile("{extends: local, limits: {sessions: 11}}").mcp()
+	ctx, abandon := context.WithCancel(t.Context())
+	var calls sync.WaitGroup
+	for i := range 10 {
+		calls.Go(func() {
+			_, _ = a.GetTransport().SendRequest(ctx, transport.JSONRPCRequest{
+				JSONRPC: "2.0", ID: mcp.NewRequestId(fmt.Sprint("slow", i)), Method: "tools/call",
+				Params: args{"name": "browser_navigate", "arguments": args{"url": slow.URL, "session": fmt.Sprint(i), "timeout_ms": 600_000}},
+			})
+		})
+	}
+	eventually(t, "ten pages are loading", func() bool { return len(slow.Requests()) == 10 })
+	must(t, a.Ping(t.Context()))
+	wantIn(t, a.ok("browser_navigate", args{"url": quick.URL}), "Quick")
+
+	cancel := mcp.Notification{Method: "notifications/cancelled", Params: mcp.NotificationParams{AdditionalFields: args{"requestId": "slow0"}}}
+	must(t, a.GetTransport().SendNotification(t.Context(), mcp.JSONRPCNotification{JSONRPC: "2.0", Notification: cancel}))
+	eventually(t, "the cancelled call has let go", func() bool {
+		return strings.Contains(a.call("browser_snapshot", args{"session": "0"}).Text, "about:blank")
+	})
+	wantIn(t, a.ok("browser_navigate", args{"url": quick.URL, "session": "0"}), "Quick")
 
 	must(t, a.Server.Stdin.Close())
 	must(t, a.Server.Wait())

@@ -202,7 +202,9 @@ func TestRefreshedCookiesAreWrittenBack(t *testing.T) {
 	wantIn(t, h.script(byFetch).ok(), "member: true")
 	var runs sync.WaitGroup
 	for i, code := range []string{byFetch, byChrome, byFetch} {
-		runs.Go(func() { wantIn(t, a.call("run_code", args{"code": code, "session": fmt.Sprint(i)}).Text, "member: true") })
+		runs.Go(func() {
+			wantIn(t, a.call("run_code", args{"code": code, "session": fmt.Sprint(i)}).Text, "member: true")
+		})
 	}
 	runs.Wait()
 	wantIn(t, a.ok("run_code", args{"code": byChrome, "session": "lasting"}), "member: true", "theme: dark")

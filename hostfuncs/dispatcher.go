@@ -55,7 +55,7 @@ type Dispatcher struct {
 func NewDispatcher(profile *configs.Profile, parts Parts) *Dispatcher {
 	d := &Dispatcher{Parts: parts, runs: newRunTable(), patience: 45 * time.Second, meters: newMeters(), started: time.Now()}
 	d.profile.Store(profile)
-	d.Sessions.Refused = d.auditConnection
+	d.Sessions.Refused, d.Sessions.Idle = d.auditConnection, d.Chrome.Warm
 	return d
 }
 

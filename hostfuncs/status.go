@@ -40,10 +40,11 @@ func init() {
 	})
 	declareFigures("query_engine", func(d *Dispatcher) Figures { return d.queryRuns.figures() })
 	declareFigures("browser_pool", func(d *Dispatcher) Figures {
-		live, launched := d.Chrome.Processes()
+		chromes := d.Chrome.Census()
 		return Figures{
 			"sessions": float64(d.Sessions.Len()), "max_sessions": float64(d.CurrentProfile().Sessions),
-			"chrome_processes": float64(live), "chrome_starts_total": float64(launched),
+			"spares":           float64(chromes.WithSpare),
+			"chrome_processes": float64(chromes.Live), "chrome_starts_total": float64(chromes.Started), "chrome_hangs_total": float64(chromes.Hung),
 		}
 	})
 }

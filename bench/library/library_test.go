@@ -20,6 +20,7 @@ import (
 	"glovebox/configs"
 	"glovebox/guests"
 	"glovebox/hostfuncs"
+	"glovebox/internal/browser"
 	"glovebox/internal/jobs"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
@@ -55,7 +56,8 @@ func open(b *testing.B, home, url string) *hostfuncs.Dispatcher {
 	profile, db := must(configs.Load(configs.Options{Profile: "local"})), store.New(home, url)
 	audit := safety.NewAudit(filepath.Join(home, "audit"), func(err error) { b.Error(err) })
 	d := hostfuncs.NewDispatcher(profile, hostfuncs.Parts{
-		DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner(), Sessions: session.NewPool(profile),
+		Chrome: new(browser.Chrome),
+		DB:     db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner(), Sessions: session.NewPool(profile),
 	})
 	b.Cleanup(func() {
 		d.Queue.Close(0)

@@ -56,6 +56,7 @@ func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.P
 		Sessions: session.NewPool(profile),
 		Chrome:   new(browser.Chrome),
 	}
+	parts.Chrome.Sweep()
 	dispatcher = hostfuncs.NewDispatcher(profile, parts)
 	return dispatcher, func() {
 		dispatcher.Close()

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"glovebox/internal/browser/chrome"
@@ -22,9 +23,13 @@ type Chrome struct {
 	mu       sync.Mutex
 	running  map[string]*instance
 	launches int
+	hung     atomic.Int64
 	closed   bool
 	chores   sync.WaitGroup
 }
+
+// Sweep deletes, in the background, the temporary profiles that killed servers left.
+func (c *Chrome) Sweep() { c.chores.Go(chrome.Sweep) }
 
 // take returns a live process, which the caller must give back.
 func (c *Chrome) take(options chrome.Options) (*instance, error) {
@@ -46,10 +51,15 @@ func (c *Chrome) take(options chrome.Options) (*instance, error) {
 		}
 		if c.launches++; c.launches == 1 {
 			c.running = map[string]*instance{}
-			c.chores.Go(chrome.Sweep)
 		}
 		c.running[key] = i
 		c.chores.Go(i.mourn)
+		c.chores.Go(i.keepSpare)
+		c.chores.Go(func() {
+			if i.checkHealth(hungAfter) {
+				c.hung.Add(1)
+			}
+		})
 	}
 	i.users++
 	return i, nil
@@ -88,16 +98,26 @@ func (c *Chrome) giveBack(i *instance) {
 	})
 }
 
-// Processes counts the live processes, and all that were ever started.
-func (c *Chrome) Processes() (live, launched int) {
+// Census counts processes.
+type Census struct {
+	Live, WithSpare int
+	Started, Hung   int // ever
+}
+
+// Census counts the processes now.
+func (c *Chrome) Census() Census {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	census := Census{Started: c.launches, Hung: int(c.hung.Load())}
 	for _, i := range c.running {
-		if i.Life.Err() == nil {
-			live++
+		if i.Life.Err() != nil {
+			continue
+		}
+		if census.Live++; i.spareReady.Load() {
+			census.WithSpare++
 		}
 	}
-	return live, c.launches
+	return census
 }
 
 // Close ends every process and deletes its temporary profile.

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
-
 	"glovebox/internal/intercept"
 	"glovebox/safety"
 	"glovebox/safety/egress"
@@ -141,9 +139,6 @@ func (c *Context) Close() {
 		l = c.unlink(errClosed)
 	})
 	if l != nil {
-		if !l.lasting {
-			l.Start(proto.TargetDisposeBrowserContext{BrowserContextID: l.id})
-		}
 		l.release()
 	}
 }

@@ -25,9 +25,14 @@ type instance struct {
 	process  *chrome.Process
 	end      context.CancelCauseFunc
 	lasting  bool // its one context is the profile's own
+	headed   bool
 	settings page.Settings
 	tools    func() string
 	builtins atomic.Pointer[map[string]bool] // the globals that every world has
+
+	spare       chan *link
+	spareWanted chan struct{}
+	spareReady  atomic.Bool
 
 	users int // guarded by Chrome.mu, as is idle
 	idle  *time.Timer
@@ -46,7 +51,8 @@ func launch(options chrome.Options) (*instance, error) {
 		return nil, err
 	}
 	i := &instance{
-		process: process, lasting: options.UserDataDir != "",
+		process: process, lasting: options.UserDataDir != "", headed: options.Headed,
+		spare: make(chan *link), spareWanted: make(chan struct{}, 1),
 		settings: page.Settings{ProtectedQuestion: rand.Text(), Attended: options.Headed},
 		contexts: map[proto.BrowserBrowserContextID]*link{}, targets: map[proto.TargetSessionID]*target{},
 	}
@@ -84,10 +90,11 @@ func (i *instance) mourn() {
 	i.process.Close()
 }
 
+// links lists those that belong to a context.
 func (i *instance) links() []*link {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return slices.Collect(maps.Values(i.contexts))
+	return slices.DeleteFunc(slices.Collect(maps.Values(i.contexts)), func(l *link) bool { return l.context == nil })
 }
 
 // handlers holds what to do for each event of a target, and browserHandlers for

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -24,13 +25,14 @@ var errClosed = fault.New(fault.Cancelled, "the session was closed").Try("Naviga
 // link is a context's life in one process. A lost Chrome is replaced under a new link.
 type link struct {
 	*instance
-	context   *Context
+	context   *Context                      // nil while it is a spare
 	id        proto.BrowserBrowserContextID // empty for a lasting profile
 	proxy     *egress.Proxy
 	downloads string            // the folder of unfinished downloads
 	started   *devtools.Pending // that Chrome is to use it
 	origins   map[string]bool   // that may have storage; guarded by the context's lock
 
+	blank         atomic.Pointer[proto.TargetAttachedToTarget] // the page that it had as a spare
 	openingErrand sync.Mutex
 	parked        map[proto.TargetSessionID]*proto.TargetAttachedToTarget // guarded by the instance's lock
 }
@@ -47,9 +49,8 @@ func (c *Context) connect(ctx context.Context) (*link, error) {
 	if locked(c, func() bool { return c.closed }) {
 		return nil, errClosed
 	}
-	l := &link{context: c, origins: map[string]bool{}}
-	if err := l.open(ctx); err != nil {
-		l.release()
+	l, err := c.newLink(ctx)
+	if err != nil {
 		return nil, err
 	}
 	c.change(func() { c.link = l })
@@ -88,25 +89,42 @@ func (c *Context) liveLink() *link {
 	return l
 }
 
-func (l *link) open(ctx context.Context) (err error) {
-	c := l.context
-	if l.proxy, err = egress.NewProxy(c.config.Dialer, c.connectionFailed); err != nil {
-		return err
+// newLink takes the spare, or makes a link.
+func (c *Context) newLink(ctx context.Context) (l *link, err error) {
+	l = new(link)
+	if l.proxy, err = egress.ListenProxy(); err != nil {
+		return nil, err
 	}
 	options := chrome.Options{Headed: c.config.Headed, UserDataDir: c.config.UserDataDir, CAs: c.policy().ExtraCAs()}
 	if options.UserDataDir != "" {
 		options.Proxy = l.proxy.URL()
 	}
 	if l.instance, err = c.chrome.take(options); err != nil {
-		return err
+		_ = l.proxy.Close()
+		return nil, err
+	}
+	spare := l.takeSpare()
+	if spare != nil {
+		_ = l.proxy.Close()
+		l = spare
+	}
+	l.mu.Lock()
+	l.context, l.origins = c, map[string]bool{}
+	l.mu.Unlock()
+	l.proxy.Serve(c.config.Dialer, c.connectionFailed)
+	if spare != nil {
+		return l, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err = l.create(ctx); errors.Is(err, devtools.ErrClosed) || errors.Is(err, errLost) || errors.Is(err, context.DeadlineExceeded) {
-		return fault.New(fault.BrowserLost, "Chrome did not start: %s", l.process.LastWords()).
+		err = fault.New(fault.BrowserLost, "Chrome did not start: %s", l.process.LastWords()).
 			Try("Run `glovebox doctor`, or name another browser in GLOVEBOX_CHROME.")
 	}
-	return err
+	if err != nil {
+		l.release()
+	}
+	return l, err
 }
 
 func (l *link) create(ctx context.Context) (err error) {
@@ -133,18 +151,23 @@ func (l *link) create(ctx context.Context) (err error) {
 	return nil
 }
 
+// release drops the link's cookies and storage, and gives its process back.
 func (l *link) release() {
+	l.dismantle()
+	l.context.chrome.giveBack(l.instance)
+}
+
+func (l *link) dismantle() {
+	if l.id != "" {
+		l.Start(proto.TargetDisposeBrowserContext{BrowserContextID: l.id})
+	}
 	if l.proxy != nil {
 		_ = l.proxy.Close()
-	}
-	if l.instance == nil {
-		return
 	}
 	l.mu.Lock()
 	delete(l.contexts, l.id)
 	l.mu.Unlock()
 	_ = os.RemoveAll(l.downloads)
-	l.context.chrome.giveBack(l.instance)
 }
 
 // unlink ends the tabs with cause, and returns the link to release. It needs the lock.

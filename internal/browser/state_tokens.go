@@ -11,7 +11,7 @@ const maxTokens = 200
 
 var (
 	tokenName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)token|auth($|[^o])|sess|sid$|jwt|secret|credential`)
+		return regexp.MustCompile(`(?i)token|auth($|[^o]|oriz)|sess|sid$|jwt|secret|credential`)
 	})
 	tokenShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Bearer )?([\w.~+/=%|-]{16,})$`) })
 )

@@ -130,13 +130,13 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fault.New(fault.Timeout, "Chrome opened no tab within %v", startTimeout).Try("Run `glovebox doctor`."))
 	defer cancel()
-	var created proto.TargetCreateTargetResult
-	if err := l.Call(ctx, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: l.id}, &created); err != nil {
-		return Tab{}, asLost(err)
+	created, err := l.newPage(ctx)
+	if err != nil {
+		return Tab{}, err
 	}
 	var t *tab
 	c.await(ctx, startTimeout, func() bool {
-		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.target.id == created.TargetID }); i >= 0 {
+		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.target.id == created }); i >= 0 {
 			t = c.tabs[i]
 		}
 		return t != nil || c.link != l || len(c.tabs) >= maxTabs

@@ -48,8 +48,9 @@ func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) 
 	if l != nil && l.parked != nil && event.TargetInfo.Type == "page" {
 		l.parked[event.SessionID], l = event, nil
 	}
+	owned := l != nil && l.context != nil
 	i.mu.Unlock()
-	if l != nil { // any other stays paused, and has no way out
+	if owned { // any other stays paused, and has no way out
 		l.guard(parent, event, false)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 const (
 	idleExpiry    = 30 * time.Minute
+	lull          = 200 * time.Millisecond // without a call, after which no burst of them is under way
 	maxNameLength = 100
 	maxExpired    = 1000 // expired sessions whose owners have yet to be told
 )
@@ -22,12 +23,16 @@ type Pool struct {
 	// Refused, if set before the first use, hears of each connection that a
 	// session's dialer refuses.
 	Refused func(client, session, hostport string, err error)
+	// Idle, if set before the first use, hears when no session has been in use for a moment.
+	Idle func()
 
 	mu       sync.Mutex
 	profile  *configs.Profile
 	sessions map[key]*Session
 	expired  map[key]bool
 	closed   bool
+	users    int // of all sessions
+	quiet    *time.Timer
 }
 
 // Hold is a run's claim to have a session to itself.
@@ -63,6 +68,9 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	}
 	s.hold = hold
 	s.users++
+	if p.users++; p.quiet != nil {
+		p.quiet.Stop()
+	}
 	return s, func() { p.release(s, hold) }, nil
 }
 
@@ -101,10 +109,12 @@ func (p *Pool) findOrMake(key key) (*Session, error) {
 func (p *Pool) release(s *Session, hold *Hold) {
 	if hold != nil && hold.Temporary {
 		p.End(s)
-		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.users--; p.users == 0 && p.Idle != nil {
+		p.quiet = time.AfterFunc(lull, p.Idle)
+	}
 	if p.sessions[s.key] != s {
 		return
 	}

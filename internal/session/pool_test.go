@@ -107,3 +107,23 @@ func TestAnIdleSessionExpiresAndSaysSoOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestIdleIsHeardOnlyInALull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, heard := newTestPool(t), make(chan bool, 10)
+		pool.Idle = func() { heard <- true }
+		_, first := acquire(t, pool, "a", Default, nil)
+		first()
+		time.Sleep(lull / 2)
+		_, long := acquire(t, pool, "a", "long", &Hold{Temporary: true})
+		_, short := acquire(t, pool, "a", Default, nil)
+		short()
+		if time.Sleep(10 * lull); len(heard) != 0 {
+			t.Error("heard while a session was in use")
+		}
+		long()
+		if time.Sleep(10 * lull); len(heard) != 1 {
+			t.Errorf("heard %d times, want once", len(heard))
+		}
+	})
+}

@@ -30,15 +30,28 @@ type Proxy struct {
 // nil, is told of each refusal and dial error before the browser is; it is
 // called concurrently.
 func NewProxy(dialer *Dialer, failed func(hostPort string, err error)) (*Proxy, error) {
+	p, err := ListenProxy()
+	if err == nil {
+		p.Serve(dialer, failed)
+	}
+	return p, err
+}
+
+// ListenProxy returns a proxy that has its address, and answers nothing until Serve.
+func ListenProxy() (*Proxy, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
 	address, _ := listener.Addr().(*net.TCPAddr)
+	return &Proxy{listener: listener, release: Reserve(address.Port), stop: func() {}}, nil
+}
+
+// Serve starts a listening proxy, once. Its arguments are NewProxy's.
+func (p *Proxy) Serve(dialer *Dialer, failed func(hostPort string, err error)) {
 	ctx, stop := context.WithCancel(context.Background())
-	p := &Proxy{dialer: dialer, failed: failed, listener: listener, release: Reserve(address.Port), stop: stop}
+	p.dialer, p.failed, p.stop = dialer, failed, stop
 	p.serving.Go(func() { p.accept(ctx) })
-	return p, nil
 }
 
 // URL is the proxy's address as Chrome takes it.

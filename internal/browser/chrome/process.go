@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"glovebox/runtime/fault"
 )
 
@@ -23,7 +25,7 @@ type Process struct {
 	replies  *os.File
 	reader   *bufio.Reader
 	exited   chan struct{}
-	lasting  bool
+	lasting  *flock.Flock // our claim on a lasting profile
 	closing  sync.Once
 }
 
@@ -37,13 +39,19 @@ func Start(o Options) (*Process, error) {
 		return nil, fault.New(fault.BrowserLost, "a visible window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set").
 			Try("Run this on a desktop, forward one with `ssh -X`, or leave out --headed.")
 	}
-	p := &Process{exited: make(chan struct{}), lasting: o.UserDataDir != ""}
+	p := &Process{exited: make(chan struct{})}
+	if o.UserDataDir != "" {
+		if p.lasting, err = claim(o.UserDataDir); err != nil {
+			return nil, err
+		}
+	}
 	if p.scratch, err = newScratch(); err == nil {
 		if err = p.start(path, o); err != nil {
 			p.scratch.remove()
 		}
 	}
 	if err != nil {
+		p.unclaim()
 		return nil, fault.New(fault.BrowserLost, "starting %s failed: %v", path, err).Try("Run `glovebox doctor`.")
 	}
 	return p, nil
@@ -119,7 +127,7 @@ func (p *Process) LastWords() string {
 func (p *Process) Close() {
 	p.closing.Do(func() {
 		_ = p.commands.Close() // Chrome takes this as the order to quit
-		if p.lasting {
+		if p.lasting != nil {
 			select { // let it write its cookies out
 			case <-p.exited:
 			case <-time.After(5 * time.Second):
@@ -129,5 +137,12 @@ func (p *Process) Close() {
 		<-p.exited
 		_ = p.replies.Close()
 		p.scratch.remove()
+		p.unclaim()
 	})
+}
+
+func (p *Process) unclaim() {
+	if p.lasting != nil {
+		_ = p.lasting.Close()
+	}
 }

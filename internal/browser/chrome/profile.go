@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"glovebox/runtime/fault"
 )
 
 const scratchPrefix = "glovebox-chrome-"
@@ -60,6 +62,22 @@ func Sweep() {
 			s.remove()
 		}
 	}
+}
+
+// claim keeps a lasting profile to one process. A second Chrome would hand its work to the first.
+func claim(profile string) (*flock.Flock, error) {
+	lock, free := flock.New(filepath.Join(profile, "glovebox.lock")), false
+	err := os.MkdirAll(profile, 0o700)
+	if err == nil {
+		free, err = lock.TryLock()
+	}
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "browser.user_data_dir cannot be used: %v", err).Try("The operator must name a folder that can be written to.")
+	} else if !free {
+		return nil, fault.New(fault.Busy, "another Glovebox process has the lasting profile in browser.user_data_dir").
+			Try("End its session or stop it. For work in parallel, use a saved sign-in in place of a lasting profile.")
+	}
+	return lock, nil
 }
 
 // writePreferences sets what no flag can, and keeps the rest of a lasting profile's file.
