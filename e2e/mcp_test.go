@@ -64,7 +64,7 @@ func TestToolSets(t *testing.T) {
 			t.Errorf("%s has an array without items: %s", tool.Name, schema)
 		}
 	}
-	if !readsOnly["help"] || !readsOnly["browser_snapshot"] || readsOnly["run_code"] || readsOnly["call_tool"] || readsOnly["browser_click"] {
+	if !readsOnly["help"] || !readsOnly["browser_snapshot"] || readsOnly["run_code"] || readsOnly["call_tool"] || readsOnly["browser_click"] || readsOnly["browser_close"] {
 		t.Errorf("readOnlyHint: %v", readsOnly)
 	}
 }
@@ -156,6 +156,8 @@ func TestResources(t *testing.T) {
 	s := serve(t, pages{"/tea": "<title>Tea list</title><h1>Oolong</h1>"})
 	a := newHome(t).profile("{extends: local}").mcp()
 	a.ok("browser_navigate", args{"url": s.URL + "/tea", "session": "work"})
+	_, err := a.ReadResource(t.Context(), mcp.ReadResourceRequest{Params: mcp.ReadResourceParams{URI: "page://wrok/url"}})
+	wantIn(t, fmt.Sprint(err), "not_found", "wrok")
 	for uri, want := range map[string]string{
 		"page://work/content":    "# Oolong",
 		"page://work/title":      "Tea list",

@@ -17,7 +17,7 @@ func init() {
 		Name:        "browser_tabs",
 		Description: "List, open, select or close tabs. match is an id or a URL part.",
 		Details:     "`open` and `select` make the tab the current one and return its snapshot. `close` without `match` closes the current one.",
-		Listing:     Core, Guests: true, PageText: true,
+		Listing:     Core, Guests: true, PageText: true, Acts: true,
 	}, tabs)
 	declare(Operation{
 		Name:        "browser_open",
@@ -33,7 +33,7 @@ func init() {
 	declare(Operation{
 		Name:        "browser_close",
 		Description: "End the session: its tabs, cookies and storage.",
-		Listing:     Core, Guests: true,
+		Listing:     Core, Guests: true, Acts: true,
 	}, closeSession)
 	declare(Operation{
 		Name:        "browser_sessions",

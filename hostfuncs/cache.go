@@ -38,7 +38,11 @@ func init() {
 		Prompt:      true,
 	}, cacheClear)
 	declareFigures("cache", func(d *Dispatcher) Figures {
-		return Figures{"hits_total": float64(d.cacheUse.hits.Load()), "misses_total": float64(d.cacheUse.misses.Load())}
+		entries, bytes := d.Sessions.CacheSize()
+		return Figures{
+			"entries": float64(entries), "bytes": float64(bytes),
+			"hits_total": float64(d.cacheUse.hits.Load()), "misses_total": float64(d.cacheUse.misses.Load()),
+		}
 	})
 }
 

@@ -5,10 +5,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"glovebox/internal/session"
+	"glovebox/runtime/fault"
 )
 
 // pageResources are views of a session's current tab. Each is an operation, so
@@ -51,6 +55,10 @@ func (s *Server) readPage(operation string, args map[string]any, mime string) se
 		caller, uri := callerOf(ctx), request.Params.URI
 		if names, _ := request.Params.Arguments["session"].([]string); len(names) > 0 {
 			caller.DefaultSession = names[0]
+		}
+		// Looking must not make a session, which takes a place in the pool and starts Chrome.
+		if !slices.ContainsFunc(s.dispatcher.Sessions.List(caller.Client), func(live session.Summary) bool { return live.Name == caller.DefaultSession }) {
+			return nil, fault.New(fault.NotFound, "there is no session named %.100q", caller.DefaultSession).Try("Open a page in it with browser_navigate.")
 		}
 		raw, err := json.Marshal(args)
 		if err != nil {

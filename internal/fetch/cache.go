@@ -84,6 +84,13 @@ func (c *Cache) Clear(pattern string) (removed int) {
 	return removed
 }
 
+// Size counts the entries that are held, and their bytes.
+func (c *Cache) Size() (entries, bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lru().Len(), c.size
+}
+
 // Keys lists the live entries, oldest first.
 func (c *Cache) Keys() []string {
 	c.mu.Lock()

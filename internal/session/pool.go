@@ -227,6 +227,17 @@ func (p *Pool) All() []Summary {
 	return summaries
 }
 
+// CacheSize adds up the caches of all sessions.
+func (p *Pool) CacheSize() (entries, bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.sessions {
+		count, size := s.HTTP.Cache.Size()
+		entries, bytes = entries+count, bytes+size
+	}
+	return entries, bytes
+}
+
 // Len counts the live sessions of all clients.
 func (p *Pool) Len() int {
 	p.mu.Lock()
