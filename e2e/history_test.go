@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -99,8 +98,8 @@ func TestALongReportFitsAReplyAndExportsWhole(t *testing.T) {
 			report
 			Details string `json:"details_artifact"`
 		}](t, text)
-		if got.RowCount != 5000 || len(got.Rows) == 0 || a.ok("get_run_report", run) != strings.Replace(text, `,"path":`+fmt.Sprintf("%q", filepath.Join(h.Dir, "out", got.Artifact)), "", 1) {
-			t.Errorf("got %d rows of %d, want some of 5000, and the same again", len(got.Rows), got.RowCount)
+		if got.RowCount != 5000 || len(got.Rows) == 0 || decode[report](t, a.ok("get_run_report", run)).Artifact != got.Artifact {
+			t.Errorf("got %d rows of %d, want some of 5000, and one artifact for all", len(got.Rows), got.RowCount)
 		}
 		wantIn(t, text, `"key 199"`)
 		wantIn(t, a.ok("read_artifact", args{"name": got.Details}), `"key 0"`)
@@ -222,5 +221,29 @@ func TestProcessesShareAFreshDatabase(t *testing.T) {
 		if got := decode[[]summary](t, h.run("runs", "--status", "completed", "--format", "json").ok()); len(got) != 6 {
 			t.Errorf("got %d runs, want 6", len(got))
 		}
+	})
+}
+
+func TestAFailedRunKeepsItsPageAndReplaysWithoutChrome(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *home) {
+		forbidden := serveOn(t, "127.0.0.2", pages{})
+		s := serve(t, pages{"/": `<img src="` + forbidden.URL + `/pixel"><button onclick="this.textContent = 'Sold out'">Buy</button>`})
+		a := h.mcp("--allow-private", s.Host)
+		run := a.start(args{"input": s.URL, "code": `const tab = await browser.open(input); await tab.click("text=Buy");
+			emit(await tab.textContent("button")); await tab.click("text=Pay", {timeout: 50})`})
+		failed := decode[struct {
+			Failure struct{ Snapshot, Screenshot string }
+		}](t, a.await(run, "failed")).Failure
+		wantIn(t, failed.Snapshot, s.URL, `button "Sold out"`)
+		wantIn(t, a.ok("get_run_report", run), `"operation":"browser_click"`, `"refusals":[{`, forbidden.Host)
+		wantIn(t, a.ok("read_artifact", args{"name": failed.Screenshot}), "base64:/9j/")
+		if shown := a.call("get_run_report", args{"run_id": run["run_id"], "screenshot": true}); shown.Image == nil || shown.Image.MIMEType != "image/jpeg" {
+			t.Errorf("got %+v, want a picture", shown)
+		}
+
+		h.Env = append(h.Env, "GLOVEBOX_CHROME="+h.Dir+"/absent")
+		replayed := h.run("replay", run["run_id"].(string))
+		wantJSON(t, replayed.Stdout, `["Sold out"]`)
+		wantIn(t, replayed.Stderr, "the same result, the same rows, the same fuel", "Pay")
 	})
 }

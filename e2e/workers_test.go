@@ -134,3 +134,31 @@ func TestAStoppedWorkerHandsBackOnlyWhatIsRepeatable(t *testing.T) {
 		wantIn(t, a.await(args{"run_id": retry}, "completed"), `"result":"second"`)
 	})
 }
+
+func TestRunsThatShareASignInTakeTurns(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *home) {
+		const profile = `{extends: local, allow_states: [club]}`
+		c, url := serveClub(t), strings.TrimPrefix(h.Env[len(h.Env)-1], "GLOVEBOX_DATABASE_URL=")
+		h.Env = append(h.Env, "GLOVEBOX_SIGN_IN_KEY="+strings.Repeat("k", 32))
+		c.saveAs(h.profile(profile), "club")
+		for range 2 {
+			machine := h
+			if url != "" {
+				machine = homeOn(t, url).profile(profile)
+				machine.Env = append(machine.Env, h.Env[len(h.Env)-1])
+			}
+			machine.worker("--profile", "test")
+		}
+		// Each run spends the cookie, so one that overlapped another would be shut out.
+		h.save("refresh", `export const meta = {state: "club"};
+			export default async () => { const page = await (await fetch("`+c.URL+`/refresh", {credentials: "include"})).text(); await new Promise((done) => setTimeout(done, 60)); return page }`)
+		var runs []args
+		for range 6 {
+			runs = append(runs, args{"run_id": decode[summary](t, h.run("scripts", "start", "refresh").ok()).RunID})
+		}
+		a := h.mcp()
+		for _, run := range runs {
+			wantIn(t, a.await(run, "completed"), "member: true")
+		}
+	})
+}

@@ -35,22 +35,16 @@ func (c *Call) account(op *Operation, result any, err error) {
 	if c.subject != nil && json.Unmarshal(c.subject, &target) != nil {
 		target = string(c.subject) // a locator chain
 	}
-	var picture []byte
-	if image, ok := result.(imageResult); ok && err == nil {
-		picture, _ = image.Image()
-	}
-	c.record(op.Name, target, picture, err)
+	c.Record(op.Name, target, err)
 }
 
 // Record audits something that a call did beyond what its arguments name, such
 // as one page of a crawl. It may be used from any goroutine.
-func (c *Call) Record(action, target string, err error) { c.record(action, target, nil, err) }
-
-func (c *Call) record(action, target string, picture []byte, err error) {
+func (c *Call) Record(action, target string, err error) {
 	entry := safety.Entry{Client: c.Client, Profile: c.Profile.Name, Session: c.session, Operation: action, Target: target}
 	if c.Run != nil {
 		entry.Run = c.Run.ID
-		c.Run.recording.Step(action, target, time.Since(c.began), picture, err)
+		c.step(action, target, err)
 	}
 	c.Audit.Record(c.policy, entry, err)
 }

@@ -110,6 +110,8 @@ func (c *Call) chooseTab(ctx context.Context, in inSession, patience time.Durati
 		return browser.Tab{}, err
 	}
 	tab, err := context.Tab(ctx, choice)
-	tab.Timeout = in.timeout(patience)
+	if tab.Timeout = in.timeout(patience); c.Run != nil && err == nil {
+		c.Run.lastTab.Store(&usedTab{tab, c.learned.Load()})
+	}
 	return tab, err
 }

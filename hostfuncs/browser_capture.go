@@ -67,6 +67,7 @@ func screenshot(ctx context.Context, call *Call, args screenshotArgs) (any, erro
 		call.pageText = true
 		return picture{image, "image/" + format, tab.Notes()}, nil
 	}
+	call.picture = image
 	saved, err := call.Save(cmp.Or(args.Name, "screenshot."+format), bytes.NewReader(image))
 	return struct {
 		Saved

@@ -108,6 +108,9 @@ func (r *Run) execute(job Job) *runs.Report {
 		}
 	}
 	outcome := history.Outcome{Limits: r.Limits}
+	if report.Status == runs.Failure {
+		r.lookAtFailure(&outcome)
+	}
 	r.end()
 	redactReport(r.dispatcher.CurrentProfile().Policy, report)
 	r.dispatcher.recordRun(r, job.Source, report, time.Since(start))

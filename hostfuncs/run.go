@@ -40,6 +40,7 @@ type Run struct {
 	stop      context.CancelCauseFunc
 	done      chan struct{} // closed once it has ended and been recorded
 	recording *history.Recording
+	lastTab   atomic.Pointer[usedTab]
 	queued    bool
 	stopping  context.Context // of a queued run: ends when its worker gives up waiting
 	state     store.State     // zero unless the script is saved
@@ -173,7 +174,7 @@ func (r *Run) hold(name string) (*session.Session, error) {
 	}
 	r.sessions[name] = s
 	// Sessions go last, so that tabs are closed while the policy is still narrow.
-	r.cleanups = slices.Insert(r.cleanups, 0, release)
+	r.cleanups = slices.Insert(r.cleanups, 0, release, r.dispatcher.runs.noteHolder(r, s))
 	return s, nil
 }
 

@@ -133,11 +133,20 @@ func (c *Call) refuseSecret(what string, data []byte) error {
 		Try("Use the secret by its name, with fillSecret or fetch's `secret`.")
 }
 
-// noteRefusal adds a connection that the guard refused to the timeline of the run that holds its session.
-func (d *Dispatcher) noteRefusal(client, session, hostport string, refusal error) {
-	for _, s := range d.Sessions.List(client) {
-		if run := d.runs.find(s.HeldBy); run != nil && s.Name == session {
-			run.recording.Step("connect", hostport, 0, nil, refusal)
-		}
+// step adds to the timeline of the call's run.
+func (c *Call) step(action, target string, err error) {
+	if err != nil {
+		err = c.redactError(err)
+	}
+	c.Run.recording.Step(action, c.learned.Load().RedactString(target), time.Since(c.began), c.picture, err)
+}
+
+// noteRefusal adds what the guard refused a page to the timeline of the run that holds its session.
+func (d *Dispatcher) noteRefusal(client, session, target string, refusal error) {
+	if found, held := d.runs.holders.Load([2]string{client, session}); held {
+		call, holder := d.newCall(Caller{Client: client}), found.(holder)
+		call.Run = holder.run
+		call.learned.Store(&holder.session.Learned)
+		call.step("connect", target, refusal)
 	}
 }

@@ -22,11 +22,16 @@ func init() {
 	declare(Operation{
 		Name:        "get_run_report",
 		Description: "Give an ended run's result, rows, logs, timeline and refusals, and the page as it was at a failure; or else its status.",
-		Details: "`failure.screenshot` names an artifact, which `read_artifact` shows. If the timeline or the snapshot is too long for a reply, " +
+		Details: "`failure.screenshot` names an artifact. If the timeline or the snapshot is too long for a reply, " +
 			"`details_artifact` has all of them. `unreplayable` says why `replay_run` would refuse the run.",
 		Guests: true,
 		Local:  true,
 	}, getRunReport)
+}
+
+type runReportArgs struct {
+	runArgs
+	Screenshot bool `json:"screenshot,omitempty" jsonschema:"Show the page at the failure, in place of the report"`
 }
 
 // runStory is what is known of a run beside its report.
@@ -48,7 +53,7 @@ type failedPage struct {
 	Screenshot string `json:"screenshot,omitempty"` // an artifact
 }
 
-func getRunReport(ctx context.Context, call *Call, args runArgs) (any, error) {
+func getRunReport(ctx context.Context, call *Call, args runReportArgs) (any, error) {
 	run, err := call.findRun(ctx, args.RunID)
 	if err != nil {
 		return nil, err
@@ -61,6 +66,9 @@ func getRunReport(ctx context.Context, call *Call, args runArgs) (any, error) {
 		return nil, err
 	}
 	call.pageText = outcome.PageText
+	if args.Screenshot && call.Run == nil {
+		return failurePicture(ctx, record, outcome)
+	}
 	story, err := call.storyOf(ctx, record, outcome)
 	if err != nil {
 		return nil, err
@@ -84,6 +92,14 @@ func getRunReport(ctx context.Context, call *Call, args runArgs) (any, error) {
 		*fittedReport
 		runStory
 	}{rows.finish(&outcome.Report), story}), nil
+}
+
+func failurePicture(ctx context.Context, record history.Record, outcome history.Outcome) (any, error) {
+	image, err := record.Screenshot(ctx, outcome.Screenshot)
+	if image == nil && err == nil {
+		return nil, fault.New(fault.NotFound, "run %s has no screenshot of a failure", record.ID).Try("Only a run that fails with a page open has one. Ask for its report.")
+	}
+	return picture{data: image, mime: http.DetectContentType(image)}, err
 }
 
 func (c *Call) storyOf(ctx context.Context, record history.Record, outcome history.Outcome) (story runStory, err error) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"glovebox/internal/history"
+	"glovebox/internal/session"
 	"glovebox/runtime/fault"
 )
 
@@ -19,6 +20,8 @@ type runTable struct {
 	ctx  context.Context // runs outlive the calls that start them, but not this
 	stop context.CancelCauseFunc
 	work sync.WaitGroup
+
+	holders sync.Map // a client and a session's name, to its holder
 
 	mu   sync.Mutex
 	byID map[string]*Run
@@ -50,6 +53,18 @@ func (t *runTable) retire(run *Run) {
 	delete(t.byID, run.ID)
 	close(run.done)
 	t.work.Done()
+}
+
+type holder struct {
+	run     *Run
+	session *session.Session
+}
+
+// noteHolder lasts until forget is called.
+func (t *runTable) noteHolder(run *Run, s *session.Session) (forget func()) {
+	key := [2]string{run.caller.Client, s.Name}
+	t.holders.Store(key, holder{run, s})
+	return func() { t.holders.CompareAndDelete(key, holder{run, s}) }
 }
 
 // find returns nil for a run that is not executing here.

@@ -3,7 +3,6 @@ package hostfuncs
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
@@ -72,6 +71,6 @@ func (c *Call) changeState(args stateArgs, change func(tx *store.Tx, key string)
 	if err == nil {
 		err = c.Run.recording.Flush(func(tx *store.Tx) error { return change(tx, key) })
 	}
-	c.Run.recording.Step(c.operation, key, time.Since(c.began), nil, err)
+	c.step(c.operation, key, err)
 	return err
 }

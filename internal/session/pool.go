@@ -200,7 +200,10 @@ type Summary struct {
 	Name        string `json:"name"`
 	HeldBy      string `json:"held_by,omitempty"`
 	IdleSeconds int    `json:"idle_seconds"`
-	Client      string `json:"-"`
+
+	// These are for the operator.
+	Client string   `json:"-"`
+	Tabs   []string `json:"-"` // their addresses
 }
 
 // List describes one client's sessions, in order of name.
@@ -215,6 +218,11 @@ func (p *Pool) All() []Summary {
 	summaries := []Summary{}
 	for key, s := range p.sessions {
 		summary := Summary{Name: s.Name, Client: key.client}
+		if context := s.browser.Load(); context != nil {
+			for _, url := range context.URLs() {
+				summary.Tabs = append(summary.Tabs, s.Learned.RedactString(p.profile.Policy.RedactString(url)))
+			}
+		}
 		if s.hold != nil {
 			summary.HeldBy = s.hold.RunID
 		}
