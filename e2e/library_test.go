@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -62,6 +63,7 @@ func TestScriptsAreSavedInVersionsAndRunByName(t *testing.T) {
 		a.ok("save_script", args{"name": "module", "wasm": base64.StdEncoding.EncodeToString([]byte(module)), "meta": args{"input": args{"required": []string{"n"}}}})
 		a.runScript("module", args{"n": 1})
 		a.ok("save_script", args{"name": "one", "language": "query", "code": "SELECT 1 AS one"})
+		a.ok("save_script", args{"name": "once", "code": "export const meta = {repeatable: true, description: 'Own'}", "meta": args{"repeatable": false}})
 
 		h.run("scripts", "export", "--to", "out").ok()
 		h.write("out/scale.ts", "return 0")
@@ -71,6 +73,7 @@ func TestScriptsAreSavedInVersionsAndRunByName(t *testing.T) {
 		other.run("scripts", "import", filepath.Join(h.Dir, "out")).ok()
 		wantIn(t, other.run("scripts").ok(), "module", "wasm", "scale", "ts")
 		wantJSON(t, other.run("scripts", "run", "one").ok(), `[{"one": 1}]`)
+		wantJSON(t, string(decode[struct{ Meta json.RawMessage }](t, other.run("scripts", "describe", "once").ok()).Meta), `{"description": "Own"}`)
 		other.run("scripts", "run", "module").fails(1, "invalid", "meta.input")
 
 		a.ok("delete_script", args{"name": "scale"})

@@ -4,11 +4,14 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"glovebox/internal/store"
 	"glovebox/internal/store/storetest"
 )
 
@@ -160,5 +163,29 @@ func TestRunsThatShareASignInTakeTurns(t *testing.T) {
 		for _, run := range runs {
 			wantIn(t, a.await(run, "completed"), "member: true")
 		}
+	})
+}
+
+func TestAWorkerFollowsTheConfigsProfiles(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.write("config.yaml", "profile: a\nprofiles: {a: {}, gone: {}}")
+	h.save("one", "return 1")
+	h.worker()
+	h.write("config.yaml", "profile: b\nprofiles: {a: {}, b: {}, late: {}}")
+	start := func(profile string) args {
+		return args{"run_id": decode[summary](t, h.run("scripts", "start", "one", "--profile", profile).ok()).RunID}
+	}
+	ends := func(run args) {
+		eventually(t, "the run completes", func() bool { return strings.Contains(h.run("runs", "show", run["run_id"].(string)).ok(), "completed") })
+	}
+	for _, profile := range []string{"late", "a", "b"} {
+		ends(start(profile))
+	}
+	eventually(t, "the deleted profile is given up", func() bool {
+		db := store.New(h.Dir, "")
+		defer db.Close()
+		workers, err := db.Workers(t.Context(), time.Minute)
+		return err == nil && !slices.ContainsFunc(workers, func(w store.Worker) bool { return w.Queue == "gone" })
 	})
 }

@@ -3,6 +3,7 @@ package guests
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"glovebox/runtime/fault"
@@ -21,10 +22,7 @@ type Meta struct {
 
 // ParseMeta refuses a key that it does not know: a misspelt allow would
 // otherwise leave a script with more reach than its author meant.
-func ParseMeta(literal json.RawMessage) (Meta, error) { return Meta{}.With(literal) }
-
-// With returns meta with each key that literal has replaced.
-func (meta Meta) With(literal json.RawMessage) (Meta, error) {
+func ParseMeta(literal json.RawMessage) (meta Meta, err error) {
 	if len(literal) == 0 {
 		return meta, nil
 	}
@@ -35,4 +33,34 @@ func (meta Meta) With(literal json.RawMessage) (Meta, error) {
 			Try("Its keys are name, description and state (strings), input and output (JSON Schemas), allow (a list of hosts) and repeatable (a boolean).")
 	}
 	return meta, nil
+}
+
+// With returns m with the keys of an object in place of its own. A key that is null is removed.
+func (m Meta) With(object json.RawMessage) (Meta, error) {
+	keys := m.keys()
+	if len(object) > 0 && json.Unmarshal(object, &keys) != nil {
+		return ParseMeta(object) // for its error
+	}
+	maps.DeleteFunc(keys, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	merged, _ := json.Marshal(keys) // each value was read from JSON
+	return ParseMeta(merged)
+}
+
+// Over returns the keys that turn base into m, by With.
+func (m Meta) Over(base Meta) map[string]json.RawMessage {
+	changes := m.keys()
+	for key, old := range base.keys() {
+		if changes[key] == nil {
+			changes[key] = json.RawMessage("null")
+		} else if bytes.Equal(changes[key], old) {
+			delete(changes, key)
+		}
+	}
+	return changes
+}
+
+func (m Meta) keys() (keys map[string]json.RawMessage) {
+	encoded, _ := json.Marshal(m) // it was read from JSON
+	_ = json.Unmarshal(encoded, &keys)
+	return keys
 }

@@ -16,7 +16,7 @@ var subjects = []string{"url", "target", "go", "selector", "pattern", "name", "k
 
 func (c *Call) noteSubject(given map[string]json.RawMessage) {
 	for _, name := range subjects {
-		if c.subject = given[name]; c.subject != nil {
+		if c.subject = given[name]; c.subject != nil && string(c.subject) != `""` {
 			return
 		}
 	}

@@ -94,7 +94,9 @@ func (r *Run) execute(job Job) *runs.Report {
 	defer r.stop(nil)
 	start := time.Now()
 	report := r.buildAndRun(job)
-	report.RunID = r.ID
+	if report.RunID = r.ID; report.Error != nil && report.FuelUsed == 0 {
+		r.recording.DropJournal("it ended before its guest started")
+	}
 	if report.Status == runs.Cancelled && errors.Is(context.Cause(r.ctx), history.ErrInterrupted) {
 		report.Status, report.Error = runs.Interrupted, history.ErrInterrupted
 	}
@@ -122,7 +124,6 @@ func (r *Run) execute(job Job) *runs.Report {
 func (r *Run) buildAndRun(job Job) *runs.Report {
 	program, terms, err := r.prepare(job)
 	if err != nil {
-		r.recording.DropJournal("it failed before its guest started")
 		return runs.Failed(err)
 	}
 	request := job.output(r.redact, terms, r.recording)

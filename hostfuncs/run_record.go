@@ -115,7 +115,7 @@ func (r *Run) takeTurn() error {
 		} else if err != nil && !r.queued {
 			return err
 		}
-		_ = r.dispatcher.Queue.Sweep(r.ctx) // its holder may be dead; the next turn tries again
+		r.dispatcher.Sweep(r.ctx) // its holder may be dead
 		select {
 		case <-r.ctx.Done():
 			return context.Cause(r.ctx)

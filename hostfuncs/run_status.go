@@ -96,6 +96,14 @@ func (c *Call) statusOf(run *store.Run) RunSummary {
 	return status
 }
 
+// Sweep comes before reading about runs, so that a dead one reads as interrupted
+// even with no worker. It needs to write, and a reader on a full disk goes on without it.
+func (d *Dispatcher) Sweep(ctx context.Context) {
+	if err := d.Queue.Sweep(ctx); err != nil {
+		d.Log.Debug().Err(err).Msg("cannot look for interrupted runs")
+	}
+}
+
 // FindRun returns a run of any profile, as it stands now.
 func (d *Dispatcher) FindRun(ctx context.Context, id string) (*store.Run, error) {
 	if live := d.runs.find(id); live != nil {
@@ -105,9 +113,7 @@ func (d *Dispatcher) FindRun(ctx context.Context, id string) (*store.Run, error)
 	if err != nil || run.Status != store.Running {
 		return run, err
 	}
-	if err := d.Queue.Sweep(ctx); err != nil {
-		return nil, err
-	}
+	d.Sweep(ctx)
 	return d.DB.Run(ctx, id)
 }
 
@@ -196,9 +202,7 @@ func listRuns(ctx context.Context, call *Call, args listRunsArgs) (any, error) {
 		}
 		filter.Before = last.Seq
 	}
-	if err := call.Queue.Sweep(ctx); err != nil {
-		return nil, err
-	}
+	call.Sweep(ctx)
 	found, err := call.DB.Runs(ctx, filter)
 	summaries := make([]RunSummary, len(found))
 	for i, run := range found {

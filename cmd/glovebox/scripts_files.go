@@ -156,13 +156,16 @@ func exportScript(ctx context.Context, dispatcher *hostfuncs.Dispatcher, script 
 	if err := writeExport(filepath.Join(folder, source.Name), source.Code, force); err != nil {
 		return err
 	}
-	// A file that repeated the code's meta would override later edits to it.
-	metaPath := filepath.Join(folder, script.Name+metaSuffix)
-	if _, err := os.Stat(metaPath); err != nil && bytes.Equal(encodeJSON(own), script.Meta) {
-		return nil
+	saved, err := guests.ParseMeta(script.Meta)
+	changes, metaPath := saved.Over(own), filepath.Join(folder, script.Name+metaSuffix)
+	if _, absent := os.Stat(metaPath); err != nil || absent != nil && len(changes) == 0 {
+		return err
 	}
-	var meta bytes.Buffer
-	return cmp.Or(json.Indent(&meta, script.Meta, "", "  "), writeExport(metaPath, append(meta.Bytes(), '\n'), force))
+	text, err := json.MarshalIndent(changes, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeExport(metaPath, append(text, '\n'), force)
 }
 
 func writeExport(path string, content []byte, force bool) error {

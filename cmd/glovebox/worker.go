@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,6 +48,7 @@ type worker struct {
 	drain       time.Duration
 
 	main    *hostfuncs.Dispatcher
+	names   atomic.Pointer[[]string] // of the profiles that the config has now
 	mu      sync.Mutex
 	others  map[string]*hostfuncs.Dispatcher
 	closers []func()
@@ -85,11 +87,12 @@ func (w *worker) serve(ctx context.Context) error {
 	if w.stopped {
 		return nil
 	}
+	w.names.Store(new(w.main.CurrentProfile().Names()))
 	services := w.servicesOf(w.main)
 	if w.flags.Profile != "" || os.Getenv("GLOVEBOX_PROFILE") != "" {
 		return w.main.Queue.Serve(ctx, services...)
 	}
-	for _, name := range w.main.CurrentProfile().Names() {
+	for _, name := range *w.names.Load() {
 		if name == w.main.CurrentProfile().Name || w.others[name] != nil {
 			continue
 		}
@@ -112,6 +115,8 @@ func (w *worker) servicesOf(dispatcher *hostfuncs.Dispatcher) (services []jobs.S
 	own, plain := dispatcher.CurrentProfile().Queues(dispatcher.DB.Shared())
 	for _, queue := range slices.Compact([]string{own, plain}) {
 		service := dispatcher.Service(queue, min(w.concurrency, dispatcher.CurrentProfile().Sessions))
+		unchanged := service.Able
+		service.Able = func() bool { return unchanged() && slices.Contains(*w.names.Load(), dispatcher.CurrentProfile().Name) }
 		service.Schedules = true
 		services = append(services, service)
 	}

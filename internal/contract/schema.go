@@ -2,8 +2,9 @@ package contract
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -16,6 +17,8 @@ const (
 	maxSchemaBytes  = 64 << 10
 	maxSchemaValues = 10_000 // with every $ref written out
 )
+
+var types = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
 
 func compile(what string, text json.RawMessage) (*jsonschema.Resolved, error) {
 	if len(text) == 0 || string(text) == "null" {
@@ -34,8 +37,14 @@ func resolve(text json.RawMessage) (*jsonschema.Resolved, error) {
 		return nil, fmt.Errorf("got %d bytes, want at most %d", len(text), maxSchemaBytes)
 	}
 	var schema jsonschema.Schema
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
+	}
+	// Written out again, it has only what the validator understood, in one spelling.
 	var tree any
-	if err := errors.Join(json.Unmarshal(text, &schema), json.Unmarshal(text, &tree)); err != nil {
+	if text, err := json.Marshal(&schema); err != nil {
+		return nil, err
+	} else if err := json.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
 	if err := (&expansion{root: tree, room: maxSchemaValues}).walk(tree); err != nil {
@@ -74,10 +83,17 @@ func (e *expansion) walk(value any) error {
 func (e *expansion) member(key string, value any) error {
 	text, isText := value.(string)
 	switch {
+	case key == "properties" || key == "patternProperties" || key == "dependentSchemas" || key == "dependencies" || key == "$defs" || key == "definitions":
+		named, _ := value.(map[string]any)
+		return e.walk(slices.Collect(maps.Values(named))) // a property's name is no keyword
+	case key == "const" || key == "default" || key == "enum" || key == "examples":
+		e.room -= len(fmt.Sprint(value)) / 100 // data, and no schema
 	case !isText:
 		return e.walk(value)
 	case strings.EqualFold(key, "$id") || strings.EqualFold(key, "$dynamicRef"):
 		return fmt.Errorf("%s is not supported", key)
+	case key == "type" && !slices.Contains(types, text):
+		return fmt.Errorf("type: got %q, want one of %s", text, strings.Join(types, ", "))
 	case strings.EqualFold(key, "$ref"):
 		group, name, _ := strings.Cut(strings.TrimPrefix(text, "#/"), "/")
 		root, _ := e.root.(map[string]any)

@@ -61,12 +61,8 @@ func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) error {
 
 // record returns the run that the path names, as it was last stored.
 func (d *dashboard) record(r *http.Request) (history.Record, error) {
-	err := d.Dispatcher.Queue.Sweep(r.Context())
-	record := history.Record{DB: d.Dispatcher.DB}
-	if err == nil {
-		record.Run, err = record.DB.Run(r.Context(), r.PathValue("id"))
-	}
-	return record, err
+	run, err := d.Dispatcher.DB.Run(r.Context(), r.PathValue("id"))
+	return history.Record{Run: run, DB: d.Dispatcher.DB}, err
 }
 
 type runPage struct {

@@ -46,7 +46,8 @@ type worker struct {
 	loops           sync.WaitGroup
 }
 
-// Serve starts doing queues' work, until Close. Serving a queue again changes nothing.
+// Serve starts doing queues' work, until Close. An offer for a queue that is
+// served already replaces the first only if that no longer stands.
 func (q *Queue) Serve(ctx context.Context, services ...Service) error {
 	if err := q.open(ctx); err != nil {
 		return err
@@ -61,11 +62,13 @@ func (q *Queue) Serve(ctx context.Context, services ...Service) error {
 	}
 	for _, service := range services {
 		name := riverQueue(service.Queue)
-		if _, known := q.worker.services.LoadOrStore(name, service); !known {
-			if err := q.worker.client.Queues().Add(name, river.QueueConfig{MaxWorkers: service.Concurrency}); err != nil {
-				q.worker.services.Delete(name)
-				return q.db.Explain(err)
+		if first, known := q.worker.services.LoadOrStore(name, service); known {
+			if !first.(Service).Able() {
+				q.worker.services.Store(name, service)
 			}
+		} else if err := q.worker.client.Queues().Add(name, river.QueueConfig{MaxWorkers: service.Concurrency}); err != nil {
+			q.worker.services.Delete(name)
+			return q.db.Explain(err)
 		}
 	}
 	return nil

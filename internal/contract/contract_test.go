@@ -1,0 +1,67 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"glovebox/runtime/fault"
+)
+
+func TestOutputIsTheRowsOrTheResult(t *testing.T) {
+	const (
+		list   = `{"type": "array", "minItems": 2, "items": {"$ref": "#/$defs/row"}, "$defs": {"row": {"required": ["n"]}}}`
+		object = `{"type": "object", "required": ["n"]}`
+	)
+	for _, c := range []struct{ schema, rows, result, want string }{
+		{list, `{"n":1} {"n":2}`, `"a summary"`, ""},
+		{list, ``, `[{"n":1},{"n":2}]`, ""},
+		{list, `{"n":1} {"m":2}`, ``, "row 2"},
+		{list, `{"n":1}`, ``, "got 1 rows"},
+		{list, ``, `[{"n":1},{}]`, "the result"},
+		{`{"type": "array"}`, ``, ``, ""},
+		{object, `7`, `{"n":1}`, ""},
+		{object, `{"n":1} 7`, ``, "row 2"},
+		{object, ``, `null`, "the result"},
+		{object, ``, ``, "returned nothing"},
+		{``, `7`, `8`, ""},
+	} {
+		terms, err := New(nil, []byte(c.schema))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for row := range strings.FieldsSeq(c.rows) {
+			terms.Row([]byte(row))
+		}
+		if err := terms.Output([]byte(c.result)); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+func TestASchemaThatCouldStallTheHostIsRefused(t *testing.T) {
+	doubling := `{"$ref": "#/$defs/0", "$defs": {"40": {}`
+	for i := range 40 {
+		doubling += fmt.Sprintf(`, "%d": {"allOf": [{"$ref": "#/$defs/%d"}, {"$ref": "#/$defs/%[2]d"}]}`, i, i+1)
+	}
+	for _, schema := range []string{
+		`{"$ref": "#"}`, `{"$REF": "#"}`, `{"$ref": "#", "$ref": "#/$defs/a", "$defs": {"a": {"$ref": "#/$defs/a"}}}`, doubling + "}}",
+		`{"$dynamicAnchor": "a", "$dynamicRef": "#a"}`, `{"$ref": "https://schemas.test/a"}`, `{"$ref": "#/$defs/a", "$defs": {"a": {}}, "$DEFS": {"a": {"$ref": "#/$defs/a"}}}`,
+		`{"pattern": "("}`, `[]`, `{"type": "text"}`, `{"properties": {"a": {"type": "str"}}}`, `{"title": "` + strings.Repeat("x", maxSchemaBytes) + `"}`,
+	} {
+		if _, err := New([]byte(schema), nil); !fault.Is(err, fault.Invalid) {
+			t.Errorf("%.80s: got %v, want invalid", schema, err)
+		}
+	}
+}
+
+func TestAMismatchIsBrief(t *testing.T) {
+	terms, err := New([]byte(`{"properties": {"a": {"items": {"type": "number"}}}}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fault.From(terms.Input([]byte(`{"a": [1, "` + strings.Repeat("é", 100_000) + `"]}`))).Message
+	if len(got) > 1000 || !strings.Contains(got, "/properties/a/items") || !strings.Contains(got, `want "number"`) {
+		t.Errorf("got %.2000s", got)
+	}
+}
