@@ -35,15 +35,16 @@ func TestInspector(t *testing.T) {
 	s := serve(t, pages{"/": "<button>Press</button>"})
 	h := newHome(t).profile("{extends: local, permission: full}")
 	h.Env = append(h.Env, "GLOVEBOX_TOKEN="+testToken)
-	_, origin := h.mcpHTTP("--tools", "all")
 	program, err := binary()
 	must(t, err)
-	for transport, server := range map[string][]string{
-		"stdio": {program, "mcp", "-e", "GLOVEBOX_HOME=" + h.Dir},
-		"http":  {origin + "/mcp", "--header", "Authorization: Bearer " + testToken},
-	} {
+	for _, transport := range []string{"stdio", "http"} {
 		for _, era := range []string{"legacy", "modern"} {
 			t.Run(transport+" "+era, func(t *testing.T) {
+				server := []string{program, "mcp", "-e", "GLOVEBOX_HOME=" + h.Dir}
+				if transport == "http" {
+					_, origin := h.in(t).mcpHTTP("--tools", "all")
+					server = []string{origin + "/mcp", "--header", "Authorization: Bearer " + testToken}
+				}
 				inspect := func(method string, flags ...string) string {
 					return h.in(t).npx(inspector, slices.Concat([]string{"--cli"}, server, []string{"--protocol-era", era, "--method", method}, flags)...)
 				}

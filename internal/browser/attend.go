@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -13,18 +14,19 @@ const glancePeriod = 500 * time.Millisecond
 // Chrome, or done says so of the addresses shown, and returns what they left in it.
 func (c *Context) Attend(ctx context.Context, done func(urls []string) bool) (State, error) {
 	var seen State
-	for {
+	for finishing := false; ; {
 		closed := c.await(ctx, glancePeriod, func() bool { return len(c.tabs) == 0 })
 		if ctx.Err() != nil {
 			return seen, context.Cause(ctx)
 		}
-		if closed || done(c.URLs()) {
+		if closed || finishing {
 			state, err := c.State(ctx, nil)
-			if err != nil && ctx.Err() == nil && !locked(c, func() bool { return c.closed }) && len(seen.Sites()) > 0 {
-				return seen, nil // Chrome went with its window
+			if errors.Is(err, errLost) && !locked(c, func() bool { return c.closed }) {
+				return seen, nil
 			}
 			return state, err
 		}
+		finishing = done(c.URLs()) // the last page gets one more period, in which to store what it was given
 		// Only origins on show are read: an errand would flash up in the window.
 		if glance, err := c.readState(ctx, func(origin string) bool { return c.shownAt(origin) != nil }); err == nil {
 			for _, earlier := range seen.Origins {
