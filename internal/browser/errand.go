@@ -53,7 +53,7 @@ const storageTimeout = 20 * time.Second
 
 // run evaluates code on an origin, and returns the string that it gives.
 func (e errand) run(ctx context.Context, origin, code string) (string, error) {
-	if err := e.gated.Wait(ctx, nil); err != nil {
+	if err := e.guarded.Wait(ctx); err != nil {
 		return "", asLost(err)
 	}
 	var arrival proto.PageNavigateResult

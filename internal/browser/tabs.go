@@ -144,8 +144,8 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	if t == nil {
 		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
 	}
-	// The rest of its set-up waits for the renderer, and a navigation need not.
-	if err := (devtools.Batch{l.started, t.target.gated}).Wait(ctx); err != nil {
+	// A navigation that overtakes the set-up can lose the page's events.
+	if err := append(devtools.Batch{l.started}, t.target.guarded...).Wait(ctx); err != nil {
 		t.Close()
 		return Tab{}, asLost(err)
 	}

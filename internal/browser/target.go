@@ -17,7 +17,7 @@ type target struct {
 	tab     *tab // nil for a worker or an errand
 	errand  bool
 	end     context.CancelCauseFunc
-	gated   *devtools.Pending
+	guarded devtools.Batch // the commands that it waited for
 }
 
 // toolsWorld names the isolated world of our own script.
@@ -87,11 +87,11 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 			t.tab = parent.tab
 			t.tab.frameFor(proto.PageFrameID(t.id), parent).target = t
 		}
-		t.gated = t.StartAll(t.setUp()...)[0]
+		t.guarded = t.StartAll(t.setUp()...)
 		t.Start(proto.RuntimeRunIfWaitingForDebugger{})
 	})
 	go func() {
-		if err := t.gated.Wait(t.Life, nil); devtools.Refused(err) {
+		if err := t.guarded[0].Wait(t.Life, nil); devtools.Refused(err) {
 			i.Start(proto.TargetCloseTarget{TargetID: t.id}) // without its gate it must not run
 		}
 	}()
