@@ -70,7 +70,7 @@ func (h *home) mcp(flags ...string) *agent {
 			h.t.Logf("the server ended with %v, and logged:\n%s", err, s.Log())
 		}
 	})
-	return connect(h.t, s, transport.NewIO(replies, stdin, nil), client.WithLegacyProtocolOnly())
+	return connect(h.t, s, transport.NewIO(replies, stdin, nil), client.WithLegacyProtocolOnly()) //nolint:staticcheck // most clients still speak the older protocol
 }
 
 func connect(t *testing.T, s *server, via transport.Interface, options ...client.ClientOption) *agent {

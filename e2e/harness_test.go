@@ -56,7 +56,7 @@ type home struct {
 func newHome(t *testing.T) *home {
 	t.Helper()
 	// Not t.TempDir: Chrome makes a socket in here, and its path must be short.
-	dir, err := os.MkdirTemp(suiteDir, "")
+	dir, err := os.MkdirTemp(suiteDir, "") //nolint:usetesting // see above
 	must(t, err)
 	h := &home{t: t, Dir: dir, Tmp: filepath.Join(dir, "tmp")}
 	must(t, os.Mkdir(h.Tmp, 0o700))

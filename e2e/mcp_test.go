@@ -132,8 +132,8 @@ func TestARunningServerFollowsItsConfig(t *testing.T) {
 	names, _ := a.tools()
 	wantNotIn(t, fmt.Sprint(names), "browser_click")
 
-	h.profile("{extends: local, netwrok: {}}")
-	eventually(t, "the server logs the typo", func() bool { return strings.Contains(a.Server.Log(), "netwrok") })
+	h.profile("{extends: local, networks: {}}")
+	eventually(t, "the server logs the typo", func() bool { return strings.Contains(a.Server.Log(), "networks") })
 	a.fails("denied", "fetch", page)
 	if got := len(s.Requests()); got != 1 {
 		t.Errorf("the site got %d requests, want only the first", got)
@@ -156,8 +156,8 @@ func TestResources(t *testing.T) {
 	s := serve(t, pages{"/tea": "<title>Tea list</title><h1>Oolong</h1>"})
 	a := newHome(t).profile("{extends: local}").mcp()
 	a.ok("browser_navigate", args{"url": s.URL + "/tea", "session": "work"})
-	_, err := a.ReadResource(t.Context(), mcp.ReadResourceRequest{Params: mcp.ReadResourceParams{URI: "page://wrok/url"}})
-	wantIn(t, fmt.Sprint(err), "not_found", "wrok")
+	_, err := a.ReadResource(t.Context(), mcp.ReadResourceRequest{Params: mcp.ReadResourceParams{URI: "page://play/url"}})
+	wantIn(t, fmt.Sprint(err), "not_found", "play")
 	for uri, want := range map[string]string{
 		"page://work/content":    "# Oolong",
 		"page://work/title":      "Tea list",

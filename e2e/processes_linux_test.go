@@ -122,7 +122,7 @@ func TestSlowCallsKeepNobodyWaiting(t *testing.T) {
 		})
 	}
 	eventually(t, "ten calls are in flight", liveRuns(10))
-	must(t, a.Ping(t.Context()))
+	must(t, a.Ping(t.Context())) //nolint:staticcheck // most clients still speak the older protocol
 	wantJSON(t, string(a.run("return 11").Result), "11")
 
 	cancel := mcp.Notification{Method: "notifications/cancelled", Params: mcp.NotificationParams{AdditionalFields: args{"requestId": "slow0"}}}
@@ -151,7 +151,7 @@ func TestSlowPagesKeepNobodyWaiting(t *testing.T) {
 		})
 	}
 	eventually(t, "ten pages are loading", func() bool { return len(slow.Requests()) == 10 })
-	must(t, a.Ping(t.Context()))
+	must(t, a.Ping(t.Context())) //nolint:staticcheck // most clients still speak the older protocol
 	wantIn(t, a.ok("browser_navigate", args{"url": quick.URL}), "Quick")
 
 	cancel := mcp.Notification{Method: "notifications/cancelled", Params: mcp.NotificationParams{AdditionalFields: args{"requestId": "slow0"}}}

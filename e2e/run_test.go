@@ -88,7 +88,7 @@ func TestABadCommandLineExitsWith2(t *testing.T) {
 	h := newHome(t)
 	h.write("ok.js", "return 1")
 	h.write("notes.txt", "return 1")
-	h.write("typo.yaml", "profiles:\n  default2:\n    netwrok: {}\n")
+	h.write("typo.yaml", "profiles:\n  default2:\n    networks: {}\n")
 	h.write("broken.yaml", "profiles: [")
 	for _, c := range []struct{ line, code, cause string }{
 		{"run missing.js", "not_found", "missing.js"},
@@ -100,7 +100,7 @@ func TestABadCommandLineExitsWith2(t *testing.T) {
 		{"run ok.js --input {", "invalid", "JSON"},
 		{"run ok.js --log-level loud", "invalid", "loud"},
 		{"run ok.js --profile nope", "invalid", "nope"},
-		{"run ok.js --config typo.yaml", "invalid", "netwrok"},
+		{"run ok.js --config typo.yaml", "invalid", "networks"},
 		{"mcp --config broken.yaml", "invalid", "broken.yaml"},
 		{"mcp --tools some", "invalid", "some"},
 		{"call help {", "invalid", "JSON"},

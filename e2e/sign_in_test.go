@@ -219,3 +219,38 @@ func TestRefreshedCookiesAreWrittenBack(t *testing.T) {
 		t.Error("a failed run wrote its cookies back")
 	}
 }
+
+func TestASignInSpansSubdomainsAndWakesNoServiceWorker(t *testing.T) {
+	t.Parallel()
+	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		switch r.URL.Path {
+		case "/worker.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, `onfetch = (event) => event.respondWith(fetch("/woken"))`)
+		case "/install":
+			fmt.Fprint(w, `<body><script>localStorage.where = "app"; navigator.serviceWorker.register("/worker.js");
+				navigator.serviceWorker.ready.then(() => document.body.append("installed"))</script>`)
+		case "/enter":
+			w.Header()["Set-Cookie"] = []string{"wide=1; Domain=club.test", "narrow=1"}
+			fmt.Fprint(w, `<script>localStorage.where = "id"</script>`)
+		default:
+			fmt.Fprintf(w, `<p>cookies [%s]<p><script>document.write("stored " + localStorage.where)</script>`, r.Header.Get("Cookie"))
+		}
+	}))
+	a := newHome(t).profile(`{extends: local, network: {resolve: ["id.club.test=127.0.0.1", "www.club.test=127.0.0.1", "a.id.club.test=127.0.0.1"]}}`).mcp()
+	a.ok("browser_navigate", args{"url": s.URL + "/install"})
+	a.ok("browser_wait", args{"text": "installed"})
+	a.ok("browser_navigate", args{"url": s.as("id.club.test") + "/enter"})
+	wantIn(t, a.ok("browser_storage", args{"action": "save", "name": "club"}), `"sites":["127.0.0.1","club.test"]`)
+	a.ok("browser_storage", args{"action": "load", "name": "club", "session": "later"})
+	for url, want := range map[string][]string{
+		s.URL:                  {"cookies []", "stored app"},
+		s.as("id.club.test"):   {"wide=1", "narrow=1", "stored id"},
+		s.as("www.club.test"):  {"cookies [wide=1]", "stored undefined"},
+		s.as("a.id.club.test"): {"cookies [wide=1]"},
+	} {
+		wantIn(t, a.ok("browser_navigate", args{"url": url, "session": "later"}), want...)
+	}
+	wantNotIn(t, fmt.Sprint(s.Requests()), "/woken")
+}
