@@ -41,14 +41,6 @@ func playwrightSite() *http.ServeMux {
 	return mux
 }
 
-// runInOwnSession runs a script in a session that is named for the test, and ends with it.
-func (a *agent) runInOwnSession(code string, input args) reply {
-	a.t.Helper()
-	session := fmt.Sprintf("s%p", a.t)
-	defer a.call("browser_close", args{"session": session})
-	return a.call("run_code", args{"code": code, "input": input, "session": session})
-}
-
 // Each script is written for Playwright, and ends with the result that it must give.
 func TestPlaywrightScripts(t *testing.T) {
 	t.Parallel()
@@ -60,7 +52,6 @@ func TestPlaywrightScripts(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
 			source, err := os.ReadFile(path)
 			must(t, err)
 			code, want, _ := strings.Cut(string(source), "// want: ")
@@ -68,11 +59,8 @@ func TestPlaywrightScripts(t *testing.T) {
 			if strings.Contains(code, ".route(") {
 				a = newHome(t).mcp("--allow-private", web.Host, "--profile", "full")
 			}
-			answer := a.runInOwnSession(code, args{"url": web.URL})
-			if answer.IsError {
-				t.Fatal(answer.Text)
-			}
-			got := decode[report](t, answer.Text)
+			defer a.call("browser_close", args{})
+			got := decode[report](t, a.ok("run_code", args{"code": code, "input": args{"url": web.URL}}))
 			wantJSON(t, string(got.Result), want)
 			if len(got.Incomplete) > 0 {
 				t.Errorf("incomplete: %q", got.Incomplete)

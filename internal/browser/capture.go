@@ -25,7 +25,12 @@ type Shot struct {
 	Labels   bool // draw each ref on its element
 }
 
-type box struct{ X, Y, Width, Height float64 }
+type box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
 
 // Screenshot takes a picture, in which nothing that the agent may not read is visible.
 func (t Tab) Screenshot(ctx context.Context, shot Shot) (image []byte, err error) {
@@ -61,15 +66,8 @@ func (t *tab) clip(ctx context.Context, p *place, fullPage bool) (clip *proto.Pa
 		if err := p.call(ctx, "frameShot", nil, &area); err != nil {
 			return nil, false, err
 		}
-		for _, outer := range p.ancestry()[1:] {
-			var origin Point
-			if err := outer.adoptFrames(ctx); err != nil {
-				return nil, false, err
-			}
-			if err := outer.call(ctx, "origin", args{"frame": outer.child}, &origin); err != nil {
-				return nil, false, err
-			}
-			area.X, area.Y = area.X+origin.X, area.Y+origin.Y
+		if err := p.inViewport(ctx, &area); err != nil {
+			return nil, false, err
 		}
 	}
 	var layout proto.PageGetLayoutMetricsResult
@@ -89,6 +87,21 @@ func (t *tab) clip(ctx context.Context, p *place, fullPage bool) (clip *proto.Pa
 	return &proto.PageViewport{
 		X: area.X + view.PageX, Y: area.Y + view.PageY, Width: min(area.Width, maxShotSide), Height: min(area.Height, maxShotSide), Scale: 1,
 	}, beyondViewport, nil
+}
+
+// inViewport moves a box from its frame's coordinates to the tab's.
+func (d *doc) inViewport(ctx context.Context, area *box) error {
+	for _, outer := range d.ancestry()[1:] {
+		var origin Point
+		if err := outer.adoptFrames(ctx); err != nil {
+			return err
+		}
+		if err := outer.call(ctx, "origin", args{"frame": outer.child}, &origin); err != nil {
+			return err
+		}
+		area.X, area.Y = area.X+origin.X, area.Y+origin.Y
+	}
+	return nil
 }
 
 // concealed runs draw while protected fields, copies of secrets and unreadable frames are blank.

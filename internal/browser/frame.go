@@ -76,8 +76,14 @@ func init() {
 			f.askedToLeave = time.Now()
 		}
 	})
-	on("Page.domContentEventFired", func(t *target, _ *struct{}) { t.root().parsed = true })
-	on("Page.loadEventFired", func(t *target, _ *struct{}) { t.root().parsed, t.root().loaded = true, true })
+	on("Page.domContentEventFired", func(t *target, _ *struct{}) {
+		t.root().parsed = true
+		t.announceStage(Parsed)
+	})
+	on("Page.loadEventFired", func(t *target, _ *struct{}) {
+		t.root().parsed, t.root().loaded = true, true
+		t.announceStage(Load)
+	})
 	on("Page.frameStoppedLoading", func(t *target, e *proto.PageFrameStoppedLoading) {
 		if f := t.tab.frames[e.FrameID]; f != nil && f.navigation == nil {
 			f.document.parsed, f.document.loaded = true, true
@@ -142,6 +148,12 @@ func (f *frame) announce() {
 	if f.parent == nil {
 		f.tab.moves++
 		f.tab.publish("navigated", map[string]string{"url": f.document.url})
+	}
+}
+
+func (t *target) announceStage(stage Until) {
+	if t == t.tab.target {
+		t.tab.publish(string(stage), nil)
 	}
 }
 

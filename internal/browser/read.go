@@ -62,8 +62,15 @@ func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err e
 	}
 	err = t.at(ctx, q.Target, func(p *place) error {
 		err := p.call(ctx, operation, args{"question": q.Ask, "name": q.Name}, &answer)
-		if q.Ask == "ref" {
+		var area *box
+		switch {
+		case err != nil:
+		case q.Ask == "ref":
 			answer = json.RawMessage(p.withRefs(marksInJSON.Replace(string(answer))))
+		case q.Ask == "box" && json.Unmarshal(answer, &area) == nil && area != nil:
+			if err = p.inViewport(ctx, area); err == nil {
+				answer, err = json.Marshal(area)
+			}
 		}
 		return err
 	})

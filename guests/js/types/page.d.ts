@@ -1,4 +1,4 @@
-// The browser, under Playwright's names and arguments. A method that is missing says what to use instead.
+// The browser, under Playwright's names and arguments; these are the main ones. A method that is missing says what to use instead.
 // Calls wait up to 30 s; a last argument { timeout } changes that. Actions also wait for what they started.
 
 /** The session's current tab. */
@@ -6,7 +6,12 @@ declare const page: Page;
 declare const browser: {
   /** A new tab with the session's cookies, closed when the run ends. Tabs load at once under Promise.all. */
   open(url?: string | URL, options?: GotoOptions): Promise<Page>;
+  newPage(): Promise<Page>;
+  /** A session apart, with options such as viewport, userAgent and locale. */
+  newContext(options?: object): Promise<BrowserContext>;
 };
+/** On a page or locator, it retries for 5 s. */
+declare function expect(subject: unknown, message?: string): any;
 
 type Wait = { timeout?: number };
 type TextMatch = string | RegExp;
@@ -91,7 +96,7 @@ interface Page extends Frame, Record<"reload" | "goBack" | "goForward", Act<[], 
   /** A dialog that nothing listens for is dismissed. A download has saveAs(name), and text() in place of a file. */
   on(event: PageEvent, listener: (detail: any) => unknown): Page;
   waitForEvent(event: PageEvent, options?: Wait | ((detail: any) => unknown)): Promise<any>;
-  /** Needs the permission full. The handler runs once, at once, to make a rule: abort, fulfill or continue. */
+  /** Needs the permission full. The handler runs ahead of the requests, to make a rule: abort, fulfill or continue. */
   route(glob: string, handler: (route: any) => unknown): Promise<void>;
   frames(): Frame[];
   frame(name: string | { name?: string; url?: TextMatch }): Frame | null;
@@ -102,9 +107,15 @@ interface Page extends Frame, Record<"reload" | "goBack" | "goForward", Act<[], 
   setViewportSize(size: { width: number; height: number }): Promise<void>;
   setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;
   setDefaultTimeout(ms: number): void;
-  /** Below the permission full, cookies' values are masked. */
-  context(): { cookies(url?: string): Promise<any[]>; addCookies(cookies: object[]): Promise<void>; pages(): Page[] };
+  context(): BrowserContext;
   close(): Promise<void>;
+}
+interface BrowserContext extends Record<"clearCookies" | "close", () => Promise<void>> {
+  newPage(): Promise<Page>;
+  pages(): Page[];
+  /** Below the permission full, values are masked. */
+  cookies(url?: string): Promise<any[]>;
+  addCookies(cookies: object[]): Promise<void>;
 }
 type PageEvent = "dialog" | "console" | "pageerror" | "request" | "response" | "popup" | "download" | "filechooser";
 

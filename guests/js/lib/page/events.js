@@ -63,9 +63,11 @@ const DETAILS = {
   close: (tab) => tab.page,
   console: consoleMessageOf,
   dialog: dialogOf,
+  domcontentloaded: (tab) => tab.page,
   download: (tab, entry) => new Download(tab, entry),
   filechooser: fileChooserOf,
   framenavigated: (tab) => tab.page.mainFrame(),
+  load: (tab) => tab.page,
   page: popupOf,
   pageerror: pageErrorOf,
   popup: popupOf,
@@ -96,7 +98,7 @@ export class Events {
   add(subscription) {
     const { name, listener } = subscription;
     if (!Object.hasOwn(DETAILS, name)) {
-      const next = `Use waitForLoadState for loading. The events are ${Object.keys(DETAILS).join(", ")}.`;
+      const next = `The events are ${Object.keys(DETAILS).join(", ")}.`;
       throw invalid(`there is no event ${JSON.stringify(name)} here`, next);
     }
     if (typeof listener !== "function") throw invalid(`the listener for ${name} is no function`, "Give one.");

@@ -1,10 +1,11 @@
 // A locator is a target's text. The host finds its elements anew for each call.
 
+import { errorOf } from "../../core.js";
 import { HEADINGS, inTableOrder, isReordered } from "../order.js";
 import { screenshot } from "./capture.js";
 import { filesOf } from "./files.js";
 import { explainUnknown } from "./lacking.js";
-import { DISPATCH, evaluate, SELECT_TEXT } from "./script.js";
+import { DISPATCH, evaluate, NO_ELEMENT, onFirst, SELECT_TEXT } from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
 import { invalid, textOf } from "./tab.js";
 
@@ -90,8 +91,12 @@ export class Scope {
     return this.locator(selector).elementHandles();
   }
   /** @param {unknown} selector @param {unknown} code @param {unknown} [arg] */
-  $eval(selector, code, arg) {
-    return this.locator(selector).first().evaluate(code, arg);
+  async $eval(selector, code, arg) {
+    const site = new Error();
+    const result = await this.locator(selector).first().evaluateAll(onFirst(code), arg);
+    if (result !== NO_ELEMENT) return result;
+    const next = "$eval does not wait; locator.evaluate does.";
+    throw errorOf({ code: "not_found", message: `nothing matches ${selector}`, next }, site);
   }
   /** @param {unknown} selector @param {unknown} code @param {unknown} [arg] */
   $$eval(selector, code, arg) {
@@ -99,18 +104,26 @@ export class Scope {
   }
   /** @param {unknown} selector @param {Options} [options] */
   async waitForSelector(selector, options) {
-    const all = this.locator(selector);
-    const state = options?.state ?? "visible";
-    await all.waitFor(options);
-    if (state === "hidden" || state === "detached") return null;
-    return (state === "visible" ? all.filter({ visible: true }) : all).first();
+    const [all, state] = [this.locator(selector), options?.state ?? "visible"];
+    if (state !== "visible" && state !== "attached") return all.waitFor(options).then(() => null);
+    try {
+      return await (state === "visible" ? all.filter({ visible: true }) : all).first().elementHandle(options);
+    } catch (/** @type {any} */ error) {
+      if (error.name !== "TimeoutError") throw error;
+      const message = `after ${this.tab.patience(options)} ms, ${all} is still not ${state}`;
+      throw Object.assign(error, { code: "timeout", message });
+    }
   }
 }
 
 explainUnknown(Scope);
 
-/** @param {unknown} choice */
-const optionOf = (choice) => (typeof choice === "object" ? choice : { either: textOf(choice, "the option") });
+/** @param {any} choice */
+function optionOf(choice) {
+  const { value, label, index } = choice ?? {};
+  if (typeof (value ?? label) === "string" || Number.isInteger(index)) return { value, label, index };
+  return { either: textOf(choice, "an option that has no value, label or index") };
+}
 
 export class Locator extends Scope {
   page() {
@@ -228,7 +241,7 @@ export class Locator extends Scope {
 
   /** @param {unknown} code @param {unknown} [arg] @param {Options} [options] */
   evaluate(code, arg, options) {
-    return evaluate(this.tab, this, code, arg, options);
+    return evaluate(this.tab, this, code, arg, this.tab.patience(options));
   }
   /** @param {unknown} code @param {unknown} [arg] */
   evaluateAll(code, arg) {
@@ -259,7 +272,22 @@ export class Locator extends Scope {
   click(options = {}) {
     const { button, clickCount, modifiers = this.tab.held, position, trial } = options;
     if (trial) return this.hover(options);
+    if (options.force) return this.#clickWhereItIs({ button, count: clickCount, modifiers }, options);
     return this.#act("browser_click", { button, count: clickCount, modifiers, position }, options);
+  }
+  /** Whatever covers the element gets the click. @param {object} click @param {Options} options */
+  async #clickWhereItIs(click, options) {
+    const site = new Error();
+    const shown = this.filter({ visible: true });
+    await shown.scrollIntoViewIfNeeded(options);
+    const box = await shown.ask("box", {}, options, site);
+    const { x, y } = options.position ?? { x: box.width / 2, y: box.height / 2 };
+    await this.tab.send(
+      "browser_mouse",
+      { action: "click", to: { x: box.x + x, y: box.y + y }, ...click },
+      options,
+      site,
+    );
   }
   /** @param {Options} [options] */
   dblclick(options) {

@@ -1,7 +1,7 @@
 // Page JS: a function of the script, sent as its source.
 
 import { toJSON } from "../../core.js";
-import { invalid } from "./tab.js";
+import { invalid, Tab } from "./tab.js";
 
 /** The longest that page JS may run. */
 const LONGEST_SCRIPT = 30_000;
@@ -13,19 +13,35 @@ export function sourceOf(code) {
 }
 
 /** @param {unknown} arg */
-export const argumentsOf = (arg) => (arg === undefined ? undefined : [JSON.parse(toJSON(arg, "the argument"))]);
+export function argumentsOf(arg) {
+  if (arg === undefined) return undefined;
+  if (typeof arg === "object" && Object.values(arg ?? {}).some((part) => part?.tab instanceof Tab)) {
+    throw invalid(
+      "an element cannot be a part of page JS's argument",
+      "Use locator.evaluate((element, arg) => …, arg).",
+    );
+  }
+  return [JSON.parse(toJSON(arg, "the argument"))];
+}
 
 /**
- * @param {import("./tab.js").Tab} tab
+ * @param {Tab} tab
  * @param {{target: string, every?: boolean}} where a frame, or the elements to pass first
  * @param {unknown} code
  * @param {unknown} [arg]
- * @param {import("./tab.js").Options} [options]
+ * @param {number} [patience] for the element, and then for the code
  */
-export function evaluate(tab, { target, every }, code, arg, options) {
-  const timeout_ms = Math.min(tab.patience(options), LONGEST_SCRIPT);
-  return tab.send("browser_evaluate", { code: sourceOf(code), args: argumentsOf(arg), target, all: every, timeout_ms });
+export function evaluate(tab, { target, every }, code, arg, patience = LONGEST_SCRIPT) {
+  const args = { code: sourceOf(code), args: argumentsOf(arg), target, all: every };
+  return tab.send("browser_evaluate", args, { timeout: Math.min(patience, LONGEST_SCRIPT) });
 }
+
+/** What onFirst's code gives where there is no element. */
+export const NO_ELEMENT = "\0no element";
+
+/** Makes code for one element into code for a list, which is not waited for. @param {unknown} code */
+export const onFirst = (code) =>
+  `(all, arg) => all.length === 0 ? ${JSON.stringify(NO_ELEMENT)} : (${sourceOf(code)}\n)(all[0], arg)`;
 
 // Text, because only the page has the names that these use.
 
