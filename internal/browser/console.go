@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,11 +32,7 @@ type consoleLog struct {
 
 func init() {
 	on("Runtime.consoleAPICalled", func(t *target, e *proto.RuntimeConsoleAPICalled) {
-		parts := make([]string, len(e.Args))
-		for i, arg := range e.Args {
-			parts[i] = describeValue(arg)
-		}
-		message := Message{Level: string(e.Type), Text: strings.Join(parts, " ")}
+		message := Message{Level: string(e.Type), Text: consoleLine(e.Args)}
 		if e.StackTrace != nil && len(e.StackTrace.CallFrames) > 0 {
 			message.URL, message.Line = e.StackTrace.CallFrames[0].URL, e.StackTrace.CallFrames[0].LineNumber+1
 		}
@@ -74,6 +71,30 @@ func (t *target) log(kind string, from *doc, message Message) {
 
 func (c *Context) redact(text string) string {
 	return c.config.Learned.RedactString(c.policy().RedactString(text))
+}
+
+var placeholder = regexp.MustCompile(`%[sdifoOc]`)
+
+// consoleLine joins the arguments of console.log, the first of which may have placeholders for others.
+func consoleLine(values []*proto.RuntimeRemoteObject) string {
+	if len(values) == 0 {
+		return ""
+	}
+	rest := values[1:]
+	line := placeholder.ReplaceAllStringFunc(describeValue(values[0]), func(mark string) string {
+		if len(rest) == 0 || values[0].Type != proto.RuntimeRemoteObjectTypeString {
+			return mark
+		}
+		value := rest[0]
+		if rest = rest[1:]; mark == "%c" { // a style
+			return ""
+		}
+		return describeValue(value)
+	})
+	for _, value := range rest {
+		line += " " + describeValue(value)
+	}
+	return line
 }
 
 // describeValue writes a value as the console would, from the preview that Chrome sends.

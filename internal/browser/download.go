@@ -67,7 +67,8 @@ func (l *link) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	d := &Download{ID: len(c.downloads) + 1, Name: e.SuggestedFilename, URL: e.URL[:min(len(e.URL), 2000)], State: downloading, guid: e.GUID, began: time.Now()}
 	c.downloads = append(c.downloads, d)
 	if t.opener != nil && t.main.document.response == nil {
-		t = t.opener // a tab that opens only to download closes again
+		t.discard(t.errClosed()) // it opened only to download
+		t = t.opener
 	}
 	t.publish("download", *d)
 }

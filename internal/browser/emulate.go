@@ -88,7 +88,8 @@ func (t *tab) emulationFor(in *target) (commands []proto.Request) {
 		commands = append(commands, proto.EmulationSetLocaleOverride{Locale: e.Locale})
 	}
 	if e.Timezone != "" {
-		commands = append(commands, proto.EmulationSetTimezoneOverride{TimezoneID: e.Timezone})
+		// Chrome checks a zone's name only if none is set.
+		commands = append(commands, proto.EmulationSetTimezoneOverride{}, proto.EmulationSetTimezoneOverride{TimezoneID: e.Timezone})
 	}
 	if e.ColorScheme+e.Media != "" {
 		commands = append(commands, proto.EmulationSetEmulatedMedia{Media: e.Media, Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}})
@@ -119,7 +120,10 @@ func (t Tab) Emulate(ctx context.Context, change Emulation) (now Emulation, err 
 	for in, own := range commands {
 		// A frame that shares the page's process refuses a second locale or time zone.
 		if err := t.sendAll(ctx, in, own...); err != nil && in == t.target {
-			t.context.change(func() { t.emulation = before })
+			t.context.change(func() {
+				t.emulation = before
+				in.StartAll(t.emulationFor(in)...)
+			})
 			if devtools.Refused(err) {
 				err = fault.New(fault.Invalid, "Chrome refused the setting: %v", err).Try("Check the locale and the time zone.")
 			}

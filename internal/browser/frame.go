@@ -74,6 +74,8 @@ func init() {
 		leaves := strings.HasPrefix(e.URL, "http") || strings.HasPrefix(e.URL, "blob:")
 		if f := t.tab.frames[e.FrameID]; f != nil && leaves && e.Disposition == proto.PageClientNavigationDispositionCurrentTab {
 			f.askedToLeave = time.Now()
+		} else if leaves && strings.HasPrefix(string(e.Disposition), "new") {
+			t.tab.awaitedTabs = time.Now()
 		}
 	})
 	on("Page.domContentEventFired", func(t *target, _ *struct{}) {

@@ -112,7 +112,7 @@ func ParseKeys(text string) (keys Keys, err error) {
 		for press != "" {
 			// A plus sign that starts a name is the key itself.
 			end := strings.IndexByte(press[1:], '+') + 1
-			if end == 0 {
+			if end == 0 || end == len(press)-1 { // and one that ends the press joins nothing
 				end = len(press)
 			}
 			k, err := keyNamed(press[:end])

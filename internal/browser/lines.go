@@ -9,7 +9,7 @@ import (
 // changedLines marks lines that came with + and those that went with -. A run of
 // them follows the unchanged line above it, unless it only replaces lines.
 func changedLines(before, after string) string {
-	unified := strings.Split(string(diff.Diff("", []byte(before+"\n"), "", []byte(after+"\n"))), "\n")
+	unified := strings.Split(string(diff.Diff("", terminated(before), "", terminated(after))), "\n")
 	var out []string
 	above := ""
 	for _, line := range unified[min(3, len(unified)):] { // past the header
@@ -26,6 +26,13 @@ func changedLines(before, after string) string {
 		}
 	}
 	return strings.Join(out, "\n")
+}
+
+func terminated(lines string) []byte {
+	if lines == "" {
+		return nil
+	}
+	return []byte(lines + "\n")
 }
 
 // maxItemLines is the most lines that a list item may have to be shown whole with a match.

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -185,18 +186,36 @@ func (t *tab) commandFor(ctx context.Context, n Navigation) (proto.Request, erro
 
 // whyNot explains a failed navigation. Behind a proxy Chrome knows only that it failed.
 func (t *tab) whyNot(address, chromeSays string) error {
+	return locked(t.context, func() error {
+		err := t.explain(address, chromeSays)
+		if fault.Is(err, fault.Denied) {
+			t.context.notes.drop(fault.From(err).Message)
+		}
+		return err
+	})
+}
+
+// noteFailedVisit tells of a navigation that the page began, such as a link to a site that is down. It needs the lock.
+func (t *tab) noteFailedVisit() {
+	last := t.lastNavigation
+	if last == nil || last == t.explained || !strings.HasPrefix(last.Failure, "net::") || last.Failure == errorWithBody || last.Failure == "net::ERR_ABORTED" {
+		return
+	}
+	if err := t.explain(last.URL, last.Failure); !fault.Is(err, fault.Denied) { // a refusal has its own note
+		t.context.notes.add("The tab shows an error page: %s", fault.From(err).Message)
+	}
+}
+
+func (t *tab) explain(address, chromeSays string) error {
 	c := t.context
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if last := t.lastNavigation; last != nil && last.URL != "" {
-		address = last.URL // after any redirects
+	if t.explained = t.lastNavigation; t.explained != nil {
+		address = cmp.Or(t.explained.URL, address) // after any redirects
 	}
 	cause := t.refusedVisit
 	if strings.Contains(chromeSays, "SOCKS") {
 		cause = c.failures[hostPortOf(address)]
 	}
 	if fault.Is(cause, fault.Denied) {
-		c.notes.drop(fault.From(cause).Message)
 		return cause
 	}
 	if cause != nil {

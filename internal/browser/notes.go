@@ -35,6 +35,7 @@ func (t *tab) Notes() []string {
 	c := t.context
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	t.noteFailedVisit()
 	lines := c.notes.lines
 	if c.notes.more > 0 {
 		lines = append(lines, fmt.Sprintf("And %d more; see browser_network and browser_downloads.", c.notes.more))

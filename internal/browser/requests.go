@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"slices"
@@ -46,8 +47,10 @@ func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
 		return nil, t.context.policy().Visit(r.URL).Err()
 	}
 	var body proto.NetworkGetResponseBodyResult
-	if err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body); devtools.Refused(err) || isGone(err) {
-		return nil, fault.New(fault.NotFound, "Chrome does not hold it: the request failed, is unfinished or too large, or its page was left")
+	err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body)
+	lost := err == nil && body.Body == "" && r.Method != "HEAD" && cmp.Or(r.ResponseHeaders["content-length"], "0") != "0"
+	if lost || devtools.Refused(err) || isGone(err) {
+		return nil, fault.New(fault.NotFound, "Chrome does not hold it: the request failed, is unfinished or too large, was read as a blob, or its page was left")
 	} else if err != nil {
 		return nil, err
 	}

@@ -97,12 +97,17 @@ func (t *tab) withFrames(ctx context.Context, text string) string {
 func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID) string {
 	ctx, cancel := context.WithTimeout(ctx, framePatience)
 	defer cancel()
-	d := t.documentOf(id)
-	if d == nil {
-		return "(not loaded)"
-	}
-	snapshot, err := (&place{doc: d}).outline(ctx)
+	var snapshot Snapshot
+	var d *doc
+	err := Tab{t, requestPatience}.retry(ctx, func() (err error) { // it may be between two documents
+		if d = t.documentOf(id); d != nil {
+			snapshot, err = (&place{doc: d}).outline(ctx)
+		}
+		return err
+	})
 	switch {
+	case d == nil:
+		return "(not loaded)"
 	case fault.Is(err, fault.Denied):
 		return "(refused: " + fault.From(err).Message + ")"
 	case err != nil:

@@ -40,6 +40,7 @@ type tab struct {
 	moves           int // counts the main frame's navigations
 	lastAction      time.Time
 	lastNavigation  *Request
+	explained       *Request // the last one whose failure the agent was told of
 	refusedVisit    error
 	supply          supply    // set while a navigation has a Supplier
 	awaitedTabs     time.Time // when the page last asked for a tab that has yet to come

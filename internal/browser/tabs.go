@@ -29,7 +29,8 @@ func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
 	in.tab = t
 	c.tabs = append(c.tabs, t)
 	for _, other := range c.tabs {
-		if _, inside := other.frames[proto.PageFrameID(openerID)]; inside {
+		// Chrome names no opener for a link that a middle click opens.
+		if _, inside := other.frames[proto.PageFrameID(openerID)]; inside || openerID == "" && time.Since(other.awaitedTabs) < intentPatience {
 			t.opener, t.emulation, other.awaitedTabs = other, other.emulation, time.Time{}
 			t.main.askedToLeave = time.Now()
 		}
@@ -199,12 +200,17 @@ func (c *Context) choose(choice Choice) (*tab, error) {
 		}
 	}
 	if choice.Match == "" {
-		if i := slices.IndexFunc(c.tabs, (*tab).mayBecomeCurrent); c.current == nil && i >= 0 {
-			c.current = c.tabs[i]
-		}
-		return c.current, nil
+		return c.currentTab(), nil
 	}
 	return c.match(choice.Match)
+}
+
+// currentTab falls back on the oldest. It needs the lock.
+func (c *Context) currentTab() *tab {
+	if i := slices.IndexFunc(c.tabs, (*tab).mayBecomeCurrent); c.current == nil && i >= 0 {
+		c.current = c.tabs[i]
+	}
+	return c.current
 }
 
 func (c *Context) match(text string) (*tab, error) {
@@ -263,7 +269,7 @@ func (c *Context) Tabs(ctx context.Context) ([]TabSummary, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, t := range c.tabs {
-		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.current}
+		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.currentTab()}
 		for _, info := range all.TargetInfos {
 			if info.TargetID == t.target.id && t.main.document.unreadable() == nil {
 				summary.Title = info.Title

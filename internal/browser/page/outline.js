@@ -253,7 +253,7 @@ class Outline {
       this.lead = `${this.lead || this.indent}-`;
       this.group("", body);
       this.lead = "";
-    } else if (tag === "iframe" || tag === "frame") {
+    } else if (tag === "iframe" || tag === "frame" || frameIDs.has(element)) {
       if (isVisible(element))
         this.group(this.named("iframe", element), () => this.add(`\u0003${frameIDs.get(element) ?? ""}\u0002`));
     } else if (role === "img" || tag === "svg" || tag === "canvas" || tag === "video" || tag === "audio") {
