@@ -147,15 +147,20 @@ func (d *doc) world(ctx context.Context, name string) (*world, error) {
 		return w, err
 	}
 	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
-	create := devtools.Command{Method: "Page.createIsolatedWorld", Params: args{"frameId": d.frame.id, "worldName": name}}
-	if name == agentWorld || name == readerWorld {
-		create.Params["contentSecurityPolicy"] = "script-src 'none'"
-	} else if name == pageWorld {
-		create.Params["worldName"] = toolsWorld
+	params := args{"frameId": d.frame.id, "worldName": toolsWorld}
+	forAgent := name == agentWorld || name == readerWorld
+	if forAgent { // Chrome would make a world with a name anew for every later document
+		params = args{"frameId": d.frame.id, "contentSecurityPolicy": "script-src 'none'"}
 	}
-	if err := goneIfRefused(d.frame.tab.send(ctx, in, create, nil)); err != nil {
+	var created proto.PageCreateIsolatedWorldResult
+	if err := goneIfRefused(d.frame.tab.send(ctx, in, devtools.Command{Method: "Page.createIsolatedWorld", Params: params}, &created)); err != nil {
 		return nil, err
 	}
+	d.frame.tab.context.change(func() {
+		if w := d.frame.worlds[unnamedWorld(created.ExecutionContextID)]; w != nil && forAgent {
+			d.frame.worlds[name] = w
+		}
+	})
 	if w, _, err = d.findWorld(name); w == nil && err == nil {
 		err = errGone
 	}

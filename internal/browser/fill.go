@@ -105,6 +105,9 @@ func (p *place) control() *place {
 
 // confirmFill passes a page that has moved on: it took the value and acted on it.
 func (p *place) confirmFill(ctx context.Context) error {
+	if locked(p.frame.tab.context, func() bool { return p.fillHolds }) {
+		return nil
+	}
 	if err := p.doc.call(ctx, "confirmFill", nil, nil); fault.Is(err, fault.NotActionable) || ctx.Err() != nil {
 		return err
 	}

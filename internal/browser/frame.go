@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +48,7 @@ type doc struct {
 	cleared   bool  // it asks for a password, and does not present itself as a bank
 	refusal   error // it does
 	hasSecret bool
+	fillHolds bool        // as of when it last settled
 	refs      map[int]int // the agent's number for each of the page's
 	revealed  revealed
 }
@@ -205,8 +207,11 @@ func worldCreated(t *target, e *struct {
 	}
 	_ = json.Unmarshal(e.Context.AuxData, &about) // without it the world is in no frame
 	f := t.tab.frames[about.FrameID]
-	if f == nil || !about.IsDefault && e.Context.Name == "" {
+	if f == nil {
 		return
+	}
+	if !about.IsDefault && e.Context.Name == "" {
+		e.Context.Name = unnamedWorld(e.Context.ID)
 	}
 	if about.IsDefault {
 		f.document.origin = e.Context.Origin
@@ -214,6 +219,8 @@ func worldCreated(t *target, e *struct {
 	}
 	f.worlds[e.Context.Name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
 }
+
+func unnamedWorld(id proto.RuntimeExecutionContextID) string { return fmt.Sprint("#", id) }
 
 func (t *tab) dropWorlds(gone func(*world) bool) {
 	for _, f := range t.frames {

@@ -252,6 +252,10 @@ func (t *tab) reach(ctx context.Context, until Until, since mark) error {
 	if err != nil || until == Parsed {
 		return err
 	}
+	// A new page's requests are known by now, so it is asked nothing before they end.
+	if err := t.awaitWork(ctx, since, time.Now().Add(requestPatience)); err != nil {
+		return err
+	}
 	if err := t.settle(ctx, t.top(), since, false); err != nil || until != Idle {
 		return err
 	}

@@ -67,7 +67,7 @@ func (t *tab) settle(ctx context.Context, in *doc, since mark, drawn bool) error
 	began := time.Now()
 	for round := 0; ; round++ {
 		activity := locked(c, func() int { return t.activity })
-		var page struct{ Loading, Downloading bool }
+		var page struct{ Loading, Downloading, FillHolds bool }
 		err := in.call(ctx, "settle", args{"drawn": drawn}, &page)
 		switch {
 		case isGone(err):
@@ -88,6 +88,7 @@ func (t *tab) settle(ctx context.Context, in *doc, since mark, drawn bool) error
 		}
 		c.mu.Lock()
 		calm := t.activity == activity
+		in.fillHolds = page.FillHolds
 		if !in.current() {
 			if in = t.main.document; round < maxRedirects {
 				began = time.Now()

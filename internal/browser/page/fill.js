@@ -27,10 +27,20 @@ export function fieldOf(element) {
 /** Throws if the last fill did not hold. @type {(() => void) | undefined} */
 let check;
 
-export function confirmFill() {
-  const pending = check;
+export const confirmFill = () => check?.();
+
+export function forgetFill() {
   check = undefined;
-  pending?.();
+}
+
+/** Lets a settled page answer for the fill too, which saves the host a call. */
+export function fillHolds() {
+  try {
+    confirmFill();
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**

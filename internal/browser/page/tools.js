@@ -1,7 +1,7 @@
 // Glovebox's own script in each document. It runs in an isolated world, which
 // neither the page nor an agent's code can reach, and answers the host's calls.
 
-import { beginFill, confirmFill, fieldOf, fillSecret, submitterOf, takesFiles } from "./fill.js";
+import { beginFill, confirmFill, fieldOf, fillHolds, fillSecret, forgetFill, submitterOf, takesFiles } from "./fill.js";
 import { htmlOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { frameIDs, listening, outline } from "./outline.js";
@@ -90,15 +90,20 @@ const OPERATIONS = {
       .map(frameOf),
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
+    forgetFill();
     action.subject = fieldOf(element);
     return beginFill(element, args);
   },
   fillSecret(element, args) {
+    forgetFill();
     action.subject = fieldOf(element);
     return fillSecret(element, args);
   },
   takesFiles: (element, { count }) => takesFiles(fieldOf(element), count),
-  submitter: () => submitterOf(action.subject),
+  submitter() {
+    forgetFill();
+    return submitterOf(action.subject);
+  },
   focus(element) {
     /** @type {HTMLElement} */ (element).focus();
     if (!element.matches(":focus-within, html, body")) throw notReady(element, "does not take the focus");
@@ -120,7 +125,7 @@ const OPERATIONS = {
     if (action.subject) followRelabel(action.subject);
     const { downloading } = intent;
     intent.downloading = false;
-    return { loading, downloading };
+    return { loading, downloading, fillHolds: fillHolds() };
   },
   confirmFill,
   giveUp: giveUpOnIndicators,
