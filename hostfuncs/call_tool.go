@@ -11,7 +11,7 @@ func init() {
 	declare(Operation{
 		Name: "call_tool",
 		Description: "Call an unlisted operation: hover, drag, PDF, frames, console, network, cookies, downloads, emulation, " +
-			"fetch, cache, interceptors, run status, artifacts. help topic \"operations\" lists them.",
+			"fetch, cache, interceptors, runs, replay, schedules, artifacts. help topic \"operations\" lists them.",
 		Listing: Core,
 		Acts:    true,
 		Local:   true, // the operation that it names passes the gate itself

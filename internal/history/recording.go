@@ -25,8 +25,11 @@ const (
 	// MaxRowBytes bounds the rows that are kept of one run.
 	MaxRowBytes = 256 << 20
 
-	partSize     = 256 << 10
-	writeTimeout = time.Minute
+	partSize      = 256 << 10
+	bufferSize    = partSize + partSize/8
+	partsPerWrite = 4
+	maxUnstored   = 16 // parts, past which a guest's rows wait for the database
+	writeTimeout  = time.Minute
 )
 
 // Options say how a run is kept.
@@ -54,6 +57,8 @@ type Recording struct {
 	beat     *time.Timer
 	open     map[store.PartKind][]byte // the growing end of each stream
 	sealed   []store.Part              // numbered, and not yet known to be stored
+	spare    [][]byte
+	failing  bool // the last write did, so nothing waits for the next
 	parts    int
 	figures  store.Figures
 	rowBytes int
@@ -98,10 +103,20 @@ func (r *Recording) grown(kind store.PartKind, data []byte) {
 	r.figures.Size += int64(len(data) - len(r.open[kind]))
 	if r.open[kind] = data; len(data) >= partSize {
 		r.seal(kind)
-		if len(r.sealed)%8 == 0 {
-			r.beat.Reset(0) // so that a torrent of rows does not pile up in memory
+		r.open[kind] = r.buffer()
+		if len(r.sealed)%partsPerWrite == 0 {
+			r.beat.Reset(0)
 		}
 	}
+}
+
+// buffer reuses those of stored parts, so that a torrent of rows makes no garbage.
+func (r *Recording) buffer() (data []byte) {
+	if last := len(r.spare) - 1; last >= 0 {
+		data, r.spare = r.spare[last], r.spare[:last]
+		return data
+	}
+	return make([]byte, 0, bufferSize)
 }
 
 func (r *Recording) seal(kind store.PartKind) {
@@ -114,6 +129,11 @@ func (r *Recording) seal(kind store.PartKind) {
 func (r *Recording) Row(row json.RawMessage) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if len(r.sealed) >= maxUnstored && !r.failing {
+		r.mu.Unlock()
+		_ = r.Flush(nil) // what was not stored waits for the next beat
+		r.mu.Lock()
+	}
 	if r.status != "" {
 		return true
 	}
@@ -231,7 +251,9 @@ func (r *Recording) Flush(also func(*store.Tx) error) error {
 	r.Figures()
 	r.mu.Lock()
 	for _, kind := range slices.Sorted(maps.Keys(r.open)) {
-		r.seal(kind)
+		if len(r.open[kind]) > 0 {
+			r.seal(kind)
+		}
 	}
 	batch := batch{run: r.run, parts: r.sealed, figures: r.figures, status: r.status, dropJournal: r.journal.dropped != ""}
 	r.mu.Unlock()
@@ -239,13 +261,11 @@ func (r *Recording) Flush(also func(*store.Tx) error) error {
 	// Not the run's context: a cancelled run is recorded too.
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
-	if err := r.db.Write(ctx, func(tx *store.Tx) error { return batch.write(tx, r.options, also) }); err != nil {
+	err := r.db.Write(ctx, func(tx *store.Tx) error { return batch.write(tx, r.options, also) })
+	if r.written(batch.parts, err); err != nil {
 		return err
 	}
 	r.run = batch.run
-	r.mu.Lock()
-	r.sealed = slices.Clone(r.sealed[len(batch.parts):])
-	r.mu.Unlock()
 	switch {
 	case batch.givenUp:
 		r.run.Status = store.Interrupted
@@ -257,6 +277,20 @@ func (r *Recording) Flush(also func(*store.Tx) error) error {
 		r.options.Stop(context.Canceled)
 	}
 	return nil
+}
+
+func (r *Recording) written(parts []store.Part, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.failing = err != nil; r.failing {
+		return
+	}
+	for _, part := range parts {
+		if cap(part.Data) == bufferSize && (part.Kind == store.RowsPart || part.Kind == store.JournalPart) && len(r.spare) < maxUnstored {
+			r.spare = append(r.spare, part.Data[:0])
+		}
+	}
+	r.sealed = slices.Clone(r.sealed[len(parts):])
 }
 
 // batch is what one transaction stores.

@@ -22,8 +22,10 @@ const (
 )
 
 // In WAL mode, synchronous(normal) loses nothing when a process is killed, and
-// at worst the last moments when the machine is.
-const sqliteOptions = "?_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(normal)&_pragma=journal_size_limit(16777216)"
+// at worst the last moments when the machine is. Checkpoints wait for the disk,
+// so they come every 16 MiB and not every 4.
+const sqliteOptions = "?_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(normal)" +
+	"&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)"
 
 func sqlitePath(dir string) string { return filepath.Join(dir, "glovebox.db") }
 
