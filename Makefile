@@ -6,7 +6,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .ci/node_modules/.bin
 
-.PHONY: build demo test conformance lint format docs engine browser
+.PHONY: build demo test bench conformance lint format docs engine browser
 
 build: engine
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/glovebox
@@ -19,6 +19,16 @@ test: lint
 	.ci/install-postgres
 	go test -race -count=1 ./...
 	go test -count=1 ./runtime/meter
+
+# The browser operations beside three other servers. On Linux, with only loopback up, so that none of them calls out.
+bench: engine browser bench/node_modules
+	go test -c -o bin/browse.test ./bench/browse
+	cd bench/browse && unshare --map-root-user --net sh -c 'ip link set lo up && ../../bin/browse.test -test.bench . -test.benchtime 1x'
+
+bench/node_modules: bench/package-lock.json
+	@echo "Installing the peers into bench/node_modules"
+	npm ci --prefix bench --no-audit --no-fund
+	@touch $@
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser

@@ -4,6 +4,7 @@ package browse
 
 import (
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"os/exec"
@@ -50,6 +51,9 @@ func medianOf(runs int, measure func(run int) float64) float64 {
 	slices.Sort(figures)
 	return figures[len(figures)/2]
 }
+
+// chromesRows is how many of the rows need no server.
+const chromesRows = 6
 
 // A row's target is a share of the best peer's figure.
 var rows = []struct {
@@ -146,7 +150,7 @@ func BenchmarkBesidePeers(b *testing.B) {
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	must(b, build.Run())
 	home := b.TempDir()
-	entrants := append([]entrant{{"Glovebox", gloveboxAt(binary, home, false)}, {"With snapshots", gloveboxAt(binary, home, true)}}, peers...)
+	entrants := append([]entrant{{"Glovebox", gloveboxAt(binary, home, false)}, {"With snapshots", gloveboxAt(binary, home, true)}, {"Chrome alone", startBare}}, peers...)
 	for _, browser := range []string{"chromium", "chromium-headless-shell"} {
 		b.Run(browser, func(b *testing.B) {
 			chrome, err := exec.LookPath(browser)
@@ -174,7 +178,11 @@ func race(b *testing.B, entrants []entrant, chrome string) {
 			})
 		}))
 		for i, row := range rows {
-			figures[i+1] = append(figures[i+1], row.measure(trial{c, b, site}))
+			figure := math.NaN()
+			if c.running() != nil || i < chromesRows {
+				figure = row.measure(trial{c, b, site})
+			}
+			figures[i+1] = append(figures[i+1], figure)
 		}
 		c.close()
 		header += "\t" + e.name

@@ -1,0 +1,83 @@
+package browse
+
+import (
+	"testing"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/chrome"
+	"glovebox/internal/browser/devtools"
+)
+
+// bare is Chrome's own time: the fewest protocol commands that do the work, under our flags,
+// with no server, guard, log or check. No tool can be faster.
+type bare struct {
+	devtools.Session
+	b       *testing.B
+	process *chrome.Process
+	loaded  chan struct{}
+}
+
+func startBare(b *testing.B, path string) contender {
+	b.Setenv("GLOVEBOX_CHROME", path)
+	process, err := chrome.Start(chrome.Options{})
+	must(b, err)
+	c := &bare{b: b, process: process, loaded: make(chan struct{}, 1)}
+	c.Life, c.Conn = b.Context(), devtools.Connect(process, func(event *cdp.Event) {
+		if event.Method == "Page.loadEventFired" {
+			c.loaded <- struct{}{}
+		}
+	})
+	var context proto.TargetCreateBrowserContextResult
+	must(b, c.Call(c.Life, proto.TargetCreateBrowserContext{ProxyServer: "direct://"}, &context))
+	var page proto.TargetCreateTargetResult
+	must(b, c.Call(c.Life, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: context.BrowserContextID}, &page))
+	var attached proto.TargetAttachToTargetResult
+	must(b, c.Call(c.Life, proto.TargetAttachToTarget{TargetID: page.TargetID, Flatten: true}, &attached))
+	c.ID = attached.SessionID
+	c.do(proto.PageEnable{})
+	return c
+}
+
+func (c *bare) do(commands ...proto.Request) { must(c.b, c.Do(c.Life, commands...)) }
+
+func (c *bare) running() *server        { return nil }
+func (c *bare) snapshot() string        { return "" }
+func (c *bare) close()                  { c.process.Close() }
+func (c *bare) aim(id, _ string) string { return `document.getElementById("` + id + `")` }
+
+func (c *bare) navigate(url string) {
+	c.do(proto.PageNavigate{URL: url})
+	<-c.loaded
+}
+
+func (c *bare) value(expression string) *proto.RuntimeRemoteObject {
+	var answer proto.RuntimeEvaluateResult
+	must(c.b, c.Call(c.Life, proto.RuntimeEvaluate{Expression: expression, AwaitPromise: true, ReturnByValue: true}, &answer))
+	return answer.Result
+}
+
+func (c *bare) evaluate(expression string) string { return c.value(expression).Value.JSON("", "") }
+func (c *bare) extract(urls []string) string      { return pageByPage(c, urls) }
+
+func (c *bare) click(element string) {
+	box := c.value(element + ".getBoundingClientRect().toJSON()").Value
+	press := proto.InputDispatchMouseEvent{Type: "mousePressed", X: box.Get("x").Num() + 5, Y: box.Get("y").Num() + 5, Button: "left", ClickCount: 1}
+	release := press
+	release.Type = "mouseReleased"
+	c.do(press, release)
+}
+
+func (c *bare) fill(element, value string) {
+	c.value(element + ".select()")
+	c.do(proto.InputInsertText{Text: value})
+}
+
+func (c *bare) submit(fields []string, value, button string) {
+	for _, field := range fields {
+		c.fill(field, value)
+	}
+	c.click(button)
+	<-c.loaded
+}
