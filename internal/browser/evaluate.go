@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -40,6 +41,7 @@ type evaluation struct {
 	*place
 	tab     Tab
 	globals []string
+	sent    time.Time
 }
 
 // Evaluate runs page JS and returns its result as JSON. The tab's timeout bounds it.
@@ -49,7 +51,7 @@ func (t Tab) Evaluate(ctx context.Context, script Script) (result json.RawMessag
 		return nil, err
 	}
 	err = t.at(ctx, script.Target, func(p *place) error {
-		result, err = (&evaluation{script, p, t, globals}).choose(ctx)
+		result, err = (&evaluation{Script: script, place: p, tab: t, globals: globals}).choose(ctx)
 		return err
 	})
 	return result, err
@@ -63,7 +65,7 @@ func (e *evaluation) choose(ctx context.Context) (json.RawMessage, error) {
 	// A script that only reads leaves the origin fit for secrets.
 	if readOnly := policy.Permission() == safety.ReadOnly; readOnly || policy.HasSecrets() && c.config.Taint.Check(origin) == nil {
 		result, err := e.run(ctx, true)
-		if readOnly || !errors.Is(err, errSideEffect) && !errors.Is(err, errNeedsFull) {
+		if readOnly || !errors.Is(err, errSideEffect) && (policy.Permission() != safety.Full || !fault.Is(err, fault.Denied)) {
 			return result, err
 		}
 	}
@@ -92,7 +94,7 @@ func (e *evaluation) run(ctx context.Context, onlyReads bool) (json.RawMessage, 
 	case waiting.Err() != nil && err != nil:
 		in.target.answers(context.WithoutCancel(ctx)) // a loop that began after an await is still running
 		return nil, err
-	case devtools.Refused(err) && strings.Contains(err.Error(), "terminated"):
+	case devtools.Refused(err) && (strings.Contains(err.Error(), "terminated") || time.Since(e.sent) >= e.tab.Timeout): // Chrome's words vary
 		return nil, late
 	case devtools.Refused(err) && strings.Contains(err.Error(), "uniqueContextId"): // it never ran
 		return nil, errGone
@@ -139,6 +141,7 @@ func (e *evaluation) start(ctx context.Context, onlyReads bool) (*world, *devtoo
 	if !onlyReads {
 		c.config.Taint.Mark(origin, "page JS with side effects ran there")
 	}
+	e.sent = time.Now()
 	code := "(" + safety.ScriptExpression(e.Code) + "\n)"
 	return in, in.target.Start(devtools.Command{Method: "Runtime.evaluate", Params: args{
 		"expression":      page.Inline("run", code, "["+strings.Join(arguments, ",")+"]", page.Literal(safety.MaxScriptResultBytes)),

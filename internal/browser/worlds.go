@@ -14,7 +14,6 @@ import (
 
 // ready returns a world that is fit for the agent's code, and holds the page's globals that the code names.
 func (e *evaluation) ready(ctx context.Context, name string) (*world, error) {
-	c := e.tab.context
 	in, err := e.world(ctx, name)
 	if err != nil || name == pageWorld {
 		return in, err
@@ -25,15 +24,8 @@ func (e *evaluation) ready(ctx context.Context, name string) (*world, error) {
 			return nil, err
 		}
 	}
-	if !locked(c, func() bool { return in.prepared }) {
-		script := page.Inline("readonly")
-		if name == agentWorld {
-			script = link.settings.Harden()
-		}
-		if _, err := e.prepare(ctx, in, script); err != nil {
-			return nil, err
-		}
-		c.change(func() { in.prepared = true })
+	if err := e.harden(ctx, in, name); err != nil {
+		return nil, err
 	}
 	copies := map[string]string{}
 	for _, global := range e.globals {
@@ -47,6 +39,24 @@ func (e *evaluation) ready(ctx context.Context, name string) (*world, error) {
 		_, err = e.prepare(ctx, in, page.Inline("receive", page.Literal(copies)))
 	}
 	return in, err
+}
+
+// harden prepares a world once, and again for the frames that may have come since.
+// A reader needs it too, because reading a cookie has no side effect.
+func (e *evaluation) harden(ctx context.Context, in *world, name string) error {
+	c, script := e.tab.context, "gloveboxHarden()"
+	if !locked(c, func() bool { return in.prepared }) {
+		if script = in.target.link.settings.Harden() + ";" + script; name == readerWorld {
+			script += ";" + page.Inline("readonly")
+		}
+	} else if locked(c, func() int { return len(e.tab.frames) }) == 1 {
+		return nil
+	}
+	_, err := e.prepare(ctx, in, script)
+	if err == nil {
+		c.change(func() { in.prepared = true })
+	}
+	return err
 }
 
 // prepare runs code of our own in one of the agent's worlds.

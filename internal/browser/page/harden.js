@@ -11,7 +11,34 @@ const { exec } = RegExp.prototype;
 /** @type {(pattern: RegExp, value: string) => boolean} */
 const fits = (pattern, value) => apply(exec, pattern, [value]) !== null;
 const { dispatchEvent } = EventTarget.prototype;
+const { matches, querySelectorAll } = Element.prototype;
 const Question = Event;
+
+/**
+ * A getter as a function. Unlike instanceof, it knows another frame's nodes too.
+ * @param {object} owner
+ * @param {string} name
+ */
+function reader(owner, name) {
+  const get = /** @type {() => any} */ (getOwnPropertyDescriptor(owner, name)?.get);
+  return (/** @type {unknown} */ node) => {
+    try {
+      return apply(get, node, []);
+    } catch {
+      return undefined; // it is not of that kind
+    }
+  };
+}
+const typeOf = reader(Node.prototype, "nodeType");
+const isConnected = reader(Node.prototype, "isConnected");
+const tagOf = reader(Element.prototype, "localName");
+/**
+ * @param {unknown} node
+ * @param {string} selector
+ * @returns {node is Element}
+ */
+const isElement = (node, selector) => tagOf(node) !== undefined && apply(matches, node, [selector]);
+const { ATTRIBUTE_NODE, DOCUMENT_FRAGMENT_NODE, TEXT_NODE } = Node;
 
 /**
  * @param {string} what
@@ -58,8 +85,8 @@ const toolsSayProtected = (node) =>
 
 /** @param {Node | null} node */
 function refuseProtected(node) {
-  if (!(node instanceof Element) || !node.matches("input, textarea, [contenteditable]")) return;
-  if (node.isConnected ? toolsSayProtected(node) : takesSecret(node) && toolsSayProtected(document))
+  if (!isElement(node, "input, textarea, [contenteditable]")) return;
+  if (isConnected(node) ? toolsSayProtected(node) : takesSecret(node) && toolsSayProtected(document))
     refuse("change a protected field");
 }
 
@@ -77,18 +104,15 @@ function checkAttribute(name, value) {
     refuse("make a javascript: URL");
 }
 
-/** A node on its way into the page. @param {unknown} node */
+/** A node on its way into the page. @param {any} node */
 function checkTree(node) {
-  if (
-    !(node instanceof Element || node instanceof DocumentFragment) ||
-    (node.isConnected && node.ownerDocument === document)
-  )
-    return;
-  for (const element of [...(node instanceof Element ? [node] : []), ...node.querySelectorAll("*")]) {
-    if (fits(RUNS_CODE, element.localName)) refuse(`add a <${element.localName}> element`);
+  const fragment = typeOf(node) === DOCUMENT_FRAGMENT_NODE;
+  if ((!fragment && !isElement(node, "*")) || (isConnected(node) && node.ownerDocument === document)) return;
+  for (const element of fragment ? node.querySelectorAll("*") : [node, ...apply(querySelectorAll, node, ["*"])]) {
+    if (fits(RUNS_CODE, tagOf(element))) refuse(`add a <${tagOf(element)}> element`);
     for (const { name, value } of element.attributes) checkAttribute(name, value);
-    if (element instanceof HTMLTemplateElement) checkTree(element.content);
-    if (element instanceof HTMLInputElement && element.value) refuseProtected(element);
+    if (tagOf(element) === "template") checkTree(element.content);
+    if (tagOf(element) === "input" && element.value) refuseProtected(element);
   }
 }
 
@@ -107,43 +131,13 @@ const checkMarkup = (at) => (/** @type {Node} */ self, /** @type {unknown[]} */ 
   checkTree(inert.content);
 };
 
-/** A node whose children or text are about to change. @param {unknown} node */
+/** A node whose children or text are about to change. @param {any} node */
 function checkContent(node) {
-  const element = node instanceof CharacterData ? node.parentElement : node;
-  if (element instanceof Attr) refuse("change an attribute through its node; use setAttribute");
-  if (!(element instanceof Element)) return;
-  if (element.localName === "script") refuse("change a <script> element");
+  if (typeOf(node) === ATTRIBUTE_NODE) refuse("change an attribute through its node; use setAttribute");
+  const element = typeOf(node) === TEXT_NODE ? node.parentElement : node;
+  if (tagOf(element) === "script") refuse("change a <script> element");
   refuseProtected(element);
 }
-
-/** Another frame's prototypes are not hardened in this world, and its window has a fresh Function. */
-function keepToThisFrame() {
-  const what = "reach into another frame or window; name the frame to evaluate in";
-  for (const owner of [HTMLIFrameElement, HTMLFrameElement, HTMLObjectElement, HTMLEmbedElement]) {
-    forbid(owner.prototype, "contentWindow contentDocument getSVGDocument", what);
-  }
-  forbid(globalThis, "open opener frames frameElement", what);
-  if (parent !== self) forbid(globalThis, "parent", what);
-}
-
-for (const owner of [Element, ShadowRoot]) before(owner.prototype, "innerHTML outerHTML setHTMLUnsafe", checkMarkup(0));
-before(Element.prototype, "insertAdjacentHTML", checkMarkup(1));
-before(Range.prototype, "createContextualFragment", checkMarkup(0));
-
-const INSERTS =
-  "appendChild insertBefore replaceChild append prepend before after replaceWith replaceChildren insertAdjacentElement insertAdjacentText insertNode surroundContents";
-for (const owner of [Node, Element, Document, DocumentFragment, CharacterData, DocumentType, Range]) {
-  before(owner.prototype, INSERTS, (self, args) => {
-    if (self instanceof Element && self.matches("script, textarea")) checkContent(self);
-    for (let i = 0; i < args.length; i++) checkTree(args[i]);
-  });
-}
-before(Document.prototype, "body", (_, args) => checkTree(args[0]));
-before(Node.prototype, "textContent nodeValue", checkContent);
-before(HTMLElement.prototype, "innerText", checkContent);
-before(CharacterData.prototype, "data appendData insertData replaceData", checkContent);
-before(Attr.prototype, "value", checkContent);
-before(HTMLScriptElement.prototype, "src text textContent innerText", checkContent);
 
 /** @param {number} at which argument is the name */
 const checkSetAttribute = (at) => (/** @type {Element} */ self, /** @type {unknown[]} */ args) => {
@@ -153,53 +147,137 @@ const checkSetAttribute = (at) => (/** @type {Element} */ self, /** @type {unkno
   checkAttribute(name, value);
   checkContent(self);
 };
-before(Element.prototype, "setAttribute", checkSetAttribute(0));
-before(Element.prototype, "setAttributeNS", checkSetAttribute(1));
-forbid(Element.prototype, "setAttributeNode setAttributeNodeNS", "set an attribute through its node; use setAttribute");
-forbid(NamedNodeMap.prototype, "setNamedItem setNamedItemNS", "set an attribute through its node; use setAttribute");
-before(HTMLIFrameElement.prototype, "srcdoc", () => refuse("set the attribute srcdoc"));
 
-const LINKING = [
-  HTMLAnchorElement,
-  HTMLAreaElement,
-  HTMLIFrameElement,
-  HTMLFrameElement,
-  HTMLEmbedElement,
-  HTMLObjectElement,
-  HTMLFormElement,
-  HTMLButtonElement,
-  HTMLInputElement,
-];
-for (const owner of [...LINKING, SVGAnimatedString]) {
-  before(owner.prototype, "href src data action formAction baseVal", (_, args) => {
-    args[0] = text(args[0]);
-    checkAttribute("href", args[0]);
-  });
-  // A link that the page made with a javascript: URL must not be given other code.
-  before(owner.prototype, "protocol pathname search hash", (self, args) => {
-    args[0] = text(args[0]);
-    for (const url of [self.href, `${args[0]}:`]) checkAttribute("href", url);
-  });
-}
+/** A window, as this world sees it. @typedef {Window & typeof globalThis} Realm */
 
-for (const owner of [HTMLInputElement, HTMLTextAreaElement]) {
-  before(
-    owner.prototype,
-    "value defaultValue valueAsNumber setRangeText type name autocomplete stepUp stepDown",
-    refuseProtected,
+/** Scripts, frames and handlers do not get into the page. @param {Realm} realm */
+function guardMarkup(realm) {
+  for (const owner of [realm.Element, realm.ShadowRoot])
+    before(owner.prototype, "innerHTML outerHTML setHTMLUnsafe", checkMarkup(0));
+  before(realm.Element.prototype, "insertAdjacentHTML", checkMarkup(1));
+  before(realm.Range.prototype, "createContextualFragment", checkMarkup(0));
+
+  const INSERTS =
+    "appendChild insertBefore replaceChild append prepend before after replaceWith replaceChildren insertAdjacentElement insertAdjacentText insertNode surroundContents";
+  for (const owner of [
+    realm.Node,
+    realm.Element,
+    realm.Document,
+    realm.DocumentFragment,
+    realm.CharacterData,
+    realm.DocumentType,
+    realm.Range,
+  ]) {
+    before(owner.prototype, INSERTS, (self, args) => {
+      if (isElement(self, "script, textarea")) checkContent(self);
+      for (let i = 0; i < args.length; i++) checkTree(args[i]);
+    });
+  }
+  before(realm.Document.prototype, "body", (_, args) => checkTree(args[0]));
+  before(realm.Node.prototype, "textContent nodeValue", checkContent);
+  before(realm.HTMLElement.prototype, "innerText", checkContent);
+  before(realm.CharacterData.prototype, "data appendData insertData replaceData", checkContent);
+  before(realm.Attr.prototype, "value", checkContent);
+  before(realm.HTMLScriptElement.prototype, "src text textContent innerText", checkContent);
+
+  before(realm.Element.prototype, "setAttribute", checkSetAttribute(0));
+  before(realm.Element.prototype, "setAttributeNS", checkSetAttribute(1));
+  forbid(
+    realm.Element.prototype,
+    "setAttributeNode setAttributeNodeNS",
+    "set an attribute through its node; use setAttribute",
   );
+  forbid(
+    realm.NamedNodeMap.prototype,
+    "setNamedItem setNamedItemNS",
+    "set an attribute through its node; use setAttribute",
+  );
+  before(realm.HTMLIFrameElement.prototype, "srcdoc", () => refuse("set the attribute srcdoc"));
 }
-before(HTMLInputElement.prototype, "type", (self, args) => {
-  if (self.value && fits(/password/i, text(args[0])) && toolsSayProtected(document)) refuse("change a protected field");
-});
 
-forbid(Document.prototype, "write writeln open execCommand", "write into the document; use DOM methods");
-forbid(Document.prototype, "cookie", "use cookies; call browser_cookies");
-forbid(globalThis, "cookieStore", "use cookies; call browser_cookies");
-forbid(globalThis, "Worker SharedWorker setInterval XSLTProcessor", "start code that runs on by itself");
-forbid(
-  Navigator.prototype,
-  "serviceWorker clipboard credentials",
-  "use service workers, the clipboard or stored credentials",
-);
-keepToThisFrame();
+/** Nor do javascript: URLs. @param {Realm} realm */
+function guardLinks(realm) {
+  const LINKING = [
+    realm.HTMLAnchorElement,
+    realm.HTMLAreaElement,
+    realm.HTMLIFrameElement,
+    realm.HTMLFrameElement,
+    realm.HTMLEmbedElement,
+    realm.HTMLObjectElement,
+    realm.HTMLFormElement,
+    realm.HTMLButtonElement,
+    realm.HTMLInputElement,
+  ];
+  for (const owner of [...LINKING, realm.SVGAnimatedString]) {
+    before(owner.prototype, "href src data action formAction baseVal", (_, args) => {
+      args[0] = text(args[0]);
+      checkAttribute("href", args[0]);
+    });
+    // A link that the page made with a javascript: URL must not be given other code.
+    before(owner.prototype, "protocol pathname search hash", (self, args) => {
+      args[0] = text(args[0]);
+      for (const url of [self.href, `${args[0]}:`]) checkAttribute("href", url);
+    });
+  }
+}
+
+/** Protected fields keep their value and their kind. @param {Realm} realm */
+function guardFields(realm) {
+  for (const owner of [realm.HTMLInputElement, realm.HTMLTextAreaElement]) {
+    before(
+      owner.prototype,
+      "value defaultValue valueAsNumber setRangeText type name autocomplete stepUp stepDown",
+      refuseProtected,
+    );
+  }
+  before(realm.HTMLInputElement.prototype, "type", (self, args) => {
+    if (self.value && fits(/password/i, text(args[0])) && toolsSayProtected(document))
+      refuse("change a protected field");
+  });
+}
+
+/** What has no safe use is taken away. @param {Realm} realm */
+function forbidPowers(realm) {
+  forbid(realm.Document.prototype, "write writeln open execCommand", "write into the document; use DOM methods");
+  forbid(realm.Document.prototype, "cookie", "use cookies; call browser_cookies");
+  forbid(realm, "cookieStore", "use cookies; call browser_cookies");
+  forbid(realm, "Worker SharedWorker setInterval XSLTProcessor", "start code that runs on by itself");
+  forbid(
+    realm.Navigator.prototype,
+    "serviceWorker clipboard credentials",
+    "use service workers, the clipboard or stored credentials",
+  );
+  const what = "reach into another frame or window; name the frame to evaluate in";
+  for (const owner of [
+    realm.HTMLIFrameElement,
+    realm.HTMLFrameElement,
+    realm.HTMLObjectElement,
+    realm.HTMLEmbedElement,
+  ]) {
+    forbid(owner.prototype, "contentWindow contentDocument getSVGDocument", what);
+  }
+  forbid(realm, "open opener frames frameElement", what);
+  // Or the code could shadow it, and hide a frame from `hardenFrom`.
+  defineProperty(realm, "length", { set: undefined, configurable: false });
+  if (realm.top !== realm) forbid(realm, "parent", what);
+}
+
+const documentOf = reader(globalThis, "document");
+/** @type {WeakSet<Document>} */
+const hardened = new WeakSet();
+
+/**
+ * Each frame has prototypes of its own, and `top` and `window[0]` cannot be taken away.
+ * @param {Window} frame
+ */
+function hardenFrom(frame) {
+  const shown = documentOf(frame); // none if it is of another origin, which the code cannot touch either
+  if (shown && !hardened.has(shown)) {
+    for (const guard of [guardMarkup, guardLinks, guardFields, forbidPowers]) guard(/** @type {Realm} */ (frame));
+    hardened.add(shown);
+  }
+  for (let i = 0; i < frame.length; i++) hardenFrom(/** @type {Window} */ (frame[i]));
+}
+
+// The host calls this before each evaluation, for the frames that have come since.
+defineProperty(globalThis, "gloveboxHarden", { value: () => hardenFrom(top ?? self) });
