@@ -53,6 +53,9 @@ func (t *tab) press(ctx context.Context, keys Keys, delay time.Duration) error {
 		if err != nil {
 			return afterSome(err, i, len(keys), "keys were pressed")
 		}
+		if chord[len(chord)-1].name == "Tab" {
+			t.context.change(func() { t.lastTabKey = time.Now() })
+		}
 		if i == len(keys)-1 {
 			return t.inputSince(ctx, since, owner, t.target, false, chord.events()...)
 		}
@@ -88,10 +91,30 @@ func (t *tab) keyboardOwner(ctx context.Context, edits bool, searched map[*doc]b
 			return nil, err
 		}
 		var inner proto.PageFrameID
-		if err := d.call(ctx, "keyboardOwner", args{"edits": edits}, &inner); err != nil || inner == "" {
+		err := d.call(ctx, "keyboardOwner", args{"edits": edits}, &inner)
+		switch {
+		case err == nil && inner == "nobody" && t.focusMayBeInTransit():
+			d = t.top()
+		case err != nil || inner == "" || inner == "nobody":
 			return d, err
+		default:
+			d = t.documentOf(inner)
 		}
-		d = t.documentOf(inner)
 	}
 	return nil, errGone
+}
+
+// focusTransit is how long Tab may take to carry the focus to a frame in another process.
+const focusTransit = 500 * time.Millisecond
+
+// focusMayBeInTransit reports whether a key sent now could land in a frame that has not been judged.
+func (t *tab) focusMayBeInTransit() bool {
+	return locked(t.context, func() bool {
+		for _, f := range t.frames {
+			if f.target != t.target {
+				return time.Since(t.lastTabKey) < focusTransit
+			}
+		}
+		return false
+	})
 }

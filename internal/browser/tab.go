@@ -39,6 +39,7 @@ type tab struct {
 	activity        int // counts requests and navigations as they begin and end
 	moves           int // counts the main frame's navigations
 	lastAction      time.Time
+	lastTabKey      time.Time
 	lastNavigation  *Request
 	explained       *Request // the last one whose failure the agent was told of
 	refusedVisit    error

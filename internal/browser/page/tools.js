@@ -114,7 +114,7 @@ const OPERATIONS = {
     if (element?.matches("iframe, frame, embed, object")) return frameOf(element);
     if (element && edits && isProtected(element))
       throw refusal(`the focus is in ${describe(element)}, a protected field`);
-    return "";
+    return element && element !== document.body ? "" : "nobody";
   },
   scroll: (element, { by }) => scroll(element === document.documentElement ? undefined : element, by),
   scrolled,
