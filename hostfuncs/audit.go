@@ -2,7 +2,10 @@ package hostfuncs
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"glovebox/guests"
 	"glovebox/internal/runs"
@@ -20,6 +23,22 @@ func (c *Call) noteSubject(given map[string]json.RawMessage) {
 			return
 		}
 	}
+	if c.operation == "browser_fill" {
+		c.subject = mustMarshal(filledTargets(given["fields"]))
+	}
+}
+
+// filledTargets names a form's fields, each with the secret that it takes, and no value.
+func filledTargets(fields json.RawMessage) string {
+	var targets []string
+	for _, field := range gjson.ParseBytes(fields).Array() {
+		target := field.Get("target").String()
+		if secret := field.Get("secret").String(); secret != "" {
+			target += " (secret " + secret + ")"
+		}
+		targets = append(targets, target)
+	}
+	return strings.Join(targets, ", ")
 }
 
 // account counts a call and audits it.
