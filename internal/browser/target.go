@@ -36,7 +36,7 @@ func init() {
 func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
 	if event.TargetInfo.Type == "worker" && parent != nil {
 		// Chrome pauses a page's worker whether we attach or not. Its requests pass the page's gate.
-		devtools.Session{Conn: i.Conn, ID: event.SessionID}.Start(proto.RuntimeRunIfWaitingForDebugger{})
+		devtools.Session{Conn: i.Conn, ID: event.SessionID, Life: parent.Life}.Start(proto.RuntimeRunIfWaitingForDebugger{})
 		parent.Start(proto.TargetDetachFromTarget{SessionID: event.SessionID})
 		return
 	}
