@@ -47,6 +47,9 @@ func init() {
 	namedKeys["control"] = key{name: "Control", code: "ControlLeft", virtual: 17, modifier: control}
 	namedKeys["alt"] = key{name: "Alt", code: "AltLeft", virtual: 18, modifier: alt}
 	namedKeys["meta"] = key{name: "Meta", code: "MetaLeft", virtual: 91, modifier: meta}
+	for _, character := range "-=[]\\;',./`" { // by their codes, such as Minus
+		namedKeys[strings.ToLower(keyFor(character).code)] = keyFor(character)
+	}
 	aliases := map[string]string{
 		"ctrl": "control", "cmd": "meta", "option": "alt", "esc": "escape", "return": "enter", "del": "delete",
 		"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright", "controlormeta": "control",

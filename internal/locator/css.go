@@ -1,15 +1,18 @@
 package locator
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
-// parseCSS turns Playwright's additions to CSS (:has-text, :text, :text-is and
-// :visible) into steps, and leaves the rest to the browser.
-func parseCSS(css string) []Step {
+// parseCSS turns Playwright's additions to CSS (:has-text, :text, :text-is,
+// :text-matches, :nth-match and :visible) into steps, and leaves the rest to the browser.
+func parseCSS(css string, depth int) []Step {
 	alternatives := split(css, ",")
 	var steps []Step
 	plain := true
 	for i, alternative := range alternatives {
-		chain := parseComplex(strings.TrimSpace(alternative))
+		chain := parseComplex(strings.TrimSpace(alternative), depth)
 		plain = plain && len(chain) == 1
 		if i == 0 {
 			steps = chain
@@ -26,7 +29,7 @@ func parseCSS(css string) []Step {
 	return steps
 }
 
-func parseComplex(css string) []Step {
+func parseComplex(css string, depth int) []Step {
 	var steps []Step
 	selector := ""
 	flush := func() {
@@ -48,7 +51,7 @@ func parseComplex(css string) []Step {
 		}
 	}
 	for i, piece := range split(css, ":") {
-		filters, rest := parsePseudo(piece)
+		filters, rest := parsePseudo(piece, depth)
 		if i == 0 {
 			selector = piece
 		} else if filters == nil {
@@ -63,7 +66,7 @@ func parseComplex(css string) []Step {
 }
 
 // parsePseudo reads the text after a colon. It gives no steps for CSS's own pseudo-classes.
-func parsePseudo(piece string) (steps []Step, rest string) {
+func parsePseudo(piece string, depth int) (steps []Step, rest string) {
 	if rest, ok := strings.CutPrefix(piece, "visible"); ok {
 		return []Step{{Kind: "visible"}}, rest
 	}
@@ -72,14 +75,35 @@ func parsePseudo(piece string) (steps []Step, rest string) {
 	if end < 0 {
 		return nil, ""
 	}
-	pattern := parsePattern(strings.TrimSpace(piece[len(name)+1 : len(name)+end]))
-	pattern.Exact = name == "text-is"
-	rest = piece[len(name)+end+1:]
+	argument, rest := strings.TrimSpace(piece[len(name)+1:len(name)+end]), piece[len(name)+end+1:]
+	same := func(inner ...Step) []Step { return []Step{{Kind: "and", Inner: inner, Not: name == "not"}} }
 	switch name {
-	case "has-text":
-		return []Step{{Kind: "has-text", Pattern: pattern}}, rest
-	case "text", "text-is":
-		return []Step{{Kind: "and", Inner: []Step{{Kind: "text", Pattern: pattern}}}}, rest
+	case "has-text", "text", "text-is":
+		pattern := parsePattern(argument)
+		if pattern.Exact = name == "text-is"; name == "has-text" {
+			return []Step{{Kind: name, Pattern: pattern}}, rest
+		}
+		return same(Step{Kind: "text", Pattern: pattern}), rest
+	case "text-matches":
+		parts := append(split(argument, ","), `""`)
+		source, flags := parsePattern(strings.TrimSpace(parts[0])), parsePattern(strings.TrimSpace(parts[1]))
+		return same(Step{Kind: "text", Pattern: &Pattern{Text: source.Text, Regexp: true, Flags: flags.Text}}), rest
+	case "nth-match":
+		comma := strings.LastIndexByte(argument, ',')
+		if n, err := strconv.Atoi(strings.TrimSpace(argument[comma+1:])); err == nil && n > 0 && comma > 0 && depth < maxNesting {
+			return same(append(parseCSS(argument[:comma], depth+1), Step{Kind: "nth", Number: n - 1})...), rest
+		}
+	case "has", "not", "is":
+		if depth >= maxNesting {
+			break
+		}
+		switch inner := parseCSS(argument, depth+1); {
+		case len(inner) == 1 && inner[0].Kind == "css": // the browser knows it all
+		case name == "has":
+			return []Step{{Kind: name, Inner: inner}}, rest
+		default:
+			return same(inner...), rest
+		}
 	}
 	return nil, ""
 }

@@ -121,7 +121,7 @@ func parsePart(part string, depth int) ([]Step, string) {
 	if named := syntax.engine.FindStringSubmatch(part); named != nil {
 		return parseEngine(named[1], named[2], depth)
 	}
-	return parseCSS(part), ""
+	return parseCSS(part, depth), ""
 }
 
 func parseEngine(engine, body string, depth int) ([]Step, string) {
@@ -131,7 +131,7 @@ func parseEngine(engine, body string, depth int) ([]Step, string) {
 	kind, not := strings.Replace(engine, "-not", "", 1), strings.Contains(engine, "-not")
 	switch engine {
 	case "css":
-		return parseCSS(body), ""
+		return parseCSS(body, depth), ""
 	case "xpath", Frame:
 		return []Step{{Kind: kind, Value: body}}, ""
 	case "text", "label", "has-text", "has-not-text":
