@@ -26,6 +26,8 @@ func TestPageAnswers(t *testing.T) {
 		{"a forced click hits what covers", "consent", `await page.getByText("Accept all").waitFor(); await page.click("#onward", {force: true}); return page.locator("#banner").count()`, `0`},
 		{"a wait gives a handle", "cart", `const total = await page.waitForSelector("text=3 items"); await page.click("button"); return total.innerText()`, `"2 items"`},
 		{"loading is heard of", "links", `const heard = []; for (const name of ["load", "domcontentloaded", "framenavigated"]) page.on(name, () => heard.push(name)); await page.reload(); return heard`, `["framenavigated","domcontentloaded","load"]`},
+		{"Playwright's CSS", "table", `return Promise.all(["tr:has(> td:text-is('4')) > td:first-child", "tbody tr:not(:has-text('o')) td, td:text-matches('^l', 'i')", ":nth-match(td, 2)", "tr:has(:disabled) :is(td:has-text('Q'), th)"].map((css) => page.locator(css).allTextContents()))`, `[["Oslo"],["Lisbon"],["4"],["Quito"]]`},
+		{"keys by their codes", "form", `for (const key of ["Shift+KeyB", "Minus", "Digit1", " "]) await page.press("#name", key); return page.inputValue("#name")`, `"B-1 "`},
 		{"a locator of a locator", "table", `return page.locator("tr").locator(page.getByText("12").or(page.getByText("4"))).allTextContents()`, `["4","12"]`},
 		{"a filter inside a frame", "frames", `const f = page.frameLocator("#stock"); return f.locator("tr", {has: f.getByText("Quito")}).locator("td").nth(1).textContent()`, `"0"`},
 		{"waiting and reading in a frame", "frames", `const f = page.frames()[1]; await f.waitForFunction(() => document.title === "Stock"); return [(await f.content()).includes("Quito"), f.parentFrame() === page.mainFrame(), await (await f.$("th")).innerText()]`, `[true,true,"City"]`},

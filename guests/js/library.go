@@ -29,7 +29,8 @@ func Types() string {
 
 // libraryScript makes a file of the library into a function that takes require
 // and returns the exports. The engine's own modules load only asynchronously,
-// and a global is needed at once. Every line keeps its number.
+// and a global is needed at once. Every line keeps its number. What is imported
+// with `* as` is loaded when it is first used.
 func libraryScript(file string) (*Script, error) {
 	source, err := library.ReadFile(file)
 	if err != nil {
@@ -46,6 +47,11 @@ func libraryScript(file string) (*Script, error) {
 	for line := range strings.Lines(string(source)) {
 		if name := exportedName(line); name != "" {
 			exports, line = append(exports, name), strings.TrimPrefix(line, "export ")
+		}
+		if rest, ok := strings.CutPrefix(line, "import * as "); ok {
+			name, from, _ := strings.Cut(rest, ` from "`)
+			imported, _, _ := strings.Cut(from, `"`)
+			line = fmt.Sprintf("const %s = new Proxy({}, {get: (_, name) => require(%q)[name]});\n", name, path.Join(path.Dir(file), imported))
 		}
 		if rest, ok := strings.CutPrefix(line, "import {"); ok {
 			importing, line = true, "const {"+rest

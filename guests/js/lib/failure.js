@@ -36,7 +36,8 @@ export function describe(thrown) {
 /** Reports the calls that a script left in flight when it returned. */
 export function noteAbandoned() {
   const names = new Set([...pending.values()].map((entry) => entry.name));
-  names.delete("sleep");
+  // A wait that has lost a race leaves nothing undone.
+  for (const harmless of ["sleep", "browser_wait", "browser_ask"]) names.delete(harmless);
   if (names.size > 0) {
     note("incomplete", `the script returned without awaiting ${[...names].join(", ")}, which may not have finished`);
   }

@@ -1,11 +1,12 @@
 // A session, as Playwright's BrowserContext, and the browser that holds the run's sessions.
 
 import { call, callSync } from "../../core.js";
-import { addEventMethods, Events } from "./events.js";
+import { addEventMethods } from "./emitter.js";
+import * as hearing from "./events.js";
 import { explainUnknown } from "./lacking.js";
 import { Page } from "./page.js";
-import { requestsOf } from "./requests.js";
-import { Routes } from "./route.js";
+import * as requests from "./requests.js";
+import * as routing from "./route.js";
 import { invalid, Tab } from "./tab.js";
 
 /** @typedef {import("./tab.js").Options} Options */
@@ -23,6 +24,9 @@ export class Context {
   /** @type {Page[]} */
   #opened = [];
   #browser;
+  /** @type {hearing.Events | undefined} */
+  #events;
+  /** @type {routing.Routes | undefined} */
   #routes;
   #settings;
 
@@ -33,18 +37,22 @@ export class Context {
    */
   constructor(browser, session, settings) {
     this.#browser = browser;
-    this.#routes = new Routes(session);
     this.#settings = settings;
     this.session = session;
-    this.events = new Events(this);
     this.current = session ? undefined : new Page(this);
   }
 
   browser() {
     return this.#browser;
   }
+  get events() {
+    return (this.#events ??= new hearing.Events(this));
+  }
+  get routes() {
+    return (this.#routes ??= new routing.Routes(this.session));
+  }
   get request() {
-    return requestsOf(this.session);
+    return requests.requestsOf(this.session);
   }
   toJSON() {
     return { session: this.session };
@@ -134,14 +142,14 @@ export class Context {
 
   /** @param {unknown} glob @param {Function} handler @param {{times?: number}} [options] */
   route(glob, handler, options) {
-    return this.#routes.add(glob, handler, options);
+    return this.routes.add(glob, handler, options);
   }
   /** @param {unknown} glob @param {Function} [handler] */
   unroute(glob, handler) {
-    return this.#routes.remove(glob, handler);
+    return this.routes.remove(glob, handler);
   }
   unrouteAll() {
-    return this.#routes.clear();
+    return this.routes.clear();
   }
 
   /** The run's own session may outlast it, so there this closes only the tabs that the script opened. */

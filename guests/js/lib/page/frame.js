@@ -1,12 +1,10 @@
-// What a page and its frames have in common. A frame is also Playwright's FrameLocator.
+// What a page and its frames have in common.
 
 import { Locator, Scope } from "./locator.js";
-import { ADD_STYLE, argumentsOf, evaluate, sourceOf } from "./script.js";
-import { chain } from "./selector.js";
+import * as script from "./script.js";
 import { invalid, pause } from "./tab.js";
 
 /** @typedef {import("./tab.js").Options} Options */
-/** @typedef {{id: string, parent?: string, name?: string, url: string}} Summary */
 
 export class Frame extends Scope {
   /** @returns {Promise<string>} */
@@ -23,12 +21,12 @@ export class Frame extends Scope {
 
   /** @param {unknown} code @param {unknown} [arg] */
   evaluate(code, arg) {
-    return arg instanceof Locator ? arg.evaluate(code) : evaluate(this.tab, this, code, arg);
+    return arg instanceof Locator ? arg.evaluate(code) : script.evaluate(this.tab, this, code, arg);
   }
   /** @param {{content?: string}} tag */
   async addStyleTag({ content }) {
     if (content === undefined) throw invalid("addStyleTag takes content", "Get the style sheet with fetch first.");
-    await this.evaluate(ADD_STYLE, content);
+    await this.evaluate(script.ADD_STYLE, content);
   }
   /** @param {string} from @param {string} to @param {Options} [options] */
   dragAndDrop(from, to, options) {
@@ -37,8 +35,8 @@ export class Frame extends Scope {
 
   /** @param {unknown} code @param {unknown} [arg] @param {Options} [options] */
   async waitForFunction(code, arg, options) {
-    const given = arg instanceof Locator ? { on: arg.target } : { on: this.target, args: argumentsOf(arg) };
-    const { value } = await this.tab.send("browser_wait", { condition: sourceOf(code), ...given }, options);
+    const given = arg instanceof Locator ? { on: arg.target } : { on: this.target, args: script.argumentsOf(arg) };
+    const { value } = await this.tab.send("browser_wait", { condition: script.sourceOf(code), ...given }, options);
     return { jsonValue: async () => value, toJSON: () => value, async dispose() {} };
   }
   /** @param {string} [state] @param {Options} [options] @param {Error} [site] */
@@ -69,64 +67,3 @@ const bySelector = (name) =>
   };
 
 for (const name of BY_SELECTOR.split(" ")) Object.assign(Frame.prototype, { [name]: bySelector(name) });
-
-/** The frame in whichever element a locator finds. */
-export class FrameOfElement extends Frame {
-  #owner;
-
-  /** @param {Locator} owner */
-  constructor(owner) {
-    super(owner.tab, chain(owner.target, "enter-frame"), "");
-    this.#owner = owner;
-  }
-
-  owner() {
-    return this.#owner;
-  }
-  url() {
-    return this.tab.now("browser_evaluate", { code: "location.href", target: this.target });
-  }
-  first() {
-    return this.nth(0);
-  }
-  last() {
-    return this.nth(-1);
-  }
-  /** @param {number} index */
-  nth(index) {
-    return this.#owner.nth(index).contentFrame();
-  }
-}
-
-/** A frame that the host has listed. */
-export class ListedFrame extends Frame {
-  /** @param {import("./tab.js").Tab} tab @param {Summary} summary */
-  constructor(tab, summary) {
-    super(tab, summary.parent ? `frame=${summary.id}` : "", "");
-    this.summary = summary;
-  }
-
-  /** Listing the frames brings each one's summary up to date. @returns {ListedFrame[]} */
-  #all() {
-    return this.page().frames();
-  }
-  name() {
-    return this.summary.name ?? "";
-  }
-  url() {
-    this.#all();
-    return this.summary.url;
-  }
-  isDetached() {
-    return !this.#all().includes(this);
-  }
-  parentFrame() {
-    return this.#all().find((other) => other.summary.id === this.summary.parent) ?? null;
-  }
-  childFrames() {
-    return this.#all().filter((other) => other.summary.parent === this.summary.id);
-  }
-  toJSON() {
-    return this.summary;
-  }
-}

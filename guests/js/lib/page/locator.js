@@ -1,11 +1,11 @@
 // A locator is a target's text. The host finds its elements anew for each call.
 
 import { errorOf } from "../../core.js";
-import { HEADINGS, inTableOrder, isReordered } from "../order.js";
-import { screenshot } from "./capture.js";
-import { filesOf } from "./files.js";
+import * as order from "../order.js";
+import * as capture from "./capture.js";
+import * as uploads from "./files.js";
 import { explainUnknown } from "./lacking.js";
-import { DISPATCH, evaluate, NO_ELEMENT, onFirst, SELECT_TEXT } from "./script.js";
+import * as script from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
 import { invalid, textOf } from "./tab.js";
 
@@ -71,7 +71,7 @@ export class Scope {
     const read = (/** @type {unknown} */ fields) =>
       this.tab.send("browser_extract", { selector, fields, target: this.target });
     const rows = await read(fields);
-    return !fields && rows.some(isReordered) ? inTableOrder(rows, await read(HEADINGS)) : rows;
+    return !fields && rows.some(order.isReordered) ? order.inTableOrder(rows, await read(order.HEADINGS)) : rows;
   }
   /** @param {{main?: boolean}} [options] */
   markdown(options) {
@@ -93,8 +93,8 @@ export class Scope {
   /** @param {unknown} selector @param {unknown} code @param {unknown} [arg] */
   async $eval(selector, code, arg) {
     const site = new Error();
-    const result = await this.locator(selector).first().evaluateAll(onFirst(code), arg);
-    if (result !== NO_ELEMENT) return result;
+    const result = await this.locator(selector).first().evaluateAll(script.onFirst(code), arg);
+    if (result !== script.NO_ELEMENT) return result;
     const next = "$eval does not wait; locator.evaluate does.";
     throw errorOf({ code: "not_found", message: `nothing matches ${selector}`, next }, site);
   }
@@ -241,23 +241,23 @@ export class Locator extends Scope {
 
   /** @param {unknown} code @param {unknown} [arg] @param {Options} [options] */
   evaluate(code, arg, options) {
-    return evaluate(this.tab, this, code, arg, this.tab.patience(options));
+    return script.evaluate(this.tab, this, code, arg, this.tab.patience(options));
   }
   /** @param {unknown} code @param {unknown} [arg] */
   evaluateAll(code, arg) {
-    return evaluate(this.tab, { target: this.target, every: true }, code, arg);
+    return script.evaluate(this.tab, { target: this.target, every: true }, code, arg);
   }
   /** @param {string} type @param {object} [init] @param {Options} [options] */
   async dispatchEvent(type, init, options) {
-    await this.evaluate(DISPATCH, { type, init }, options);
+    await this.evaluate(script.DISPATCH, { type, init }, options);
   }
   /** @param {Options} [options] */
   async selectText(options) {
-    await this.evaluate(SELECT_TEXT, undefined, options);
+    await this.evaluate(script.SELECT_TEXT, undefined, options);
   }
   /** @param {Options} [options] */
   screenshot(options = {}) {
-    return screenshot(this.tab, this.target, options);
+    return capture.screenshot(this.tab, this.target, options);
   }
 
   /** @param {string} name @param {object} args @param {Options} [options] */
@@ -368,6 +368,6 @@ export class Locator extends Scope {
   }
   /** @param {unknown} files @param {Options} [options] */
   async setInputFiles(files, options) {
-    await this.#fill({ files: filesOf(files) }, options);
+    await this.#fill({ files: uploads.filesOf(files) }, options);
   }
 }

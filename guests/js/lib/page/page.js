@@ -1,22 +1,23 @@
 // A tab, as Playwright's Page.
 
 import { call } from "../../core.js";
-import { cacheTime } from "../request.js";
-import { pdf, screenshot } from "./capture.js";
-import { addEventMethods } from "./events.js";
-import { Frame, FrameOfElement, ListedFrame } from "./frame.js";
-import { Keyboard, Mouse } from "./input.js";
+import * as caching from "../request.js";
+import * as capture from "./capture.js";
+import { addEventMethods } from "./emitter.js";
+import { Frame } from "./frame.js";
+import * as inner from "./frames.js";
+import * as devices from "./input.js";
 import { PageResponse } from "./network.js";
-import { SET_CONTENT } from "./script.js";
+import * as script from "./script.js";
 import { Tab, textOf } from "./tab.js";
-import { urlMatcher } from "./url.js";
+import * as urls from "./url.js";
 
 /** @typedef {import("./tab.js").Options} Options */
 
 export class Page extends Frame {
   #context;
   #opener;
-  /** @type {Record<string, ListedFrame>} */
+  /** @type {Record<string, inner.ListedFrame>} */
   #frames = {};
   #lastURL = "about:blank";
 
@@ -39,10 +40,10 @@ export class Page extends Frame {
     return this.#opener ?? null;
   }
   get keyboard() {
-    return new Keyboard(this.tab);
+    return new devices.Keyboard(this.tab);
   }
   get mouse() {
-    return new Mouse(this.tab);
+    return new devices.Mouse(this.tab);
   }
   get request() {
     return this.#context.request;
@@ -54,7 +55,7 @@ export class Page extends Frame {
   /** @param {Record<string, unknown>} args @param {Options} [options] @param {Error} [site] */
   async navigate(args, options, site) {
     args.wait_until = options?.waitUntil ?? "load";
-    args.cache_ms = cacheTime(options?.cache) || undefined;
+    if (options?.cache) args.cache_ms = caching.cacheTime(options.cache) || undefined;
     args.timeout_ms = this.tab.navigationPatience(options);
     const { tab, url, response } = await this.tab.send("browser_navigate", args, options, site);
     if (!this.tab.id) this.#context.currentID = tab;
@@ -79,7 +80,7 @@ export class Page extends Frame {
   }
   /** @param {string} html */
   async setContent(html) {
-    const args = { code: SET_CONTENT, args: [textOf(html, "the HTML")] };
+    const args = { code: script.SET_CONTENT, args: [textOf(html, "the HTML")] };
     const site = new Error();
     await this.goto("about:blank");
     await this.tab.send("browser_evaluate", args, { timeout: 30_000 }, site);
@@ -100,13 +101,13 @@ export class Page extends Frame {
 
   /** @param {unknown} url @param {Options} [options] */
   async waitForURL(url, options) {
-    const [matches, site] = [urlMatcher(url), new Error()];
+    const [matches, site] = [urls.urlMatcher(url), new Error()];
     if (!matches(this.url())) await this.#arrival(matches, `navigation to ${url}`, options, site);
     await this.waitForLoadState(options?.waitUntil, options, site);
   }
   /** @param {Options} [options] */
   async waitForNavigation(options) {
-    const [matches, site] = [urlMatcher(options?.url ?? "**"), new Error()];
+    const [matches, site] = [urls.urlMatcher(options?.url ?? "**"), new Error()];
     /** @type {PageResponse[]} */
     const documents = [];
     const listener = (/** @type {PageResponse} */ got) => got.entry.type === "document" && documents.push(got);
@@ -136,16 +137,16 @@ export class Page extends Frame {
   }
   /** @param {string} name @param {any} wanted @param {Options} [options] */
   #traffic(name, wanted, options) {
-    const matches = urlMatcher(wanted);
+    const matches = urls.urlMatcher(wanted);
     const passes = typeof wanted === "function" ? wanted : (/** @type {PageResponse} */ got) => matches(got.url());
     const what = typeof wanted === "function" ? `${name} that passes the test` : `${name} for ${wanted}`;
     return this.#context.events.next(this.tab, name, { passes, timeout: this.tab.patience(options), what });
   }
 
-  /** @returns {ListedFrame[]} */
+  /** @returns {inner.ListedFrame[]} */
   frames() {
-    return this.tab.now("browser_frames").map((/** @type {import("./frame.js").Summary} */ summary) => {
-      return Object.assign((this.#frames[summary.id] ??= new ListedFrame(this.tab, summary)), { summary });
+    return this.tab.now("browser_frames").map((/** @type {import("./frames.js").Summary} */ summary) => {
+      return Object.assign((this.#frames[summary.id] ??= new inner.ListedFrame(this.tab, summary)), { summary });
     });
   }
   mainFrame() {
@@ -154,12 +155,12 @@ export class Page extends Frame {
   /** @param {any} wanted a name, or {name} or {url} */
   frame(wanted) {
     const { name, url = "**" } = typeof wanted === "string" ? { name: wanted } : wanted;
-    const matches = urlMatcher(url);
+    const matches = urls.urlMatcher(url);
     return this.frames().find((f) => f.name() === (name ?? f.name()) && matches(f.summary.url)) ?? null;
   }
   /** @param {import("./locator.js").Locator} owner */
   frameIn(owner) {
-    return new FrameOfElement(owner);
+    return new inner.FrameOfElement(owner);
   }
 
   /** @param {Record<string, unknown>} settings as browser_emulate takes them @param {Error} [site] */
@@ -207,11 +208,11 @@ export class Page extends Frame {
 
   /** @param {Options} [options] */
   screenshot(options = {}) {
-    return screenshot(this.tab, "", options);
+    return capture.screenshot(this.tab, "", options);
   }
   /** @param {Options} [options] */
   pdf(options = {}) {
-    return pdf(this.tab, options);
+    return capture.pdf(this.tab, options);
   }
 
   /** Every tab behaves as the one in front does. */

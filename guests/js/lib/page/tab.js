@@ -29,8 +29,16 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** The host waits a timeout out before it gives one of these, where Playwright throws a TimeoutError. */
 const WAITED_OUT = /^(after |nothing matches |no frame matches )/;
 
-/** @param {any} error @returns {never} */
+/** An operation's arguments, as a script knows them. */
+const WORDS = [
+  ["timeout_ms", "timeout"],
+  ["wait_until", "waitUntil"],
+  ["with delay_ms", "with pressSequentially"],
+];
+
+/** Puts a failure in Playwright's words. @param {any} error @returns {never} */
 function rename(error) {
+  for (const [theirs, ours] of WORDS) error.next = error.next?.replace(theirs, ours);
   if (error.code === "timeout" || error.code === "not_actionable" || WAITED_OUT.test(error.message)) {
     error.name = "TimeoutError";
   }

@@ -1,0 +1,40 @@
+// on, off and waitForEvent, which pages and contexts both have.
+
+/** @typedef {import("./events.js").Events} Events */
+/** @typedef {import("./events.js").Listener} Listener */
+/** @typedef {import("./tab.js").Options} Options */
+/** @typedef {import("./tab.js").Tab} Tab */
+
+/**
+ * Gives a class Playwright's methods for events.
+ * @param {Function} kind
+ * @param {(self: any) => {events: Events, tab?: Tab, patience: (options?: Options) => number}} sourceOf
+ */
+export function addEventMethods(kind, sourceOf) {
+  /** @param {boolean} once */
+  const subscribing = (once) =>
+    /** @this {object} @param {string} name @param {Listener} listener */
+    function (name, listener) {
+      const { events, tab } = sourceOf(this);
+      events.add({ tab, name, listener, once });
+      return this;
+    };
+  /** @this {object} @param {string} [name] @param {Listener} [listener] */
+  function off(name, listener) {
+    const { events, tab } = sourceOf(this);
+    events.remove((s) => s.tab === tab && s.name === (name ?? s.name) && s.listener === (listener ?? s.listener));
+    return this;
+  }
+  /** @this {object} @param {string} name @param {any} [options] or just the predicate */
+  function waitForEvent(name, options) {
+    const { events, tab, patience } = sourceOf(this);
+    const passes = typeof options === "function" ? options : options?.predicate;
+    return events.next(tab, name, { passes, timeout: patience(options) });
+  }
+  const on = subscribing(false);
+  const removeAllListeners = /** @this {object} @param {string} [name] */ function (name) {
+    return off.call(this, name);
+  };
+  const methods = { on, addListener: on, once: subscribing(true), off, removeListener: off, removeAllListeners };
+  Object.assign(kind.prototype, methods, { waitForEvent });
+}
