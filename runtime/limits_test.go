@@ -80,6 +80,26 @@ func TestATableStopsGrowingAtItsLimit(t *testing.T) {
 	}
 }
 
+func TestTakingAFunctionReferenceHoldsNothingOnTheHost(t *testing.T) {
+	const refFunc = "\xd2"
+	module := compile(t, command(forever(refFunc+U(main)+Drop)))
+	allocations := func(fuel uint64) float64 {
+		return testing.AllocsPerRun(1, func() {
+			_, err := module.Run(t.Context(), runtime.Job{Limits: runtime.Limits{Fuel: fuel}})
+			wantFault(t, err, fault.OutOfFuel, "all of its")
+		})
+	}
+	if short, long := allocations(1000), allocations(10_000_000); long > short+1000 {
+		t.Errorf("got %v allocations in a long run, and %v in a short one", long, short)
+	}
+}
+
+func TestALongNameIsCutInATrace(t *testing.T) {
+	module := command(Call(main+1), Func{Name: strings.Repeat("€", 1000), Body: Unreachable})
+	_, err := compile(t, module).Run(t.Context(), runtime.Job{})
+	wantFault(t, err, fault.ScriptError, "."+strings.Repeat("€", 85)+"()")
+}
+
 func TestModulesThatCannotRunAreRefused(t *testing.T) {
 	importing := func(from, name string) []byte {
 		return Module{Funcs: []Func{{From: from, Name: name}, {Name: "_start"}}}.Binary()

@@ -21,6 +21,9 @@ func (d *decoder) instruction(r *reader, out []byte) (opcode, []byte) {
 	if op == prefixMisc || op == prefixVector {
 		op = op<<8 | opcode(r.index("instruction", 256))
 	}
+	if inCode := d.labelCount > 0; op == opRefFunc && inCode {
+		return opGlobalGet, appendU32(append(out, opGlobalGet), d.referenceGlobal(r))
+	}
 	out = appendOpcode(out, op)
 	switch {
 	case op.in(opLocalGet, opLocalTee):
@@ -47,8 +50,10 @@ func (d *decoder) immediates(op opcode, r *reader, out []byte) []byte {
 	case opBrTable:
 		out = r.vector(out, "branch targets", math.MaxUint32, func(out []byte) []byte { return d.label(r, out) })
 		return d.label(r, out)
-	case opCall, opRefFunc:
+	case opCall:
 		return appendU32(out, d.functionIndex(r))
+	case opRefFunc:
+		return appendU32(out, d.declare(r))
 	case opCallIndirect:
 		return appendU32(appendU32(out, d.typeIndex(r)), r.u32())
 	case opSelectTyped:

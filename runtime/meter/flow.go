@@ -17,7 +17,7 @@ func weight(op opcode) int64 {
 		return 0
 	case opCall, opCallIndirect:
 		return 4
-	case opMemoryGrow, opTableGrow, opRefFunc: // these leave native code
+	case opMemoryGrow, opTableGrow: // these leave native code
 		return 2 * longestFree
 	}
 	return 1

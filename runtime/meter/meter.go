@@ -46,7 +46,10 @@ func Rewrite(binary []byte) (*Module, error) {
 		return nil, fault.New(fault.Invalid, "not a WebAssembly module: it does not start with \\0asm and version 1").
 			Try("Give a binary core module built for WASI preview 1, not a component or the text format.")
 	}
-	w := &rewriter{sections: map[byte][]byte{}, resultTypes: map[string]uint32{}}
+	w := &rewriter{
+		sections: map[byte][]byte{}, resultTypes: map[string]uint32{},
+		declared: map[uint32]bool{}, references: map[uint32]uint32{},
+	}
 	r := &reader{data: binary[len(header):], failure: new(error)}
 	w.readSections(r)
 	if *r.failure != nil {
@@ -91,6 +94,10 @@ type rewriter struct {
 	globals     uint32            // also the index of the counter
 	locals      uint64
 	elements    uint64
+
+	declared     map[uint32]bool   // functions that are exported, or in a table or a global
+	references   map[uint32]uint32 // added globals, by the function that each holds
+	addedGlobals [][]byte
 }
 
 func (w *rewriter) readSections(r *reader) {
@@ -122,6 +129,7 @@ func (w *rewriter) addMeter() {
 
 	counter := appendI64([]byte{typeI64, 1, opI64Const}, int64(NewCounter()))
 	w.extend(globalSection, append(counter, opEnd))
+	w.extend(globalSection, w.addedGlobals...)
 	w.extend(exportSection, appendU32(append(appendName(nil, CounterExport), globalKind), w.globals))
 }
 

@@ -1,6 +1,9 @@
 package meter
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 type signature struct{ params, results []byte }
 
@@ -148,7 +151,7 @@ func (w *rewriter) export(r *reader, out []byte) []byte {
 	out = append(appendName(out, name), kind)
 	switch kind {
 	case functionKind:
-		return appendU32(out, w.functionIndex(r))
+		return appendU32(out, w.declare(r))
 	case globalKind:
 		return appendU32(out, r.index("global", w.globals))
 	}
@@ -179,7 +182,7 @@ func (w *rewriter) elementSegment(r *reader, out []byte) []byte {
 		if flags&holdsExpressions != 0 {
 			return w.constant(r, out)
 		}
-		return appendU32(out, w.functionIndex(r))
+		return appendU32(out, w.declare(r))
 	})
 }
 
@@ -211,13 +214,15 @@ func (w *rewriter) constant(r *reader, out []byte) []byte {
 // are malformed names: the specification lets neither fail a module.
 func (w *rewriter) readCustom(section *reader) {
 	const functionNames = 1
+	const longestName = 256 // a trace repeats a name for each frame
 	if section.name() != "name" {
 		return
 	}
 	for r := (&reader{data: section.data, failure: new(error)}); r.more(); {
 		if id, part := r.byte(), r.sized(); id == functionNames {
 			names := part.vector(nil, "names", MaxFunctions+MaxImports, func(out []byte) []byte {
-				return appendName(appendU32(out, w.functionIndex(part)), part.name())
+				index, name := w.functionIndex(part), part.name()
+				return appendName(appendU32(out, index), strings.ToValidUTF8(name[:min(len(name), longestName)], ""))
 			})
 			if r.ok() {
 				w.sections[customSection] = appendSized(append(appendName(nil, "name"), functionNames), names)
