@@ -2,9 +2,7 @@ package format
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,10 +29,37 @@ func (e *jsonEncoder) end() error {
 	return err
 }
 
+// value indents as json.Indent does, but holds nothing and stops at maxNesting:
+// indenting a few megabytes of nested lists in full would take gigabytes.
 func (e *jsonEncoder) value(value gjson.Result) {
-	var indented bytes.Buffer
-	_ = json.Indent(&indented, []byte(cmp.Or(jsonLine(value), "null")), "", "  ") // it is valid JSON
-	e.out.Write(append(indented.Bytes(), '\n'))
+	text := escapeControls(cmp.Or(value.Get("@ugly").Raw, "null"), "")
+	margin := "\n" + strings.Repeat("  ", maxNesting)
+	depth, inString, escaped := 0, false, false
+	newLine := func(indent int, wanted bool) {
+		if wanted && depth <= maxNesting {
+			e.out.WriteString(margin[:1+2*indent])
+		}
+	}
+	for i, c := range []byte(text) {
+		if !inString && (c == ']' || c == '}') {
+			newLine(depth-1, text[i-1] != '[' && text[i-1] != '{')
+			depth--
+		}
+		switch e.out.WriteByte(c); {
+		case inString:
+			inString, escaped = escaped || c != '"', !escaped && c == '\\'
+		case c == '"':
+			inString = true
+		case c == '[' || c == '{':
+			depth++
+			newLine(depth, text[i+1] != ']' && text[i+1] != '}')
+		case c == ',':
+			newLine(depth, true)
+		case c == ':':
+			e.out.WriteByte(' ')
+		}
+	}
+	e.out.WriteByte('\n')
 }
 
 type jsonLinesEncoder struct{ out *bufio.Writer }

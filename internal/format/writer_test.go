@@ -104,3 +104,19 @@ func TestPageTextStaysText(t *testing.T) {
 		}
 	})
 }
+
+func TestJSONIsIndentedOnlySoDeep(t *testing.T) {
+	for _, value := range []string{`7`, `"a, [b]"`, `[ ]`, `{"a\\": [1, {}, [[]], {"é:": "\"}"}], "b": null}`} {
+		var want bytes.Buffer
+		if err := json.Indent(&want, []byte(value+"\n"), "", "  "); err != nil {
+			t.Fatal(err)
+		}
+		if got := written(t, "json", value); got != want.String() {
+			t.Errorf("got %s, want %s", got, &want)
+		}
+	}
+	deep := strings.Repeat("[", 5000) + "1,2" + strings.Repeat("]", 5000)
+	if got := written(t, "json", deep); len(got) > 2*len(deep) || strings.Join(strings.Fields(got), "") != deep {
+		t.Errorf("got %d bytes for %d: %.200s", len(got), len(deep), got)
+	}
+}

@@ -44,8 +44,8 @@ func (e yamlEncoder) write(value gjson.Result, indent string) {
 	})
 }
 
-// maxNesting is how deep YAML and XML unfold a value. Below that it stays JSON,
-// since each level reads all that it holds again.
+// maxNesting is how deep a format unfolds a value. Below that it stays one line of
+// JSON, since each level reads or indents all that it holds again.
 const maxNesting = 32
 
 func isBlock(value gjson.Result, indent string) bool {
