@@ -175,16 +175,16 @@ func (d *Dispatcher) build(ctx context.Context, job Job) (program *runs.Program,
 			return nil, meta, nil, err
 		}
 	}
-	terms, err = d.termsOf(meta, job.Input)
+	terms, err = d.termsOf(ctx, meta, job.Input)
 	return program, meta, terms, err
 }
 
 // termsOf returns the contract of a run whose input fits it.
-func (d *Dispatcher) termsOf(meta guests.Meta, input json.RawMessage) (*contract.Contract, error) {
+func (d *Dispatcher) termsOf(ctx context.Context, meta guests.Meta, input json.RawMessage) (*contract.Contract, error) {
 	if limit := d.CurrentProfile().Limits.Input; len(input) > limit {
 		return nil, runtime.TooLarge("the input", len(input), limit).Try("Split the input over several runs.")
 	}
-	terms, err := contract.New(meta.Input, meta.Output)
+	terms, err := contract.New(ctx, meta.Input, meta.Output)
 	if err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ func (c *Call) vet(ctx context.Context, job Job) (meta guests.Meta, err error) {
 		return meta, err
 	}
 	if err == nil {
-		_, err = c.termsOf(meta, job.Input)
+		_, err = c.termsOf(ctx, meta, job.Input)
 	}
 	return meta, err
 }

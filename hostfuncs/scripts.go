@@ -104,7 +104,7 @@ func (c *Call) saveScript(ctx context.Context, name string, source guests.Source
 	if err != nil {
 		return nil, err
 	}
-	if _, err := contract.New(meta.Input, meta.Output); err != nil {
+	if _, err := contract.New(ctx, meta.Input, meta.Output); err != nil {
 		return nil, err
 	}
 	if _, err := c.Profile.Policy.Narrow(meta.Allow); len(meta.Allow) > 0 && err != nil {

@@ -2,28 +2,27 @@
 package contract
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"glovebox/runtime/fault"
 )
 
 // Contract checks one run's input, then its rows, then its result.
 type Contract struct {
-	input, output *jsonschema.Resolved
+	ctx           context.Context // the run's
+	input, output *schema
 	listsRows     bool // output describes a list's items, and so each row
-	items         *jsonschema.Resolved
+	items         *schema
 
 	rows   int
 	badRow error
 }
 
 // New compiles the schemas. An absent one allows anything.
-func New(input, output json.RawMessage) (c *Contract, err error) {
-	c = new(Contract)
+func New(ctx context.Context, input, output json.RawMessage) (c *Contract, err error) {
+	c = &Contract{ctx: ctx}
 	if c.input, err = compile("meta.input", input); err != nil {
 		return nil, err
 	}
@@ -39,11 +38,9 @@ func (c *Contract) Input(input json.RawMessage) error {
 	if len(input) == 0 {
 		input = json.RawMessage("{}")
 	}
-	if why := mismatch(c.input, input); why != "" {
-		schema, _ := json.Marshal(c.input.Schema()) // it was read from JSON
-		return fault.New(fault.Invalid, "the input does not fit meta.input: %s", why).Try("Pass an input that fits %.1000s", schema)
-	}
-	return nil
+	return c.input.check(c.ctx, input, func(why string) error {
+		return fault.New(fault.Invalid, "the input does not fit meta.input: %s", why).Try("Pass an input that fits %.1000s", c.input.text())
+	})
 }
 
 // Row takes note of an emitted row.
@@ -60,19 +57,17 @@ func (c *Contract) Row(row json.RawMessage) {
 		}
 		schema = c.items
 	}
-	if why := mismatch(schema, row); why != "" {
-		c.badRow = unfit(fmt.Sprintf("row %d", c.rows), why)
-	}
+	c.badRow = schema.check(c.ctx, row, func(why string) error { return unfit(fmt.Sprintf("row %d", c.rows), why) })
 }
 
-func withoutListBounds(list *jsonschema.Resolved) *jsonschema.Resolved {
-	schema := list.Schema().CloneSchemas()
-	schema.MinItems, schema.Contains = nil, nil
-	resolved, err := schema.Resolve(nil)
+func withoutListBounds(list *schema) *schema {
+	looser := list.Schema().CloneSchemas()
+	looser.MinItems, looser.Contains = nil, nil
+	resolved, err := looser.Resolve(nil)
 	if err != nil {
 		return list // a $ref points into what was dropped
 	}
-	return resolved
+	return &schema{resolved, list.steps}
 }
 
 // Output judges a run that has completed. Its output is its rows if it emitted
@@ -82,10 +77,7 @@ func (c *Contract) Output(result json.RawMessage) error {
 		return nil
 	}
 	if len(result) > 0 && (c.rows == 0 || !c.listsRows) {
-		if why := mismatch(c.output, result); why != "" {
-			return unfit("the result", why)
-		}
-		return nil
+		return c.output.check(c.ctx, result, func(why string) error { return unfit("the result", why) })
 	}
 	switch schema := c.output.Schema(); {
 	case c.badRow != nil:
@@ -94,7 +86,7 @@ func (c *Contract) Output(result json.RawMessage) error {
 		return unfit("the output", fmt.Sprintf("minItems: got %d rows, want at least %d", c.rows, *schema.MinItems))
 	case schema.MaxItems != nil && c.rows > *schema.MaxItems:
 		return unfit("the output", fmt.Sprintf("maxItems: got %d rows, want at most %d", c.rows, *schema.MaxItems))
-	case c.rows == 0 && !c.listsRows && mismatch(c.output, json.RawMessage("null")) != "":
+	case c.rows == 0 && !c.listsRows && mismatch(c.output.Resolved, json.RawMessage("null")) != "":
 		return unfit("the output", "the script returned nothing and emitted no rows")
 	}
 	return nil
@@ -103,28 +95,4 @@ func (c *Contract) Output(result json.RawMessage) error {
 func unfit(what, why string) error {
 	return fault.New(fault.ScriptError, "%s does not fit meta.output: %s", what, why).
 		Try("The site may have changed. Fix the script or its schema; the report keeps what the run gave.")
-}
-
-func mismatch(schema *jsonschema.Resolved, text json.RawMessage) string {
-	if schema == nil {
-		return ""
-	}
-	var value any
-	err := json.Unmarshal(text, &value)
-	if err == nil {
-		err = schema.Validate(value)
-	}
-	if err == nil {
-		return ""
-	}
-	// The validator names every schema on the way down, and may quote a whole value.
-	why := err.Error()
-	for rest := why; strings.HasPrefix(rest, "validating "); _, rest, _ = strings.Cut(rest, ": ") {
-		why = strings.TrimPrefix(strings.TrimPrefix(rest, "validating "), "root: ")
-	}
-	why = strings.ReplaceAll(why, "<invalid reflect.Value>", "null")
-	if len(why) > 600 {
-		why = strings.ToValidUTF8(why[:300]+"…"+why[len(why)-300:], "")
-	}
-	return why
 }

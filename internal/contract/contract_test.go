@@ -1,9 +1,11 @@
 package contract
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"glovebox/runtime/fault"
 )
@@ -26,7 +28,7 @@ func TestOutputIsTheRowsOrTheResult(t *testing.T) {
 		{object, ``, ``, "returned nothing"},
 		{``, `7`, `8`, ""},
 	} {
-		terms, err := New(nil, []byte(c.schema))
+		terms, err := New(t.Context(), nil, []byte(c.schema))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,19 +51,39 @@ func TestASchemaThatCouldStallTheHostIsRefused(t *testing.T) {
 		`{"$dynamicAnchor": "a", "$dynamicRef": "#a"}`, `{"$ref": "https://schemas.test/a"}`, `{"$ref": "#/$defs/a", "$defs": {"a": {}}, "$DEFS": {"a": {"$ref": "#/$defs/a"}}}`,
 		`{"pattern": "("}`, `[]`, `{"type": "text"}`, `{"properties": {"a": {"type": "str"}}}`, `{"title": "` + strings.Repeat("x", maxSchemaBytes) + `"}`,
 	} {
-		if _, err := New([]byte(schema), nil); !fault.Is(err, fault.Invalid) {
+		if _, err := New(t.Context(), []byte(schema), nil); !fault.Is(err, fault.Invalid) {
 			t.Errorf("%.80s: got %v, want invalid", schema, err)
 		}
 	}
 }
 
 func TestAMismatchIsBrief(t *testing.T) {
-	terms, err := New([]byte(`{"properties": {"a": {"items": {"type": "number"}}}}`), nil)
+	terms, err := New(t.Context(), []byte(`{"properties": {"a": {"items": {"type": "number"}}}}`), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := fault.From(terms.Input([]byte(`{"a": [1, "` + strings.Repeat("é", 100_000) + `"]}`))).Message
 	if len(got) > 1000 || !strings.Contains(got, "/properties/a/items") || !strings.Contains(got, `want "number"`) {
 		t.Errorf("got %.2000s", got)
+	}
+}
+
+func TestALongCheckGivesItsVerdictAndCanBeCancelled(t *testing.T) {
+	choices := `{"items": {"anyOf": [` + strings.Repeat(`{"type": "string"},`, 3000) + `{"type": "number"}]}}`
+	ctx, cancel := context.WithCancel(t.Context())
+	terms, err := New(ctx, nil, []byte(choices))
+	if err != nil {
+		t.Fatal(err)
+	}
+	words := "[" + strings.Repeat(`"a",`, 1000)
+	if err := terms.Output([]byte(words + "1]")); err != nil {
+		t.Error(err)
+	}
+	if err := terms.Output([]byte(words + "true]")); !fault.Is(err, fault.ScriptError) {
+		t.Errorf("got %.200v, want script_error", err)
+	}
+	time.AfterFunc(50*time.Millisecond, cancel)
+	if err := terms.Output([]byte("[" + strings.Repeat("1,", 1e6) + "1]")); fault.From(err).Code != fault.Cancelled {
+		t.Errorf("got %.200v, want cancelled", err)
 	}
 }

@@ -20,7 +20,17 @@ const (
 
 var types = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
 
-func compile(what string, text json.RawMessage) (*jsonschema.Resolved, error) {
+type schema struct {
+	*jsonschema.Resolved
+	steps int // about the most that one value of the data can take
+}
+
+func (s *schema) text() []byte {
+	text, _ := json.Marshal(s.Schema()) // it was read from JSON
+	return text
+}
+
+func compile(what string, text json.RawMessage) (*schema, error) {
 	if len(text) == 0 || string(text) == "null" {
 		return nil, nil
 	}
@@ -32,31 +42,34 @@ func compile(what string, text json.RawMessage) (*jsonschema.Resolved, error) {
 	return resolved, nil
 }
 
-func resolve(text json.RawMessage) (*jsonschema.Resolved, error) {
+func resolve(text json.RawMessage) (*schema, error) {
 	if len(text) > maxSchemaBytes {
 		return nil, fmt.Errorf("got %d bytes, want at most %d", len(text), maxSchemaBytes)
 	}
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(text, &schema); err != nil {
+	var parsed jsonschema.Schema
+	if err := json.Unmarshal(text, &parsed); err != nil {
 		return nil, err
 	}
 	// Written out again, it has only what the validator understood, in one spelling.
 	var tree any
-	if text, err := json.Marshal(&schema); err != nil {
+	if text, err := json.Marshal(&parsed); err != nil {
 		return nil, err
 	} else if err := json.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
-	if err := (&expansion{root: tree, room: maxSchemaValues}).walk(tree); err != nil {
+	expanded := expansion{root: tree, room: maxSchemaValues}
+	if err := expanded.walk(tree); err != nil {
 		return nil, err
 	}
-	return schema.Resolve(nil)
+	resolved, err := parsed.Resolve(nil)
+	return &schema{resolved, maxSchemaValues - expanded.room + expanded.extraSteps}, err
 }
 
 // expansion follows references as the validator will, which has no guard against a loop.
 type expansion struct {
-	root any
-	room int
+	root       any
+	room       int
+	extraSteps int // of comparing with constants and matching patterns
 }
 
 func (e *expansion) walk(value any) error {
@@ -85,13 +98,22 @@ func (e *expansion) member(key string, value any) error {
 	switch {
 	case key == "properties" || key == "patternProperties" || key == "dependentSchemas" || key == "dependencies" || key == "$defs" || key == "definitions":
 		named, _ := value.(map[string]any)
+		if key == "patternProperties" {
+			for pattern := range named {
+				e.extraSteps += stepsOfPattern(pattern)
+			}
+		}
 		return e.walk(slices.Collect(maps.Values(named))) // a property's name is no keyword
 	case key == "const" || key == "default" || key == "enum" || key == "examples":
-		e.room -= len(fmt.Sprint(value)) / 100 // data, and no schema
+		size := len(fmt.Sprint(value))
+		e.room -= size / 100 // data, and no schema
+		e.extraSteps += size / 4
 	case !isText:
 		return e.walk(value)
 	case strings.EqualFold(key, "$id") || strings.EqualFold(key, "$dynamicRef"):
 		return fmt.Errorf("%s is not supported", key)
+	case key == "pattern":
+		e.extraSteps += stepsOfPattern(text)
 	case key == "type" && !slices.Contains(types, text):
 		return fmt.Errorf("type: got %q, want one of %s", text, strings.Join(types, ", "))
 	case strings.EqualFold(key, "$ref"):
@@ -104,4 +126,13 @@ func (e *expansion) member(key string, value any) error {
 		return e.walk(definitions[name])
 	}
 	return nil
+}
+
+// stepsOfPattern is about the states that a match may keep at once. A counted
+// repeat is written out, up to a thousand times.
+func stepsOfPattern(pattern string) int {
+	if strings.Contains(pattern, "{") {
+		return 100 * len(pattern)
+	}
+	return len(pattern)
 }
