@@ -70,8 +70,8 @@ func (g *Guest) Instance() api.Module { return g.instance }
 // Limits are those of the run.
 func (g *Guest) Limits() Limits { return g.job.Limits }
 
-// Stop ends the run with err, and does not return. No guest code runs after
-// it, so no guest can catch it.
+// Stop ends the run with err, and does not return. No guest can catch it, or
+// make a call after it.
 func (g *Guest) Stop(err error) {
 	if g.stopped == nil {
 		g.stopped = err
@@ -160,6 +160,9 @@ func (g *Guest) Call(name string, args []byte) []byte {
 const maxNameSize = 128
 
 func (g *Guest) admit(name string, args []byte) {
+	if g.stopped != nil { // a driver that asks a stopped script where it was can run a hook of the script's
+		g.Stop(g.stopped)
+	}
 	if limit := g.job.Limits.Message; len(args) > limit {
 		g.Stop(TooLarge("a host call", len(args), limit).Try("Send it in smaller parts."))
 	}

@@ -120,7 +120,11 @@ func (r *run) newReply(message runtime.Message) value {
 // noteWhereStopped lets the refusal of a call, or a replay that parts from its
 // journal, name the line that made the call.
 func (r *run) noteWhereStopped() {
+	if r.tracing { // Error.prepareStackTrace has made a call of its own
+		return
+	}
 	if err := r.guest.Stopped(); fault.Is(err, fault.Invalid) || fault.Is(err, fault.TooLarge) || fault.Is(err, fault.NotFound) {
+		r.tracing = true
 		r.stoppedAt = string(r.text(r.property(r.call("qjs_new_error"), "stack")))
 	}
 }

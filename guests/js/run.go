@@ -21,6 +21,7 @@ type run struct {
 	lingering bool     // the script returned nothing, and ends when its work does
 	ended     bool
 	result    []byte
+	tracing   bool   // stoppedAt has been asked for
 	stoppedAt string // the script's stack when the host refused to go on
 }
 

@@ -35,6 +35,14 @@ func TestAScriptCannotCatchALimit(t *testing.T) {
 	wantFailure(t, sleeps, run(t.Context(), sleeps, runs.Request{Limits: runtime.Limits{Timeout: 20 * time.Millisecond}}), "timeout")
 }
 
+func TestAStoppedScriptMakesNoMoreCalls(t *testing.T) {
+	const code = "Error.prepareStackTrace = () => emit('after'); for (;;) setTimeout(() => {})"
+	report := run(t.Context(), code, runs.Request{})
+	if wantFailure(t, code, report, "too_large", "in flight"); len(report.Rows) > 0 {
+		t.Errorf("got the rows %s, want none", report.Rows)
+	}
+}
+
 func TestWaitingEndsABurst(t *testing.T) {
 	const code = "for (let i = 0; i < 20; i++) { for (let j = 0; j < 1e4; j++); await host.call('echo') }"
 	const burst = 10_000_000
