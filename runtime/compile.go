@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	goruntime "runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -21,6 +22,8 @@ import (
 
 // MaxCompileTime bounds the compilation of one module.
 const MaxCompileTime = 30 * time.Second
+
+const largeModule = 256 << 10
 
 // meteredFile holds a meter.Module. wazero keeps its machine code beside it.
 const meteredFile = "metered"
@@ -38,11 +41,13 @@ func (e *Engine) compile(ctx context.Context, binary []byte, precompile func(dir
 	key.Write(meter.Version())
 	key.Write(binary)
 	var imports []meter.Import
+	fresh := false
 	err = e.disk.Use([32]byte(key.Sum(nil)),
 		func(dir string) error {
 			if err := writeMetered(binary, dir); err != nil {
 				return err
 			}
+			fresh = true
 			return precompile(dir)
 		},
 		func(dir string) (err error) {
@@ -51,6 +56,9 @@ func (e *Engine) compile(ctx context.Context, binary []byte, precompile func(dir
 		})
 	if err != nil {
 		return nil, err
+	}
+	if fresh && len(binary) > largeModule {
+		go debug.FreeOSMemory() // the compiler leaves a hundred times the module's size behind
 	}
 	return module, module.link(ctx, imports)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 
 	"glovebox/configs"
 	"glovebox/hostfuncs"
@@ -10,6 +11,7 @@ import (
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
+	"glovebox/runtime/diskcache"
 	"glovebox/safety"
 )
 
@@ -54,7 +56,7 @@ func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.P
 		Audit:    safety.NewAudit(home.Audit(), auditFailed),
 		Runner:   runs.NewRunner(home.Cache),
 		Sessions: session.NewPool(profile),
-		Chrome:   new(browser.Chrome),
+		Chrome:   &browser.Chrome{Cache: diskcache.Cache{Dir: filepath.Join(home.Cache, "page"), Limit: 1 << 20}},
 	}
 	parts.Chrome.Sweep()
 	dispatcher = hostfuncs.NewDispatcher(profile, parts)

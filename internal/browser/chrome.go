@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"glovebox/internal/browser/chrome"
+	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 )
 
@@ -20,6 +21,9 @@ const idleChrome = 5 * time.Minute
 // Chrome starts a process on first need, and shares it among the contexts that
 // want the same options. The zero value is ready, and safe for concurrent use.
 type Chrome struct {
+	// Cache keeps the scripts that run in pages.
+	Cache diskcache.Cache
+
 	mu       sync.Mutex
 	running  map[string]*instance
 	launches int
@@ -46,7 +50,7 @@ func (c *Chrome) take(options chrome.Options) (*instance, error) {
 	}
 	if i == nil || i.Life.Err() != nil {
 		var err error
-		if i, err = launch(options); err != nil {
+		if i, err = launch(options, c.Cache); err != nil {
 			return nil, err
 		}
 		if c.launches++; c.launches == 1 {

@@ -16,19 +16,20 @@ import (
 	"glovebox/internal/browser/chrome"
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/browser/page"
+	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 )
 
 // instance is one Chrome process. It routes each event to the context that it concerns.
 type instance struct {
 	devtools.Session
-	process  *chrome.Process
-	end      context.CancelCauseFunc
-	lasting  bool // its one context is the profile's own
-	headed   bool
-	settings page.Settings
-	tools    func() string
-	builtins atomic.Pointer[map[string]bool] // the globals that every world has
+	process       *chrome.Process
+	end           context.CancelCauseFunc
+	lasting       bool // its one context is the profile's own
+	headed        bool
+	settings      page.Settings
+	tools, harden func() string
+	builtins      atomic.Pointer[map[string]bool] // the globals that every world has
 
 	spare       chan *link
 	spareWanted chan struct{}
@@ -45,7 +46,7 @@ type instance struct {
 var errLost = fault.New(fault.BrowserLost, "Chrome has ended, and with it this session's tabs, cookies and storage; nothing was tried again").
 	Try("Navigate again, which starts a new Chrome. Check whether the last action took effect before you repeat it.")
 
-func launch(options chrome.Options) (*instance, error) {
+func launch(options chrome.Options, cache diskcache.Cache) (*instance, error) {
 	process, err := chrome.Start(options)
 	if err != nil {
 		return nil, err
@@ -53,10 +54,10 @@ func launch(options chrome.Options) (*instance, error) {
 	i := &instance{
 		process: process, lasting: options.UserDataDir != "", headed: options.Headed,
 		spare: make(chan *link), spareWanted: make(chan struct{}, 1),
-		settings: page.Settings{ProtectedQuestion: rand.Text(), Attended: options.Headed},
+		settings: page.Settings{ProtectedQuestion: rand.Text(), Attended: options.Headed, Cache: cache},
 		contexts: map[proto.BrowserBrowserContextID]*link{}, targets: map[proto.TargetSessionID]*target{},
 	}
-	i.tools = sync.OnceValue(i.settings.Tools)
+	i.tools, i.harden = sync.OnceValue(i.settings.Tools), sync.OnceValue(i.settings.Harden)
 	go i.tools() // bundled while Chrome starts
 	i.mu.Lock()
 	i.Life, i.end = context.WithCancelCause(context.Background())

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -16,10 +17,15 @@ type Markup struct {
 // Markup serialises the page, or what a target means.
 func (t Tab) Markup(ctx context.Context, target Target, visibleOnly bool) (markup Markup, err error) {
 	err = t.at(ctx, target, func(p *place) error {
-		if _, err := p.adoptClosedRoots(ctx); err != nil {
-			return err
+		serialise := func() error { return p.call(ctx, "html", args{"visible": visibleOnly}, &markup) }
+		// Few pages have a closed root that is new, so the search for one runs alongside.
+		first := make(chan error, 1)
+		go func() { first <- serialise() }()
+		found, err := p.adoptClosedRoots(ctx)
+		if firstErr := <-first; err != nil || !found {
+			return cmp.Or(err, firstErr)
 		}
-		return p.call(ctx, "html", args{"visible": visibleOnly}, &markup)
+		return serialise()
 	})
 	markup.HTML = t.context.redact(markup.HTML) // before a selector can test it, a letter at a time
 	return markup, err

@@ -46,7 +46,7 @@ func (e *evaluation) ready(ctx context.Context, name string) (*world, error) {
 func (e *evaluation) harden(ctx context.Context, in *world, name string) error {
 	c, script := e.tab.context, "gloveboxHarden()"
 	if !locked(c, func() bool { return in.prepared }) {
-		if script = in.target.link.settings.Harden() + ";" + script; name == readerWorld {
+		if script = in.target.link.harden() + ";" + script; name == readerWorld {
 			script += ";" + page.Inline("readonly")
 		}
 	} else if locked(c, func() int { return len(e.tab.frames) }) == 1 {

@@ -2,14 +2,19 @@
 package page
 
 import (
+	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
-	"sync"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
+
+	"glovebox/runtime/diskcache"
 )
 
 //go:embed *.js inline/*.js
@@ -19,20 +24,33 @@ var sources embed.FS
 type Settings struct {
 	ProtectedQuestion string `json:"protectedQuestion"`
 	Attended          bool   `json:"attended"`
+	// Cache keeps bundles, since making one competes with Chrome's start.
+	Cache diskcache.Cache `json:"-"`
 }
 
-var (
-	tools  = sync.OnceValue(func() string { return bundle("tools.js") })
-	harden = sync.OnceValue(func() string { return bundle("harden.js") })
-)
-
 // Tools is the script that answers the host's calls in each document.
-func (s Settings) Tools() string { return s.apply(tools()) }
+func (s Settings) Tools() string { return s.apply("tools.js") }
 
 // Harden is the script that prepares a world for an agent's code.
-func (s Settings) Harden() string { return s.apply(harden()) }
+func (s Settings) Harden() string { return s.apply("harden.js") }
 
-func (s Settings) apply(script string) string {
+func (s Settings) apply(entry string) string {
+	key := sha256.New()
+	names, _ := fs.Glob(sources, "*.js") // fails only for a bad pattern
+	for _, name := range append(names, entry) {
+		source, _ := sources.ReadFile(name)
+		key.Write(source)
+	}
+	var script []byte
+	err := s.Cache.Use([32]byte(key.Sum(nil)),
+		func(dir string) error { return os.WriteFile(filepath.Join(dir, entry), bundle(entry), 0o600) },
+		func(dir string) (err error) {
+			script, err = os.ReadFile(filepath.Join(dir, entry))
+			return err
+		})
+	if err != nil {
+		script = bundle(entry)
+	}
 	return fmt.Sprintf("(SETTINGS=>{%s})(%s)", script, Literal(s))
 }
 
@@ -50,7 +68,7 @@ func Literal(value any) string {
 }
 
 // bundle joins an embedded module and its imports. They are fixed at build time, so a failure is a bug.
-func bundle(entry string) string {
+func bundle(entry string) []byte {
 	embedded := esbuild.Plugin{Name: "embedded", Setup: func(build esbuild.PluginBuild) {
 		build.OnResolve(esbuild.OnResolveOptions{Filter: "."}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
 			return esbuild.OnResolveResult{Path: path.Base(args.Path), Namespace: "page"}, nil
@@ -67,5 +85,5 @@ func bundle(entry string) string {
 	if len(result.Errors) > 0 {
 		panic(fmt.Sprintf("bundling %s: %s", entry, result.Errors[0].Text))
 	}
-	return string(result.OutputFiles[0].Contents)
+	return result.OutputFiles[0].Contents
 }
