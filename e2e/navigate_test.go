@@ -24,6 +24,7 @@ func TestNavigation(t *testing.T) {
 			v.route("/held", never, "")
 			for _, script := range []string{
 				`(async () => { for (;;) await fetch("/poll?t=" + Date.now()) })()`,
+				`(async () => { for (let n = 0; ; n++) await fetch("/poll?since=" + n) })()`,
 				`fetch("/held"); new Image().src = "/held?image"`,
 				`setInterval(() => clock.textContent = Math.random())`,
 			} {

@@ -23,6 +23,12 @@ var outlines = []struct{ name, html, want string }{
 		"textbox \"Town\" @e value=\"Leeds\"\nNote\ntextbox \"Note\" @e\nsearchbox \"Find\" @e\nlink \"Home\" @e\nbutton \"Close\" @e\nbutton \"Submit\" @e\nbutton \"Basket\" @e text=\"3\"",
 	},
 	{
+		"names as Chrome computes them",
+		`<style>.more::after { content: "+"; display: inline-block }</style><a href=/ style="text-transform:uppercase">Sign <b>in</b></a>
+		<a href=/ class=more role=listitem><img role=presentation alt=Photo>Story</a>`,
+		"link \"SIGN IN\" @e\nlink \"Story+\" @e",
+	},
+	{
 		"states",
 		`<input type=checkbox checked aria-label=A><button disabled>B</button><button aria-pressed=true aria-expanded=true>C</button>
 		<input required readonly aria-label=D><select aria-label=E><option>x<option selected>y</select><div role=tab aria-selected=true>F</div>`,
@@ -44,6 +50,11 @@ var outlines = []struct{ name, html, want string }{
 		"slots",
 		`<div><template shadowrootmode=open>Before <slot name=a></slot> <slot name=b>spare</slot></template><b slot=a>given</b><b>unused</b></div>`,
 		"Before given spare",
+	},
+	{
+		"pictures to click",
+		`<div onclick=""><img alt=Star> 2</div><a href=/><noscript><img src=x></noscript></a>`,
+		"clickable \"Star 2\" @e\nlink @e",
 	},
 	{"marks in page text", "<p>a\x011\x02 b\x03x\x02</p>", "a 1 b x"},
 	{
@@ -209,6 +220,9 @@ func TestRefs(t *testing.T) {
 			} {
 				v.click(target, `Clicked button "Save" @e`)
 			}
+			v.open(`<button style="text-transform:uppercase">Save</button>`)
+			v.click(`role=button[name="Save"]`)
+			v.click(`role=button[name="SAVE"]`)
 			for _, target := range []string{"", "##", "//p[", "colour=red", "role=button[", "text=/(/", "p >>"} {
 				v.cannot("invalid", "click", args{"target": target})
 			}

@@ -187,18 +187,26 @@ func (r *Request) copy() *Request {
 	return new(*r)
 }
 
+// maxVariants is how many requests in a row may differ only in their query before they count as a poll.
+const maxVariants = 8
+
 // worthAwaiting leaves out what changes no document, and what is asked for again and again.
 func (l *requestLog) worthAwaiting(r *Request) bool {
 	if r.Type != "xhr" && r.Type != "fetch" {
 		return r.Type == "script" || r.Type == "stylesheet"
 	}
-	repeats := 0
+	path, _, _ := strings.Cut(r.URL, "?")
+	variants, latest := 0, time.Time{}
 	for _, earlier := range l.entries[max(0, len(l.entries)-50):] {
-		if earlier.document == r.document && !earlier.Pending && earlier.PostData == r.PostData && withoutStamps(earlier.URL) == withoutStamps(r.URL) && earlier.began.After(r.document.frame.tab.lastAction) {
-			repeats++
+		if earlier.document == r.document && !earlier.Pending && earlier.PostData == r.PostData && earlier.began.After(r.document.frame.tab.lastAction) {
+			if withoutStamps(earlier.URL) == withoutStamps(r.URL) {
+				return false
+			} else if strings.HasPrefix(earlier.URL, path+"?") && earlier.began.After(latest) {
+				variants, latest = variants+1, earlier.began.Add(time.Duration(earlier.Milliseconds)*time.Millisecond)
+			}
 		}
 	}
-	return repeats == 0
+	return variants < maxVariants
 }
 
 // withoutStamps drops the long numbers by which a poll gets past a cache.

@@ -20,7 +20,17 @@ const CAPTIONS = new Map([
   ["svg", "title"],
 ]);
 
-/** @typedef {{ seen: Set<Element>, referenced?: boolean, hiddenToo?: boolean }} Walk */
+/**
+ * Text in the case that CSS shows it in.
+ * @param {string} text
+ * @param {string} transform
+ */
+function transformed(text, transform) {
+  if (transform === "capitalize") return text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase());
+  return transform === "uppercase" ? text.toUpperCase() : transform === "lowercase" ? text.toLowerCase() : text;
+}
+
+/** @typedef {{ seen: Set<Element>, referenced?: boolean, hiddenToo?: boolean, asWritten?: boolean }} Walk */
 
 /**
  * @param {Element} element
@@ -32,7 +42,7 @@ function fromReferences(element, walk) {
   const root = /** @type {Document} */ (element.getRootNode());
   const labels = ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
   return labels
-    .map((label) => part(label, { seen: new Set(), referenced: true, hiddenToo: !label.checkVisibility() }))
+    .map((label) => part(label, { ...walk, seen: new Set(), referenced: true, hiddenToo: !label.checkVisibility() }))
     .join(" ");
 }
 
@@ -88,8 +98,9 @@ function fromMarkup(element, walk) {
  */
 function fromContent(element, walk) {
   let text = generatedText(element, "::before");
+  const transform = walk.asWritten ? "" : getComputedStyle(element).textTransform;
   eachChild(element, (child) => {
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text) text += transformed(child.data, transform);
     else if (child instanceof Element) text += part(child, walk);
   });
   return text + generatedText(element, "::after");
@@ -100,7 +111,7 @@ function fromContent(element, walk) {
  * @param {Element} element
  * @param {Walk} walk
  */
-export const labelOf = (element, walk = { seen: new Set([element]) }) =>
+export const labelOf = (element, walk = { seen: new Set([element]), asWritten: true }) =>
   tidy(fromReferences(element, walk)) || tidy(element.getAttribute("aria-label")) || tidy(fromLabels(element, walk));
 
 /**
@@ -126,7 +137,7 @@ function part(element, walk) {
   const role = roleOf(element);
   if (element instanceof HTMLSelectElement) return ` ${element.selectedOptions[0]?.label ?? ""} `;
   if (/^(textbox|searchbox|spinbutton|slider)$/.test(role)) return isProtected(element) ? " " : ` ${valueIn(element)} `;
-  const own = given(element, walk);
+  const own = element.localName === "img" && !role ? labelOf(element, walk) : given(element, walk);
   if (own) return ` ${own} `;
   const content = SELF_CONTAINED.has(role) && !walk.referenced ? "" : fromContent(element, walk);
   const title = content.trim() || (!role && element.localName !== "svg") ? "" : element.getAttribute("title");
@@ -137,9 +148,10 @@ function part(element, walk) {
 /**
  * @param {Element} element
  * @param {string} role
+ * @param {boolean} asWritten in the markup's case, whatever CSS makes of it
  */
-export function nameOf(element, role = roleOf(element)) {
-  const walk = { seen: new Set([element]) };
+export function nameOf(element, role = roleOf(element), asWritten = false) {
+  const walk = { seen: new Set([element]), asWritten };
   return (
     given(element, walk) ||
     (FROM_CONTENT.has(role) ? tidy(fromContent(element, walk)) : "") ||

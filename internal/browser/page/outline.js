@@ -258,7 +258,7 @@ class Outline {
         this.group(this.named("iframe", element), () => this.add(`\u0003${frameIDs.get(element) ?? ""}\u0002`));
     } else if (role === "img" || tag === "svg" || tag === "canvas" || tag === "video" || tag === "audio") {
       const line = this.named(role || (tag === "svg" ? "img" : tag), element);
-      if (line !== "img" && style.visibility === "visible") this.add(line);
+      if (line !== "img" && style.visibility === "visible") this.add(this.probes > 0 ? nameOf(element, role) : line);
       if (tag === "svg") body();
       if (element.hasAttribute("usemap")) {
         for (const area of selectAll("area[href]")) if (drawnAs(area) === element) this.control(area, "link", () => {});

@@ -1,7 +1,7 @@
 // A ref stands for an element as the agent saw it. Lists reuse their elements
 // for other data, so the same element with another label gets another ref.
 
-import { labelsOf, nameOf } from "./name.js";
+import { labelsOf, NOT_CONTENT, nameOf } from "./name.js";
 import { Problem } from "./problem.js";
 import { isProtected } from "./protect.js";
 import { roleOf } from "./role.js";
@@ -58,12 +58,22 @@ function rowOf(element) {
   return "";
 }
 
+/** The start of an element's text, without scripts and styles. @param {Element} element */
+function openingText(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let text = "";
+  while (tidy(text).length < 80 && texts.nextNode()) {
+    if (!NOT_CONTENT.has(texts.currentNode.parentElement?.localName ?? "")) text += texts.currentNode.nodeValue;
+  }
+  return tidy(text).slice(0, 80);
+}
+
 /**
  * How an element reads: `button "Save"`.
  * @param {Element} element
  */
 export function labelFor(element, role = roleOf(element), name = nameOf(element, role)) {
-  const text = name || (/box$/.test(role) || isProtected(element) ? "" : tidy(element.textContent).slice(0, 80));
+  const text = name || (/box$/.test(role) || isProtected(element) ? "" : openingText(element));
   return text ? `${role || element.localName} ${JSON.stringify(text)}` : role || element.localName;
 }
 

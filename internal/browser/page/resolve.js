@@ -103,7 +103,7 @@ function byRole(scope, { value, pattern, states = {} }) {
     (element) =>
       roleOf(element) === value &&
       Object.entries(wanted).every(([name, state]) => String(STATES[name]?.(element)) === state) &&
-      (!pattern || named(nameOf(element))) &&
+      (!pattern || named(nameOf(element, value, true)) || named(nameOf(element))) &&
       (hiddenToo === "true" || exposed(element)),
   );
 }

@@ -119,6 +119,7 @@ export function roleOf(element, tag = element.localName) {
     .match(/^[a-z-]+/)?.[0];
   if (!given) return native;
   if (given === "none" || given === "presentation") return CONTROLS.has(native) ? native : "";
+  if (given === "listitem" && CONTROLS.has(native)) return native; // a link in a list is still a link
   return given === "image" ? "img" : given;
 }
 

@@ -73,5 +73,5 @@ export function generatedText(element, pseudo) {
   const spoken = content.split(/ \/ (?=")/).at(-1) ?? ""; // an alternative text follows a slash
   const strings = spoken.replace(/url\(".*?"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"/g);
   const text = [...strings].map(([, body = ""]) => body.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
-  return text && display !== "inline" ? ` ${text} ` : text;
+  return text && !display.startsWith("inline") ? ` ${text} ` : text;
 }
