@@ -46,7 +46,8 @@ func init() {
 		}
 	})
 	on("Log.entryAdded", func(t *target, e *proto.LogEntryAdded) {
-		if e.Entry.Level == proto.LogLogEntryLevelError {
+		// The icon is the browser's own request, and no doing of the page.
+		if e.Entry.Level == proto.LogLogEntryLevelError && !strings.HasSuffix(e.Entry.URL, "/favicon.ico") {
 			t.log("console", t.root(), Message{Level: "error", Text: e.Entry.Text, URL: e.Entry.URL})
 		}
 	})

@@ -74,7 +74,7 @@ func (e Emulation) with(change Emulation) Emulation {
 func (t *tab) emulationFor(in *target) (commands []proto.Request) {
 	e := t.emulation
 	device := knownDevices[cmp.Or(e.Device, "desktop")]
-	if in == t.target && (e.Device != "" || e.Width+e.Height > 0) {
+	if in == t.target && (e.Device != "" || e.Width+e.Height > 0 || !in.link.headed && in.link.process.HasToolbar()) {
 		handheld := slices.Contains(device.Capabilities, "mobile")
 		commands = append(commands, proto.EmulationSetTouchEmulationEnabled{Enabled: handheld}, proto.EmulationSetDeviceMetricsOverride{
 			Width: cmp.Or(int(e.Width), device.Screen.Vertical.Width), Height: cmp.Or(int(e.Height), device.Screen.Vertical.Height),

@@ -142,14 +142,14 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 	case result.IsDownload:
 		t.context.change(func() { t.awaitedDownload = time.Now() })
 		return nil
-	case result.ErrorText != "" && result.ErrorText != errorWithBody:
+	case result.ErrorText != "" && !isErrorStatus(result.ErrorText):
 		return t.whyNot(n.URL, result.ErrorText)
 	case n.URL != "" && result.LoaderID == "": // within the document
 		return nil
 	}
 	var failed *Request
 	err = t.await(ctx, func() bool {
-		if last := t.lastNavigation; n.URL == "" && last != nil && last.ID > before.request && last.Failure != "" && last.Failure != errorWithBody {
+		if last := t.lastNavigation; n.URL == "" && last != nil && last.ID > before.request && last.Failure != "" && !isErrorStatus(last.Failure) {
 			failed = last.copy()
 		}
 		return failed != nil || t.main.document != before.document || n.URL == "" && n.Go != "reload" && t.main.navigation == nil && t.moves > before.moves
@@ -160,8 +160,11 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 	return err
 }
 
-// errorWithBody is Chrome's word for an error status with an empty body. The status says more.
-const errorWithBody = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
+// isErrorStatus knows Chrome's words for an error status with an empty body, and for an
+// unanswered demand for a password. The status says more.
+func isErrorStatus(failure string) bool {
+	return failure == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || failure == "net::ERR_INVALID_AUTH_CREDENTIALS"
+}
 
 func (t *tab) commandFor(ctx context.Context, n Navigation) (proto.Request, error) {
 	switch n.Go {
@@ -198,7 +201,7 @@ func (t *tab) whyNot(address, chromeSays string) error {
 // noteFailedVisit tells of a navigation that the page began, such as a link to a site that is down. It needs the lock.
 func (t *tab) noteFailedVisit() {
 	last := t.lastNavigation
-	if last == nil || last == t.explained || !strings.HasPrefix(last.Failure, "net::") || last.Failure == errorWithBody || last.Failure == "net::ERR_ABORTED" {
+	if last == nil || last == t.explained || !strings.HasPrefix(last.Failure, "net::") || isErrorStatus(last.Failure) || last.Failure == "net::ERR_ABORTED" {
 		return
 	}
 	if err := t.explain(last.URL, last.Failure); !fault.Is(err, fault.Denied) { // a refusal has its own note

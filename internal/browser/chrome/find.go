@@ -5,7 +5,9 @@ package chrome
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"strings"
 
 	"glovebox/runtime/fault"
 )
@@ -54,3 +56,6 @@ func (o Options) Find() (string, error) {
 	return "", fault.New(fault.BrowserLost, "no Chrome or Chromium is installed").
 		Try("Install Chromium or Google Chrome, or set GLOVEBOX_CHROME to its executable.")
 }
+
+// HasToolbar reports whether a part of the window's height is not the page's, even without a screen.
+func (p *Process) HasToolbar() bool { return !strings.Contains(filepath.Base(p.cmd.Path), "headless") }
