@@ -103,6 +103,9 @@ func load(o Options, read stamps) (*Profile, error) {
 		options: o, settings: settings, stamps: read,
 		blank: file.profile.value == nil && len(file.profiles) == 0,
 	}
+	if _, named := o.candidates(); named && p.blank { // as a failed export leaves it
+		return nil, fault.New(fault.Invalid, "%s is empty", fileName).Try("Restore it, or name no file to use the built-in defaults.")
+	}
 	p.Name, _ = wanted.value.(string)
 	p.Library, p.overrides, p.names = settings.library(), o.digest(), slices.Collect(maps.Keys(file.profiles))
 	p.Browser.Headed, p.Browser.UserDataDir = settings.Browser.Headed, string(settings.Browser.UserDataDir)

@@ -294,6 +294,14 @@ func TestTheWorkingFolderIsNotTrustedUnlessNamed(t *testing.T) {
 	}
 }
 
+func TestANamedFileMayNotBeEmpty(t *testing.T) {
+	file := filepath.Join(home(t, "config.yaml", "# nothing yet\n"), "config.yaml")
+	mustLoad(t, Options{})
+	if _, err := Load(Options{File: file}); err == nil || !strings.Contains(err.Error(), "is empty") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTwoConfigFilesAreAnError(t *testing.T) {
 	home(t, "config.yaml", "", "config.toml", "")
 	if _, err := Load(Options{}); err == nil || !strings.Contains(err.Error(), "two config files") {
