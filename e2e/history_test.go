@@ -144,6 +144,7 @@ func TestARunAnswersThoughItCannotBeRecorded(t *testing.T) {
 	wantJSON(t, got.ok(), "42")
 	wantIn(t, got.Stderr, "cannot record the run")
 	h.run("runs").fails(1, "internal", "glovebox.db", "move it away")
+	wantIn(t, h.run("doctor").Stdout, "FAIL  Storage")
 	h.profile(`{limits: {runs_per_day: 5}}`).script("return 1").fails(1, "internal", "glovebox.db")
 	homeOn(t, "postgres://user:pass word@[").run("runs").fails(2, "invalid", "GLOVEBOX_DATABASE_URL")
 }
@@ -169,7 +170,7 @@ func TestReplayNeedsNoNetworkAndBurnsTheSameFuel(t *testing.T) {
 
 		replayed := h.run("replay", live.RunID, "--report")
 		again := decode[report](t, replayed.ok())
-		if fmt.Sprint(again.Result, again.Rows, again.FuelUsed) != fmt.Sprint(live.Result, live.Rows, live.FuelUsed) {
+		if fmt.Sprintf("%s %s", again.Result, again.Rows) != fmt.Sprintf("%s %s", live.Result, live.Rows) || again.FuelUsed != live.FuelUsed {
 			t.Errorf("got  %s %s for %d\nwant %s %s for %d", again.Result, again.Rows, again.FuelUsed, live.Result, live.Rows, live.FuelUsed)
 		}
 		wantIn(t, replayed.Stderr, "the same result, the same rows, the same fuel")
@@ -240,6 +241,8 @@ func TestAFailedRunKeepsItsPageAndReplaysWithoutChrome(t *testing.T) {
 		if shown := a.call("get_run_report", args{"run_id": run["run_id"], "screenshot": true}); shown.Image == nil || shown.Image.MIMEType != "image/jpeg" {
 			t.Errorf("got %+v, want a picture", shown)
 		}
+
+		a.fails("script_error", "run_code", args{"code": `await page.goto("` + s.URL + `"); throw 1`}, "get_run_report has the page")
 
 		h.Env = append(h.Env, "GLOVEBOX_CHROME="+h.Dir+"/absent")
 		replayed := h.run("replay", run["run_id"].(string))

@@ -24,7 +24,6 @@ import (
 // after the dispatcher.
 type Parts struct {
 	Version  string
-	DataDir  string
 	DB       *store.DB
 	Queue    *jobs.Queue
 	Log      zerolog.Logger

@@ -41,7 +41,8 @@ func TestMain(m *testing.M) {
 // gate is a dispatcher under a profile given as a YAML flow mapping.
 type gate struct {
 	*Dispatcher
-	t *testing.T
+	t   *testing.T
+	dir string
 }
 
 func newGate(t *testing.T, settings string) gate {
@@ -57,7 +58,7 @@ func newGate(t *testing.T, settings string) gate {
 	}
 	audit := safety.NewAudit(dir, func(err error) { t.Error(err) })
 	db := store.New(dir, "")
-	d := NewDispatcher(profile, Parts{DataDir: dir, DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile), Chrome: new(browser.Chrome)})
+	d := NewDispatcher(profile, Parts{DB: db, Queue: jobs.New(db, zerolog.Nop()), Log: zerolog.Nop(), Audit: audit, Runner: runner, Sessions: session.NewPool(profile), Chrome: new(browser.Chrome)})
 	t.Cleanup(func() {
 		d.Queue.Close(0)
 		d.Close()
@@ -65,7 +66,7 @@ func newGate(t *testing.T, settings string) gate {
 		d.Sessions.Close()
 		audit.Close()
 	})
-	return gate{d, t}
+	return gate{d, t, dir}
 }
 
 func (g gate) call(name, args string) Reply {
@@ -234,7 +235,7 @@ func TestSecretsAreRedactedOnEveryWayOut(t *testing.T) {
 	}
 	g.Audit.Flush()
 	for _, file := range []string{"audit.jsonl", "artifacts/test/file"} {
-		text, err := os.ReadFile(filepath.Join(g.DataDir, file))
+		text, err := os.ReadFile(filepath.Join(g.dir, file))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -279,7 +280,7 @@ func TestActionsAndRefusalsAreAudited(t *testing.T) {
 	g.want("", "run_code", code(`await host.call("probe", {url: "u"})`))
 	g.Audit.Flush()
 	var got []string
-	for e, err := range safety.ReadAudit(g.DataDir) {
+	for e, err := range safety.ReadAudit(g.dir) {
 		if err != nil {
 			t.Fatal(err)
 		}

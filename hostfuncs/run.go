@@ -41,6 +41,7 @@ type Run struct {
 	done      chan struct{} // closed once it has ended and been recorded
 	recording *history.Recording
 	lastTab   atomic.Pointer[usedTab]
+	keptPage  bool // its record has the page at its failure
 	queued    bool
 	stopping  context.Context // of a queued run: ends when its worker gives up waiting
 	state     store.State     // zero unless the script is saved

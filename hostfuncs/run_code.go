@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -97,10 +98,12 @@ func runCode(ctx context.Context, call *Call, args runCodeArgs) (any, error) {
 	return call.runPatiently(ctx, Job{Source: source, Input: args.Input, Session: call.sessionName(args.Session), Limits: limits})
 }
 
+const seeFailure = "get_run_report has the page as it was at the failure."
+
 // runPatiently waits for a run as long as clients wait for a tool. After that
 // the run goes on alone, and the answer is its id.
 func (c *Call) runPatiently(ctx context.Context, job Job) (any, error) {
-	rows := &reportWriter{call: c}
+	rows := &reportWriter{call: c, reserved: len(seeFailure) + len(`,"next":""`)}
 	job.Emit = rows.add
 	run, err := c.begin(c.runs.ctx, c.Caller, job)
 	if err != nil {
@@ -111,7 +114,9 @@ func (c *Call) runPatiently(ctx context.Context, job Job) (any, error) {
 		defer c.runs.retire(run)
 		defer rows.discard()
 		rows.name = run.ID + ".json"
-		report = rows.finish(run.execute(job))
+		if report = rows.finish(run.execute(job)); run.keptPage {
+			report.Next = strings.TrimSpace(seeFailure + " " + report.Next)
+		}
 	}()
 
 	deadline, ticks, relay := time.After(c.patience), time.Tick(progressPeriod), progressRelay{report: c.Progress}

@@ -39,6 +39,7 @@ func (r *Run) lookAtFailure(record *history.Outcome) {
 		page := (&outcome{URL: tab.URL(), Snapshot: taken.Text}).Text()
 		record.Snapshot = cutAt(string(used.learned.Redact(r.redact([]byte(page)))), maxKeptSnapshot)
 		r.pageText.Store(true)
+		r.keptPage = true
 	}
 	if picture, err := tab.Screenshot(ctx, browser.Shot{JPEG: true}); err == nil {
 		record.Screenshot = r.recording.Screenshot(picture)

@@ -49,7 +49,6 @@ func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.P
 	auditFailed := func(err error) { f.log.Error().Err(err).Msg("cannot write the audit log") }
 	parts := hostfuncs.Parts{
 		Version:  buildVersion(),
-		DataDir:  home.Data,
 		DB:       db,
 		Queue:    queue,
 		Log:      f.log,

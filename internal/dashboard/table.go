@@ -42,7 +42,7 @@ func tableOf(rows iter.Seq2[json.RawMessage, error], total, from int) (table, er
 		}
 	}
 	for i, row := range t.Rows {
-		t.Rows[i] = append(row, make([]cell, len(t.Columns)-len(row))...)
+		t.Rows[i] = row[:len(t.Columns)]
 	}
 	return t, nil
 }
@@ -68,7 +68,7 @@ func (t *table) add(row gjson.Result) {
 	if !row.IsObject() {
 		row = gjson.Parse(`{"value":` + row.Raw + "}")
 	}
-	cells := make([]cell, len(t.Columns))
+	cells := make([]cell, maxColumns)
 	for key, value := range row.ForEach {
 		name := clip(key.Str, maxCell)
 		column := slices.Index(t.Columns, name)
@@ -76,7 +76,7 @@ func (t *table) add(row gjson.Result) {
 			t.MoreColumns = true
 			continue
 		} else if column < 0 {
-			column, t.Columns, cells = len(t.Columns), append(t.Columns, name), append(cells, cell{})
+			column, t.Columns = len(t.Columns), append(t.Columns, name)
 		}
 		text := value.Raw
 		if value.Type == gjson.String || value.Type == gjson.Null {

@@ -46,6 +46,7 @@ func (d Doctor) Examine(ctx context.Context, out io.Writer) (healthy bool) {
 		{"Config", d.checkConfig},
 		{"Secrets", d.checkSecrets},
 		{"Home", checkHome},
+		{"Storage", d.checkStorage},
 		{"Sandbox", d.checkSandbox},
 		{"Browser", d.checkBrowser},
 	} {
@@ -118,6 +119,23 @@ func (d *Doctor) wire(allowPrivate ...string) (*hostfuncs.Dispatcher, func(), er
 	profile.Browser.Headed = d.headed()
 	dispatcher, shutDown := d.Wire(profile)
 	return dispatcher, shutDown, nil
+}
+
+func (d *Doctor) checkStorage(ctx context.Context) (string, error) {
+	dispatcher, shutDown, err := d.wire()
+	if err != nil {
+		return "", err
+	}
+	defer shutDown()
+	queued, running, err := dispatcher.DB.CountLive(ctx)
+	if err != nil {
+		return "", err
+	}
+	kind := "SQLite in the home"
+	if dispatcher.DB.Shared() {
+		kind = "PostgreSQL"
+	}
+	return fmt.Sprintf("%s, with %d runs queued and %d running", kind, queued, running), nil
 }
 
 func (d *Doctor) headed() bool {
