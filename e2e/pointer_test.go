@@ -40,8 +40,9 @@ func TestPointer(t *testing.T) {
 				<div style="height:50px;overflow:auto"><div style="height:900px"></div><button id=boxed>Boxed</button></div>
 				<p style="width:90px">Some text <a id=wrapped href="javascript:">that wraps round</a></p>
 				<svg width=20 height=20><circle id=dot cx=10 cy=10 r=9 /></svg><button id=turned style="transform:rotate(40deg) scale(.5)">Turned</button>
+				<select size=2><option>A<option>B<option id=listed>C</select>
 				<img usemap=#m width=50 height=50 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area id=north href="javascript:" alt=North coords=0,0,50,10></map>`)
-			for _, id := range []string{"boxed", "wrapped", "dot", "turned", "north"} {
+			for _, id := range []string{"boxed", "wrapped", "dot", "turned", "north", "listed"} {
 				v.click("#"+id, "hit "+id)
 			}
 		},

@@ -56,6 +56,7 @@ var outlines = []struct{ name, html, want string }{
 		`<div onclick=""><img alt=Star> 2</div><a href=/><noscript><img src=x></noscript></a>`,
 		"clickable \"Star 2\" @e\nlink @e",
 	},
+	{"list box", `<select multiple aria-label=Size><option>S<option selected>L</select>`, "listbox \"Size\" @e\n option \"S\" @e\n option \"L\" @e selected"},
 	{"marks in page text", "<p>a\x011\x02 b\x03x\x02</p>", "a 1 b x"},
 	{
 		"form fields that shadow the form's properties",

@@ -169,7 +169,11 @@ class Outline {
     const label = labelFor(element, role, name);
     const line = `${label} ${this.ref(element, label)}${statesOf(element, role)}`;
     const holdsValue = element.matches("select, textarea, :read-write");
-    if (
+    if (element instanceof HTMLSelectElement && role === "listbox") {
+      this.group(line, () => {
+        for (const option of element.options) this.control(option, "option", () => {});
+      });
+    } else if (
       !holdsValue &&
       (shadowOf(element) ?? element)
         .querySelector(INNER_CONTROLS)

@@ -19,6 +19,7 @@ export function optionsOf(select) {
  */
 function valueState(element, role) {
   if (element instanceof HTMLSelectElement) {
+    if (role === "listbox") return ""; // its options are on show, each with its own state
     const chosen = [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
     return ` value=${JSON.stringify(chosen)} options=${optionsOf(element)}`;
   }
