@@ -8,7 +8,7 @@ import (
 // Limits bound one run. docs/limits.md lists them beside the fixed limits on
 // a module's shape.
 type Limits struct {
-	Fuel      uint64        // units of work in the whole run, about one per instruction
+	Fuel      uint64        // units of work in the whole run; docs/abi.md has the prices
 	FuelBurst uint64        // units between two waits on a page, the network or a timer
 	Memory    uint64        // bytes of linear memory
 	Timeout   time.Duration // wall time, sleeping included

@@ -24,6 +24,14 @@ func fanOut() Module {
 	return command(Call(main+1), append(levels, Func{})...)
 }
 
+// wideFrames recurses with far more values on its operand stack than the meter reckons with.
+func wideFrames() Module {
+	const loadVector = "\xfd\x00\x00\x00"
+	vectors := strings.Repeat(V128, meter.MaxValues)
+	return command(Call(main+1)+Call(main)+Call(main+2),
+		Func{Results: vectors, Body: strings.Repeat(Const(0)+loadVector, meter.MaxValues)}, Func{Params: vectors})
+}
+
 func TestEveryWayToOverrunIsStopped(t *testing.T) {
 	type limits = runtime.Limits
 	fuel, brief := limits{Fuel: 5_000_000}, limits{Timeout: 30 * time.Millisecond}
@@ -46,6 +54,7 @@ func TestEveryWayToOverrunIsStopped(t *testing.T) {
 		"random bytes":       {command(consts(0, 1<<20) + Call(randomGet) + Drop), limits{Fuel: 1e6}, fault.OutOfFuel, "all of its"},
 		"standard error":     {command(transfer(fdWrite, 2, Const(900_000))), limits{Fuel: 1e6}, fault.OutOfFuel, "all of its"},
 		"recursion":          {command(Call(main)), limits{}, fault.OutOfMemory, "nested too deeply"},
+		"wide frames":        {wideFrames(), limits{}, fault.OutOfMemory, "nested too deeply"},
 		"growth":             {command(forever(Const(1) + MemoryGrow + Drop)), limits{Memory: 2 << 20}, fault.OutOfMemory, "2.0 MiB"},
 		"initial memory":     {command(""), limits{Memory: 1 << 16}, fault.OutOfMemory, "64 KiB"},
 		"spinning":           {command(forever("")), brief, fault.Timeout, "30ms"},
