@@ -15,6 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/internal/browser/chrome"
 	"glovebox/safety"
 	"glovebox/safety/egress"
 )
@@ -24,10 +25,19 @@ const (
 	overheadTarget = 5 // percent
 )
 
-// BenchmarkPageThroughTheProxy loads a page of 100 uncached scripts and style
+// BenchmarkGuardedPage loads a page of 100 uncached scripts and style
 // sheets in two contexts of one Chrome, by turns: one direct, and one behind
-// the proxy. Loopback is the worst case, since no network time hides the cost.
-func BenchmarkPageThroughTheProxy(b *testing.B) {
+// the proxy and the gate. Loopback is the worst case, since no network time hides the cost.
+func BenchmarkGuardedPage(b *testing.B) {
+	b.Run("proxy alone", func(b *testing.B) { measureOverhead(b) })
+	b.Run("default", func(b *testing.B) {
+		measureOverhead(b, &proto.FetchRequestPattern{ResourceType: proto.NetworkResourceTypeDocument})
+	})
+	b.Run("path rules", func(b *testing.B) { measureOverhead(b, &proto.FetchRequestPattern{}) })
+}
+
+// measureOverhead gates the requests that fit a pattern.
+func measureOverhead(b *testing.B, gated ...*proto.FetchRequestPattern) {
 	var served atomic.Int64
 	site := httptest.NewServer(heavyPage(&served))
 	defer site.Close()
@@ -36,13 +46,17 @@ func BenchmarkPageThroughTheProxy(b *testing.B) {
 	proxy := must(egress.NewProxy(dialer, nil))
 	defer proxy.Close()
 
-	chrome := startChrome(b)
-	direct := openTab(chrome, proto.TargetCreateBrowserContext{})
-	guarded := openTab(chrome, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL(), ProxyBypassList: "<-loopback>"})
+	browser := startChrome(b)
+	direct := openTab(browser, proto.TargetCreateBrowserContext{})
+	guarded := openTab(browser, proto.TargetCreateBrowserContext{ProxyServer: proxy.URL(), ProxyBypassList: "<-loopback>"})
 	var refused atomic.Bool
 	dialer.OnRefusal(func(string, error) { refused.Store(true) })
 	if guarded.Navigate("http://127.0.0.2:8080/") == nil || !refused.Load() {
 		b.Fatal("the guarded context is not behind the proxy")
+	}
+
+	if len(gated) > 0 {
+		gate(b, guarded, dialer.Policy(), gated)
 	}
 
 	load := func(tab *rod.Page) float64 {
@@ -69,8 +83,23 @@ func BenchmarkPageThroughTheProxy(b *testing.B) {
 	b.ReportMetric(median(directTimes), "direct-ms")
 	b.ReportMetric(overhead, "overhead-%")
 	if overhead > overheadTarget {
-		b.Errorf("got %.1f%% over %d rounds, want under %d%%", overhead, b.N, overheadTarget)
+		b.Errorf("got %.1f%% of %.0f ms over %d rounds, want under %d%%", overhead, median(directTimes), b.N, overheadTarget)
 	}
+}
+
+// gate judges paused requests as the browser package does. A request that it missed would hang.
+func gate(b *testing.B, tab *rod.Page, policy *safety.Policy, patterns []*proto.FetchRequestPattern) {
+	if err := (proto.FetchEnable{Patterns: patterns}).Call(tab); err != nil {
+		b.Fatal(err)
+	}
+	go tab.Context(b.Context()).EachEvent(func(e *proto.FetchRequestPaused) {
+		if kind := patterns[0].ResourceType; kind != "" && kind != e.ResourceType {
+			b.Errorf("the gate paused a %s", e.ResourceType)
+		}
+		if policy.Visit(e.Request.URL).Allowed {
+			go proto.FetchContinueRequest{RequestID: e.RequestID}.Call(tab) //nolint:errcheck // the load would hang
+		}
+	})()
 }
 
 func heavyPage(served *atomic.Int64) http.HandlerFunc {
@@ -94,22 +123,18 @@ func heavyPage(served *atomic.Int64) http.HandlerFunc {
 // startChrome starts a plain Chrome, because Glovebox's own has no unguarded context to compare with.
 func startChrome(b *testing.B) *rod.Browser {
 	b.Helper()
-	path, found := launcher.LookPath()
-	if !found {
-		b.Fatal("no Chrome was found")
-	}
-	launch := launcher.New().Bin(path).Leakless(false).Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-	chrome := rod.New().ControlURL(launch.MustLaunch()).NoDefaultDevice().MustConnect()
+	launch := launcher.New().Bin(must(chrome.Options{}.Find())).Leakless(false).Set("disable-gpu").Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	browser := rod.New().ControlURL(launch.MustLaunch()).NoDefaultDevice().MustConnect()
 	b.Cleanup(func() {
-		chrome.MustClose()
+		browser.MustClose()
 		launch.Cleanup()
 	})
-	return chrome
+	return browser
 }
 
-func openTab(chrome *rod.Browser, context proto.TargetCreateBrowserContext) *rod.Page {
-	own := *chrome
-	own.BrowserContextID = must(context.Call(chrome)).BrowserContextID
+func openTab(browser *rod.Browser, context proto.TargetCreateBrowserContext) *rod.Page {
+	own := *browser
+	own.BrowserContextID = must(context.Call(browser)).BrowserContextID
 	return own.MustPage()
 }
 
