@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -91,9 +92,7 @@ func (a *agent) prober(t *testing.T) (v prober) {
 
 func (v prober) with(arguments args) args {
 	all := args{"session": v.session}
-	for name, value := range arguments {
-		all[name] = value
-	}
+	maps.Copy(all, arguments)
 	return all
 }
 
