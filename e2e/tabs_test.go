@@ -80,6 +80,7 @@ func TestFrames(t *testing.T) {
 		"sandboxed, script-less and written frames": func(_ *testing.T, v *visitor) {
 			const content = `<input aria-label=Name><details><summary>More</summary>Opened</details>`
 			src := v.host(content)
+			v.open(`<iframe sandbox></iframe>`, "(empty)")
 			for _, frame := range []string{
 				`<iframe sandbox src=` + src + `></iframe>`,
 				`<iframe sandbox=allow-scripts src=` + src + `></iframe>`,

@@ -24,6 +24,7 @@ type frame struct {
 	worlds   map[string]*world // by name; the page's own is ""
 
 	askedToLeave time.Time // when the page last began a navigation that has yet to send its request
+	givenMarkup  time.Time // when it was given a srcdoc or data: URL that it has yet to show; no request tells of those
 	navigation   *Request  // sent, and not yet shown
 }
 
@@ -78,6 +79,8 @@ func init() {
 			f.askedToLeave = time.Now()
 		} else if leaves && strings.HasPrefix(string(e.Disposition), "new") {
 			t.tab.awaitedTabs = time.Now()
+		} else if f != nil && f.parent != nil && (e.URL == "about:srcdoc" || strings.HasPrefix(e.URL, "data:text/html")) {
+			f.givenMarkup = time.Now()
 		}
 	})
 	on("Page.domContentEventFired", func(t *target, _ *struct{}) {
@@ -125,6 +128,7 @@ func (t *tab) addFrame(id proto.PageFrameID, parent *frame, in *target) *frame {
 // frameFor finds the frame of a new target, which its parent has nearly always announced.
 func (t *tab) frameFor(id proto.PageFrameID, parent *target) *frame {
 	if f := t.frames[id]; f != nil {
+		f.givenMarkup = time.Time{}
 		return f
 	}
 	return t.addFrame(id, cmp.Or(t.frames[proto.PageFrameID(parent.id)], t.main), parent)
@@ -143,7 +147,7 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 	if f.navigation == f.document.response {
 		f.navigation = nil
 	}
-	f.askedToLeave = time.Time{}
+	f.askedToLeave, f.givenMarkup = time.Time{}, time.Time{}
 	f.announce()
 }
 

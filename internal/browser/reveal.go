@@ -126,7 +126,9 @@ func (d *doc) adoptListeners(ctx context.Context) error {
 	_, err := d.revealing(ctx, func(tools *world) (nodes []node, err error) {
 		// Asked through any world but the listeners' own, Chrome's renderer crashes at a later navigation.
 		own, err := d.world(ctx, pageWorld)
-		if err != nil {
+		if isGone(err) { // an empty frame that may run no script has no such world
+			return nil, nil
+		} else if err != nil {
 			return nil, err
 		}
 		document, release, err := d.object(ctx, own, "document")

@@ -149,6 +149,7 @@ func (t *tab) workDue(since mark, limit time.Time) (due time.Time) {
 	consider(t.awaitedDownload, intentPatience)
 	for _, f := range t.frames {
 		consider(f.askedToLeave, intentPatience)
+		consider(f.givenMarkup, indicatorPatience) // a sandbox waits for a process of its own
 	}
 	for _, opened := range t.context.notes.opened {
 		if opened.gone == nil {
