@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"glovebox/internal/browser"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
 	"glovebox/runtime/fault"
 )
 
@@ -21,9 +23,10 @@ func init() {
 	}, console)
 	declare(Operation{
 		Name:        "browser_network",
-		Description: "List the tab's requests, or with id give one's headers and bodies.",
+		Description: "List the tab's requests, or with id give one's headers, bodies and messages.",
 		Details: "The list is `{entries, total, next, dropped}`: give `next` as `cursor` for more. A tab keeps its last 1,000. " +
-			"One request has its response in `body` or `body_base64`. Below the level full, credentials are masked.",
+			"One request has its response in `body` or `body_base64`, and its operations in `graphql`. " +
+			"A WebSocket or an event stream has `messages`, a list like the first, which `find`, `direction` and `cursor` then apply to. Below the level full, credentials are masked.",
 		Guests: true, PageText: true,
 	}, network)
 	declare(Operation{
@@ -58,10 +61,14 @@ type logPart[T any] struct {
 
 // partOf is as many entries from the cursor on as fit an agent's reply, or for a guest all of them.
 func partOf[T any](call *Call, entries []T, cursor uint32, dropped int) logPart[T] {
+	return partWithin(replyBudget, call, entries, cursor, dropped)
+}
+
+func partWithin[T any](budget int, call *Call, entries []T, cursor uint32, dropped int) logPart[T] {
 	start := min(int(cursor), len(entries))
 	part := logPart[T]{Entries: append([]T{}, entries[start:]...), Total: len(entries), Dropped: dropped}
 	for i, size := 0, 0; i < len(part.Entries) && call.Run == nil; i++ {
-		if size += len(mustMarshal(part.Entries[i])) + 1; size > replyBudget && i > 0 {
+		if size += len(mustMarshal(part.Entries[i])) + 1; size > budget && i > 0 {
 			part.Entries, part.Next = part.Entries[:i], start+i
 		}
 	}
@@ -88,18 +95,23 @@ func console(ctx context.Context, call *Call, args consoleArgs) (any, error) {
 }
 
 type networkArgs struct {
-	ID     int    `json:"id,omitempty"`
-	Type   string `json:"type,omitempty" jsonschema:"Only this type, such as document, xhr or fetch"`
-	Failed bool   `json:"failed,omitempty" jsonschema:"Only those that failed or have a status of 400 or more"`
+	ID        int    `json:"id,omitempty"`
+	Type      string `json:"type,omitempty" jsonschema:"Only this type, such as document, xhr, fetch, websocket or eventsource; or graphql or stream"`
+	Method    string `json:"method,omitempty"`
+	Operation string `json:"operation,omitempty" jsonschema:"Only GraphQL requests with an operation of this name"`
+	Direction string `json:"direction,omitempty" enum:"received,sent,both" jsonschema:"Which of a WebSocket's messages; both by default"`
+	Failed    bool   `json:"failed,omitempty" jsonschema:"Only those that failed or have a status of 400 or more"`
 	logArgs
 	inTab
 }
 
 type requestDetails struct {
 	*browser.Request
-	Body       string `json:"body,omitempty"`
-	BodyBase64 string `json:"body_base64,omitempty"`
-	NoBody     string `json:"no_body,omitempty"` // why not
+	Body       string                          `json:"body,omitempty"`
+	BodyBase64 string                          `json:"body_base64,omitempty"`
+	NoBody     string                          `json:"no_body,omitempty"` // why not
+	GraphQL    []trace.Operation               `json:"graphql,omitempty"`
+	Messages   *logPart[browser.StreamMessage] `json:"messages,omitempty"`
 }
 
 func network(ctx context.Context, call *Call, args networkArgs) (any, error) {
@@ -108,22 +120,48 @@ func network(ctx context.Context, call *Call, args networkArgs) (any, error) {
 		return nil, err
 	}
 	if args.ID != 0 {
-		return inspectRequest(ctx, tab, args.ID)
+		return inspectRequest(ctx, call, tab, args)
 	}
 	requests, dropped, err := tab.Requests(ctx)
-	requests = slices.DeleteFunc(requests, func(r *browser.Request) bool {
-		r.RequestHeaders, r.ResponseHeaders, r.PostData, r.StatusText = nil, nil, "", ""
-		return args.Type != "" && args.Type != r.Type || args.Failed && r.Failure == "" && r.Status < 400 || !args.holds(call, r.URL)
-	})
-	return partOf(call, requests, args.Cursor, dropped), err
+	var listed []listedRequest
+	for _, r := range requests {
+		entry := listedRequest{Request: r}
+		for _, operation := range trace.Operations(r.URL, r.PostData) {
+			entry.Operations = append(entry.Operations, cmp.Or(operation.Name, "(unnamed)"))
+		}
+		if args.wants(entry) && args.holds(call, r.URL) {
+			r.RequestHeaders, r.ResponseHeaders, r.PostData, r.StatusText = nil, nil, "", ""
+			listed = append(listed, entry)
+		}
+	}
+	return partOf(call, listed, args.Cursor, dropped), err
 }
 
-func inspectRequest(ctx context.Context, tab browser.Tab, id int) (any, error) {
-	request, body, err := tab.Exchange(ctx, id)
+type listedRequest struct {
+	*browser.Request
+	Operations []string `json:"operations,omitempty"` // of GraphQL
+}
+
+func (a networkArgs) wants(r listedRequest) bool {
+	ofType := a.Type == "" || a.Type == r.Type || a.Type == "graphql" && r.Operations != nil || a.Type == "stream" && r.Streams() && r.Type != "websocket"
+	return ofType && (!a.Failed || r.Failure != "" || r.Status >= 400) &&
+		(a.Method == "" || strings.EqualFold(a.Method, r.Method)) && (a.Operation == "" || slices.Contains(r.Operations, a.Operation))
+}
+
+func inspectRequest(ctx context.Context, call *Call, tab browser.Tab, args networkArgs) (any, error) {
+	request, body, err := tab.Exchange(ctx, args.ID)
 	if request == nil {
 		return nil, err
 	}
-	details := requestDetails{Request: request}
+	details := requestDetails{Request: request, GraphQL: trace.Operations(request.URL, request.PostData)}
+	if request.Streams() {
+		messages := tab.Messages(ctx, request)
+		dropped := max(0, request.MessageCount-len(messages))
+		messages = slices.DeleteFunc(messages, func(m browser.StreamMessage) bool {
+			return args.Direction == "sent" && !m.Sent || args.Direction == "received" && m.Sent || !args.holds(call, m.Data)
+		})
+		details.Messages = new(partWithin(replyBudget-len(mustMarshal(details)), call, messages, args.Cursor, dropped))
+	}
 	switch {
 	case err != nil:
 		details.NoBody = fault.From(err).Message

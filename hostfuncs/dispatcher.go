@@ -42,6 +42,7 @@ type Dispatcher struct {
 	limiter  safety.Limiter
 	runs     *runTable
 	logins   sync.Map      // each *session.Session's *pendingLogin
+	picks    sync.Map      // each *session.Session's *picks
 	patience time.Duration // how long run_code waits before it answers `running`
 
 	started            time.Time

@@ -20,16 +20,18 @@ var (
 // MaskFields hides the values of password, code and card fields in a request's
 // body, at every permission level. It goes by their names, in a URL-encoded or
 // multipart form or in JSON, and leaves all else as it is.
-func MaskFields(body string) string {
+func MaskFields(body string) string { return maskNamed(body, isProtectedName) }
+
+func maskNamed(body string, hides func(name string) bool) string {
 	switch start := strings.TrimSpace(body); {
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
-		return maskValues(body, jsonMember, `"`+Masked+`"`)
+		return maskValues(body, jsonMember, `"`+Masked+`"`, hides)
 	case strings.HasPrefix(start, "--"):
-		return maskValues(body, multipartPart, Masked)
+		return maskValues(body, multipartPart, Masked, hides)
 	}
 	return mapParts(body, "&", func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
-		if plain, err := url.QueryUnescape(name); value != "" && err == nil && isProtectedName(plain) {
+		if plain, err := url.QueryUnescape(name); value != "" && err == nil && hides(plain) {
 			return name + "=" + Masked
 		}
 		return pair
@@ -37,11 +39,11 @@ func MaskFields(body string) string {
 }
 
 // maskValues takes a pattern whose first group is a name, and whose third is its value.
-func maskValues(body string, field *regexp.Regexp, mask string) string {
+func maskValues(body string, field *regexp.Regexp, mask string, hides func(name string) bool) string {
 	var masked strings.Builder
 	done := 0
 	for _, at := range field.FindAllStringSubmatchIndex(body, -1) {
-		if start, end := at[6], at[7]; start < end && isProtectedName(body[at[2]:at[3]]) {
+		if start, end := at[6], at[7]; start < end && hides(body[at[2]:at[3]]) {
 			masked.WriteString(body[done:start] + mask)
 			done = end
 		}

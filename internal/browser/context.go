@@ -72,6 +72,8 @@ type Context struct {
 	downloads   []*Download
 	failures    map[string]error // why the proxy last failed to reach each host:port
 	lastRequest int
+	messages    messageLog
+	bodies      keptBodies
 	texts       keptTexts
 }
 

@@ -18,6 +18,8 @@ const (
 	bodyBuffer  = 32 << 20 // of responses that Chrome keeps for each target
 )
 
+var logRequests = proto.NetworkEnable{MaxPostDataSize: new(maxPostData), MaxTotalBufferSize: new(bodyBuffer), MaxResourceBufferSize: new(bodyBuffer / 2)}
+
 // Request is an entry in a tab's request log.
 type Request struct {
 	ID              int               `json:"id"`
@@ -30,6 +32,8 @@ type Request struct {
 	Size            int               `json:"size,omitempty"`
 	Milliseconds    int64             `json:"ms,omitempty"`
 	Pending         bool              `json:"pending,omitempty"`
+	Worker          bool              `json:"worker,omitempty"`
+	MessageCount    int               `json:"message_count,omitempty"`
 	RequestHeaders  map[string]string `json:"request_headers,omitempty"`
 	PostData        string            `json:"post_data,omitempty"`
 	ResponseHeaders map[string]string `json:"response_headers,omitempty"`
@@ -63,8 +67,8 @@ func init() {
 		Response  response
 	},
 	) {
-		if r := t.tab.requests.byChromeID[e.RequestID]; r != nil {
-			t.tab.responded(r, e.Response)
+		if r := t.logTab().requests.byChromeID[e.RequestID]; r != nil {
+			t.logTab().responded(r, e.Response)
 		}
 	})
 	ended := func(t *target, e *struct {
@@ -73,9 +77,9 @@ func init() {
 		EncodedDataLength float64
 	},
 	) {
-		if r := t.tab.requests.open[e.RequestID]; r != nil {
+		if r := t.logTab().requests.open[e.RequestID]; r != nil {
 			r.target, r.Failure, r.Size = t, e.ErrorText, int(e.EncodedDataLength)
-			t.tab.finished(r)
+			t.logTab().finished(r)
 		}
 	}
 	on("Network.loadingFinished", ended)
@@ -93,7 +97,7 @@ func requested(in *target, e *struct {
 	}
 },
 ) {
-	t, c := in.tab, in.context
+	t, c := in.logTab(), in.context
 	f := cmp.Or(t.frames[e.FrameID], t.main)
 	if earlier := t.requests.open[e.RequestID]; earlier != nil {
 		if e.RedirectResponse != nil {
@@ -102,12 +106,12 @@ func requested(in *target, e *struct {
 		t.finished(earlier)
 	}
 	navigates := e.Type == "Document" && e.RequestID == e.LoaderID
-	if !navigates && (strings.HasPrefix(e.Request.URL, "data:") || f.document.unreadable() != nil) {
+	if !navigates && (strings.HasPrefix(e.Request.URL, "data:") || f.document.unreadable() != nil || in.serves != nil && !in.wholeIsReadable()) {
 		return
 	}
 	c.lastRequest++
 	r := &Request{
-		ID: c.lastRequest, Method: e.Request.Method, URL: e.Request.URL, Type: strings.ToLower(e.Type), Pending: true,
+		ID: c.lastRequest, Method: e.Request.Method, URL: e.Request.URL, Type: strings.ToLower(e.Type), Pending: true, Worker: in.serves != nil,
 		RequestHeaders: c.masked(e.Request.Headers), PostData: e.Request.PostData,
 		chromeID: e.RequestID, target: in, document: f.document, began: time.Now(),
 	}
@@ -120,7 +124,7 @@ func requested(in *target, e *struct {
 	if r.PostData != "" && !c.policy().IsTestOrigin(r.URL) {
 		r.PostData = safety.MaskFields(r.PostData)
 	}
-	if r.awaited = navigates || t.requests.worthAwaiting(r); r.awaited {
+	if r.awaited = navigates || !r.Worker && t.requests.worthAwaiting(r); r.awaited {
 		t.activity++
 	}
 	t.requests.add(r)
@@ -173,7 +177,7 @@ func (t *tab) publishRequest(kind string, r *Request) {
 
 // shown is a copy of a request. Of one to a site that may not be read, it keeps only the fact.
 func (c *Context) shown(r *Request) *Request {
-	if strings.HasPrefix(r.URL, "http") && !c.policy().Visit(r.URL).Allowed {
+	if address := asHTTP(r.URL); strings.HasPrefix(address, "http") && !c.policy().Visit(address).Allowed {
 		address, _, _ := strings.Cut(r.URL, "?")
 		return &Request{ID: r.ID, Method: r.Method, URL: address, Type: r.Type, Failure: cmp.Or(r.Failure, "the policy hides this request"), Pending: r.Pending}
 	}
@@ -248,7 +252,7 @@ func (l *requestLog) abandon(d *doc) {
 
 func (l *requestLog) quiet() bool {
 	for _, r := range l.open {
-		if r.Type != "eventsource" {
+		if r.Type != "eventsource" && r.Type != "websocket" && !r.Worker {
 			return false
 		}
 	}

@@ -28,7 +28,7 @@ func (t *tab) Requests(ctx context.Context) (log []*Request, dropped int, err er
 // Exchange returns an entry of the log once it has ended, and its response's body or why there is none.
 func (t Tab) Exchange(ctx context.Context, id int) (*Request, []byte, error) {
 	t.context.await(ctx, t.Timeout, func() bool {
-		return !slices.ContainsFunc(t.requests.entries, func(r *Request) bool { return r.ID == id && r.Pending })
+		return !slices.ContainsFunc(t.requests.entries, func(r *Request) bool { return r.ID == id && r.Pending && !r.Streams() })
 	})
 	log, _, err := t.Requests(ctx)
 	if err != nil {
@@ -38,13 +38,16 @@ func (t Tab) Exchange(ctx context.Context, id int) (*Request, []byte, error) {
 	if i < 0 {
 		return nil, nil, fault.New(fault.NotFound, "the tab's log has no request %d", id).Try("List the requests with browser_network.")
 	}
+	if log[i].Pending && log[i].Streams() || log[i].MessageCount > 0 {
+		return log[i], nil, nil
+	}
 	body, err := t.bodyOf(ctx, log[i])
 	return log[i], body, err
 }
 
 func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
 	if r.target == nil {
-		return nil, t.context.policy().Visit(r.URL).Err()
+		return nil, t.context.policy().Visit(asHTTP(r.URL)).Err()
 	}
 	var body proto.NetworkGetResponseBodyResult
 	err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body)

@@ -15,6 +15,7 @@ type target struct {
 	context *Context
 	link    *link
 	tab     *tab // nil for a worker or an errand
+	serves  *doc // of a worker: the document in whose tab its requests are logged
 	errand  bool
 	end     context.CancelCauseFunc
 	guarded devtools.Batch // the commands that it waited for
@@ -35,9 +36,7 @@ func init() {
 
 func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
 	if event.TargetInfo.Type == "worker" && parent != nil {
-		// Chrome pauses a page's worker whether we attach or not. Its requests pass the page's gate.
-		devtools.Session{Conn: i.Conn, ID: event.SessionID, Life: parent.Life}.Start(proto.RuntimeRunIfWaitingForDebugger{})
-		parent.Start(proto.TargetDetachFromTarget{SessionID: event.SessionID})
+		parent.overhear(i, event)
 		return
 	}
 	i.mu.Lock()
@@ -83,6 +82,8 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 		case t.errand:
 		case info.Type == "page":
 			t.context.addTab(t, info.OpenerID)
+		case info.Type == "shared_worker":
+			t.serves = t.context.documentAt(info.URL)
 		case parent != nil && parent.tab != nil:
 			t.tab = parent.tab
 			t.tab.frameFor(proto.PageFrameID(t.id), parent).target = t
@@ -104,12 +105,15 @@ func (t *target) setUp() []proto.Request {
 		return errandSetUp()
 	}
 	commands := []proto.Request{t.context.gate()}
+	if t.serves != nil {
+		return append(commands, logRequests)
+	}
 	if t.tab == nil {
 		return commands
 	}
 	commands = append(commands,
 		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{},
-		proto.NetworkEnable{MaxPostDataSize: new(maxPostData), MaxTotalBufferSize: new(bodyBuffer), MaxResourceBufferSize: new(bodyBuffer / 2)},
+		logRequests,
 		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.tools(), WorldName: toolsWorld, RunImmediately: true},
 		autoAttach("iframe", "worker"),
 		// Every tab behaves as the one in front does.

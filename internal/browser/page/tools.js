@@ -6,6 +6,7 @@ import { htmlOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { frameIDs, listening, outline } from "./outline.js";
 import { clearOverlay, conceal, drawLabels, shownTexts } from "./overlay.js";
+import { beginPick, endPick, interceptPick, PICK_EVENTS, pickOutcome } from "./pick.js";
 import {
   aim,
   checkPress,
@@ -16,6 +17,7 @@ import {
   PRESS_EVENTS,
   throughFrame,
 } from "./pointer.js";
+import { portray } from "./portrait.js";
 import { Problem } from "./problem.js";
 import {
   blockProtectedEdit,
@@ -145,6 +147,11 @@ const OPERATIONS = {
   conceal: (_, { telling, readable }) => conceal(telling, (owner) => !readable.includes(frameIDs.get(owner))),
   label: (_, { labels }) => drawLabels(Object.entries(labels).map(([text, id]) => [elementOf(Number(id)), text])),
   clearOverlay,
+
+  portray,
+  beginPick,
+  pickOutcome,
+  endPick,
 };
 
 /**
@@ -190,6 +197,7 @@ function answerWhetherProtected(event) {
 
 /** Listeners that are added first run first. Adding them again undoes a `document.open()`. */
 function listen() {
+  if (SETTINGS.attended) for (const type of PICK_EVENTS) addEventListener(type, interceptPick, true);
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
   if (SETTINGS.attended) return; // a person at the window may type a password

@@ -1,0 +1,167 @@
+// Package trace measures trace_source through the built binary and a real Chrome.
+package trace
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"glovebox/internal/trace/tracetest"
+)
+
+type args = map[string]any
+
+// agent calls a tool, and returns its JSON and how long it took.
+type agent func(tool string, arguments args) ([]byte, time.Duration)
+
+var fence = regexp.MustCompile(`(?s)^.*?<untrusted-\w+>\n|\n</untrusted-\w+>.*$`)
+
+// start serves from GLOVEBOX_BINARY, or from a fresh build.
+func start(b *testing.B) agent {
+	binary := os.Getenv("GLOVEBOX_BINARY")
+	if binary == "" {
+		binary = filepath.Join(b.TempDir(), "glovebox")
+		must(b, exec.Command("go", "build", "-o", binary, "glovebox/cmd/glovebox").Run())
+	}
+	server, err := client.NewStdioMCPClient(binary, []string{"GLOVEBOX_HOME=" + b.TempDir()}, "mcp", "--profile", "local", "--tools", "all")
+	must(b, err)
+	b.Cleanup(func() { server.Close() })
+	_, err = server.Initialize(b.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "bench", Version: "1"}}})
+	must(b, err)
+	return func(tool string, arguments args) ([]byte, time.Duration) {
+		began := time.Now()
+		result, err := server.CallTool(b.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
+		took := time.Since(began)
+		must(b, err)
+		text := result.Content[0].(mcp.TextContent).Text
+		if result.IsError {
+			b.Fatalf("%s %v: %s", tool, arguments, text)
+		}
+		return fence.ReplaceAll([]byte(text), nil), took
+	}
+}
+
+func (call agent) trace(b *testing.B, target string) (answer tracetest.Answer, took time.Duration) {
+	text, took := call("trace_source", args{"target": target, "min_confidence": 0})
+	must(b, json.Unmarshal(text, &answer))
+	return answer, took
+}
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func median[T time.Duration | float64](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// BenchmarkFixtures gives the accuracy, and each script's lead over a guest that renders the page and reads the element.
+func BenchmarkFixtures(b *testing.B) {
+	modules, err := filepath.Abs("../../.ci")
+	must(b, err)
+	call, cases := start(b), tracetest.Cases(modules)
+	for b.Loop() {
+		var rights, wrongest float64
+		leads := map[bool][]float64{}
+		for _, c := range cases {
+			site := httptest.NewServer(c)
+			b.Cleanup(func() { site.CloseClientConnections(); site.Close() })
+			call("browser_navigate", args{"url": site.URL, "snapshot": false})
+			answer, _ := call.trace(b, c.Target)
+			right, wrong := c.Judge(answer)
+			if wrongest = max(wrongest, wrong); right {
+				rights++
+			} else {
+				b.Logf("%s: want %s, got %+v", c.Name, c.Want, answer.Sources)
+			}
+			if c.Rows < 0 || answer.Code == "" || answer.NeedsChrome != "" {
+				continue
+			}
+			var direct, rendered []time.Duration
+			for range 3 {
+				_, took := call("run_code", args{"code": answer.Code, "input": args{"max_pages": 1}})
+				direct = append(direct, took)
+			}
+			for range 3 {
+				_, took := call("run_code", args{"code": "await page.goto(input.url); return page.textContent(input.target)", "input": args{"url": site.URL, "target": c.Target}})
+				rendered = append(rendered, took)
+			}
+			leads[c.Framework] = append(leads[c.Framework], ms(median(rendered))/ms(median(direct)))
+		}
+		b.ReportMetric(float64(len(cases)), "pages")
+		b.ReportMetric(rights, "right")
+		b.ReportMetric(wrongest, "highest-wrong")
+		for framework, name := range map[bool]string{true: "framework", false: "plain"} {
+			b.ReportMetric(float64(len(leads[framework])), name+"-scripts")
+			b.ReportMetric(median(leads[framework]), name+"-lead")
+			b.ReportMetric(slices.Min(leads[framework]), name+"-least-lead")
+		}
+	}
+}
+
+// busySite asks for many lists of products, and shows one of them.
+func busySite(requests, bytesEach int) http.Handler {
+	random := rand.New(rand.NewPCG(1, 2))
+	bodies := make([]string, requests)
+	for i := range bodies {
+		var rows []string
+		for size := 0; size < bytesEach; size += len(rows[len(rows)-1]) {
+			rows = append(rows, fmt.Sprintf(`{"id":%d,"name":"Part %x","cents":%d,"stock":%d,"about":"A sturdy part that fits most benches and ships in plain paper."}`,
+				random.IntN(1e6), random.Uint32(), 100+random.IntN(9900), random.IntN(10)))
+		}
+		bodies[i] = `{"items":[` + strings.Join(rows, ",") + `]}`
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if i, err := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/api/")); err == nil {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, bodies[i])
+			return
+		}
+		fmt.Fprintf(w, `<!doctype html><body><script>Promise.all(Array.from({length: %d}, (_, i) => fetch("/api/" + i).then((r) => r.json()))).then((all) =>
+			document.body.innerHTML = "<ul>" + all[7].items.map((p) => "<li><b>" + p.name + "</b><i>$" + (p.cents / 100).toFixed(2) + "</i><u>" + p.stock + "</u>").join(""))</script>`, requests)
+	})
+}
+
+// BenchmarkTraceTime times whole calls, with the check of the script. A page's first trace also reads its bodies from Chrome.
+func BenchmarkTraceTime(b *testing.B) {
+	call := start(b)
+	for _, size := range [][2]int{{50, 10_000}, {500, 40_000}} {
+		site := httptest.NewServer(busySite(size[0], size[1]))
+		times := map[string][]time.Duration{}
+		for range 5 {
+			call("browser_navigate", args{"url": site.URL, "snapshot": false})
+			call("browser_wait", args{"target": "li:nth-child(9) i", "timeout_ms": 60_000})
+			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}} {
+				answer, took := call.trace(b, "li:nth-child(9) "+step[1])
+				if right, _ := (tracetest.Case{Want: "rest /api/7 $.items[8]." + step[2]}).Judge(answer); !right || answer.Code == "" {
+					b.Fatalf("got %+v", answer)
+				}
+				times[step[0]] = append(times[step[0]], took)
+			}
+		}
+		for name, took := range times {
+			b.ReportMetric(ms(median(took)), fmt.Sprintf("ms-%s-of-%d", name, size[0]))
+		}
+		site.Close()
+	}
+}

@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"glovebox/internal/trace/tracetest"
+)
+
+func (v *visitor) trace(arguments args, wants ...string) string {
+	v.t.Helper()
+	text := anyFence.ReplaceAllString(v.ok("trace_source", v.with(arguments)), "")
+	wantIn(v.t, text, wants...)
+	return text
+}
+
+// runTraced returns the result of a trace's code.
+func (v *visitor) runTraced(code string) json.RawMessage {
+	v.t.Helper()
+	return decode[report](v.t, anyFence.ReplaceAllString(v.ok("run_code", v.with(args{"code": code, "input": args{"listen_ms": 200}})), "")).Result
+}
+
+func TestTraceFindsEachFixturesSource(t *testing.T) {
+	modules, err := filepath.Abs("../.ci")
+	must(t, err)
+	visit(t, "", visits{"pages": func(t *testing.T, shared *visitor) {
+		for _, c := range tracetest.Cases(modules) {
+			t.Run(c.Name, func(t *testing.T) {
+				v := &visitor{agent: shared.agent.in(t), session: shared.session, site: serve(t, c)}
+				v.do("navigate", args{"url": v.URL, "snapshot": false})
+				text := v.trace(args{"target": c.Target, "min_confidence": 0})
+				answer := decode[tracetest.Answer](t, text)
+				if right, wrongest := c.Judge(answer); !right || wrongest > 0.8 || answer.Code == "" && c.Rows >= 0 {
+					t.Fatalf("want %s, got %s", c.Want, text)
+				}
+				wantNotIn(t, text, "hush")
+				if c.Rows < 0 {
+					wantNotIn(t, v.trace(args{"target": c.Target}, `"sources":[]`, "unknown"), `"code"`)
+					return
+				}
+				if result := v.runTraced(answer.Code); tracetest.CountRows(result) != c.Rows || len(result) < 5 {
+					t.Errorf("want %d rows, got %s from\n%s", c.Rows, result, answer.Code)
+				}
+			})
+		}
+	}})
+}
+
+// tracedShop shows a price that it gets from an address, with a fetch's options.
+func (v *visitor) tracedShop(address, options string) {
+	v.open(`<script>fetch("` + address + `", ` + options + `).then((r) => r.json()).then((i) =>
+		document.body.innerHTML = "<main id=shop><h1>" + i.name + "</h1><b class='price css-1q2w3e' data-unit=each>$" + i.cents / 100 + "</b></main>")</script>`)
+}
+
+func (v *visitor) tracedItem() {
+	v.route("/item", 0, `{"name":"Desk lamp","cents":1299}`, "Content-Type", "application/json")
+}
+
+func TestTraceAndPick(t *testing.T) {
+	visit(t, "", visits{
+		"the script asks only the source": func(t *testing.T, v *visitor) {
+			v.tracedItem()
+			v.tracedShop("/item?q=%22%60${x}", `{headers: {"x-shop": "a\"b"}}`)
+			answer := decode[tracetest.Answer](t, v.trace(args{"target": "b"}, `"format":"hundredths"`))
+			before := len(v.Requests())
+			wantJSON(t, v.Home.script(answer.Code).ok(), `{"name":"Desk lamp","cents":1299}`)
+			if asked := v.Requests()[before:]; len(asked) != 1 || !strings.HasPrefix(asked[0], "/item?q=%22%60") {
+				t.Errorf("the script asked for %q", asked)
+			}
+		},
+		"no credential is given away": func(t *testing.T, v *visitor) {
+			v.tracedItem()
+			for _, request := range [][2]string{
+				{"/item?api_key=hush", "{}"}, {"/item", `{headers: {"x-shop-token": "hush"}}`}, {"/item", `{headers: {"x-who": "hush0123456789abcdefghij"}}`},
+				{"/item", `{method: "POST", body: '{"auth":{"accessToken":"hush"}}'}`}, {"/item", `{method: "POST", body: "password=hush"}`},
+			} {
+				v.tracedShop(request[0], request[1])
+				text := v.trace(args{"target": "b"}, "carries a credential")
+				wantNotIn(t, text, "hush")
+				wantIn(t, string(v.runTraced(decode[tracetest.Answer](t, text).Code)), "1299")
+			}
+		},
+		"what the page sent": func(t *testing.T, v *visitor) {
+			v.route("/save", 0, "{}")
+			v.open(`<p>Draft 4471</p><script>fetch("/save", {method: "POST", body: '{"title":"Draft 4471"}'})</script>`)
+			wantNotIn(t, v.trace(args{"target": "p"}, `"kind":"html"`), "/save")
+			wantNotIn(t, v.trace(args{"target": "p", "direction": "sent"}, `"sent":true`, "$.title", "no_code"), `"html"`)
+		},
+		"bad input": func(t *testing.T, v *visitor) {
+			v.open(`<input type=password value=hush1234><hr>`)
+			v.fails("invalid", "trace_source", v.with(nil), "nothing has been picked")
+			v.fails("invalid", "trace_source", v.with(args{"target": "hr", "min_confidence": 80}), "0 to 1")
+			v.fails("invalid", "trace_source", v.with(args{"target": "hr", "limit": 21}), "at most 20")
+			v.fails("invalid", "trace_source", v.with(args{"target": "hr", "direction": "up"}))
+			v.fails("not_found", "trace_source", v.with(args{"target": "h6", "timeout_ms": 0}))
+			v.fails("denied", "trace_source", v.with(args{"target": "input"}), "protected")
+			v.cannot("denied", "pick", args{"target": "input"}, "protected")
+			v.trace(args{"target": "hr"}, "unknown")
+		},
+		"a pick of a target lasts until the page navigates": func(t *testing.T, v *visitor) {
+			v.tracedItem()
+			v.tracedShop("/item", "{}")
+			text := v.do("pick", args{"target": "text=$12.99"}, `"selector":"b.price"`, `"data-unit":"each"`, `"tag":"b"`, `"path":"$.cents"`)
+			pick := decode[struct {
+				Ref, Selector, XPath string
+				Time, Expires        time.Time
+			}](t, text)
+			for _, target := range []string{pick.Ref, pick.Selector, pick.XPath} {
+				v.do("read", args{"target": target}, "12.99")
+			}
+			if life := pick.Expires.Sub(pick.Time); life != 10*time.Minute {
+				t.Errorf("the pick lasts %v", life)
+			}
+			v.trace(nil, `"path":"$.cents"`, `"code"`)
+			v.do("navigate", args{"go": "reload"})
+			v.fails("stale_ref", "trace_source", v.with(nil), "the pick expired")
+		},
+	})
+}

@@ -1,0 +1,72 @@
+// Selectors for an element that are likely to outlast a new build of the page.
+
+const NAMING = ["data-testid", "data-test", "data-cy", "data-qa", "itemprop", "name"];
+
+/** Names that a build tool or a counter made, or that tell a passing state. */
+const UNSTABLE =
+  /\d{3}|\d[a-z]+\d|[^\w-]|^(css|sc|jsx|svelte|ng|is|has)-|^_|__(?=[\w-]*[\dA-Z])[\w-]{5}$|^(active|selected|hover|focus|open|odd|even|first|last)$/i;
+
+/** @param {Element} element */
+export const stableClasses = (element) => [...element.classList].filter((name) => !UNSTABLE.test(name));
+
+/** @param {Element} element @returns {[string, string] | undefined} */
+function namingAttribute(element) {
+  for (const name of ["id", ...NAMING]) {
+    const value = element.getAttribute(name);
+    if (value && !UNSTABLE.test(value)) return [name, value];
+  }
+}
+
+/** What the element has in common with others of its kind. @param {Element} element */
+export const kindOf = (element) =>
+  [element.localName, ...stableClasses(element).slice(0, 2)].map((name) => CSS.escape(name)).join(".");
+
+/** @param {Element} element @param {boolean} shared whether the step must fit other rows too */
+export function stepFor(element, shared = false) {
+  const [name, value = ""] = namingAttribute(element) ?? [];
+  if (name === "id" && !shared) return `#${CSS.escape(value)}`;
+  return name && name !== "id" ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
+}
+
+/** @param {Element} element */
+const siblingsOf = (element) => [...(element.parentNode?.children ?? [])];
+
+/** @param {Element} element */
+const placeOf = (element) =>
+  siblingsOf(element)
+    .filter((other) => other.localName === element.localName)
+    .indexOf(element) + 1;
+
+/**
+ * The shortest chain of steps that means only the element, within a row or in its own tree.
+ * @param {Element} element
+ * @param {Element} [row]
+ * @returns {string}
+ */
+export function selectorFor(element, row) {
+  const scope = row ?? /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  let chain = "";
+  for (let at = /** @type {Element | null} */ (element); at && at !== row; at = at.parentElement) {
+    let step = stepFor(at, !!row);
+    if (siblingsOf(at).some((other) => other !== at && other.matches(step))) step += `:nth-of-type(${placeOf(at)})`;
+    chain = chain ? `${step} > ${chain}` : step;
+    // A bare tag or a place is unique only by chance, so the chain goes on to something with a name.
+    const anchored = row || /^(#|body|html|[\w-]+[.[][^:]*$)/.test(step);
+    if (anchored && scope.querySelectorAll(chain).length === 1) break;
+  }
+  return scope instanceof ShadowRoot ? `${selectorFor(scope.host)} ${chain}` : chain;
+}
+
+/** XPath does not enter shadow trees. @param {Element} element */
+export function xpathFor(element) {
+  if (element.getRootNode() !== document) return undefined;
+  let path = "";
+  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
+    const tag = at instanceof HTMLElement ? at.localName : `*[local-name()="${at.localName}"]`;
+    const [name, value] = namingAttribute(at) ?? [];
+    if (name && document.querySelectorAll(`[${name}="${value}"]`).length === 1)
+      return `//${tag}[@${name}="${value}"]${path}`;
+    path = `/${tag}[${placeOf(at)}]${path}`;
+  }
+  return path;
+}

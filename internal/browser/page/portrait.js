@@ -1,0 +1,130 @@
+// An element and its surroundings, for a person's pick and for a trace.
+
+import { kindOf, selectorFor, stableClasses, stepFor, xpathFor } from "./address.js";
+import { NOT_CONTENT } from "./name.js";
+import { isProtected, refusal, valueIn } from "./protect.js";
+import { describe, pin } from "./refs.js";
+import { eachChild, parentOf, tidy } from "./tree.js";
+
+const MOST_NEIGHBOURS = 24;
+const MOST_PEERS = 8;
+const MOST_FIELDS = 12;
+const LONGEST_TEXT = 2000;
+
+/**
+ * Adds the texts at and below a node to a list, until that is full.
+ * @param {Node} node
+ * @param {string[]} texts
+ * @param {number} most
+ */
+function gather(node, texts, most) {
+  if (texts.length >= most) return texts;
+  if (node instanceof Text && tidy(node.data)) texts.push(node.data);
+  if (node instanceof Element && !NOT_CONTENT.has(node.localName) && !isProtected(node))
+    eachChild(node, (child) => void gather(child, texts, most));
+  return texts;
+}
+
+/** @param {Element} element */
+function textOf(element) {
+  if (isProtected(element)) return "";
+  if (element.matches("input, textarea")) return valueIn(element);
+  // Texts that the page put side by side stay so; those of different elements are parted.
+  const flat = element.childElementCount === 0 && !element.shadowRoot;
+  return tidy(flat ? element.textContent : gather(element, [], 100).join(" "));
+}
+
+/** The nearest texts first, each with how many ancestors up it was met. @param {Element} element */
+function neighboursOf(element) {
+  /** @type {{ text: string, distance: number }[]} */
+  const neighbours = [];
+  let distance = 0;
+  for (let at = /** @type {Element | null} */ (element); at && at !== document.body; at = parentOf(at)) {
+    /** @type {string[]} */
+    const texts = [];
+    const room = MOST_NEIGHBOURS - neighbours.length;
+    // Other rows speak of other records, and what lies beyond them of none.
+    if (neighbours.length > 0 && twinsOf(at, element).length > 0 && at !== element && !isCell(at)) break;
+    let [before, after] = [at.previousSibling, at.nextSibling];
+    while ((before || after) && texts.length < room) {
+      for (const node of [before, after]) if (node) gather(node, texts, room);
+      [before, after] = [before?.previousSibling ?? null, after?.nextSibling ?? null];
+    }
+    for (const text of texts) neighbours.push({ text: tidy(text), distance });
+    if (texts.length > 0) distance++;
+  }
+  return neighbours.filter(({ text }) => text.length <= LONGEST_TEXT);
+}
+
+/** @param {Element} element */
+const isCell = (element) => element.matches("td, th, dt, dd, [role=cell], [role=gridcell]");
+
+/** The siblings of a row that are built like it. @param {Element} row @param {Element} element */
+function twinsOf(row, element) {
+  const kind = kindOf(row);
+  const twins = [...(row.parentNode?.children ?? [])].filter((other) => other !== row && other.matches(kind));
+  if (twins.length === 0 || row === element) return twins;
+  const field = selectorFor(element, row);
+  return twins.filter((twin) => twin.querySelector(field));
+}
+
+/** The list that the element is in, if it is one of many. @param {Element} element */
+function listOf(element) {
+  for (let row = element; row.parentElement && row !== document.body; row = row.parentElement) {
+    const twins = isCell(row) ? [] : twinsOf(row, element);
+    const plain = row === element && !row.matches("li, option, a, [class]");
+    if (twins.length === 0 || plain) continue;
+    const field = row === element ? "" : selectorFor(element, row);
+    const leaves = [...row.querySelectorAll("*")].filter((leaf) => leaf.childElementCount === 0 && textOf(leaf));
+    return {
+      rows: `${selectorFor(row.parentElement)} > ${kindOf(row)}`,
+      row: kindOf(row),
+      field,
+      fields: leaves.slice(0, MOST_FIELDS).map((leaf) => ({
+        name: leaf.getAttribute("itemprop") ?? stableClasses(leaf)[0] ?? leaf.localName,
+        selector: selectorFor(leaf, row),
+      })),
+      peers: twins.slice(0, MOST_PEERS).map((twin) => textOf((field && twin.querySelector(field)) || twin)),
+    };
+  }
+}
+
+/** Words that the page itself has for the value. @param {Element} element */
+function labelOf(element) {
+  const cell = element.closest("td");
+  const heading = cell?.closest("table")?.querySelector("thead tr, tr")?.children[cell.cellIndex];
+  const names = ["id", "class", "itemprop", "name", "data-testid", "aria-label"].map((n) => element.getAttribute(n));
+  const captions = [heading?.matches("th") ? heading : null, element.previousElementSibling, element.previousSibling];
+  const texts = captions.map((node) => (node ? gather(node, [], 2).join(" ") : "")).filter((text) => text.length < 40);
+  return tidy([...names, ...texts].join(" "));
+}
+
+/** @param {Element} element */
+export function portray(element) {
+  if (isProtected(element)) throw refusal(`${describe(element)} is a protected field`);
+  const text = textOf(element);
+  const attribute = text ? undefined : ["src", "href", "content", "title"].find((name) => element.getAttribute(name));
+  const selector = selectorFor(element);
+  return {
+    ref: pin(element),
+    selector,
+    xpath: xpathFor(element),
+    tag: element.localName,
+    attributes: Object.fromEntries(
+      [...element.attributes].filter(({ value }) => value.length <= LONGEST_TEXT).map((a) => [a.name, a.value]),
+    ),
+    text,
+    url: document.URL,
+    setting: {
+      text: attribute ? element.getAttribute(attribute) : text,
+      attribute,
+      selector,
+      step: stepFor(element),
+      label: labelOf(element),
+      neighbours: neighboursOf(element),
+      list: listOf(element),
+      zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      url: document.URL,
+    },
+  };
+}

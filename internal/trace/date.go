@@ -1,0 +1,135 @@
+package trace
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// date is one reading of a date, a time of day or an age on the page. Parts that it lacks are zero.
+type date struct {
+	span
+	year, month, day int
+	clock            []int // the minutes of the day that it may mean
+	age, ageUnit     time.Duration
+	now              time.Time // in the page's zone
+}
+
+var (
+	numericDate = regexp.MustCompile(`\b(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})\b`)
+	dayFirst    = regexp.MustCompile(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
+	monthFirst  = regexp.MustCompile(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
+	clockTime   = regexp.MustCompile(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
+	ago         = regexp.MustCompile(`\b(\d+) ?(minute|min|hour|day|week|m|h|d)s? ago`)
+
+	ageUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+	// In English, German, French and Spanish.
+	monthNames = []string{
+		"january januar janvier enero", "february februar février febrero", "march märz mars marzo", "april avril abril",
+		"may mai mayo", "june juni juin junio", "july juli juillet julio", "august août agosto", "september septembre septiembre",
+		"october oktober octobre octubre", "november novembre noviembre", "december dezember décembre diciembre",
+	}
+)
+
+func monthOf(name string) int {
+	return 1 + slices.IndexFunc(monthNames, func(names string) bool { return strings.Contains(" "+names, " "+name) })
+}
+
+func whole(digits string) int {
+	n, _ := strconv.Atoi(digits) // a part that is absent is zero
+	return n
+}
+
+func datesIn(text string, now time.Time) (dates []date) {
+	each := func(pattern *regexp.Regexp, use func(at span, parts []string)) {
+		for _, at := range pattern.FindAllStringIndex(text, 4) {
+			use(span{at[0], at[1]}, pattern.FindStringSubmatch(text[at[0]:at[1]]))
+		}
+	}
+	add := func(at span, year, month, day int) {
+		if year > 0 && year < 100 {
+			year += 2000
+		}
+		if month >= 1 && month <= 12 && day >= 1 && day <= 31 {
+			dates = append(dates, date{span: at, year: year, month: month, day: day, now: now})
+		}
+	}
+	each(numericDate, func(at span, p []string) {
+		if len(p[1]) == 4 {
+			add(at, whole(p[1]), whole(p[2]), whole(p[3]))
+		} else if len(p[3])%2 == 0 {
+			add(at, whole(p[3]), whole(p[1]), whole(p[2]))
+			add(at, whole(p[3]), whole(p[2]), whole(p[1]))
+		}
+	})
+	each(dayFirst, func(at span, p []string) { add(at, whole(p[3]), monthOf(p[2]), whole(p[1])) })
+	each(monthFirst, func(at span, p []string) { add(at, whole(p[3]), monthOf(p[1]), whole(p[2])) })
+	each(clockTime, func(at span, p []string) {
+		minutes := whole(p[1])*60 + whole(p[2])
+		if p[3] != "" {
+			minutes = minutes%720 + 720*strings.Count(p[3], "p")
+		}
+		if len(dates) == 0 {
+			dates = append(dates, date{span: at, now: now})
+		}
+		for i, d := range dates {
+			dates[i].span, dates[i].clock = span{min(d.from, at.from), max(d.to, at.to)}, append(d.clock, minutes)
+		}
+	})
+	each(ago, func(at span, p []string) {
+		unit := ageUnits[p[2][0]]
+		dates = append(dates, date{span: at, age: time.Duration(whole(p[1])) * unit, ageUnit: unit, now: now})
+	})
+	return dates
+}
+
+var storedLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, time.DateOnly, time.RFC1123, time.RFC1123Z}
+
+// instantOf reads a date's text, or seconds or milliseconds since 1970.
+func instantOf(v *value) (time.Time, bool) {
+	switch {
+	case v.isNumber && v.number > 1e11 && v.number < 1e13:
+		return time.UnixMilli(int64(v.number)).UTC(), true
+	case v.isNumber:
+		return time.Unix(int64(v.number), 0).UTC(), v.number > 1e8 && v.number < 1e10
+	case len(v.raw) >= 10 && len(v.raw) <= 35 && (v.raw[4] == '-' || v.raw[3] == ','):
+		for _, layout := range storedLayouts {
+			if instant, err := time.Parse(layout, v.raw); err == nil {
+				return instant, true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+func (d date) match(instant time.Time) match {
+	if d.ageUnit != 0 {
+		if off := d.now.Sub(instant) - d.age; off >= -d.ageUnit/2 && off <= d.ageUnit+time.Minute {
+			return match{d.span, 0.7, "age"}
+		}
+		return match{}
+	}
+	for _, t := range []time.Time{instant, instant.UTC(), instant.In(d.now.Location())} {
+		sameDay := d.day == 0 || t.Day() == d.day && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
+		if sameDay && (d.clock == nil || slices.Contains(d.clock, t.Hour()*60+t.Minute())) {
+			return match{d.span, 0.9, "date"}
+		}
+	}
+	return match{}
+}
+
+func (d date) needles() (needles []needle) {
+	if d.day == 0 { // any instant of these decades may do
+		return []needle{{text: "-0"}, {text: "-1"}, {"1", true}, {"2", true}}
+	}
+	for off := -1; off <= 1; off++ { // for the zones
+		for _, year := range []int{d.now.Year() - 1, d.now.Year(), d.now.Year() + 1} {
+			noon := time.Date(cmp.Or(d.year, year), time.Month(d.month), d.day+off, 12, 0, 0, 0, time.UTC)
+			needles = append(needles, needle{text: noon.Format("-01-02")}, needle{strconv.FormatInt(noon.Unix()/1e6, 10), true})
+		}
+	}
+	return append(needles, needle{text: " gmt"})
+}

@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// value is a string or a number in a source.
+type value struct {
+	raw      string
+	text     string // folded, without markup
+	number   float64
+	isNumber bool
+}
+
+var tag = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
+
+// valueOf is nil for what a page does not show as it stands.
+func valueOf(leaf gjson.Result) *value {
+	switch {
+	case leaf.Type == gjson.Number:
+		return &value{raw: leaf.Raw, number: leaf.Num, isNumber: true}
+	case leaf.Type != gjson.String || leaf.Str == "":
+		return nil
+	}
+	v := &value{raw: leaf.Str, text: leaf.Str}
+	if strings.Trim(v.raw, "-.0123456789") == "" {
+		number, err := strconv.ParseFloat(v.raw, 64)
+		v.number, v.isNumber = number, err == nil
+	} else if strings.Contains(v.raw, "<") {
+		v.text = tag.ReplaceAllString(v.raw, " ")
+	}
+	v.text = fold(html.UnescapeString(v.text))
+	return v
+}
+
+// match is where a value is in a shown text. Its zero means nowhere.
+type match struct {
+	span
+	quality float64
+	format  string
+}
+
+// match finds the best way in which the page could have made a part of the text from a value.
+func (s *shown) match(v *value) (best match) {
+	consider := func(m match) {
+		if m.quality*float64(m.to-m.from) > best.quality*float64(best.to-best.from) {
+			best = m
+		}
+	}
+	if v.isNumber {
+		for _, n := range s.numbers {
+			consider(n.match(v.number))
+		}
+	}
+	if len(s.dates) > 0 {
+		if instant, ok := instantOf(v); ok {
+			for _, d := range s.dates {
+				consider(d.match(instant))
+			}
+		}
+	}
+	if v.text != "" {
+		consider(s.matchText(v))
+	}
+	return best
+}
+
+func (s *shown) matchText(v *value) match {
+	all := span{0, len(s.text)}
+	if v.text == s.text {
+		return match{all, 1, ""}
+	}
+	if at := indexWord(s.text, v.text); at >= 0 && !v.isNumber && len(v.text) > 1 {
+		return match{span{at, at + len(v.text)}, 1, ""}
+	}
+	if start, cut := strings.CutSuffix(s.text, "..."); cut && len(start) >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(start)) {
+		return match{all, 0.95, "shortened"}
+	}
+	// "12.99" and "1,299" have the same digits, so a lone number is left to its readings.
+	if len(v.text) <= 2*len(s.text)+8 && (len(s.numbers) == 0 || s.letters > 6) && bare(v.text) == s.bare {
+		return match{all, 0.95, "separators"}
+	}
+	if strings.Contains(v.raw, "</") && strings.Contains(v.text, s.text) {
+		for _, piece := range tag.Split(v.raw, -1) {
+			if fold(html.UnescapeString(piece)) == s.text {
+				return match{all, 0.9, "inside HTML"}
+			}
+		}
+	}
+	return match{}
+}
+
+// indexWord finds part where it cuts no word or number of text in two.
+func indexWord(text, part string) int {
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], part)
+		if at < 0 || part == "" {
+			return -1
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(part):])
+		if !isWordy(before) && !isWordy(after) {
+			return from
+		}
+	}
+}
+
+// strength judges matches that together explain a text: how distinctive they are, and how well they fit it.
+func (s *shown) strength(matches ...match) (distinct, fit float64) {
+	var explained string
+	quality := 1.0
+	for _, m := range matches {
+		explained, quality = explained+bare(s.text[m.from:m.to]), min(quality, m.quality)
+	}
+	cover := float64(len(explained)) / float64(s.letters)
+	// The words around the only number are its caption, as in "Only 3 left".
+	rest := s.text[:matches[0].from] + s.text[matches[0].to:]
+	if cover < 1 && len(rest) < 32 && strings.ContainsAny(explained, digits) && !strings.ContainsAny(rest, digits) {
+		cover = max(cover, 0.9)
+	}
+	return distinction(explained), quality * (0.4 + 0.6*cover)
+}
+
+const digits = "0123456789"

@@ -1,0 +1,116 @@
+package trace
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// number is one reading of digits on the page.
+type number struct {
+	span
+	value   float64 // without its sign, which pages show in many ways
+	unit    float64 // of its last digit
+	percent bool
+	suffix  bool
+}
+
+var (
+	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:k|m|bn?|thousand|million|billion)\b))?`)
+	magnitudes = map[string]float64{"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
+)
+
+func numbersIn(text string) (numbers []number) {
+	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
+		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
+		whole, err := strconv.ParseFloat(bare(digits), 64)
+		if err != nil {
+			continue
+		}
+		for _, decimals := range decimalsOf(digits) {
+			scale := math.Pow10(decimals)
+			n := number{span: span{at[2], at[3]}, value: whole / scale, unit: 1 / scale, percent: suffix == "%"}
+			numbers = append(numbers, n)
+			if by := magnitudes[suffix]; by != 0 {
+				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, suffix: true})
+			}
+		}
+	}
+	return numbers
+}
+
+// decimalsOf gives both readings of "1.299", which only the page's language could tell apart.
+func decimalsOf(digits string) []int {
+	last := strings.LastIndexAny(digits, ".,")
+	switch decimals := len(digits) - last - 1; {
+	case last < 0 || strings.IndexByte(digits, digits[last]) < last:
+		return []int{0}
+	case decimals == 3 && last <= 3 && digits[0] != '0':
+		return []int{0, 3}
+	default:
+		return []int{decimals}
+	}
+}
+
+// scale is a way to store a number.
+type scale struct {
+	by      float64
+	format  string
+	rounded bool // the stored number may have more digits
+}
+
+var (
+	percentScales = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
+	decimalScales = []scale{{1, "", true}, {100, "hundredths", false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
+	suffixScales  = []scale{{1, "abbreviated", true}}
+)
+
+func (n number) scales() []scale {
+	switch {
+	case n.percent:
+		return percentScales
+	case n.suffix:
+		return suffixScales
+	case n.unit == 1:
+		return decimalScales[:2]
+	}
+	return decimalScales
+}
+
+func (n number) match(stored float64) (m match) {
+	for _, s := range n.scales() {
+		off := math.Abs(math.Abs(stored)/s.by-n.value) / n.unit
+		switch {
+		case off < 1e-6 && s.by == 1:
+			return match{n.span, 1, s.format}
+		case off < 1e-6 && n.value != 0:
+			return match{n.span, 0.93, s.format}
+		case off <= 0.500001 && s.rounded && n.value != 0:
+			m = match{n.span, 0.85, strings.TrimPrefix(s.format+", rounded", ", ")}
+		}
+	}
+	return m
+}
+
+// needles are the leading digits of the least and the greatest number that would be shown so.
+func (n number) needles() (needles []needle) {
+	for _, s := range n.scales() {
+		spell := func(off float64) string { return strconv.FormatFloat(max(0, n.value+off*n.unit)*s.by, 'f', 9, 64) }
+		low, high := spell(0), spell(0)
+		if s.rounded {
+			low, high = spell(-0.5), spell(0.5)
+		}
+		length := 1
+		for length < min(len(low), len(high)) && low[length-1] == high[length-1] {
+			length++
+		}
+		for _, start := range []string{low[:length], high[:length]} {
+			if strings.Contains(start, ".") {
+				start = strings.TrimSuffix(strings.TrimRight(start, "0"), ".")
+			}
+			needles = append(needles, needle{start, true})
+		}
+	}
+	return needles
+}

@@ -1,0 +1,112 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// paging is how a request asks for the next part of a list, as JavaScript.
+type paging struct {
+	Kind  string // page, offset, cursor, link or header
+	Param string // the variable of the request that it changes, as in `body.variables.after`
+	First string // its value for the first page
+	Next  string // where the response has the next cursor or link
+	More  string // where it says whether there is more
+}
+
+var (
+	pageParam   = regexp.MustCompile(`(?i)^_?(p|pg|page|paged|page_?(number|num|no|index)|current_?page|page\[number\])$`)
+	offsetParam = regexp.MustCompile(`(?i)^[_$]?(offset|skip|start|start_?index|from|page\[offset\])$`)
+	cursorParam = regexp.MustCompile(`(?i)^(cursor|after|(next_?)?page_?token|next_?(token|cursor)|continuation(_?token)?|page\[(cursor|after)\])$`)
+	cursorField = regexp.MustCompile(`(?i)^((end|next)_?cursor|next_?(page_?)?token|continuation(_?token)?|cursor|after|next)$`)
+	linkField   = regexp.MustCompile(`(?i)^(next(_?page)?(_?(url|link))?|@odata\.nextLink)$`)
+	moreField   = regexp.MustCompile(`(?i)^has_?(next(_?page)?|more)$`)
+)
+
+// findNear finds a member by its name in or just below the objects that a path passes, innermost first.
+func findNear(p path, name *regexp.Regexp, accept func(gjson.Result) bool) path {
+	for i, s := range slices.Backward(p) {
+		if below := findBelow(s.in, name, accept, 2); below != nil {
+			return append(p[:i:i], below...)
+		}
+	}
+	return nil
+}
+
+func findBelow(object gjson.Result, name *regexp.Regexp, accept func(gjson.Result) bool, depth int) path {
+	if !object.IsObject() || depth < 0 {
+		return nil
+	}
+	for key, member := range object.ForEach {
+		if name.MatchString(key.Str) && accept(member) {
+			return path{{object, key}}
+		}
+		if below := findBelow(member, name, accept, depth-1); below != nil {
+			return append(path{{object, key}}, below...)
+		}
+	}
+	return nil
+}
+
+func isCount(v gjson.Result) bool {
+	return v.String() != "" && len(v.String()) < 7 && strings.Trim(v.String(), digits) == ""
+}
+func isLeaf(v gjson.Result) bool { return v.Type != gjson.JSON }
+func isLink(v gjson.Result) bool {
+	return strings.HasPrefix(v.Str, "http") || strings.HasPrefix(v.Str, "/") || strings.HasPrefix(v.Str, "?")
+}
+
+// paging is nil unless the request or its response shows how to go on. list is the path to the list in the response.
+func (r *request) paging(list path, others []*Exchange) *paging {
+	p := new(paging)
+	if more := findNear(list, moreField, gjson.Result.IsBool); more != nil {
+		p.More = more.spell("data")
+	}
+	param := func(name *regexp.Regexp, accept func(gjson.Result) bool) (found bool) {
+		p.Param, _ = r.param(name, accept)
+		return p.Param != ""
+	}
+	cursor, link := findNear(list, cursorField, func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField, isLink)
+	switch {
+	case param(pageParam, isCount):
+		p.Kind, p.First = "page", "1"
+		for _, other := range others {
+			if _, value := requestOf(other, 0).param(pageParam, isCount); value == "0" && requestOf(other, 0).Address == r.Address {
+				p.First = "0"
+			}
+		}
+	case param(offsetParam, isCount):
+		p.Kind, p.First = "offset", "0"
+	case link != nil:
+		p.Kind, p.Next = "link", link.spell("data")
+	case cursor != nil && (param(cursorParam, isLeaf) || r.impliedCursor(p, cursor[len(cursor)-1].key.Str, others)):
+		p.Kind, p.Next = "cursor", cursor.spell("data")
+	case strings.Contains(r.exchange.ResponseHeaders["link"], `rel="next"`):
+		p.Kind = "header"
+	default:
+		return nil
+	}
+	return p
+}
+
+var afterVariable = regexp.MustCompile(`\bafter\s*:\s*\$(\w+)`)
+
+// impliedCursor names the cursor of a request for the first page, which has none to send.
+func (r *request) impliedCursor(p *paging, field string, others []*Exchange) bool {
+	if declared := afterVariable.FindStringSubmatch(r.exchange.PostData); declared != nil && gjson.Get(r.Body, "variables").IsObject() {
+		p.Param = "body.variables." + declared[1]
+		return true
+	}
+	for _, other := range others {
+		if later := requestOf(other, 0); later.Address == r.Address {
+			if p.Param, _ = later.param(cursorParam, isLeaf); p.Param != "" {
+				return true
+			}
+		}
+	}
+	p.Param = "query." + map[string]string{"nextPageToken": "pageToken", "next_page_token": "page_token", "next_cursor": "cursor", "nextCursor": "cursor"}[field]
+	return p.Param != "query." && r.exchange.Method == "GET"
+}

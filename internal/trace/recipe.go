@@ -1,0 +1,169 @@
+package trace
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/tidwall/gjson"
+)
+
+//go:embed recipe.tmpl
+var recipeText string
+
+var recipeTemplate = template.Must(template.New("").Funcs(template.FuncMap{"literal": literal}).Parse(recipeText))
+
+// Recipe is a guest that gets a source's data.
+type Recipe struct {
+	Code string
+	// NeedsChrome says why it loads the page, if it does.
+	NeedsChrome string
+
+	source  *Source
+	subject *subject
+	want    gjson.Result // what it must give of the capture, unless it reads HTML
+}
+
+// ingredients are what recipe.tmpl is given. Whatever a page wrote goes into the code as a literal.
+type ingredients struct {
+	*request
+	Method      string
+	Headers     map[string]string
+	Page        string // to load; empty if it has a credential
+	NeedsChrome string
+	Streams     bool
+	Operation   string
+
+	Plain, Wrapped bool
+	State          *state
+	Table          string
+	Rows, Fields   string // to extract from HTML
+
+	Data   string // the list, or the record, below `data`
+	Many   bool   // Data is a list
+	Keyed  bool   // in an object
+	Paging *paging
+	Alike  []string // conditions on the messages that are like the source's
+	Every  bool     // each row has a message of its own
+}
+
+// Write returns the guest for a source that Trace gave for the element and the capture.
+func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
+	if source.Sent {
+		return nil, errors.New("the page sent this value, so there is nothing to get")
+	}
+	e, c := source.exchange, source.found
+	recipe := &Recipe{source: source, subject: newSubject(element, capture.Now)}
+	in := ingredients{request: requestOf(e, 0), Method: e.Method, Headers: e.ownHeaders(), Streams: e.Streams, Operation: source.Operation}
+	if isPublic(element.URL) {
+		in.Page = element.URL
+	}
+	if e.Own {
+		in.Headers = nil
+	}
+	var list path
+	if c == nil {
+		in.Table, in.Rows, in.Many = tableFor(e.Body), cmp.Or(source.rows, source.Path), true
+		in.Fields = recipe.subject.fields(source.rows != "")
+	} else {
+		in.Plain, in.Wrapped, in.State, in.batch = c.plain, c.wrapped, c.state, c.inBatch(max(1, len(Operations(e.URL, e.PostData))))
+		list = recipe.choose(&in)
+	}
+	if in.NeedsChrome = in.whyNotRepeat(); in.State != nil && in.State.Live {
+		in.NeedsChrome = "the state is code, which only the page may run"
+	}
+	if in.NeedsChrome != "" {
+		in.Address, _, _ = strings.Cut(publicURL(e.URL), "?")
+		in.Address, _, _ = strings.Cut(in.Address, "[") // before what is masked or redacted
+	} else if in.Many && (c != nil || source.rows != "") {
+		in.Paging = in.paging(list, capture.Exchanges)
+	}
+	var code strings.Builder
+	if err := recipeTemplate.ExecuteTemplate(&code, "recipe", in); err != nil {
+		return nil, err
+	}
+	if recipe.Code, recipe.NeedsChrome = code.String(), in.NeedsChrome; webToken.MatchString(recipe.Code) {
+		return nil, errors.New("the script would hold a credential")
+	}
+	return recipe, nil
+}
+
+// choose settles what the script returns: the list that the value is in, or else its record. It returns the path to that.
+func (r *Recipe) choose(in *ingredients) path {
+	c := r.source.found
+	list, share := c.listAmong(r.subject.peers)
+	if inner := c.path.innermostList(); share < 0.5 {
+		list = inner
+		// A batch, a Socket.IO packet and React's element are arrays, but no lists.
+		if inner == 0 && (r.source.Kind == GraphQL || c.wrapped && in.Streams) || c.state != nil && c.state.Row != "" && c.path[max(0, inner):].startsElement() {
+			list = -1
+		}
+	}
+	end := list
+	if in.Many = list >= 0; !in.Many {
+		end = max(0, len(c.path)-1)
+	}
+	to := c.path[:end]
+	in.Data, r.want = to.spell("data"), to.follow(gjson.Parse(c.json))
+	in.Keyed = in.Many && r.want.IsObject()
+	if in.Streams {
+		in.Every = !in.Many && r.subject.List != nil
+		in.Alike = r.likeness(in.Many || in.Every)
+	}
+	return to
+}
+
+func (p path) startsElement() bool { return len(p) > 0 && p[0].in.Get("0").Str == "$" }
+
+var topicField = regexp.MustCompile(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)
+
+// likeness tells the messages that are like the source's from the others on its connection.
+func (r *Recipe) likeness(anyRecord bool) []string {
+	c := r.source.found
+	var conditions []string
+	for i, s := range c.path {
+		if anyRecord && c.path.lists(i) && (i > 0 || !c.wrapped) {
+			return append(conditions, c.path[:i].spell("data")+" != null")
+		}
+		for key, member := range s.in.ForEach {
+			v := valueOf(member)
+			if v == nil || v.isNumber || key.String() == s.key.String() || len(v.raw) > 40 {
+				continue
+			}
+			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
+			if names || topicField.MatchString(key.Str) || c.wrapped && i == 0 && key.Num == 0 {
+				conditions = append(conditions, append(c.path[:i:i], step{s.in, key}).spell("data")+" === "+literal(v.raw))
+			}
+		}
+	}
+	return append(conditions, c.path.spell("data")+" != null")
+}
+
+// fields are those for extract: the value, and the rest of its row.
+func (s *subject) fields(inRows bool) string {
+	own := ""
+	if inRows {
+		own = s.List.Field
+	}
+	value := `{ xpath: "." }`
+	if s.Attribute != "" {
+		value = literal(own + "@" + s.Attribute)
+	} else if own != "" {
+		value = literal(own)
+	}
+	members, taken := []string{"value: " + value}, map[string]int{"value": 1}
+	for i := 0; inRows && i < len(s.List.Fields); i++ {
+		if field := s.List.Fields[i]; field.Selector != own {
+			if taken[field.Name]++; taken[field.Name] > 1 {
+				field.Name += strconv.Itoa(taken[field.Name])
+			}
+			members = append(members, literal(field.Name)+": "+literal(field.Selector))
+		}
+	}
+	return "{ " + strings.Join(members, ", ") + " }"
+}

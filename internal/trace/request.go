@@ -1,0 +1,95 @@
+package trace
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// request is a captured request in parts that a script can change. Query, Body and Form are JSON objects, or empty.
+type request struct {
+	exchange          *Exchange
+	Address           string
+	Query, Body, Form string
+	Text              string // a body of any other kind
+	batch             int    // which of its operations matters
+}
+
+func requestOf(e *Exchange, batch int) *request {
+	r := &request{exchange: e, batch: batch}
+	address, _, _ := strings.Cut(e.URL, "#")
+	r.Address = address
+	if before, query, _ := strings.Cut(address, "?"); query == "" || formAsJSON(query) != "" {
+		r.Address, r.Query = before, formAsJSON(query)
+	}
+	switch body := strings.TrimSpace(e.PostData); {
+	case body == "":
+	case (body[0] == '{' || body[0] == '[') && gjson.Valid(body) && !inexact.MatchString(body):
+		r.Body = body
+	case strings.Contains(e.RequestHeaders["content-type"], "urlencoded") && formAsJSON(body) != "":
+		r.Form = formAsJSON(body)
+	default:
+		r.Text = e.PostData
+	}
+	return r
+}
+
+// inexact is a number that JavaScript would round.
+var inexact = regexp.MustCompile(`[:,\[]\s*\d{16}`)
+
+// formAsJSON keeps the fields in order, with JSON in them spelled out. It is empty if an object cannot hold them.
+func formAsJSON(form string) string {
+	var members []string
+	values, err := url.ParseQuery(form)
+	for pair := range strings.SplitSeq(form, "&") {
+		name, _, valued := strings.Cut(pair, "=")
+		name, _ = url.QueryUnescape(name)
+		if err != nil || !valued || len(values[name]) != 1 {
+			return ""
+		}
+		value := values.Get(name)
+		if !strings.HasPrefix(value, "{") || !gjson.Valid(value) || inexact.MatchString(value) {
+			value = literal(value)
+		}
+		members = append(members, literal(name)+": "+value)
+	}
+	return "{ " + strings.Join(members, ", ") + " }"
+}
+
+// param finds a parameter by its name, and returns it as JavaScript, with its value.
+func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (variable, value string) {
+	for _, part := range [][2]string{{"query", r.Query}, {"form", r.Form}, {"body", r.Body}} {
+		object := gjson.Parse(part[1])
+		var found path
+		if object.IsArray() {
+			found = path{{object, gjson.Result{Type: gjson.Number, Num: float64(r.batch)}}}
+		}
+		if below := findBelow(found.follow(object), name, accept, 3); below != nil {
+			found = append(found, below...)
+			return found.spell(part[0]), found.follow(object).String()
+		}
+	}
+	return "", ""
+}
+
+// whyNotRepeat says why a script must leave the request to the page, if it must.
+func (r *request) whyNotRepeat() string {
+	e := r.exchange
+	changes := e.Method != "GET" && e.Method != "POST"
+	for _, operation := range Operations(e.URL, e.PostData) {
+		changes = changes || operation.Type == "mutation"
+	}
+	switch {
+	case e.Streams:
+		return "fetch cannot follow a WebSocket or a stream"
+	case e.hasCredential():
+		return "the request carries a credential, which stays in the page"
+	case changes:
+		return "the request changes something, so it is not sent again"
+	case e.Method == "POST" && e.RequestHeaders["content-type"] != "" && (e.PostData == "" || strings.HasPrefix(e.PostData, "--")):
+		return "the request's body was not captured whole"
+	}
+	return ""
+}

@@ -1,0 +1,191 @@
+package trace
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/safety"
+)
+
+// A common value, such as 5, is in a large capture thousands of times. Only
+// the matches that lie nearest to a neighbour's text are weighed.
+const (
+	mostInPayload = 24
+	mostWeighed   = 96
+	mostAnchors   = 4
+	deepest       = 64
+)
+
+// step goes from a JSON object or array to one of its members.
+type step struct {
+	in  gjson.Result
+	key gjson.Result // a string or an index
+}
+
+type path []step
+
+var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+
+// spell gives the path as JSONPath after "$", and as JavaScript after a variable.
+func (p path) spell(start string) string {
+	for _, s := range p {
+		switch {
+		case s.in.IsArray():
+			start += "[" + strconv.Itoa(int(s.key.Num)) + "]"
+		case identifier.MatchString(s.key.Str):
+			start += "." + s.key.Str
+		default:
+			start += "[" + literal(s.key.Str) + "]"
+		}
+	}
+	return start
+}
+
+// follow takes the same steps from elsewhere.
+func (p path) follow(from gjson.Result) gjson.Result {
+	for _, s := range p {
+		from = from.Get(gjson.Escape(s.key.String()))
+	}
+	return from
+}
+
+// candidate is a value that matches the element's text.
+type candidate struct {
+	*payload
+	match
+	value  *value
+	path   path
+	apart  int // bytes from the nearest text of a neighbour
+	newest int // counts up through the capture
+}
+
+func byPromise(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(a.apart, b.apart), cmp.Compare(b.to-b.from, a.to-a.from), cmp.Compare(b.quality, a.quality), cmp.Compare(b.newest, a.newest))
+}
+
+func (s *subject) search(payloads []*payload) []*candidate {
+	needles, anchors := s.shown.needles(), s.anchors()
+	found := make([][]*candidate, len(payloads))
+	var searchers sync.WaitGroup
+	stride := runtime.GOMAXPROCS(0)
+	for first := range stride {
+		searchers.Go(func() {
+			for i := first; i < len(payloads); i += stride {
+				lower := lowerASCII(payloads[i].json)
+				if offsets := offsetsOf(lower, needles); len(offsets) > 0 {
+					w := walk{shown: s.shown, payload: payloads[i], newest: i, offsets: offsets, anchors: offsetsOf(lower, anchors)}
+					w.visit(gjson.Parse(payloads[i].json))
+					found[i] = w.found
+				}
+			}
+		})
+	}
+	searchers.Wait()
+	all := slices.Concat(found...)
+	slices.SortStableFunc(all, byPromise)
+	return all[:min(len(all), mostWeighed)]
+}
+
+// anchors are the nearest neighbours' texts, as far as JSON is sure to spell them so.
+func (s *subject) anchors() (anchors []needle) {
+	for _, n := range s.neighbours {
+		if len(anchors) < mostAnchors && n.letters >= 4 && literal(n.text) == `"`+n.text+`"` {
+			anchors = append(anchors, needle{text: n.text})
+		}
+	}
+	return anchors
+}
+
+// lowerASCII keeps every offset as it was, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, b := range lower {
+		if b-'A' < 26 {
+			lower[i] = b | 0x20
+		}
+	}
+	return string(lower)
+}
+
+func offsetsOf(text string, needles []needle) (offsets []int) {
+	for _, n := range needles {
+		for from := 0; ; from += len(n.text) {
+			at := strings.Index(text[from:], n.text)
+			if at < 0 {
+				break
+			}
+			if from += at; !n.number || from == 0 || text[from-1]-'0' > 9 {
+				offsets = append(offsets, from)
+			}
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}
+
+// walk goes through a payload, entering only what holds a needle.
+type walk struct {
+	shown            *shown
+	payload          *payload
+	newest           int
+	offsets, anchors []int // the offsets that are left
+	path             path
+	found            []*candidate
+}
+
+func (w *walk) visit(node gjson.Result) {
+	if node.Type != gjson.JSON {
+		w.consider(node)
+		return
+	}
+	for key, member := range node.ForEach {
+		for len(w.offsets) > 0 && w.offsets[0] < member.Index {
+			w.offsets = w.offsets[1:]
+		}
+		if len(w.offsets) == 0 || len(w.path) > deepest {
+			return
+		}
+		if w.offsets[0] < member.Index+len(member.Raw) {
+			w.path = append(w.path, step{node, key})
+			w.visit(member)
+			w.path = w.path[:len(w.path)-1]
+		}
+	}
+}
+
+func (w *walk) consider(leaf gjson.Result) {
+	apart := math.MaxInt
+	at, _ := slices.BinarySearch(w.anchors, leaf.Index)
+	for _, anchor := range w.anchors[max(0, at-1):min(len(w.anchors), at+1)] {
+		apart = min(apart, max(anchor-leaf.Index, leaf.Index-anchor))
+	}
+	v := valueOf(leaf)
+	if v == nil {
+		return
+	}
+	c := candidate{payload: w.payload, match: w.shown.match(v), apart: apart, newest: w.newest}
+	if c.quality == 0 || len(w.found) == mostInPayload && byPromise(&c, w.found[mostInPayload-1]) >= 0 {
+		return
+	}
+	kept := c
+	kept.value, kept.path = v, slices.Clone(w.path)
+	place := len(w.found)
+	for place > 0 && byPromise(&kept, w.found[place-1]) < 0 {
+		place--
+	}
+	w.found = slices.Insert(w.found, place, &kept)
+	w.found = w.found[:min(len(w.found), mostInPayload)]
+}
+
+// isCredential reports whether the value is stored under a credential's name.
+func (c *candidate) isCredential() bool {
+	return len(c.path) > 0 && safety.IsCredentialName(c.path[len(c.path)-1].key.Str)
+}

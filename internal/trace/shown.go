@@ -1,0 +1,103 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// shown is a text of the page, with each number and date that it may be read as.
+type shown struct {
+	text    string // folded
+	bare    string // only its letters and digits
+	letters int
+	numbers []number
+	dates   []date
+}
+
+// span is a part of a shown text, in bytes.
+type span struct{ from, to int }
+
+func (s span) overlaps(other span) bool { return s.from < other.to && other.from < s.to }
+
+func read(text string, now time.Time) *shown {
+	s := &shown{text: fold(text)}
+	s.bare = bare(s.text)
+	s.letters, s.dates = len(s.bare), datesIn(s.text, now)
+	s.numbers = slices.DeleteFunc(numbersIn(s.text), func(n number) bool {
+		return slices.ContainsFunc(s.dates, func(d date) bool { return d.day != 0 && d.overlaps(n.span) })
+	})
+	return s
+}
+
+var plainMarks = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "−", "-", "…", "...")
+
+// fold drops the differences that styling and typesetting make.
+func fold(text string) string {
+	return strings.Join(strings.Fields(plainMarks.Replace(strings.ToLower(text))), " ")
+}
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isWordy(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+var (
+	word      = regexp.MustCompile(`\d+(?:[.,]\d+)+|[\pL\d]+`)
+	asciiRun  = regexp.MustCompile(`[a-z\d.,]{2,}`)
+	nameWords = regexp.MustCompile(`\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}`)
+)
+
+// wordsOfName parts "listPrice" and "list-price" alike.
+func wordsOfName(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(nameWords.FindAllString(name, -1), " ")))
+}
+
+// needle is text of which JSON must hold one, in lower case, wherever a value matches.
+type needle struct {
+	text   string
+	number bool // it starts a number, so no digit comes before it
+}
+
+const mostWords = 4
+
+func (s *shown) needles() (needles []needle) {
+	words := word.FindAllString(s.text, -1)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for i, w := range words[:min(len(words), mostWords)] {
+		// JSON may escape any other character, and only ASCII is searched in lower case.
+		if run := asciiRun.FindString(w); run == "" {
+			needles = append(needles, needle{text: w}, needle{text: strings.ToUpper(w)}, needle{text: `\u`})
+			if letters := []rune(w); len(letters) > 1 {
+				needles = append(needles, needle{text: string(letters[1:])})
+			}
+		} else if i == 0 || len(run) > 2 {
+			needles = append(needles, needle{text: run})
+		}
+	}
+	for _, n := range s.numbers[:min(len(s.numbers), 2*mostWords)] {
+		needles = append(needles, n.needles()...)
+	}
+	for _, d := range s.dates {
+		needles = append(needles, d.needles()...)
+	}
+	slices.SortFunc(needles, func(a, b needle) int { return strings.Compare(a.text, b.text) })
+	return slices.Compact(needles)
+}
+
+// distinction is how unlikely a text is to turn up in other data by chance, from 0 to 1.
+func distinction(letters string) float64 {
+	if strings.Trim(letters, "0123456789") == "" {
+		digits := len(strings.TrimLeft(letters, "0")) - strings.Count(letters[max(0, len(letters)-2):], "00")
+		return []float64{0.2, 0.3, 0.45, 0.6, 0.72, 0.78, 0.85}[max(0, min(digits, 6))]
+	}
+	return []float64{0.45, 0.65, 0.75, 0.8, 0.9}[min(len(letters)/4, 4)]
+}

@@ -1,0 +1,139 @@
+package trace
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/document"
+)
+
+// state says where in a page's HTML some JSON is embedded.
+type state struct {
+	Name      string
+	Selector  string
+	Index     int    // among the selector's matches
+	Attribute string // that holds it, if the element's text does not
+	Variable  string // that a script assigns it to
+	Quoted    bool   // as the string given to JSON.parse
+	Live      bool   // as code, so that only the running page has its value
+	Flat      bool   // as Nuxt's table of values that refer to each other
+	Row       string // as this row of a React Server Components stream
+}
+
+var (
+	assignment = regexp.MustCompile(`(?:\b(?:window|self|globalThis)\.|\b(?:var|let|const) +)([\w$]+)\s*=\s*(JSON\.parse\()?(["'{\[(])`)
+	flightPart = regexp.MustCompile(`__next_f\.push\(\[1,\s*("(?:[^"\\]|\\.)*")`)
+	flightRow  = regexp.MustCompile(`(?m)^([\da-f]+):([\[{].*)$`)
+
+	stateAttributes = []string{"data-page", "data-props", "data-react-props", "data-state"}
+)
+
+// mostLiveStates bounds the questions to the page.
+const mostLiveStates = 8
+
+func statesIn(page *document.Document, e *Exchange, global func(string) string) (payloads []*payload) {
+	add := func(s state, text string) {
+		if text = strings.TrimSpace(text); text != "" && (text[0] == '{' || text[0] == '[') {
+			payloads = append(payloads, &payload{kind: State, exchange: e, json: text, state: &s})
+		}
+	}
+	each := func(selector string, visit func(int, *document.Document)) {
+		elements, _ := page.Select(selector, 0) // these selectors are valid
+		for i, element := range elements {
+			visit(i, element)
+		}
+	}
+	const linked, data = `script[type="application/ld+json"]`, `script[type$="/json"]`
+	each(linked, func(i int, script *document.Document) {
+		add(state{Name: "JSON-LD", Selector: linked, Index: i}, script.TextContent())
+	})
+	each(data, func(i int, script *document.Document) {
+		id, text := attributesOf(script)["id"], script.TextContent()
+		s := state{Name: cmp.Or(id, "JSON script"), Selector: data, Index: i, Flat: id == "__NUXT_DATA__"}
+		if id != "" {
+			s.Selector, s.Index = "script[id="+literal(id)+"]", 0
+		}
+		if s.Flat {
+			text = unflatten(text)
+		}
+		add(s, text)
+	})
+	for _, name := range stateAttributes {
+		each("["+name+"]", func(i int, element *document.Document) {
+			add(state{Name: name, Selector: "[" + name + "]", Index: i, Attribute: name}, attributesOf(element)[name])
+		})
+	}
+	var flight strings.Builder
+	asked := 0
+	each(`script:not([src]):not([type*="json"])`, func(_ int, script *document.Document) {
+		code := script.TextContent()
+		if parts := flightPart.FindAllStringSubmatch(code, -1); parts != nil {
+			for _, part := range parts {
+				flight.WriteString(gjson.Parse(part[1]).Str)
+			}
+			return
+		}
+		for at := assignment.FindStringSubmatchIndex(code); at != nil; at = assignment.FindStringSubmatchIndex(code) {
+			s := state{Name: code[at[2]:at[3]], Variable: code[at[2]:at[3]], Quoted: at[4] >= 0}
+			code = code[at[6]:]
+			given := gjson.Get("["+code, "0") // the first value, whatever follows it
+			switch text := cmp.Or(given.Str, given.Raw); {
+			case (code[0] == '"' || code[0] == '\'') && !s.Quoted:
+			case strings.HasPrefix(code, given.Raw) && gjson.Valid(text):
+				add(s, text)
+				code = code[len(given.Raw):]
+			case global != nil && asked < mostLiveStates:
+				s.Live, asked = true, asked+1
+				add(s, global(s.Variable))
+			}
+		}
+	})
+	for _, row := range flightRow.FindAllStringSubmatch(flight.String(), -1) {
+		add(state{Name: "__next_f", Row: row[1]}, row[2])
+	}
+	return payloads
+}
+
+// Values in Nuxt's table can share parts or hold themselves, so spelling them out is bounded.
+const (
+	deepestFlat  = 32
+	mostFlatSize = 16 << 20 // and 64 times the table
+)
+
+// unflatten spells out a table whose objects and arrays hold the indexes of their members.
+func unflatten(text string) string {
+	table := gjson.Parse(text).Array()
+	var out strings.Builder
+	var write func(index gjson.Result, depth int)
+	write = func(index gjson.Result, depth int) {
+		i := int(index.Int())
+		if index.Type != gjson.Number || i < 0 || i >= len(table) || depth > deepestFlat || out.Len() > min(mostFlatSize, 64*len(text)) {
+			out.WriteString("null")
+			return
+		}
+		switch entry := table[i]; {
+		case entry.Type != gjson.JSON:
+			out.WriteString(entry.Raw)
+		case entry.IsArray() && entry.Get("0").Str == "Date":
+			out.WriteString(entry.Get("1").Raw)
+		case entry.IsArray() && entry.Get("0").Type == gjson.String: // a wrapper, such as Reactive
+			write(entry.Get("1"), depth+1)
+		default:
+			out.WriteByte(entry.Raw[0])
+			separator := ""
+			for key, member := range entry.ForEach {
+				if out.WriteString(separator); entry.IsObject() {
+					out.WriteString(key.Raw + ":")
+				}
+				write(member, depth+1)
+				separator = ","
+			}
+			out.WriteByte(entry.Raw[len(entry.Raw)-1])
+		}
+	}
+	write(gjson.Parse("0"), 0)
+	return out.String()
+}

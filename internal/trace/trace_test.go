@@ -1,0 +1,65 @@
+package trace
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+)
+
+var testNow = time.Date(2025, 6, 10, 12, 0, 0, 0, time.UTC)
+
+func traceIn(text, body string) []*Source {
+	capture := Capture{Now: testNow, Exchanges: []*Exchange{{Method: "GET", URL: "http://shop.test/api", Body: body}}}
+	return Trace(&Element{Text: text, Zone: "UTC"}, capture, Options{Limit: 5, Received: true})
+}
+
+func TestFormats(t *testing.T) {
+	for _, c := range []struct {
+		shown, stored string
+		same          bool
+	}{
+		{"$10.00", "9.996", true}, {"1.299", "1299", true}, {"1.299", "1.299", true}, {"−4.20", "-4.2", true}, {"CHF 1'299.50", "129950", true},
+		{"12K", "12499", true}, {"3 hours ago", `"2025-06-10T08:40:00Z"`, true}, {"2:30 PM", `"2025-01-01T14:30:00Z"`, true},
+		{"5 mars 2024", "1709640000000", true}, {"Tom & Co", `"Tom &amp; Co"`, true}, {"Привет", `"привет"`, true}, {"Sale", `"<p>On</p><b>Sale</b>"`, true},
+		{"$12.99", "1298", false}, {"12.99", `"1,299"`, false}, {"12K", "13000", false}, {"March 5, 2024", `"2023-03-05"`, false},
+		{"Cartwheel", `"cart"`, false}, {"true", "true", false},
+	} {
+		if found := traceIn(c.shown, `{"v":`+c.stored+`}`); (len(found) == 1) != c.same {
+			t.Errorf("%s from %s: got %d sources, want a match to be %t", c.shown, c.stored, len(found), c.same)
+		}
+	}
+}
+
+func TestAnyRoundedNumberIsFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		stored := 1 + random.Float64()*float64(int(1)<<random.IntN(20))
+		if shown := fmt.Sprintf("%.*f", random.IntN(4), stored); len(traceIn(shown, fmt.Sprintf(`[{"v":%f}]`, stored))) != 1 {
+			t.Fatalf("%s was not traced to %f", shown, stored)
+		}
+	}
+}
+
+func TestATieIsNeverSure(t *testing.T) {
+	found := traceIn("A rather long and rare title", `{"a":"A rather long and rare title","b":"A rather long and rare title"}`)
+	if len(found) != 2 || found[0].Confidence > 0.8 {
+		t.Errorf("got %d sources, the first %+v", len(found), found[0])
+	}
+}
+
+func TestDamagedBodiesAreSurvived(t *testing.T) {
+	const body = `<script id=__NUXT_DATA__ type=application/json>[{"a":1,"b":0},[2,0],"Lamp 12"]</script><script>window.S = {"a":[{"n":"Lamp 12"}]};var T=JSON.parse("[12]")</script>`
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		damaged := []byte(body)
+		damaged[random.IntN(len(body))] = `"[]{},:\ `[random.IntN(9)]
+		text, element := string(damaged[:len(body)-random.IntN(60)]), &Element{Text: "Lamp 12"}
+		capture := Capture{Now: testNow, Exchanges: []*Exchange{{Own: true, Body: text}, {Body: text[47:]}}}
+		for _, source := range Trace(element, capture, Options{Limit: 3, Received: true}) {
+			if _, err := Write(element, capture, source); err != nil || source.Confidence > 1 {
+				t.Fatalf("%s: got %+v, %v", text, source, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,231 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// verdict is a candidate with the evidence for it.
+type verdict struct {
+	*Source
+	own       float64 // the confidence that it would have with no rival
+	weight    float64 // against rivals
+	supported bool    // by more than its value
+}
+
+// rank gives each distinct candidate its confidence, which falls with every rival that is about as good.
+func (s *subject) rank(candidates []*candidate, markup []*Source) []*Source {
+	var verdicts []*verdict
+	places := map[string]int{}
+	for _, c := range candidates {
+		v := s.weigh(c)
+		if v == nil {
+			continue
+		}
+		if i, again := places[v.place()]; !again {
+			places[v.place()], verdicts = len(verdicts), append(verdicts, v)
+		} else if other := verdicts[i]; cmp.Or(cmp.Compare(v.weight, other.weight), cmp.Compare(other.found.from, c.from), cmp.Compare(c.newest, other.found.newest)) > 0 {
+			verdicts[i] = v
+		}
+	}
+	var served *Source
+	for _, m := range markup {
+		if m.Kind == HTML && m.Confidence >= 0.85 {
+			served = m
+		} else {
+			verdicts = append(verdicts, &verdict{Source: m, own: m.Confidence, weight: weightOf(1 - m.Confidence)})
+		}
+	}
+	// What came in the HTML did not come from a later request, though the page's state may hold the data behind it.
+	total := 0.0
+	for _, v := range verdicts {
+		if served != nil && (v.Kind != State || !v.supported && v.own < 0.8) {
+			v.own, v.weight = v.own*0.55, min(v.weight, 1)
+		}
+		total += v.weight
+	}
+	slices.SortStableFunc(verdicts, func(a, b *verdict) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.Request, a.Request))
+	})
+	var sources []*Source
+	for _, v := range verdicts {
+		v.Confidence = min(0.99, v.own*(0.25+0.75*math.Sqrt(v.weight/total)))
+		if served != nil && v.Confidence >= 0.7 {
+			served.Confidence = min(served.Confidence, 0.75, v.Confidence-0.02)
+		}
+		sources = append(sources, v.Source)
+	}
+	if served != nil {
+		sources = append(sources, served)
+	}
+	return sources
+}
+
+// weightOf grows steeply as doubt shrinks, so that one more agreeing neighbour settles a contest.
+func weightOf(doubt float64) float64 { return math.Pow(doubt, -4) }
+
+// place is the same for the answers of a poll, the messages of a feed, and the parts of a joined text.
+func (v *verdict) place() string {
+	c := v.found
+	address, _, _ := strings.Cut(c.exchange.URL, "?")
+	at := c.path
+	if v.JoinedWith != nil {
+		at = at[:len(at)-1]
+	}
+	return fmt.Sprint(address, c.sent, v.Operation, c.state, at.spell(""))
+}
+
+// weigh is nil for what is no source, such as an echo of the page's own words.
+func (s *subject) weigh(c *candidate) *verdict {
+	if c.isCredential() {
+		return nil
+	}
+	v := &verdict{Source: sourceOf(c)}
+	relatives, told := c.relatives(), c.told()
+	echoes := told(c.value)
+	if echoes {
+		relatives = slices.DeleteFunc(relatives, func(r relative) bool { return told(r.value) })
+	}
+	distinct, fit := s.shown.strength(s.join(v, relatives)...)
+	doubt := 1 - distinct
+	note := func(strength float64, format string, arguments ...any) {
+		doubt, v.Evidence = doubt*(1-strength), append(v.Evidence, fmt.Sprintf(format, arguments...))
+	}
+	agreeing, support := s.support(relatives)
+	if agreeing > 0 {
+		note(support, "%d neighbouring values are stored with it", agreeing)
+	}
+	_, share := c.listAmong(s.peers)
+	if share > 0 {
+		note(0.85*share*share, "%.0f%% of the other rows have their values in the same list", 100*share)
+	}
+	v.supported = support > 0.25 || share > 0.5 || v.JoinedWith != nil
+	if echoes && (!v.supported || reporting.MatchString(c.exchange.URL)) {
+		return nil
+	}
+	named := s.naming(c)
+	if named > 0 {
+		note(0.4*named, "the page calls it by the same name")
+	}
+	v.own, v.weight = (1-doubt)*(0.3+0.7*fit), weightOf(doubt)*math.Pow(fit, 8)
+	if !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives) {
+		v.own *= 0.55 + 0.1*named
+		v.Evidence = append(v.Evidence, "nothing else in its record is shown beside the element")
+	}
+	return v
+}
+
+var reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|beacon|pixel|rum)\b`)
+
+func sourceOf(c *candidate) *Source {
+	e := c.exchange
+	source := &Source{
+		Kind: c.kind, URL: publicURL(e.URL), Path: c.path.spell("$"), Value: cut(c.value.raw), Request: e.ID, Sent: c.sent, Format: c.format,
+		exchange: e, found: c,
+	}
+	if c.state != nil {
+		source.State = c.state.Name
+	} else if c.kind == REST {
+		source.Method = e.Method
+		if operations := Operations(e.URL, e.PostData); operations != nil {
+			source.Kind, source.Operation = GraphQL, operations[c.inBatch(len(operations))].Name
+		}
+	}
+	return source
+}
+
+// inBatch is which of a request's operations the candidate answers.
+func (c *candidate) inBatch(size int) int {
+	if len(c.path) == 0 {
+		return 0
+	}
+	return min(int(c.path[0].key.Num), size-1)
+}
+
+func cut(text string) string {
+	if len(text) > 200 {
+		return strings.ToValidUTF8(text[:200], "") + "…"
+	}
+	return text
+}
+
+// told returns a test of whether the page itself sent a value before it was given the candidate.
+func (c *candidate) told() func(*value) bool {
+	if c.sent || c.state != nil {
+		return func(*value) bool { return false }
+	}
+	_, said, _ := strings.Cut(c.exchange.URL, "?")
+	said += " " + c.exchange.PostData
+	for _, m := range c.exchange.Messages[max(0, c.message-50):c.message] {
+		if m.Sent {
+			said += " " + m.Data
+		}
+	}
+	if plain, err := url.QueryUnescape(said); err == nil {
+		said += " " + plain
+	}
+	return func(v *value) bool { return indexWord(said, v.raw) >= 0 }
+}
+
+// join finds the candidate's siblings that make up the rest of the text.
+func (s *subject) join(v *verdict, relatives []relative) []match {
+	c := v.found
+	parts := []match{c.match}
+	for _, r := range relatives {
+		if !r.sibling {
+			continue
+		}
+		if m := s.shown.match(r.value); m.quality > 0 && !slices.ContainsFunc(parts, func(p match) bool { return p.overlaps(m.span) }) {
+			last := len(c.path) - 1
+			parts = append(parts, m)
+			v.JoinedWith = append(v.JoinedWith, append(c.path[:last:last], step{c.path[last].in, r.key}).spell("$"))
+		}
+	}
+	return parts
+}
+
+// support counts the element's neighbours that are among a candidate's relatives, and gives their joint strength.
+func (s *subject) support(relatives []relative) (agreeing int, strength float64) {
+	doubt := 1.0
+	for _, n := range s.neighbours {
+		best := 0.0
+		for _, r := range relatives {
+			if m := n.match(r.value); m.quality > 0 {
+				distinct, fit := n.strength(m)
+				best = max(best, distinct*fit*r.closeness*n.closeness)
+			}
+		}
+		if best > 0.1 {
+			agreeing, doubt = agreeing+1, doubt*(1-best)
+		}
+	}
+	return agreeing, 1 - doubt
+}
+
+// naming is the share of the words in the candidate's key, or nearly so in the key above, that the page uses for the element.
+func (s *subject) naming(c *candidate) (share float64) {
+	for up, step := range slices.Backward(c.path[max(0, len(c.path)-2):]) {
+		words := wordsOfName(step.key.Str)
+		used := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(s.label, w) })
+		if len(used) > 0 {
+			share = max(share, float64(len(used))/float64(len(words))*(0.8+0.2*float64(up)))
+		}
+	}
+	return share
+}
+
+// isOfAnother reports whether the candidate's record names something, which the page would show with it.
+func (c *candidate) isOfAnother(relatives []relative) bool {
+	inList := false
+	for i := range c.path {
+		inList = inList || c.path.lists(i)
+	}
+	return distinction(bare(c.value.raw)) < 0.9 && slices.ContainsFunc(relatives, func(r relative) bool {
+		return r.sibling && !r.isNumber && (inList || strings.Contains(r.text, " ") || r.key.Str == "name" || r.key.Str == "title")
+	})
+}

@@ -1,0 +1,31 @@
+package safety
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|session ?(id|key)?|sid)\W*$`)
+	// A token of these kinds marks a place in a list.
+	positionName = regexp.MustCompile(`(?i)page|next|prev|continuation|cursor`)
+)
+
+// IsCredentialName reports whether a header, parameter or field of this name proves who is asking.
+func IsCredentialName(name string) bool {
+	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || isProtectedName(name)
+}
+
+// MaskCredentials is [MaskFields] for every name that [IsCredentialName] accepts.
+func MaskCredentials(body string) string { return maskNamed(body, IsCredentialName) }
+
+// MaskMessage returns a WebSocket's or a stream's message as the agent may see it.
+// These have no headers, so they carry their credentials as fields.
+func (p *Policy) MaskMessage(message string) string {
+	mask := MaskCredentials
+	if p.permission >= Full {
+		mask = MaskFields
+	}
+	payload := strings.TrimLeft(message, "0123456789") // Socket.IO puts a number first
+	return message[:len(message)-len(payload)] + mask(payload)
+}
