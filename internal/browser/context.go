@@ -70,7 +70,9 @@ type Context struct {
 	watcher     *Watcher
 	standing    *Answer
 	downloads   []*Download
-	failures    map[string]error // why the proxy last failed to reach each host:port
+	failures    map[string]error     // why the proxy last failed to reach each host:port
+	stopped     map[string]time.Time // when a visit to each was last stopped
+	wary        bool                 // the proxy alone would no longer stop every refused visit
 	lastRequest int
 	messages    messageLog
 	bodies      keptBodies
@@ -79,7 +81,7 @@ type Context struct {
 
 // NewContext returns a context that starts Chrome when it is first used.
 func (c *Chrome) NewContext(config Config) *Context {
-	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}}
+	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}, stopped: map[string]time.Time{}}
 	config.Interceptors.OnChange(ctx.followInterceptors)
 	return ctx
 }

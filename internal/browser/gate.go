@@ -14,31 +14,35 @@ import (
 	"glovebox/safety"
 )
 
-// The proxy sees hosts and ports. The gate sees whole URLs, and whether a page is
-// visited or embedded; and it is where interceptors act.
+// The proxy sees hosts and ports. The gate pauses requests, and so sees whole URLs; it is also
+// where interceptors act. Chrome is slower for every request while it is on, even for those
+// that it does not pause, so it is on only where something needs it.
 
 const maxFailures = 200
 
 func init() { on("Fetch.requestPaused", paused) }
 
-// gate pauses documents, and every request only if some rule needs to see it.
-func (c *Context) gate() proto.Request {
-	pattern := &proto.FetchRequestPattern{ResourceType: proto.NetworkResourceTypeDocument}
-	if c.policy().HasPathRules() || c.config.Interceptors.Active() {
-		pattern.ResourceType = ""
+// gate is the command that sets the target's gate. It needs the lock.
+func (t *target) gate() proto.Request {
+	switch c := t.context; {
+	case c.policy().HasPathRules() || c.config.Interceptors.Active():
+		return proto.FetchEnable{}
+	case t.tab != nil && (c.wary || t.tab.gated):
+		return proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}
 	}
-	return proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{pattern}}
+	return proto.FetchDisable{}
 }
 
 // FollowPolicy has the gates follow a change of policy, ahead of any later command.
-func (c *Context) FollowPolicy() { c.regate() }
+// A connection may be open to a site that is now only to be embedded.
+func (c *Context) FollowPolicy() { c.beWary() }
 
 func (c *Context) regate() (batch devtools.Batch) {
 	c.change(func() {
 		if c.link != nil {
 			for _, t := range c.link.ownTargets() {
 				if !t.errand {
-					batch = append(batch, t.Start(c.gate()))
+					batch = append(batch, t.Start(t.gate()))
 				}
 			}
 		}
@@ -81,10 +85,8 @@ func paused(t *target, e *struct {
 		judge = c.policy().Visit
 	}
 	if refusal := judge(url).Err(); refusal != nil {
-		c.noteRefusal(url, refusal)
-		go c.config.Refused(url, refusal)
-		if visit {
-			t.tab.refusedVisit = refusal
+		if !visit { // which judgeVisit has reported
+			c.refused(url, refusal)
 		}
 		// Aborted leaves the page that is shown, where any other reason shows an error page.
 		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted})

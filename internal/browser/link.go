@@ -111,6 +111,7 @@ func (c *Context) newLink(ctx context.Context) (l *link, err error) {
 	l.mu.Lock()
 	l.context, l.origins = c, map[string]bool{}
 	l.mu.Unlock()
+	l.proxy.Admit = l.admit
 	l.proxy.Serve(c.config.Dialer, c.connectionFailed)
 	if spare != nil {
 		return l, nil

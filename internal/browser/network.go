@@ -119,6 +119,7 @@ func requested(in *target, e *struct {
 		f.navigation, f.askedToLeave, r.document = r, time.Time{}, nil
 		if f == t.main {
 			t.lastNavigation = r
+			t.judgeVisit(r.URL)
 		}
 	}
 	if r.PostData != "" && !c.policy().IsTestOrigin(r.URL) {

@@ -33,6 +33,9 @@ func (t Tab) supplyFrom(ctx context.Context, from Supplier) (stop func()) {
 			t.target.Start(proto.FetchFailRequest{RequestID: id, ErrorReason: proto.NetworkErrorReasonAborted})
 		}
 	}
-	t.context.change(func() { t.supply = answer })
+	t.context.change(func() {
+		t.supply, t.gated = answer, true
+		t.target.Start(t.target.gate())
+	})
 	return func() { t.context.change(func() { t.supply = nil }) }
 }

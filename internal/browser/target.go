@@ -82,6 +82,7 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 		case t.errand:
 		case info.Type == "page":
 			t.context.addTab(t, info.OpenerID)
+			t.tab.gated = info.OpenerID != "" || info.URL != "about:blank" // its first request may precede its events
 		case info.Type == "shared_worker":
 			t.serves = t.context.documentAt(info.URL)
 		case parent != nil && parent.tab != nil:
@@ -104,7 +105,7 @@ func (t *target) setUp() []proto.Request {
 	if t.errand {
 		return errandSetUp()
 	}
-	commands := []proto.Request{t.context.gate()}
+	commands := []proto.Request{t.gate()}
 	if t.serves != nil {
 		return append(commands, logRequests)
 	}

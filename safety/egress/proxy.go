@@ -18,6 +18,9 @@ const (
 // Proxy is a SOCKS5 server on loopback, for one browser context. SOCKS leaves
 // name lookup to the proxy and carries any protocol over TCP unchanged.
 type Proxy struct {
+	// Admit, if set before Serve, is asked before the dialer is. It may wait, and false drops the connection.
+	Admit func(ctx context.Context, hostPort string) bool
+
 	dialer   *Dialer
 	failed   func(hostPort string, err error)
 	listener *net.TCPListener
@@ -91,6 +94,9 @@ func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn) {
 	}
 	_ = browser.SetDeadline(time.Time{})
 
+	if p.Admit != nil && !p.Admit(ctx, hostPort) {
+		return
+	}
 	site, err := p.dialer.dial(ctx, "tcp", hostPort)
 	if err != nil {
 		if p.failed != nil && ctx.Err() == nil {
