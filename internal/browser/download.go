@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,8 +70,20 @@ func (l *link) beginDownload(e *proto.BrowserDownloadWillBegin) {
 	if t.opener != nil && t.main.document.response == nil {
 		t.discard(t.errClosed()) // it opened only to download
 		t = t.opener
+		t.awaitedDownload = time.Time{}
 	}
 	t.publish("download", *d)
+}
+
+// expectDownload follows a navigation that showed nothing. If it was answered in full, it is becoming a download.
+func (t *tab) expectDownload(r *Request) {
+	downloads := t.context.downloads
+	if r.Status != http.StatusOK || len(downloads) > 0 && downloads[len(downloads)-1].began.After(r.began) {
+		return
+	}
+	if t.awaitedDownload = time.Now(); t.opener != nil {
+		t.opener.awaitedDownload = t.awaitedDownload
+	}
 }
 
 func (l *link) followDownload(e *proto.BrowserDownloadProgress) {

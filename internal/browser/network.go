@@ -165,6 +165,7 @@ func (t *tab) finished(r *Request) {
 	for _, f := range t.frames {
 		if f.navigation == r {
 			f.navigation = nil
+			t.expectDownload(r)
 		}
 	}
 	t.publishRequest("requestfailed", r)

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -75,11 +76,16 @@ func mouse(kind proto.InputDispatchMouseEventType, at Point, button proto.InputM
 // aim finds a point on the element that nothing covers, in any frame around it.
 // The point is in the coordinates of the target that is to be sent the input.
 func (p *place) aim(ctx context.Context, operation string, arguments args) (at Point, to *target, err error) {
-	if err := p.call(ctx, operation, arguments, &at); err != nil {
+	var point struct {
+		Point
+		Scrolled bool // set by any step
+	}
+	if err := p.call(ctx, operation, arguments, &point); err != nil {
 		return at, nil, err
 	}
-	point := at
-	for i, step := range p.ancestry() {
+	at = point.Point
+	way := p.ancestry()
+	for i, step := range way {
 		if i == 0 {
 			to = step.target
 			continue
@@ -87,16 +93,30 @@ func (p *place) aim(ctx context.Context, operation string, arguments args) (at P
 		if err := step.adoptFrames(ctx); err != nil {
 			return at, nil, err
 		}
-		if err := step.call(ctx, "throughFrame", args{"frame": step.child, "point": point}, &point); err != nil {
+		if err := step.call(ctx, "throughFrame", args{"frame": step.child, "point": point.Point}, &point); err != nil {
 			return at, nil, err
 		}
 		if step.target == to && !step.beyond {
-			at = point
+			at = point.Point
 		}
 	}
 	t := p.frame.tab
-	t.context.change(func() { t.pointer.at = point }) // a gesture may follow a hover
+	// Chrome chooses among processes by what it last drew.
+	for _, step := range slices.Backward(way) {
+		if point.Scrolled && t.spansProcesses() {
+			if err := step.call(ctx, "drawn", nil, nil); err != nil {
+				return at, nil, err
+			}
+		}
+	}
+	t.context.change(func() { t.pointer.at = point.Point }) // a gesture may follow a hover
 	return at, to, nil
+}
+
+func (t *tab) spansProcesses() bool {
+	return locked(t.context, func() bool {
+		return slices.ContainsFunc(t.main.tree(), func(f *frame) bool { return f.target != t.target })
+	})
 }
 
 // ancestor is a document on the way out from another.

@@ -145,7 +145,7 @@ func (t *tab) workDue(since mark, limit time.Time) (due time.Time) {
 			consider(download.began, indicatorPatience)
 		}
 	}
-	consider(t.awaitedTabs, intentPatience)
+	consider(t.awaitedTabs, 2*requestPatience) // it may need a process
 	consider(t.awaitedDownload, intentPatience)
 	for _, f := range t.frames {
 		consider(f.askedToLeave, intentPatience)

@@ -7,7 +7,7 @@ import { enclosingControl, isDisabled } from "./role.js";
 import { isMoving, nextFrame, scriptless } from "./settle.js";
 import { boxesOf, closest, contains, drawnAs, innermost, isVisible } from "./tree.js";
 
-/** @typedef {{ x: number, y: number }} Point */
+/** @typedef {{ x: number, y: number, scrolled?: true }} Point */
 
 /**
  * @param {Element} element
@@ -111,7 +111,7 @@ export async function aim(element, { disabledToo, position } = {}) {
     // A press in the middle of a row must not land on the row's Delete button.
     const own = enclosingControl(surface);
     const point = open.find((at) => [own, element].includes(enclosingControl(elementAt(at) ?? surface))) ?? open[0];
-    if (point) return point;
+    if (point) return block ? { ...point, scrolled: true } : point;
   }
   const [middle] = candidates();
   throw covered(element, middle ? elementAt(middle) : null);
@@ -133,11 +133,12 @@ export function throughFrame(owner, inner) {
     };
   };
   if (!isVisible(owner)) throw notReady(owner, "is not visible");
-  if (elementAt(locate()) !== owner) owner.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const scrolled = elementAt(locate()) !== owner;
+  if (scrolled) owner.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   if (elementAt(locate()) !== owner) scrollBy({ top: locate().y - innerHeight / 2, behavior: "instant" });
   const point = locate();
   if (elementAt(point) !== owner) throw covered(owner, elementAt(point));
-  return point;
+  return scrolled ? { ...point, scrolled } : point;
 }
 
 /** The press that the host is about to send. @type {{ element: Element, outcome: "none" | "hit" | "stopped" } | undefined} */

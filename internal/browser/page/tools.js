@@ -90,6 +90,7 @@ const OPERATIONS = {
       .map(elementAt)
       .filter((/** @type {Element | null} */ hit) => hit?.matches("iframe, frame") || (hit && frameIDs.has(hit)))
       .map(frameOf),
+  drawn: () => nextFrame().then(nextFrame),
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
     forgetFill();
