@@ -44,7 +44,7 @@ func (t *table) body() []tableRow { return t.rows[t.headers:] }
 func readTable(n *html.Node) (*table, error) {
 	t := &table{}
 	slots := maxColumns * maxSpread
-	for group := range n.ChildNodes() {
+	for _, group := range rowGroups(n) {
 		first := len(t.rows)
 		for row := range group.ChildNodes() {
 			if row.DataAtom == atom.Tr {
@@ -59,12 +59,7 @@ func readTable(n *html.Node) (*table, error) {
 		return nil, fault.New(fault.TooLarge, "a table has more than %d columns, or spans that cover far more slots than it has cells", maxColumns).
 			Try(`Extract its rows with a selector such as "tr" and fields such as "td:nth-child(2)".`)
 	}
-	for t.headers < len(t.rows)-1 && t.rows[t.headers].isHeader() {
-		t.headers++
-	}
-	if len(t.rows) == 1 && t.rows[0].isHeader() {
-		t.headers = 1
-	}
+	t.headers = t.countHeaders()
 	return t, nil
 }
 
@@ -109,10 +104,46 @@ func span(cell *html.Node, attribute string, forZero, most int) int {
 	return min(max(count, 1), most)
 }
 
+// countHeaders takes a thead at its word. Without one, it goes by the rows of th at the top.
+func (t *table) countHeaders() int {
+	inHead := func(r tableRow) bool { return r.node.Parent.DataAtom == atom.Thead }
+	isHeader := tableRow.isHeader
+	if len(t.rows) > 0 && inHead(t.rows[0]) {
+		isHeader = inHead
+	}
+	count := 0
+	for count < len(t.rows) && isHeader(t.rows[count]) {
+		count++
+	}
+	if count == len(t.rows) && count > 1 && !inHead(t.rows[0]) {
+		return 1 // a table that is all th
+	}
+	// One cell across the table, below the headings, names a group of rows.
+	for count > 1 && t.isBanner(t.rows[count-1]) && !t.isBanner(t.rows[count-2]) {
+		count--
+	}
+	return count
+}
+
+func (t *table) isBanner(r tableRow) bool { return t.width > 1 && r.cell(0) == r.cell(t.width-1) }
+
+// isHeader allows blank cells, as in a corner. A lone th before them labels a row with no values.
 func (r tableRow) isHeader() bool {
-	isData := func(cell *html.Node) bool { return cell != nil && cell.DataAtom == atom.Td && cell.FirstChild != nil }
+	isData := func(cell *html.Node) bool { return cell != nil && cell.DataAtom == atom.Td && !isBlank(cell) }
 	isHeading := func(cell *html.Node) bool { return cell != nil && cell.DataAtom == atom.Th }
-	return r.node.Parent.DataAtom == atom.Thead || slices.ContainsFunc(r.cells, isHeading) && !slices.ContainsFunc(r.cells, isData)
+	return slices.ContainsFunc(r.cells[min(1, max(0, len(r.cells)-1)):], isHeading) && !slices.ContainsFunc(r.cells, isData)
+}
+
+// isBlank reports whether a cell holds nothing but white space.
+func isBlank(cell *html.Node) bool {
+	only := cell.FirstChild
+	return only == nil || only == cell.LastChild && only.Type == html.TextNode && strings.TrimSpace(only.Data) == ""
+}
+
+// rowGroups is in the order of display, in which a thead is first and a tfoot last wherever they are written.
+func rowGroups(n *html.Node) []*html.Node {
+	rank := map[*html.Node]int{childNamed(n, atom.Thead): -1, childNamed(n, atom.Tfoot): 1}
+	return slices.SortedStableFunc(n.ChildNodes(), func(a, b *html.Node) int { return rank[a] - rank[b] })
 }
 
 // headings joins the header cells above each column, so "2024" over "Q1" gives "2024 Q1".
@@ -122,7 +153,7 @@ func (t *table) headings(text func(*html.Node) string) []string {
 		var above *html.Node
 		for i, row := range t.rows[:t.headers] {
 			cell := row.cell(column)
-			isTitle := i < t.headers-1 && t.width > 1 && row.cell(0) == row.cell(t.width-1)
+			isTitle := i < t.headers-1 && t.isBanner(row)
 			if cell != nil && cell != above && !isTitle {
 				headings[column] = strings.TrimSpace(headings[column] + " " + text(cell))
 			}
@@ -142,7 +173,7 @@ func (s *search) table(n *html.Node) *table {
 		s.abandon(err)
 	}
 	s.spend(t.width * len(t.rows))
-	t.names, t.index = t.headings(s.line), make(map[*html.Node]int, len(t.rows))
+	t.names, t.index = t.headings(s.heading), make(map[*html.Node]int, len(t.rows))
 	taken := map[string]bool{}
 	for column, heading := range t.names {
 		name := heading
@@ -163,6 +194,9 @@ func (s *search) table(n *html.Node) *table {
 	s.tables[n] = t
 	return t
 }
+
+// heading has plain spaces in place of no-break ones, so that its name can be typed.
+func (s *search) heading(cell *html.Node) string { return strings.Join(strings.Fields(s.line(cell)), " ") }
 
 // cellUnder returns the cell of a row that stands under a heading, or nil.
 func (s *search) cellUnder(row *html.Node, heading string) *html.Node {

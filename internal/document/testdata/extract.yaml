@@ -71,6 +71,26 @@
   html: <table><tr><td><th>A<th>A<tr><td>1<td>2<td>3</table>
   selector: table
   want: '[{"column 1":"1","A":"2","A 2":"3"}]'
+- name: a corner of white space, and a heading with a no-break space
+  html: <table><tr><td>&nbsp;<th>Unit&nbsp;price<tr><th>a<td>1</table>
+  selector: table
+  want: '[{"column 1":"a","Unit price":"1"}]'
+- name: rows of th below a thead are data, and a tfoot is last
+  html: <table><tfoot><tr><td>sum<td>3<thead><tr><th>A<th>B<tbody><tr><th>x<th>1<tr><td>y<td>2</table>
+  selector: table
+  want: '[{"A":"x","B":"1"},{"A":"y","B":"2"},{"A":"sum","B":"3"}]'
+- name: a group's name is no part of the headings
+  html: <table><tr><th>A<th>B<tr><th colspan=2>G<tr><td>1<td>2</table>
+  selector: table
+  want: '[{"A":"G","B":"G"},{"A":"1","B":"2"}]'
+- name: a first label with no value is no heading
+  html: <table><tr><th>Colour<td><tr><th>Size<td>1</table>
+  selector: table
+  want: '[{"column 1":"Colour","column 2":""},{"column 1":"Size","column 2":"1"}]'
+- name: a table with only its header, and one that is all th
+  html: <table><thead><tr><th colspan=2>A<tr><th>x<th>y</table><table><tr><th>B<tr><th>1<tr><th>2</table>
+  selector: table
+  want: '[{"B":"1"},{"B":"2"}]'
 - name: fields by column
   html: <table><tr><th>Name<th>Price<tr><td><a href=/l>Lamp</a><td>$5</table>
   selector: table
