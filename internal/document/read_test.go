@@ -88,3 +88,10 @@ func TestMainContent(t *testing.T) {
 		}
 	}
 }
+
+func TestTextKeepsLinesOfCodeAndBlankCells(t *testing.T) {
+	const page = "<pre><div>a</div><div>b<br></div><div>c</div></pre><table><tr><td>1<td> <td>3</table>"
+	if got, want := parsed(t, page).Text(false), "a\nb\nc\n\n1\t\t3"; got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}

@@ -129,7 +129,7 @@ func (w *textWriter) contents(n *html.Node) {
 
 // keepEmptyCell writes the tab of a cell with nothing in it, so that later cells stay in their columns.
 func (w *textWriter) keepEmptyCell(cell *html.Node) {
-	if cell != nil && cell.FirstChild == nil {
+	if cell != nil && isBlank(cell) {
 		w.out = append(w.out, '\t')
 	}
 }
@@ -139,8 +139,8 @@ func (w *textWriter) preformatted(top *html.Node) string {
 	for n := top; n != nil; n = next(n, top) {
 		if w.visited++; n.Type == html.TextNode {
 			text.WriteString(n.Data)
-		} else if n.DataAtom == atom.Br {
-			text.WriteByte('\n')
+		} else if n.DataAtom == atom.Br || n.DataAtom == atom.Div && text.Len() > 0 && !strings.HasSuffix(text.String(), "\n") {
+			text.WriteByte('\n') // highlighters give each line a div
 		}
 	}
 	return strings.TrimRight(text.String(), "\n")
