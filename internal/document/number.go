@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/currency"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
@@ -84,7 +85,7 @@ func scanNumeral(before, rest string) (n numeral) {
 		}
 		n.runs, n.marks, rest = append(n.runs, run), append(n.marks, mark), beyond
 	}
-	n.negative, n.exponent = isNegative(before, rest), exponent(rest)
+	n.negative, n.exponent = isNegative(before, rest), exponent(rest, withoutCurrency(before) != before)
 	return n
 }
 
@@ -125,9 +126,23 @@ func endsIn(text string, is func(rune) bool) bool {
 
 func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
-// isNegative knows -5, -$5, $-5 and the accountant's ($5), but not "Lamp - $5" or "A-5".
+// withoutCurrency takes "$", "€ ", "US$" or "CHF " off the end of text.
+func withoutCurrency(text string) string {
+	unspaced := strings.TrimRightFunc(text, unicode.IsSpace)
+	unsigned := strings.TrimRightFunc(unspaced, isCurrency)
+	lead := strings.TrimRightFunc(unsigned, unicode.IsUpper)
+	if unsigned != unspaced {
+		return lead
+	}
+	if _, err := currency.ParseISO(unsigned[len(lead):]); err == nil {
+		return lead
+	}
+	return text
+}
+
+// isNegative knows -5, -$5, -€ 5, $-5 and the accountant's ($5), but not "Lamp - $5" or "A-5".
 func isNegative(before, after string) bool {
-	lead := strings.TrimRightFunc(before, isCurrency)
+	lead := withoutCurrency(before)
 	if lead == "(" && lead != before && after == ")" {
 		return true
 	}
@@ -135,16 +150,18 @@ func isNegative(before, after string) bool {
 	return unsigned != lead && !endsIn(unsigned, unicode.IsLetter)
 }
 
-// exponent reads what scales a number: 1.5e3, 1.2k, 3 million.
-func exponent(after string) int {
+// exponent reads what scales a number: 1.5e3, 1.2k, 3 million. Only in money are m and B no units.
+func exponent(after string, isMoney bool) int {
 	word := after[:len(after)-len(strings.TrimLeftFunc(after, func(r rune) bool { return unicode.IsLetter(r) || r == '-' || r == '+' }))]
 	switch word {
 	case "k", "K", "k+", "K+":
 		return 3
 	case "M", "M+":
 		return 6
-	case "bn":
-		return 9
+	case "m", "B":
+		if isMoney {
+			return map[string]int{"m": 6, "B": 9}[word]
+		}
 	case "e", "E", "e+", "E+", "e-", "E-":
 		run, _ := digits(after[len(word):])
 		power, _ := strconv.Atoi(word[1:] + run) // 0 if no digits follow
@@ -156,7 +173,7 @@ func exponent(after string) int {
 
 var scaleWords = map[string]int{
 	"thousand": 3, "tsd": 3, "million": 6, "millions": 6, "millionen": 6, "millones": 6, "mio": 6, "mln": 6,
-	"billion": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "trillion": 12,
+	"billion": 9, "bn": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "trillion": 12,
 }
 
 // hasFraction decides whether the last mark is the decimal one.
