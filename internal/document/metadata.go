@@ -63,9 +63,14 @@ func (m *Metadata) addItems(items gjson.Result) {
 }
 
 // pageJSON compacts JSON that a page embeds, or returns nil if it is not JSON.
-// Pages often leave line breaks in its strings, and search engines forgive that.
+// Pages often leave line breaks in its strings, and search engines forgive that,
+// as they do a CDATA wrapper or a semicolon at the end.
 func pageJSON(text string) []byte {
 	text = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text)
+	if inner, ok := strings.CutPrefix(strings.Trim(text, " /*"), "<![CDATA["); ok {
+		text = strings.Trim(strings.TrimSuffix(inner, "]]>"), " /*")
+	}
+	text = strings.TrimRight(text, " ;")
 	var compact bytes.Buffer
 	if json.Compact(&compact, []byte(text)) != nil {
 		return nil

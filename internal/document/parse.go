@@ -69,14 +69,35 @@ func isXML(source, contentType string) bool {
 	if !strings.HasPrefix(start, "<?xml") && !strings.HasSuffix(strings.TrimSpace(mediaType), "xml") {
 		return false
 	}
-	start = strings.ToLower(start)
-	return !strings.Contains(mediaType, "xhtml") && !strings.Contains(start, "<html") && !strings.Contains(start, "<!doctype html")
+	return !strings.Contains(mediaType, "xhtml") && !startsAsHTML(start)
+}
+
+// startsAsHTML looks only as far as the first element, since a feed may quote whole pages.
+func startsAsHTML(start string) bool {
+	for tokens := html.NewTokenizer(strings.NewReader(start)); ; {
+		if kind := tokens.Next(); kind != html.TextToken && kind != html.CommentToken {
+			return strings.HasPrefix(strings.ToLower(tokens.Token().Data), "html")
+		}
+	}
+}
+
+// mended takes out what the XML decoder would stop at: control characters, and a version other than 1.0.
+func mended(source string) string {
+	if declaration, rest, ok := strings.Cut(source, "?>"); ok && strings.HasPrefix(declaration, "<?xml ") {
+		source = rest
+	}
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\r' && r != '\t' {
+			return ' '
+		}
+		return r
+	}, source)
 }
 
 // parseXML builds the same kind of tree as the HTML parser, with names such as
 // dc:creator kept as written. Feeds are often sloppy, so it forgives what it can.
 func parseXML(source string) (*html.Node, error) {
-	decoder := xml.NewDecoder(strings.NewReader(source))
+	decoder := xml.NewDecoder(strings.NewReader(mended(source)))
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	open := []*html.Node{{Type: html.DocumentNode}}

@@ -101,6 +101,22 @@
   selector: table
   fields: '{"price": {"column": "Price"}}'
   error: 'not_found: the table has no column "Price"'
+- name: a feed that quotes a page
+  html: <?xml version="1.0"?><rss><item><link>/a</link><d><![CDATA[<html>hi]]></d></item></rss>
+  selector: item
+  want: '[{"link":"/a","d":"<html>hi"}]'
+- name: a feed of XML 1.1 with a control character
+  html: "<?xml version='1.1'?><rss><item><title>a\vb</title></item></rss>"
+  selector: item
+  want: '[{"title":"a b"}]'
+- name: XHTML with an XML declaration is HTML
+  html: <?xml version="1.0"?><!-- by hand --><!DOCTYPE html><html><table><tr><td>a</table>
+  selector: tbody td
+  want: '[{"text":"a"}]'
+- name: JSON-LD in a CDATA wrapper, or before a semicolon
+  html: <script type="application/ld+json">/*<![CDATA[*/ [1] /*]]>*/</script><script type="application/ld+json">{"a":2}; </script>
+  selector: script
+  want: '[[1],{"a":2}]'
 - name: JSON-LD and meta tags
   html: |
     <meta property=og:price content=9.50><script type="application/ld+json">{"name": "two
