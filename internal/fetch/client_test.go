@@ -191,6 +191,28 @@ func TestCookiesAreSentOnlyWhereAskedAndMasked(t *testing.T) {
 	s.wantText(Request{URL: a.URL, Cookies: true}, "cookie=page=1; id=abc ")
 }
 
+func TestCookiesAreKeptAsBrowsersKeepThem(t *testing.T) {
+	a := newSite(t)
+	for _, cookie := range []string{`j={"a":1}`, `cart[id]=5`, `u=café`, `q="quoted"`} {
+		s := newSession(t, safety.Rules{})
+		a.HandleFunc("/give/"+cookie[:1], func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Set-Cookie", cookie+"; Path=/") })
+		s.get(Request{URL: a.URL + "/give/" + cookie[:1], Cookies: true})
+		s.wantText(Request{URL: a.URL, Cookies: true}, "cookie="+cookie+" ")
+	}
+}
+
+func TestTextIsNotMisledIntoAnotherCharset(t *testing.T) {
+	for contentType, body := range map[string]string{
+		"application/json": `["café", "` + "\xe9" + `"]`,
+		"text/xml":         `<?xml version="1.0" encoding="UTF-16"?><a>café</a>`,
+	} {
+		response := Response{Header: http.Header{"Content-Type": {contentType}}, Body: []byte(strings.Replace(body, "café", strings.Repeat(" ", 1024)+"café", 1))}
+		if got := response.Text(); !strings.Contains(got, "café") {
+			t.Errorf("%s: got %q", contentType, strings.TrimSpace(got))
+		}
+	}
+}
+
 func TestBodies(t *testing.T) {
 	a, s := newSite(t), newSession(t, safety.Rules{})
 	serve := func(name string, body []byte, header ...string) Request {

@@ -74,11 +74,7 @@ func (s *sessionCookies) addTo(ctx context.Context, request *http.Request) (err 
 	// Not AddCookie, which drops the quotes and other characters that browsers send as they are.
 	pairs := slices.Clone(request.Header.Values("Cookie"))
 	for _, cookie := range cookies {
-		value := cookie.Value
-		if cookie.Quoted {
-			value = `"` + value + `"`
-		}
-		pairs = append(pairs, cookie.Name+"="+value)
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
 	}
 	if len(pairs) > 0 {
 		request.Header.Set("Cookie", strings.Join(pairs, "; "))
@@ -86,8 +82,23 @@ func (s *sessionCookies) addTo(ctx context.Context, request *http.Request) (err 
 	return err
 }
 
+// cookiesIn leaves only the attributes to net/http, which drops a cookie such as
+// cart[id]={"a":1} that browsers keep.
+func cookiesIn(header http.Header) (cookies []*http.Cookie) {
+	for _, line := range header.Values("Set-Cookie") {
+		pair, attributes, _ := strings.Cut(line, ";")
+		name, value, named := strings.Cut(pair, "=")
+		cookie, err := http.ParseSetCookie("name=;" + attributes)
+		if name = strings.TrimSpace(name); err == nil && named && name != "" {
+			cookie.Name, cookie.Value, cookie.Raw = name, strings.TrimSpace(value), line
+			cookies = append(cookies, cookie)
+		}
+	}
+	return cookies
+}
+
 func (s *sessionCookies) takeFrom(ctx context.Context, from *url.URL, header http.Header) error {
-	cookies := (&http.Response{Header: header}).Cookies()
+	cookies := cookiesIn(header)
 	if len(cookies) == 0 {
 		return nil
 	}

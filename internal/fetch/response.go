@@ -66,7 +66,11 @@ var (
 // Text decodes the body by the charset that it declares. One that declares none is UTF-8 if it can be.
 func (r *Response) Text() string {
 	contentType, isHTML := r.Header.Get("Content-Type"), strings.Contains(r.MediaType(), "html")
-	if declared := xmlEncoding().FindSubmatch(r.Body); declared != nil && !strings.Contains(contentType, "charset") {
+	switch declared := xmlEncoding().FindSubmatch(r.Body); {
+	case strings.Contains(strings.ToLower(contentType), "charset"):
+	case strings.HasSuffix(r.MediaType(), "json"):
+		contentType = "application/json; charset=utf-8"
+	case declared != nil && !strings.HasPrefix(strings.ToLower(string(declared[1])), "utf-16"): // which it is not, if that could be read
 		contentType = "text/xml; charset=" + string(declared[1])
 	}
 	encoding, name, certain := charset.DetermineEncoding(r.Body, contentType)
