@@ -10,9 +10,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-type csvLayout struct{ out *csv.Writer }
+type csvLayout struct {
+	out   *csv.Writer
+	plain *bufio.Writer // which out writes to directly, as it is large enough
+}
 
-func newCSVLayout(out *bufio.Writer) csvLayout { return csvLayout{csv.NewWriter(out)} }
+func newCSVLayout(out *bufio.Writer) csvLayout { return csvLayout{csv.NewWriter(out), out} }
 
 func (csvLayout) measure(int, gjson.Result) {}
 
@@ -24,6 +27,9 @@ func (l csvLayout) line(cells []gjson.Result) {
 		if record[i] = Printable(strings.ReplaceAll(cellText(cell), "\r\n", "\n")); isFormula(record[i]) {
 			record[i] = "'" + record[i]
 		}
+	}
+	if len(record) == 1 && record[0] == "" {
+		l.plain.WriteString(`""`) // readers skip an empty line
 	}
 	_ = l.out.Write(record) // the buffer keeps the error
 }

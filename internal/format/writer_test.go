@@ -120,3 +120,9 @@ func TestJSONIsIndentedOnlySoDeep(t *testing.T) {
 		t.Errorf("got %d bytes for %d: %.200s", len(got), len(deep), got)
 	}
 }
+
+func TestCSVKeepsARowOfOneEmptyCell(t *testing.T) {
+	if got, want := written(t, "csv", "", `{"a":1}`, `{"a":null}`, `{"a":3}`), "a\n1\n\"\"\n3\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
