@@ -122,6 +122,10 @@ func TestCrawl(t *testing.T) {
 			pages: pages{"/": "/1 /old /out /moved", "/1": "", "/old": "-> " + home + "/1", "/out": "-> https://b.test/", "/moved": "-> " + home + "/2", "/2": "/2"},
 			want:  "/ /1 /2",
 		},
+		"many pages that redirect to one": {
+			pages: pages{"/": "/in /1 /2 /3", "/in": "", "/1": "-> " + home + "/in", "/2": "-> " + home + "/in", "/3": "-> " + home + "/in"},
+			want:  "/ /in", notes: []string{"/3 were not read, as they all redirect to https://a.test/in"},
+		},
 		"a first URL that has moved": {pages: pages{"/": "-> https://b.test/", "https://b.test/": "/1", "https://b.test/1": ""}, want: "https://b.test/ https://b.test/1"},
 		"two pages that redirect to each other": {
 			pages: pages{"/": "/1 /2", "/1": "-> " + home + "/2", "/2": "-> " + home + "/1"}, want: "/", notes: []string{"is in a redirect loop"},

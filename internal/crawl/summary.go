@@ -10,7 +10,11 @@ import (
 	"glovebox/runtime/fault"
 )
 
-const listedFailures = 20
+const (
+	listedFailures = 20
+	// A page may have an alias or two. Where more lead to it, it stands in for them, as a sign-in page does.
+	mostAliases = 2
+)
 
 // Why a link came to nothing though nothing went wrong.
 var (
@@ -101,6 +105,16 @@ func (c *Crawl) Summary() Summary {
 		tooDeep.add(url)
 	}
 	note(tooDeep.count, "maxDepth %d cut off %s", valueOr(c.options.MaxDepth, 0), tooDeep)
+	aliases := map[string]sample{}
+	for _, url := range slices.Sorted(maps.Keys(f.redirected)) {
+		others := aliases[f.redirected[url]]
+		others.add(url)
+		aliases[f.redirected[url]] = others
+	}
+	maps.DeleteFunc(aliases, func(_ string, others sample) bool { return others.count <= mostAliases })
+	for _, target := range slices.Sorted(maps.Keys(aliases))[:min(len(aliases), listedFailures)] {
+		note(1, "%s were not read, as they all redirect to %s", aliases[target], target)
+	}
 	note(f.waiting, "stopped at maxPages %d, with %d more known", c.options.maxPages(), f.waiting)
 	note(f.overflow, "%d links were dropped, as the known ones fill %d MiB", f.overflow, maxFrontierBytes>>20)
 	if c.forgot != nil {
