@@ -196,7 +196,9 @@ func (s *search) table(n *html.Node) *table {
 }
 
 // heading has plain spaces in place of no-break ones, so that its name can be typed.
-func (s *search) heading(cell *html.Node) string { return strings.Join(strings.Fields(s.line(cell)), " ") }
+func (s *search) heading(cell *html.Node) string {
+	return strings.Join(strings.Fields(s.line(cell)), " ")
+}
 
 // cellUnder returns the cell of a row that stands under a heading, or nil.
 func (s *search) cellUnder(row *html.Node, heading string) *html.Node {
