@@ -20,10 +20,12 @@ var queryShop = pages{
 		<div class=product id=p2><a href="/p/2"><span class=name>Floor lamp</span></a><span class=price>1.299 €</span></div>
 		<div class=product id=p3><a href="/p/3"><span class=name>Clip lamp</span></a><span class=price>8 €</span><b class=title>Sale</b></div>
 		<div class=product id=p4><span class=name>Lamp oil</span></div>`,
-	"/p/1":   `<title>One</title>`,
-	"/p/2":   `<title>Two</title>`,
-	"/p/3":   `<title>Three</title>`,
-	"/table": `<table><tr><th>City<th>Unit price<th>2024<tr><td>Oslo<td>$12<td>a<tr><td>Rome<td>$9<td>b</table>`,
+	"/p/1":    `<title>One</title>`,
+	"/p/2":    `<title>Two</title>`,
+	"/p/3":    `<title>Three</title>`,
+	"/offers": `<script type="application/ld+json">{"offers": [{"price": 5}, {"price": 6}]}</script>`,
+	"/deep":   strings.Repeat("<div>", 600),
+	"/table":  `<table><tr><th>City<th>Unit price<th>2024<tr><td>Oslo<td>$12<td>a<tr><td>Rome<td>$9<td>b</table>`,
 	"/search": `<title>Search</title><form action=/found><input id=search name=q><input id=password type=password><button id=go>Go</button></form>
 		<script>document.cookie = "seen=yes"; document.write("<p id=width>" + innerWidth)
 		setTimeout(() => document.body.insertAdjacentHTML("beforeend", "<p id=late>Late"), 200)</script>`,
@@ -87,10 +89,12 @@ func TestQueryReadsPages(t *testing.T) {
 			  FROM "@/list" EACH ".product" WHERE price < 20 AND name LIKE "%lamp%" ORDER BY price DESC LIMIT 10`,
 				`{"name":"Desk Lamp","price":19.5,"link":"@/p/1"}`, `{"name":"Clip lamp","price":8,"link":"@/p/3"}`},
 			{`SELECT ATTR("id") AS id, title, dom.title, COUNT("i") AS n, NUMBER(TRIM(price)) AS p EACH ".product" LIMIT 3`,
-				`{"id":"p1","title":"List","dom.title":"List","n":2,"p":19.5}`, `{"id":"p2","title":"List","dom.title":"List","n":0,"p":1299}`,
+				`{"id":"p1","title":null,"dom.title":"List","n":2,"p":19.5}`, `{"id":"p2","title":null,"dom.title":"List","n":0,"p":1299}`,
 				`{"id":"p3","title":"Sale","dom.title":"List","n":0,"p":8}`},
 			{`SELECT ATTR("a", "href") AS h, * EACH "a" WHERE text LIKE "clip%"`, `{"h":"@/p/3","text":"Clip lamp","href":"@/p/3"}`},
+			{`SELECT title EACH "#p1"`, `{"title":"List"}`},
 			{`SELECT name EACH ".absent"`},
+			{`SELECT offers.price, offers[1].price FROM "@/offers"`, `{"offers.price":5,"offers[1].price":6}`},
 			{`FOR EACH link IN (SELECT ATTR("href") FROM "@/list" EACH "a") SELECT title FROM link END SELECT url`,
 				`{"title":"One"}`, `{"title":"Two"}`, `{"title":"Three"}`, `{"url":"@/p/3"}`},
 			{`SELECT title FROM ["@/p/1", "@/p/2", "@/p/3"] ORDER BY title DESC LIMIT 2`, `{"title":"Two"}`, `{"title":"Three"}`},

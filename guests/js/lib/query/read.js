@@ -1,7 +1,7 @@
 // Reads all that a SELECT needs of a page in one call to the extractor.
 
 import { errorOf } from "../../core.js";
-import { invalid, member, shown, textOf } from "./values.js";
+import { asAlternatives, invalid, member, shown, textOf } from "./values.js";
 
 /**
  * A field of the extractor, or one of ours: `name` is a bare column, `dom` a property of the page, and `whole` is `*`.
@@ -82,7 +82,7 @@ function propertyOf(metadata, name) {
     level = level.filter((/** @type {unknown} */ item) => item !== null && typeof item === "object");
     for (const item of level) found ??= member(item, name);
   }
-  return found;
+  return Array.isArray(found) ? asAlternatives(found) : found;
 }
 
 /** In XML, a name is also an element's own. @param {string} name */
@@ -128,20 +128,19 @@ export async function readPage(source, each, fields) {
 }
 
 /**
- * A bare column is metadata first, except under EACH, where the row's own element is nearer.
+ * A bare column is metadata first, except under EACH, where the rows' own elements are nearer. If some rows have
+ * one, a row without it must not show the page's price or name as its own.
  * @param {Row[]} rows @param {string} key @param {Field} field @param {Row} page @param {boolean} pageFirst
  */
 function addPageValue(rows, key, field, page, pageFirst) {
   const name = field.name ?? field.dom ?? (field.whole && pageFirst ? "" : null);
-  if (name === null) return;
+  if (name === null || (!pageFirst && rows.some((row) => (row[key] ?? null) !== null))) return;
   let value = page[name];
   if (field.dom !== "html" && field.dom !== "text") {
     value = name === "" ? summary(page.metadata) : propertyOf(page.metadata, name);
   }
   if (value === null && field.name !== undefined) return;
-  for (const row of rows) {
-    if (pageFirst || (row[key] ?? null) === null) row[key] = typed(field, value, page.metadata?.language);
-  }
+  for (const row of rows) row[key] = typed(field, value, page.metadata?.language);
 }
 
 /**

@@ -52,14 +52,27 @@ export function listOf(what, value) {
   throw invalid(`${what}: got ${shown(value)}, want a list`, 'Write one in brackets, as in ["a", "b"], or use SPLIT.');
 }
 
+/** @type {WeakSet<unknown[]>} */
+const alternatives = new WeakSet();
+
+/** JSON-LD writes one offer as an object and several as a list. Either way, `offers.price` is the first's. @param {unknown[]} list */
+export function asAlternatives(list) {
+  alternatives.add(list);
+  return list;
+}
+
 /**
  * An item of a list, from 0 or from the end at -1, or a property in any case.
  * @param {any} value
  * @param {any} key
+ * @returns {any}
  */
 export function member(value, key) {
   if (value === null || typeof value !== "object" || key === null) return null;
-  if (Array.isArray(value)) return (Number.isInteger(plainNumber(key)) ? value.at(key) : null) ?? null;
+  if (Array.isArray(value)) {
+    if (Number.isInteger(plainNumber(key))) return value.at(key) ?? null;
+    return alternatives.has(value) ? member(value[0], key) : null;
+  }
   if (Object.hasOwn(value, key)) return value[key] ?? null;
   const folded = String(key).toLowerCase();
   const found = Object.keys(value).find((name) => name.toLowerCase() === folded);
