@@ -191,6 +191,15 @@ func TestQueryReadsFeedsAndRefusesFiles(t *testing.T) {
 	run(`SELECT title FROM STATIC "@/?type=application/pdf"`).fails(1, "invalid", "is application/pdf, and not a page")
 }
 
+func TestQuerySkipsWhatItCannotParseAndRefusesRowsAsURLs(t *testing.T) {
+	t.Parallel()
+	s, h := serveQueryShop(t), newHome(t)
+	got := h.query(fmt.Sprintf(`SET skip_errors = true SELECT title FROM STATIC ["%s/deep", "%[1]s/p/1"]`, s.URL), "--allow-private", s.Host)
+	wantRows(t, got, `{"title":"One"}`)
+	wantIn(t, got.Stderr, "incomplete: ", "/deep: the document nests")
+	h.query(`SELECT title FROM STATIC [{url: "https://a.test/"}]`).fails(1, "invalid", "want a URL", "row.url")
+}
+
 func TestQueryStopsLoadingAtItsLimit(t *testing.T) {
 	t.Parallel()
 	s := serveQueryShop(t)

@@ -82,8 +82,10 @@ export class Cursor {
 
   /** @param {unknown} url @param {Settings} [options] */
   async navigate(url, options) {
-    if (typeof url !== "string")
-      throw invalid(`got ${shown(url)}, want a URL`, "Leave out what has none with WHERE or IF.");
+    if (typeof url !== "string") {
+      const next = url ? "Name the column that holds it, as in FOR EACH row IN input SELECT … FROM row.url." : "";
+      throw invalid(`got ${shown(url)}, want a URL`, next || "Leave out what has none with WHERE or IF.");
+    }
     const settings = { ...this.settings, ...options };
     try {
       this.current = undefined;
@@ -94,7 +96,7 @@ export class Cursor {
         "Read STATUS(response) to take such pages too, or SET skip_errors = true to leave them out of a loop.";
       throw errorOf({ code: "navigation_failed", message: `${url} answered ${status}`, next });
     } catch (/** @type {any} */ error) {
-      error.skippable ||= error.code === "navigation_failed" || error.code === "timeout";
+      error.skippable ||= !error.tabless && ["navigation_failed", "timeout", "too_large"].includes(error.code);
       throw error;
     }
   }
@@ -106,11 +108,13 @@ export class Cursor {
     /** @param {Cursor} q @param {unknown} source */
     const visit = async (q, source) => {
       if (source instanceof Parsed) q.data = source;
+      else if (load?.static) await q.navigate(source, load);
       else if (source !== null && typeof source === "object") q.data = Array.isArray(source) ? source : [source];
       else if ("from" in options) await q.navigate(source, load);
       return readRows(q).finally(() => (q.data = undefined));
     };
-    if (Array.isArray(from) && from.some((item) => typeof item === "string" || item instanceof Parsed)) {
+    const isPage = (/** @type {unknown} */ item) => typeof item === "string" || item instanceof Parsed;
+    if (Array.isArray(from) && (load?.static || from.some(isPage))) {
       await atOnce(
         this,
         from,

@@ -85,7 +85,12 @@ export class Fetched {
   /** @param {string} selector @param {any} [fields] */
   extract(selector, fields) {
     const { url, headers } = this.#exchange.response;
-    this.#document ??= parseHTML(this.#read(), url, headers);
+    const text = this.#read();
+    try {
+      this.#document ??= parseHTML(text, url, headers);
+    } catch (/** @type {any} */ error) {
+      throw Object.assign(error, { message: `${url}: ${error.message}`, skippable: true });
+    }
     return this.#document.extract(selector, fields);
   }
 }
