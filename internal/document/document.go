@@ -6,6 +6,7 @@ package document
 import (
 	"bytes"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/net/html"
@@ -39,6 +40,9 @@ type page struct {
 	nodes    int
 	size     int
 	work     atomic.Int64
+
+	numbering sync.Once
+	order     map[*html.Node]int32 // made when XPath first has to sort
 }
 
 // Parse reads HTML as a browser does, or XML if source is a feed, a sitemap or

@@ -143,7 +143,7 @@ func (x *extraction) value(f *field, n *html.Node) {
 	switch {
 	case f.fields != nil:
 		x.object(f.fields, n)
-	case f.kind == "boolean" && (f.attr == "" || has(n, f.attr)):
+	case f.kind == "boolean" && n != falsehood && (f.attr == "" || has(n, f.attr)):
 		x.raw("true")
 	case f.kind == "boolean":
 		x.raw("false")

@@ -64,7 +64,7 @@ type search struct {
 	scratch   []byte
 }
 
-// abandoned carries an error out of the depths of a match, ours or the XPath library's.
+// abandoned carries an error out of the depths of a match.
 type abandoned struct{ err error }
 
 func (d *Document) search(work func(*search)) (err error) {

@@ -117,6 +117,11 @@
   html: <script type="application/ld+json">/*<![CDATA[*/ [1] /*]]>*/</script><script type="application/ld+json">{"a":2}; </script>
   selector: script
   want: '[[1],{"a":2}]'
+- name: an XPath comparison as a boolean
+  html: <p><b></b></p><p></p>
+  selector: p
+  fields: '{"b": {"xpath": "count(b) > 0", "type": "boolean"}}'
+  want: '[{"b":true},{"b":false}]'
 - name: JSON-LD and meta tags
   html: |
     <meta property=og:price content=9.50><script type="application/ld+json">{"name": "two

@@ -1,0 +1,293 @@
+package document
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+
+	"glovebox/runtime/fault"
+)
+
+var xpathToken = sync.OnceValue(func() *regexp.Regexp {
+	const name = `[\pL_][\pL\pN\pM_.-]*`
+	return regexp.MustCompile(`"[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|` + name + `(?::` + name + `|:\*)?|//|::|\.\.|[!<>]=|\S`)
+})
+
+// xpathParser keeps its first error, and from then on sees no more tokens.
+type xpathParser struct {
+	tokens        []string
+	err           error
+	counts, sized bool // of the predicate that is being read
+}
+
+func compileXPath(text string) (selector, error) {
+	p := &xpathParser{tokens: xpathToken().FindAllString(text, -1)}
+	compiled := p.binary(0)
+	if len(p.tokens) > 0 {
+		p.want("an operator")
+	}
+	if p.err != nil {
+		return nil, fault.New(fault.Invalid, "%q is not valid XPath: %v", text, p.err).Try(`Write XPath 1.0, such as "//a[@rel='next']".`)
+	}
+	return compiled, nil
+}
+
+func (p *xpathParser) fail(format string, args ...any) {
+	if p.tokens = nil; p.err == nil {
+		p.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (p *xpathParser) want(what string) {
+	if len(p.tokens) == 0 {
+		p.fail("it ends before %s", what)
+	}
+	p.fail("got %s, want %s", p.peek(0), what)
+}
+
+func (p *xpathParser) peek(ahead int) string {
+	if ahead >= len(p.tokens) {
+		return ""
+	}
+	return p.tokens[ahead]
+}
+
+func (p *xpathParser) take() string {
+	token := p.peek(0)
+	p.tokens = p.tokens[min(1, len(p.tokens)):]
+	return token
+}
+
+func (p *xpathParser) accept(token string) bool { return p.peek(0) == token && p.take() != "" }
+
+func (p *xpathParser) expect(token string) {
+	if !p.accept(token) {
+		p.want(token)
+	}
+}
+
+func (p *xpathParser) needNodes(x xpath, user string) {
+	if x.kind != nodesKind {
+		p.fail("%s takes nodes, and got a value", user)
+	}
+}
+
+var xpathOperators = [][]string{{"or"}, {"and"}, {"=", "!="}, {"<", "<=", ">", ">="}, {"+", "-"}, {"*", "div", "mod"}}
+
+var arithmetic = map[string]func(a, b float64) float64{
+	"+": func(a, b float64) float64 { return a + b }, "-": func(a, b float64) float64 { return a - b },
+	"*": func(a, b float64) float64 { return a * b }, "div": func(a, b float64) float64 { return a / b }, "mod": math.Mod,
+}
+
+func (p *xpathParser) binary(level int) xpath {
+	if level == len(xpathOperators) {
+		return p.unary()
+	}
+	left := p.binary(level + 1)
+	for slices.Contains(xpathOperators[level], p.peek(0)) {
+		operator := p.take()
+		left = operation(operator, left.value, p.binary(level+1).value)
+	}
+	return left
+}
+
+func operation(operator string, a, b func(focus) any) xpath {
+	switch compute := arithmetic[operator]; {
+	case compute != nil:
+		return xpath{func(f focus) any { f.spend(1); return compute(f.asNumber(a(f)), f.asNumber(b(f))) }, numberKind}
+	case operator == "or":
+		return xpath{func(f focus) any { f.spend(1); return asBoolean(a(f)) || asBoolean(b(f)) }, booleanKind}
+	case operator == "and":
+		return xpath{func(f focus) any { f.spend(1); return asBoolean(a(f)) && asBoolean(b(f)) }, booleanKind}
+	}
+	return xpath{func(f focus) any { return f.compare(operator, a(f), b(f)) }, booleanKind}
+}
+
+func constant(value any, kind valueKind) xpath { return xpath{func(focus) any { return value }, kind} }
+
+func (p *xpathParser) unary() xpath {
+	if p.accept("-") {
+		return operation("*", constant(-1.0, numberKind).value, p.unary().value)
+	}
+	union := p.path()
+	for p.accept("|") {
+		a, b := union, p.path()
+		p.needNodes(a, "|")
+		p.needNodes(b, "|")
+		union.value = func(f focus) any { return nodes{all: distinct(a.value(f).(nodes).all, b.value(f).(nodes).all)} }
+	}
+	return union
+}
+
+var nodeTypes = map[string]func(*search, place) bool{
+	"node":                   func(*search, place) bool { return true },
+	"text":                   func(_ *search, p place) bool { return p.node.Type == html.TextNode },
+	"comment":                func(_ *search, p place) bool { return p.node.Type == html.CommentNode },
+	"processing-instruction": func(*search, place) bool { return false }, // no parser here keeps them
+}
+
+func isName(token string) bool {
+	return token != "" && (token[0] >= 'A' && !strings.Contains("[\\]^`{|}~", token))
+}
+
+func startsStep(token string) bool {
+	return isName(token) || token == "*" || token == "@" || token == "." || token == ".."
+}
+
+var here = xpath{func(f focus) any { return only(f.at) }, nodesKind}
+
+func (p *xpathParser) path() xpath {
+	start, token := here, p.peek(0)
+	var steps []step
+	switch {
+	case token == "/" || token == "//":
+		start.value = func(f focus) any { return only(place{node: f.root}) }
+		if token == "/" && !startsStep(p.peek(1)) {
+			p.take()
+		}
+	case startsStep(token) && (p.peek(1) != "(" || nodeTypes[token] != nil):
+		steps = append(steps, p.step())
+	default:
+		start = p.filter()
+	}
+	for p.peek(0) == "/" || p.peek(0) == "//" {
+		p.needNodes(start, "/")
+		deep, following := p.take() == "//", p.step()
+		if deep && following.axis == "child" && !slices.ContainsFunc(following.predicates, predicate.isPositional) {
+			following.axis = "descendant" // the same nodes, in one walk and in order
+		} else if deep {
+			steps = append(steps, step{axis: "descendant-or-self", test: nodeTypes["node"]})
+		}
+		steps = append(steps, following)
+	}
+	if len(steps) == 0 {
+		return start
+	}
+	return xpath{func(f focus) any {
+		found := start.value(f).(nodes)
+		for i := range steps {
+			found = steps[i].from(f, found)
+		}
+		return found
+	}, nodesKind}
+}
+
+func (p *xpathParser) step() step {
+	st := step{axis: "child", test: nodeTypes["node"]}
+	switch {
+	case p.accept("."):
+		return step{"self", st.test, p.predicates()}
+	case p.accept(".."):
+		return step{"parent", st.test, p.predicates()}
+	case p.accept("@"):
+		st.axis = "attribute"
+	case p.peek(1) == "::":
+		if st.axis, _ = p.take(), p.take(); axes[st.axis].first == nil {
+			p.fail("there is no axis %s", st.axis)
+		}
+	}
+	if !isName(p.peek(0)) && p.peek(0) != "*" {
+		p.want("a name")
+	}
+	if name := p.take(); nodeTypes[name] != nil && p.accept("(") {
+		p.expect(")")
+		st.test = nodeTypes[name]
+	} else {
+		st.test = nameTest(name, st.axis == "attribute")
+	}
+	st.predicates = p.predicates()
+	return st
+}
+
+// nameTest ignores case in HTML, as browsers do. A prefix is matched as it is written.
+func nameTest(want string, ofAttributes bool) func(*search, place) bool {
+	prefix, isWild := strings.CutSuffix(want, "*")
+	return func(s *search, p place) bool {
+		name := p.name()
+		return name != "" && ofAttributes == (p.attribute > 0) &&
+			(name == want || isWild && strings.HasPrefix(name, prefix) || !s.page.xml && len(name) == len(want) && strings.EqualFold(name, want))
+	}
+}
+
+func (p *xpathParser) predicates() (list []predicate) {
+	counts, sized := p.counts, p.sized
+	for p.accept("[") {
+		var nth int
+		if p.counts, p.sized = false, false; p.peek(1) == "]" {
+			nth, _ = strconv.Atoi(p.peek(0)) // 0 for all else
+		}
+		condition := p.binary(0)
+		list = append(list, predicate{condition, p.counts, p.sized, nth})
+		p.expect("]")
+	}
+	p.counts, p.sized = counts, sized
+	return list
+}
+
+// filter is a value with any predicates, which count in document order.
+func (p *xpathParser) filter() xpath {
+	primary := p.primary()
+	predicates := p.predicates()
+	if len(predicates) == 0 {
+		return primary
+	}
+	p.needNodes(primary, "[")
+	return xpath{func(f focus) any {
+		return nodes{all: filtered(f, f.inOrder(primary.value(f).(nodes)), predicates), ordered: true}
+	}, nodesKind}
+}
+
+func (p *xpathParser) primary() xpath {
+	token := p.peek(0)
+	number, err := strconv.ParseFloat(token, 64)
+	switch {
+	case isName(token):
+		return p.call(p.take())
+	case p.accept("("):
+		defer p.expect(")")
+		return p.binary(0)
+	case err == nil:
+		p.take()
+		return constant(number, numberKind)
+	case len(token) > 1 && (token[0] == '"' || token[0] == '\''):
+		return constant(p.take()[1:len(token)-1], stringKind)
+	}
+	p.want("a path or a value")
+	return here
+}
+
+func (p *xpathParser) call(name string) xpath {
+	var args []xpath
+	for p.expect("("); p.err == nil && !p.accept(")"); args = append(args, p.binary(0)) {
+		if len(args) > 0 {
+			p.expect(",")
+		}
+	}
+	function, known := xpathFunctions[name]
+	if len(args) == 0 && function.least == 0 && function.most == 1 {
+		args = []xpath{here}
+	}
+	switch {
+	case !known:
+		p.fail("there is no function %s", name)
+	case len(args) < function.least || len(args) > function.most:
+		p.fail("%s does not take %d arguments", name, len(args))
+	case function.ofNodes:
+		p.needNodes(args[0], name)
+	}
+	p.counts, p.sized = p.counts || name == "position", p.sized || name == "last"
+	return xpath{func(f focus) any {
+		f.spend(1)
+		values := make([]any, len(args))
+		for i, arg := range args {
+			values[i] = arg.value(f)
+		}
+		return function.compute(f, values)
+	}, function.kind}
+}
