@@ -74,7 +74,8 @@ func newCSVReader(path, text string) *csv.Reader {
 	}
 	best, widest := rune(separators[0]), 1
 	for _, separator := range separators {
-		if width := sharedWidth(open(separator)); width > widest {
+		// In a tie the commas are text, as in "price, net" above "1,5".
+		if width := sharedWidth(open(separator)); width > widest || width == widest && widest > 1 && best == ',' && separator != '|' {
 			best, widest = separator, width
 		}
 	}

@@ -13,6 +13,7 @@ func TestReadInput(t *testing.T) {
 		{"clean.csv", "name,zip\n\"Café, au lait\",007\nTea,\n", rows},
 		{"excel.CSV", "\ufeffname,zip,,\r\n\"Café, au lait\",007,,\r\nTea\r\n,,,\r\n", rows},
 		{"german.csv", "name;zip\nCafé, au lait;007\nTea;\n", rows},
+		{"commas.csv", "name;price, net\nTea;1,5\n", `[{"name":"Tea","price, net":"1,5"}]`},
 		{"hinted.csv", "sep=|\r\nname|zip\r\nCafé, au lait|007\r\nTea|\r\n", rows},
 		{"mac.csv", "name, zip\r\"Café, au lait\", 007\rTea,", rows},
 		{"mac-lines.csv", "a,b\r\"x\ny\",2\r", `[{"a":"x\ny","b":"2"}]`},
