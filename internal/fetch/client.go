@@ -134,6 +134,7 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 			return &Response{URL: request.URL, Status: status, Header: header, Body: []byte(rule.Body)}, nil
 		case intercept.Modify:
 			rule.ApplyTo(outgoing.Header)
+			outgoing.Header.Set("User-Agent", outgoing.UserAgent()) // empty sends none; absent, net/http would send its own
 		}
 	}
 	if err := addSecret(guard, request, outgoing, redirected); err != nil {

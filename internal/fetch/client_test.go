@@ -213,6 +213,15 @@ func TestTextIsNotMisledIntoAnotherCharset(t *testing.T) {
 	}
 }
 
+func TestAnInterceptorCanRemoveTheUserAgent(t *testing.T) {
+	a, s := newSite(t), newSession(t, safety.Rules{})
+	a.HandleFunc("/agent", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header["User-Agent"]) })
+	if _, err := s.interceptors.Add(intercept.Rule{Pattern: "*", Action: intercept.Modify, Headers: map[string]string{"User-Agent": ""}}); err != nil {
+		t.Fatal(err)
+	}
+	s.wantText(Request{URL: a.URL + "/agent"}, "[]")
+}
+
 func TestBodies(t *testing.T) {
 	a, s := newSite(t), newSession(t, safety.Rules{})
 	serve := func(name string, body []byte, header ...string) Request {
