@@ -48,6 +48,10 @@ func TestAPersonPicks(t *testing.T) {
 			ask()
 			v.do("navigate", args{"go": "reload"})
 			v.cannot("stale_ref", "pick", nil, "the pick expired")
+
+			if flags != nil {
+				t.Run("where only they can write a password", func(t *testing.T) { onlyThePersonTypes(v.prober(t), desk{t, d.display}) })
+			}
 		})
 	}
 }

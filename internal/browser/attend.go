@@ -3,8 +3,11 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
+
+	"github.com/go-rod/rod/lib/proto"
 )
 
 // glancePeriod is how much of a sign-in is lost if the person quits Chrome outright.
@@ -37,4 +40,17 @@ func (c *Context) Attend(ctx context.Context, done func(urls []string) bool) (St
 			seen = glance
 		}
 	}
+}
+
+// drive tells the documents of a visible tab whether its input is the agent's. A page cannot tell
+// that from a person's, who may type a password between the agent's actions.
+func (t *tab) drive(driven bool) {
+	t.context.change(func() {
+		t.driven = driven
+		for _, f := range t.frames {
+			if tools := f.worlds[toolsWorld]; tools != nil {
+				tools.target.Start(proto.RuntimeEvaluate{Expression: fmt.Sprintf("drive(%t)", driven), UniqueContextID: tools.unique})
+			}
+		}
+	})
 }

@@ -30,6 +30,7 @@ type toolsRequest struct {
 	Args      args            `json:"args"`
 	Trusted   bool            `json:"trusted"`
 	Cleared   bool            `json:"cleared"`
+	Driven    bool            `json:"driven,omitempty"`
 }
 
 type toolsReply struct {
@@ -95,7 +96,7 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 		return reply, err
 	}
 	c.mu.Lock()
-	request.Trusted, request.Cleared = c.policy().IsTestOrigin(d.origin), d.cleared
+	request.Trusted, request.Cleared, request.Driven = c.policy().IsTestOrigin(d.origin), d.cleared, d.frame.tab.driven
 	c.mu.Unlock()
 	text, err := json.Marshal(request)
 	if err != nil {

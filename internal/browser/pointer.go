@@ -30,6 +30,10 @@ func (t Tab) act(ctx context.Context, target Target, action func(*place) error) 
 		return "", err
 	}
 	defer t.acting.release()
+	if t.context.config.Headed {
+		t.drive(true)
+		defer t.drive(false)
+	}
 	err = t.at(ctx, target, func(p *place) error {
 		defer func() { chosen = p.chosen }()
 		return action(p)

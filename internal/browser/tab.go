@@ -43,6 +43,7 @@ type tab struct {
 	lastNavigation  *Request
 	explained       *Request // the last one whose failure the agent was told of
 	refusedVisit    error
+	driven          bool      // an action is under way in a visible window
 	gated           bool      // its visits pause at the gate
 	supply          supply    // set while a navigation has a Supplier
 	awaitedTabs     time.Time // when the page last asked for a tab that has yet to come

@@ -196,21 +196,29 @@ function answerWhetherProtected(event) {
   if (asked instanceof Element ? isProtected(asked) : !exemption.granted) event.preventDefault();
 }
 
+/** Whether an action of the agent's is under way in a visible window. */
+let agentDrives = false;
+
+/** A person at the window may type a password, between the agent's actions. @param {Event} event */
+function guardEdit(event) {
+  if (agentDrives || !SETTINGS.attended) blockProtectedEdit(event);
+}
+
 /** Listeners that are added first run first. Adding them again undoes a `document.open()`. */
 function listen() {
   if (SETTINGS.attended) for (const type of PICK_EVENTS) addEventListener(type, interceptPick, true);
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
-  if (SETTINGS.attended) return; // a person at the window may type a password
   for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"])
-    addEventListener(type, blockProtectedEdit, true);
+    addEventListener(type, guardEdit, true);
 }
 
 /** Values of protected fields that the host already knows to hide. @type {Set<string>} */
 const reported = new Set();
 
-/** @param {{ operation: string, target?: Target, args: any, trusted: boolean, cleared: boolean }} request */
-async function answer({ operation, target, args, trusted, cleared }) {
+/** @param {{ operation: string, target?: Target, args: any, trusted: boolean, cleared: boolean, driven?: boolean }} request */
+async function answer({ operation, target, args, trusted, cleared, driven }) {
+  if (driven) agentDrives = true; // for a document that came after the action began
   exemption.granted = trusted;
   for (const refresh of [listen, findRoots, watchMotion, forgetStyles, forgetRows]) refresh();
   if (surveyFields() && !cleared) return { signals: signals() };
@@ -249,6 +257,11 @@ Object.assign(globalThis, {
       else if (node instanceof Element && kinds[i] === "listener") listening.add(node);
       else if (node instanceof Element) frameIDs.set(node, kinds[i] ?? "");
     }
+  },
+
+  /** @param {boolean} driven */
+  drive(driven) {
+    agentDrives = driven;
   },
 
   /** The element of the action under way, for commands that take a node. */
