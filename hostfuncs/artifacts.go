@@ -30,12 +30,16 @@ func init() {
 func ArtifactsOf(db *store.DB, profile *configs.Profile) *store.Artifacts {
 	artifacts := db.Artifacts(profile.Name)
 	if profile.Policy.HasSecrets() {
-		artifacts.Scrub = func(content io.Reader) (io.Reader, error) {
-			whole, err := io.ReadAll(content)
-			return bytes.NewReader(profile.Policy.Redact(whole)), err
-		}
+		artifacts.Scrub = scrub(profile.Policy.Redact)
 	}
 	return artifacts
+}
+
+func scrub(redact func([]byte) []byte) func(io.Reader) (io.Reader, error) {
+	return func(content io.Reader) (io.Reader, error) {
+		whole, err := io.ReadAll(content)
+		return bytes.NewReader(redact(whole)), err
+	}
 }
 
 type readArtifactArgs struct {

@@ -60,10 +60,13 @@ func (c *Call) account(op *Operation, result any, err error) {
 // Record audits something that a call did beyond what its arguments name, such
 // as one page of a crawl. It may be used from any goroutine.
 func (c *Call) Record(action, target string, err error) {
-	entry := safety.Entry{Client: c.Client, Profile: c.Profile.Name, Session: c.session, Operation: action, Target: target}
+	entry := safety.Entry{Client: c.Client, Profile: c.Profile.Name, Session: c.session, Operation: action, Target: c.learned.Load().RedactString(target)}
 	if c.Run != nil {
 		entry.Run = c.Run.ID
 		c.step(action, target, err)
+	}
+	if err != nil {
+		err = c.redactError(err)
 	}
 	c.Audit.Record(c.policy, entry, err)
 }

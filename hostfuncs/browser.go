@@ -83,19 +83,25 @@ func (c *Call) Browser(sessionName string) (*browser.Context, error) {
 // browserConfig outlives the call, so it asks the dispatcher for the profile each time.
 func (c *Call) browserConfig(s *session.Session) browser.Config {
 	d, client := c.Dispatcher, c.Client
+	later := func() *Call {
+		call := d.newCall(Caller{Client: client})
+		call.learned.Store(&s.Learned)
+		return call
+	}
 	return browser.Config{
 		Headed: c.Profile.Browser.Headed, UserDataDir: c.Profile.Browser.UserDataDir,
 		Dialer: s.Dialer, Taint: &s.Taint, Interceptors: &s.Interceptors, Learned: &s.Learned,
 		Started: s.BrowserStarted, Lost: s.BrowserLost,
-		Refused: func(url string, err error) { d.auditConnection(client, s.Name, url, err) },
+		Refused: func(url string, err error) {
+			call := later()
+			d.auditConnection(client, s.Name, call.redactString(url), call.redactError(err))
+		},
 		Chose: func(target, element string) {
 			d.Log.Debug().Str("target", target).Func(func(e *zerolog.Event) {
 				e.Str("element", s.Learned.RedactString(s.Dialer.Policy().RedactString(element)))
 			}).Msg("resolved")
 		},
-		Save: func(name string, content io.Reader) (Saved, error) {
-			return d.newCall(Caller{Client: client}).Save(name, content)
-		},
+		Save: func(name string, content io.Reader) (Saved, error) { return later().Save(name, content) },
 	}
 }
 

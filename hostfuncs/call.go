@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"glovebox/configs"
 	"glovebox/internal/browser"
@@ -121,7 +122,15 @@ type Saved = browser.Saved
 // Save stores something that the user asked for, such as a download.
 func (c *Call) Save(name string, content io.Reader) (Saved, error) {
 	artifacts := c.Artifacts()
-	artifact, err := artifacts.Put(name, content)
+	if learned := c.learned.Load(); learned.HasValues() {
+		artifacts.Scrub = scrub(func(whole []byte) []byte {
+			if utf8.Valid(whole) { // in other files, a short value would be found by chance
+				whole = learned.Redact(whole)
+			}
+			return c.policy.Redact(whole)
+		})
+	}
+	artifact, err := artifacts.Put(c.redactString(name), content)
 	saved := Saved{Artifact: artifact.Name, Size: artifact.Size}
 	if err == nil && c.Profile.OutputDir != "" {
 		saved.Path, err = artifacts.Export(artifact.Name, c.Profile.OutputDir)

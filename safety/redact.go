@@ -63,6 +63,9 @@ func (r *Redactor) learn(list *[]namedValue, v namedValue) {
 	r.finder.Store(&finder{values: slices.Concat(r.values, r.codes)})
 }
 
+// HasValues reports whether r has anything to look for.
+func (r *Redactor) HasValues() bool { return r != nil && r.finder.Load() != nil }
+
 // Redact replaces each value in data with [secret:NAME]. Valid JSON stays
 // valid. It returns data itself if there is nothing to replace.
 func (r *Redactor) Redact(data []byte) []byte {

@@ -97,7 +97,7 @@ func (s *secret) unusable(problem error) error {
 }
 
 // HasSecrets reports whether [Policy.Redact] has anything to look for.
-func (p *Policy) HasSecrets() bool { return p.redactor.finder.Load() != nil }
+func (p *Policy) HasSecrets() bool { return p.redactor.HasValues() }
 
 // SecretProblems says, by name, why a secret has no usable value.
 func (p *Policy) SecretProblems() map[string]string {

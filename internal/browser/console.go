@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,6 +73,12 @@ func (t *target) log(kind string, from *doc, message Message) {
 
 func (c *Context) redact(text string) string {
 	return c.config.Learned.RedactString(c.policy().RedactString(text))
+}
+
+// brief cuts text to size characters. It redacts first, since a secret that is cut in two would not be found.
+func (c *Context) brief(text string, size int) string {
+	const longestSecret = 64 << 10 // once encoded; a data: URL may have megabytes
+	return fmt.Sprintf("%.*s", size, c.redact(text[:min(len(text), size+longestSecret)]))
 }
 
 var placeholder = regexp.MustCompile(`%[sdifoOc]`)

@@ -65,7 +65,7 @@ func (l *link) beginDownload(e *proto.BrowserDownloadWillBegin) {
 		c.notes.add("A download was refused: its frame may not be read, or the session has had %d.", maxDownloads)
 		return
 	}
-	d := &Download{ID: len(c.downloads) + 1, Name: e.SuggestedFilename, URL: e.URL[:min(len(e.URL), 2000)], State: downloading, guid: e.GUID, began: time.Now()}
+	d := &Download{ID: len(c.downloads) + 1, Name: e.SuggestedFilename, URL: c.brief(e.URL, 2000), State: downloading, guid: e.GUID, began: time.Now()}
 	c.downloads = append(c.downloads, d)
 	if t.opener != nil && t.main.document.response == nil {
 		t.discard(t.errClosed()) // it opened only to download

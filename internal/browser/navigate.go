@@ -228,7 +228,7 @@ func (t *tab) explain(address, chromeSays string) error {
 	if strings.Contains(chromeSays, "ERR_CERT") {
 		next = "If the site's authority is yours, the operator can add it to network.extra_ca."
 	}
-	return fault.New(fault.NavigationFailed, "loading %.300s failed: %s", address, chromeSays).Try("%s", next)
+	return fault.New(fault.NavigationFailed, "loading %s failed: %s", c.brief(address, 300), chromeSays).Try("%s", next)
 }
 
 func hostPortOf(address string) string {

@@ -42,7 +42,7 @@ func (t *tab) Notes() []string {
 	}
 	for _, opened := range c.notes.opened {
 		if opened.gone == nil {
-			lines = append(lines, fmt.Sprintf("Tab %s opened at %.300s; select it with browser_tabs.", opened.id, opened.heading()))
+			lines = append(lines, fmt.Sprintf("Tab %s opened at %s; select it with browser_tabs.", opened.id, c.brief(opened.heading(), 300)))
 		}
 	}
 	if t.dialog != nil && t.gone == nil {

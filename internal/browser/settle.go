@@ -173,7 +173,7 @@ func (t *tab) noteUnfinished(since mark) {
 	t.context.change(func() {
 		for _, r := range t.requests.open {
 			if r.awaited && r.ID > since.request && time.Since(r.began) >= requestPatience {
-				t.context.notes.add("Still loading: %.200s", r.URL)
+				t.context.notes.add("Still loading: %s", t.context.brief(r.URL, 200))
 			}
 		}
 	})
