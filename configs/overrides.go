@@ -76,7 +76,7 @@ func envOverrides(keys []string) (all []override, err error) {
 			all = append(all, override{key, text, name})
 		case !known:
 			section, _, _ := strings.Cut(rest, "_")
-			if meant := nearest(name, slices.Sorted(maps.Keys(byName))); meant != "" {
+			if meant := meantBy(rest, slices.Sorted(maps.Keys(byName))); meant != "" {
 				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Did you mean %s?", meant)
 			} else if section == "NETWORK" || section == "LIMITS" || section == "RATES" || section == "HISTORY" {
 				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Unset it; docs/profiles.md lists the settings.")
@@ -84,6 +84,17 @@ func envOverrides(keys []string) (all []override, err error) {
 		}
 	}
 	return all, nil
+}
+
+// meantBy finds the variable that a name without its prefix misspells, or gives without its section.
+func meantBy(rest string, names []string) string {
+	if rest == "READ_ONLY" || rest == "READONLY" {
+		return envPrefix + "PERMISSION=readonly"
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "_"+rest) }); i >= 0 {
+		return names[i]
+	}
+	return nearest(envPrefix+rest, names)
 }
 
 func (o Options) overrides() (all []override) {

@@ -260,6 +260,8 @@ func TestBadOverridesAreNamed(t *testing.T) {
 		want            string
 	}{
 		{variable: "GLOVEBOX_PERMISION", value: "readonly", want: "Did you mean GLOVEBOX_PERMISSION?"},
+		{variable: "GLOVEBOX_READ_ONLY", value: "1", want: "Did you mean GLOVEBOX_PERMISSION=readonly?"},
+		{variable: "GLOVEBOX_ALLOW", value: "a.test", want: "Did you mean GLOVEBOX_NETWORK_ALLOW?"},
 		{variable: "GLOVEBOX_NETWORK_BLOCK", value: "a.test", want: "unknown environment variable GLOVEBOX_NETWORK_BLOCK"},
 		{variable: "GLOVEBOX_NETWORK_DENY", value: "a.test b.test", want: `GLOVEBOX_NETWORK_DENY: "a.test b.test"`},
 		{variable: "GLOVEBOX_CONFIG", value: "absent.yaml", want: "absent.yaml"},
