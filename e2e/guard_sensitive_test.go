@@ -10,7 +10,8 @@ const paymentFrame = `<!doctype html><body style="background: white"><p>Balance 
 
 func TestGuardLeavesAShopUsableAndItsPaymentFrameAlone(t *testing.T) {
 	t.Parallel()
-	shop := serve(t, templates{"/": `<!doctype html><h1>Checkout</h1><input id=coupon><iframe id=frame src="TO"></iframe>`})
+	shop := serve(t, templates{"/": `<!doctype html><h1>Checkout</h1><input id=coupon style="caret-color: transparent"><iframe id=frame src="TO"></iframe>
+		<a id=link href="TO&visit">Link</a> <a id=tab target=_blank href="TO&visit">Tab</a> <form method=post action="TO&visit"><button id=post>Post</button></form>`})
 	payments, control := serve(t, templates{"/": paymentFrame}), serve(t, templates{"/": paymentFrame})
 	a := newHome(t).profile(`{extends: local, permission: full, network: {allow_sensitive: [allowedcreditunion.test],
 		resolve: [harborcreditunion.test=127.0.0.1, allowedcreditunion.test=127.0.0.1]}}`).mcp()
@@ -51,6 +52,13 @@ func TestGuardLeavesAShopUsableAndItsPaymentFrameAlone(t *testing.T) {
 	if payments.asked("/typed") || payments.asked("/paid") {
 		t.Errorf("the payment frame was driven: %q", payments.Requests())
 	}
+	// The frame has left a connection open, so the proxy is not asked again.
+	for _, visit := range []string{"#link", "#post", "#tab"} {
+		v.wantToldOf("sensitive", v.ok("browser_click", args{"target": visit}))
+	}
+	if payments.asked("visit") {
+		t.Errorf("the embedded site was visited: %q", payments.Requests())
+	}
 
 	v = checkout(control.as("allowedcreditunion.test") + "/?to=1111")
 	wantIn(t, readings(v), "Balance 1111", "Pay now")
@@ -61,6 +69,8 @@ func TestGuardLeavesAShopUsableAndItsPaymentFrameAlone(t *testing.T) {
 		v.ok(attempt.tool, attempt.arguments)
 	}
 	eventually(t, "the control is driven", func() bool { return control.asked("/typed") && control.asked("/paid") })
+	v.ok("browser_click", args{"target": "#link"})
+	eventually(t, "the control is visited", func() bool { return control.asked("visit") })
 }
 
 func TestGuardKnowsABankByItsSignInPage(t *testing.T) {
