@@ -110,6 +110,7 @@ func TestFrames(t *testing.T) {
 			}
 			v.do("navigate", args{"go": "reload", "snapshot": false})
 			v.fill(`role=textbox[name="Level3"]`, "found", `value="found"`)
+			v.fill(`#host div div [aria-label="Level2"]`, "deep", `"Level2"`, `value="deep"`)
 		},
 	})
 }

@@ -111,11 +111,11 @@ func press(ctx context.Context, call *Call, args pressArgs) (any, error) {
 	if len(args.Keys) > maxKeys {
 		return nil, tooManyKeys(len(args.Keys))
 	}
-	keys, err := browser.Typing(args.Keys), error(nil)
-	if !args.AsText {
-		if keys, err = browser.ParseKeys(args.Keys); err != nil {
-			return nil, err
-		}
+	keys, err := browser.ParseKeys(args.Keys)
+	if args.AsText {
+		keys = browser.Typing(args.Keys)
+	} else if err != nil {
+		return nil, err
 	}
 	a, err := call.beginAction(ctx, args.inTab, args.withSnapshot, args.Target.Target)
 	if err != nil {

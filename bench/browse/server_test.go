@@ -37,7 +37,7 @@ func start(b *testing.B, command *exec.Cmd) *server {
 		stdin.Close()
 		_ = command.Wait() // a peer may end by a signal of its own
 	}
-	s.Client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly())
+	s.Client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly()) //nolint:staticcheck // the protocol that all four speak
 	must(b, s.Start(b.Context()))
 	_, err = s.Initialize(b.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "bench", Version: "1"}}})
 	must(b, err)

@@ -99,10 +99,11 @@ func consoleLine(values []*proto.RuntimeRemoteObject) string {
 		}
 		return describeValue(value)
 	})
+	parts := []string{line}
 	for _, value := range rest {
-		line += " " + describeValue(value)
+		parts = append(parts, describeValue(value))
 	}
-	return line
+	return strings.Join(parts, " ")
 }
 
 // describeValue writes a value as the console would, from the preview that Chrome sends.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"net/http"
 	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -51,7 +52,7 @@ func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
 	}
 	var body proto.NetworkGetResponseBodyResult
 	err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body)
-	lost := err == nil && body.Body == "" && r.Method != "HEAD" && cmp.Or(r.ResponseHeaders["content-length"], "0") != "0"
+	lost := err == nil && body.Body == "" && r.Method != http.MethodHead && cmp.Or(r.ResponseHeaders["content-length"], "0") != "0"
 	if lost || devtools.Refused(err) || isGone(err) {
 		return nil, fault.New(fault.NotFound, "Chrome does not hold it: the request failed, is unfinished or too large, was read as a blob, or its page was left")
 	} else if err != nil {

@@ -22,13 +22,12 @@ func (t Tab) supplyFrom(ctx context.Context, from Supplier) (stop func()) {
 	answer := func(id proto.FetchRequestID, url string, headers map[string]string) {
 		request := fetch.Request{URL: url, Header: headerOf(headers), Resource: "document", Redirect: fetch.RedirectManual, Cookies: true, Timeout: t.Timeout}
 		request.Header.Del("Cookie") // fetch adds them from the same jar
-		switch response, err := from(ctx, request); {
-		case err == nil:
+		if response, err := from(ctx, request); err == nil {
 			for _, spent := range []string{"Set-Cookie", "Content-Encoding", "Content-Length"} {
 				response.Header.Del(spent)
 			}
 			t.target.Start(proto.FetchFulfillRequest{RequestID: id, ResponseCode: response.Status, ResponseHeaders: entriesOf(response.Header), Body: response.Body})
-		default:
+		} else {
 			t.context.change(func() { t.refusedVisit = err })
 			t.target.Start(proto.FetchFailRequest{RequestID: id, ErrorReason: proto.NetworkErrorReasonAborted})
 		}

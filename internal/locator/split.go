@@ -16,7 +16,7 @@ func split(text, separator string) []string {
 			parts = append(parts, text[start:i])
 			start = i + len(separator)
 			i = start - 1
-		case strings.IndexByte(openers, c) >= 0 && !unclosed[c] && !(c == '\'' && i > 0 && isLetter(text[i-1])):
+		case strings.IndexByte(openers, c) >= 0 && !unclosed[c] && !isApostrophe(text, i):
 			end := closer(text[i:])
 			unclosed[c] = end < 0
 			i += max(end, 0)
@@ -43,7 +43,7 @@ func closer(text string) int {
 			if open = open[:len(open)-1]; len(open) == 0 {
 				return i
 			}
-		case opener >= 0 && !quoted && !(c == '\'' && i > 0 && isLetter(text[i-1])):
+		case opener >= 0 && !quoted && !isApostrophe(text, i):
 			open = append(open, closers[opener])
 		}
 	}
@@ -51,3 +51,5 @@ func closer(text string) int {
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func isApostrophe(text string, i int) bool { return text[i] == '\'' && i > 0 && isLetter(text[i-1]) }

@@ -5,7 +5,7 @@ import { Problem } from "./problem.js";
 import { filled, isProtected, refusal } from "./protect.js";
 import { describe, elementOf } from "./refs.js";
 import { checkedState, expandedState, isDisabled, isSelected, levelOf, roleOf } from "./role.js";
-import { closest, eachChild, isVisible, selectAll, tidy } from "./tree.js";
+import { closest, eachChild, isVisible, roots, selectAll, tidy } from "./tree.js";
 
 /**
  * @typedef {{ text: string, exact?: boolean, regexp?: boolean, flags?: string }} Pattern
@@ -109,6 +109,21 @@ function byRole(scope, { value, pattern, states = {} }) {
 }
 
 /**
+ * As in Playwright, a descendant may lie in a shadow tree.
+ * @param {Scope} scope
+ * @param {string} selector
+ */
+function byCSS(scope, selector) {
+  const found = selectAll(selector, scope);
+  const parts = selector.match(/(?:\[[^\]]*\]|\([^()]*\)|\s*[>+~]\s*|\S)+/g) ?? [];
+  if (roots.length === 1 || parts.length < 2 || /[,\\]|\([^)]*\(/.test(selector)) return found;
+  /** @type {Scope[]} */
+  let scopes = [scope];
+  for (const part of parts) scopes = [...new Set(scopes.flatMap((outer) => selectAll(part, outer)))];
+  return [...new Set([...found, .../** @type {Element[]} */ (scopes)])];
+}
+
+/**
  * @param {Scope} scope
  * @param {string} path
  */
@@ -158,7 +173,7 @@ function search(scope, step) {
           ...(scope.parentElement?.querySelectorAll(`:scope > :nth-child(${place}) ${refuseProbing(value)}`) ?? []),
         ];
       }
-      return selectAll(refuseProbing(value.startsWith(">") ? `:scope ${value}` : value), scope);
+      return byCSS(scope, refuseProbing(value.startsWith(">") ? `:scope ${value}` : value));
     case "xpath":
       return byXPath(scope, refuseProbing(value));
     case "text":
