@@ -122,7 +122,7 @@ func (s *shown) strength(matches ...match) (distinct, fit float64) {
 	cover := float64(len(explained)) / float64(s.letters)
 	// The words around the only number are its caption, as in "Only 3 left".
 	rest := s.text[:matches[0].from] + s.text[matches[0].to:]
-	if cover < 1 && len(rest) < 32 && strings.ContainsAny(explained, digits) && !strings.ContainsAny(rest, digits) {
+	if cover < 1 && len(matches) == 1 && len(rest) < 32 && strings.ContainsAny(explained, digits) && !strings.ContainsAny(rest, digits) {
 		cover = max(cover, 0.9)
 	}
 	return distinction(explained), quality * (0.4 + 0.6*cover)

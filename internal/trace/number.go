@@ -14,14 +14,23 @@ type number struct {
 	unit    float64 // of its last digit
 	percent bool
 	suffix  bool
+	seconds bool // it is shown as 4:05
 }
 
 var (
 	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:k|m|bn?|thousand|million|billion)\b))?`)
+	duration   = regexp.MustCompile(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
 	magnitudes = map[string]float64{"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 )
 
 func numbersIn(text string) (numbers []number) {
+	for _, at := range duration.FindAllStringIndex(text, 2) {
+		n := number{span: span{at[0], at[1]}, unit: 1, seconds: true}
+		for part := range strings.SplitSeq(text[at[0]:at[1]], ":") {
+			n.value = 60*n.value + float64(whole(part))
+		}
+		numbers = append(numbers, n)
+	}
 	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
 		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
 		whole, err := strconv.ParseFloat(bare(digits), 64)
@@ -63,6 +72,7 @@ type scale struct {
 var (
 	percentScales = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
 	decimalScales = []scale{{1, "", true}, {100, "hundredths", false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
+	secondsScales = []scale{{1, "duration", true}, {1000, "duration", true}}
 	suffixScales  = []scale{{1, "abbreviated", true}}
 )
 
@@ -70,6 +80,8 @@ func (n number) scales() []scale {
 	switch {
 	case n.percent:
 		return percentScales
+	case n.seconds:
+		return secondsScales
 	case n.suffix:
 		return suffixScales
 	case n.unit == 1:

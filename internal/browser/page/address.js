@@ -54,7 +54,7 @@ export function selectorFor(element, row) {
     const anchored = row || /^(#|body|html|[\w-]+[.[][^:]*$)/.test(step);
     if (anchored && scope.querySelectorAll(chain).length === 1) break;
   }
-  return scope instanceof ShadowRoot ? `${selectorFor(scope.host)} ${chain}` : chain;
+  return scope instanceof ShadowRoot ? `${selectorFor(scope.host)} >> ${chain}` : chain;
 }
 
 /** XPath does not enter shadow trees. @param {Element} element */

@@ -10,18 +10,20 @@ const MOST_NEIGHBOURS = 24;
 const MOST_PEERS = 8;
 const MOST_FIELDS = 12;
 const LONGEST_TEXT = 2000;
+const INLINE = "span, b, i, em, strong, sup, sub, small, mark, a, bdi, abbr";
 
 /**
  * Adds the texts at and below a node to a list, until that is full.
  * @param {Node} node
  * @param {string[]} texts
  * @param {number} most
+ * @param {boolean} spacesToo
  */
-function gather(node, texts, most) {
+function gather(node, texts, most, spacesToo = false) {
   if (texts.length >= most) return texts;
-  if (node instanceof Text && tidy(node.data)) texts.push(node.data);
+  if (node instanceof Text && (spacesToo || tidy(node.data))) texts.push(node.data);
   if (node instanceof Element && !NOT_CONTENT.has(node.localName) && !isProtected(node))
-    eachChild(node, (child) => void gather(child, texts, most));
+    eachChild(node, (child) => void gather(child, texts, most, spacesToo));
   return texts;
 }
 
@@ -29,9 +31,10 @@ function gather(node, texts, most) {
 function textOf(element) {
   if (isProtected(element)) return "";
   if (element.matches("input, textarea")) return valueIn(element);
-  // Texts that the page put side by side stay so; those of different elements are parted.
-  const flat = element.childElementCount === 0 && !element.shadowRoot;
-  return tidy(flat ? element.textContent : gather(element, [], 100).join(" "));
+  // Inline parts, such as a price's raised cents, stay joined; blocks are parted.
+  const parts = [...element.querySelectorAll("*")];
+  const inline = !element.shadowRoot && parts.length < 20 && parts.every((part) => part.matches(INLINE));
+  return tidy(gather(element, [], 100, inline).join(inline ? "" : " "));
 }
 
 /** The nearest texts first, each with how many ancestors up it was met. @param {Element} element */
@@ -69,7 +72,7 @@ function twinsOf(row, element) {
 }
 
 /** The list that the element is in, if it is one of many. @param {Element} element */
-function listOf(element) {
+export function listOf(element) {
   for (let row = element; row.parentElement && row !== document.body; row = row.parentElement) {
     const twins = isCell(row) ? [] : twinsOf(row, element);
     const plain = row === element && !row.matches("li, option, a, [class]");
