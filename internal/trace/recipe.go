@@ -104,6 +104,9 @@ func (r *Recipe) choose(in *ingredients) path {
 			list = -1
 		}
 	}
+	if list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() {
+		list = -1 // bare values mean nothing without their keys
+	}
 	end := list
 	if in.Many = list >= 0; !in.Many {
 		end = max(0, len(c.path)-1)
