@@ -148,7 +148,7 @@ func TestHeaderSecretsStayOnTheirOrigins(t *testing.T) {
 	a.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
 		got.Store(r.Header.Get("Key"))
 		echo, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(r.Header.Get("Key"))
-		io.WriteString(w, echo)
+		_, _ = io.WriteString(w, echo)
 	})
 	s.wantText(Request{URL: a.URL + "/to?url=/echo", Secret: "key"}, "[secret:key]")
 	if got.Load() != "open-sesame" {
@@ -227,7 +227,7 @@ func TestBodies(t *testing.T) {
 	serve := func(name string, body []byte, header ...string) Request {
 		a.HandleFunc("/"+name, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set(header[0], header[1])
-			w.Write(body)
+			_, _ = w.Write(body)
 		})
 		return Request{URL: a.URL + "/" + name}
 	}
@@ -238,7 +238,7 @@ func TestBodies(t *testing.T) {
 	} {
 		var body bytes.Buffer
 		w := compress(&body)
-		io.WriteString(w, "squeezed")
+		_, _ = io.WriteString(w, "squeezed")
 		w.Close()
 		s.wantText(serve(coding, body.Bytes(), "Content-Encoding", coding), "squeezed")
 		if coding == "gzip" {
@@ -246,7 +246,7 @@ func TestBodies(t *testing.T) {
 			s.wantText(serve("coded.xml.gz", body.Bytes(), "Content-Encoding", "gzip"), "squeezed")
 			var twice bytes.Buffer
 			outer := brotli.NewWriter(&twice)
-			outer.Write(body.Bytes())
+			_, _ = outer.Write(body.Bytes())
 			outer.Close()
 			s.wantText(serve("twice", twice.Bytes(), "Content-Encoding", "gzip, br"), "squeezed")
 		}
@@ -280,7 +280,7 @@ func TestBodies(t *testing.T) {
 
 	var megabyte bytes.Buffer
 	w := gzip.NewWriter(&megabyte)
-	w.Write(make([]byte, 1<<20))
+	_, _ = w.Write(make([]byte, 1<<20))
 	w.Close()
 	s.wantError(serve("bomb", bytes.Repeat(megabyte.Bytes(), 1000), "Content-Encoding", "gzip"), fault.TooLarge)
 	s.wantError(serve("short", []byte("cut"), "Content-Length", "100"), fault.NavigationFailed)
