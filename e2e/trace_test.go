@@ -29,7 +29,7 @@ func TestTraceFindsEachFixturesSource(t *testing.T) {
 	visit(t, "", visits{"pages": func(t *testing.T, shared *visitor) {
 		for _, c := range tracetest.Cases(modules) {
 			t.Run(c.Name, func(t *testing.T) {
-				v := &visitor{agent: shared.agent.in(t), session: shared.session, site: serve(t, c)}
+				v := &visitor{agent: shared.in(t), session: shared.session, site: serve(t, c)}
 				v.do("navigate", args{"url": v.URL, "snapshot": false})
 				text := v.trace(args{"target": c.Target, "min_confidence": 0})
 				answer := decode[tracetest.Answer](t, text)

@@ -89,7 +89,7 @@ func (c *Call) lastPick(sessionName string) (*picked, error) {
 }
 
 func pickElement(ctx context.Context, call *Call, args struct {
-	Target target `json:"target,omitempty" jsonschema:"Describe this element, and ask nobody"`
+	Target target `json:"target,omitzero" jsonschema:"Describe this element, and ask nobody"`
 	inSession
 },
 ) (any, error) {

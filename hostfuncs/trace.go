@@ -36,7 +36,7 @@ func init() {
 }
 
 type traceArgs struct {
-	Target        target   `json:"target,omitempty"`
+	Target        target   `json:"target,omitzero"`
 	MinConfidence *float64 `json:"min_confidence,omitempty" jsonschema:"From 0 to 1; 0.5 by default"`
 	Limit         uint32   `json:"limit,omitempty" jsonschema:"5 by default, and at most 20"`
 	Direction     string   `json:"direction,omitempty" enum:"received,sent,both" jsonschema:"Search what the page received, which is the default, or what it sent"`

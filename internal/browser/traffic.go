@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +42,7 @@ var (
 
 func (r *Request) mayHoldData() bool {
 	asked := r.Type == "xhr" || r.Type == "fetch" || r.Type == "ping" || r.Type == "script" && jsonpQuery.MatchString(r.URL)
-	return r.Streams() || asked && r.Method != "OPTIONS" && dataType.MatchString(r.ResponseHeaders["content-type"])
+	return r.Streams() || asked && r.Method != http.MethodOptions && dataType.MatchString(r.ResponseHeaders["content-type"])
 }
 
 // Traffic returns, oldest first, what the tab's present documents have asked for that could hold an element's data.
@@ -79,10 +81,7 @@ func (t Tab) Traffic(ctx context.Context, of *Portrait) ([]Traffic, error) {
 
 func (t *tab) fillIn(ctx context.Context, e *Traffic) {
 	c := t.context
-	asked := e.URL + e.PostData
-	for _, value := range e.RequestHeaders {
-		asked += " " + value
-	}
+	asked := strings.Join(append(slices.Collect(maps.Values(e.RequestHeaders)), e.URL, e.PostData), " ")
 	e.Redacted, e.URL, e.PostData = c.redact(asked) != asked, c.redact(e.URL), c.redact(e.PostData)
 	if e.Streams() {
 		e.Messages = t.unmaskedMessages(ctx, e.Request)

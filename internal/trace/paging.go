@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,5 +109,5 @@ func (r *request) impliedCursor(p *paging, field string, others []*Exchange) boo
 		}
 	}
 	p.Param = "query." + map[string]string{"nextPageToken": "pageToken", "next_page_token": "page_token", "next_cursor": "cursor", "nextCursor": "cursor"}[field]
-	return p.Param != "query." && r.exchange.Method == "GET"
+	return p.Param != "query." && r.exchange.Method == http.MethodGet
 }

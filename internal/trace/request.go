@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -77,7 +78,7 @@ func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (va
 // whyNotRepeat says why a script must leave the request to the page, if it must.
 func (r *request) whyNotRepeat() string {
 	e := r.exchange
-	changes := e.Method != "GET" && e.Method != "POST"
+	changes := e.Method != http.MethodGet && e.Method != http.MethodPost
 	for _, operation := range Operations(e.URL, e.PostData) {
 		changes = changes || operation.Type == "mutation"
 	}
@@ -88,7 +89,7 @@ func (r *request) whyNotRepeat() string {
 		return "the request carries a credential, which stays in the page"
 	case changes:
 		return "the request changes something, so it is not sent again"
-	case e.Method == "POST" && e.RequestHeaders["content-type"] != "" && (e.PostData == "" || strings.HasPrefix(e.PostData, "--")):
+	case e.Method == http.MethodPost && e.RequestHeaders["content-type"] != "" && (e.PostData == "" || strings.HasPrefix(e.PostData, "--")):
 		return "the request's body was not captured whole"
 	}
 	return ""
