@@ -13,8 +13,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/golang/snappy"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"glovebox/internal/store"
 	"glovebox/internal/store/storetest"
 )
 
@@ -199,6 +201,19 @@ func TestNoSecretReachesTheDatabase(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(h.Dir, "glovebox.db*"))
 	must(t, err)
 	var stored strings.Builder
+	db := store.New(h.Dir, "")
+	defer db.Close()
+	engine, err := db.Open(t.Context())
+	must(t, err)
+	parts, err := engine.Reader.QueryContext(t.Context(), "SELECT data FROM run_parts")
+	must(t, err)
+	for parts.Next() {
+		var packed []byte
+		must(t, parts.Scan(&packed))
+		plain, err := snappy.Decode(nil, packed)
+		must(t, err)
+		stored.Write(plain)
+	}
 	for _, file := range files {
 		content, err := os.ReadFile(file)
 		must(t, err)

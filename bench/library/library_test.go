@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -132,20 +131,26 @@ func BenchmarkRecordCrawl(b *testing.B) {
 	const code = `await crawl(Array.from({length: 1000}, (_, i) => input.site + "/" + i), ({doc}) => {
 		for (const row of doc.extract(".product", {name: "h2", price: {css: ".price", type: "number"}, link: "a@href"})) emit(row);
 	}, {robots: false})`
-	var page strings.Builder
-	for i := range 50 {
-		fmt.Fprintf(&page, `<li class="product"><a href="/product/%d"><img src="/image/%[1]d.jpg" alt=""><h2>Lamp %[1]d</h2></a>`+
-			`<p>A lamp of brass &amp; glass, for a desk or a bedside.</p><span class="price">$1,%03[1]d.50</span></li>`, i)
+	pages := map[string]string{}
+	for i := range 50_000 {
+		pages[fmt.Sprint("/", i/50)] += fmt.Sprintf(`<li class="product"><a href="/product/%d"><img src="/image/%[1]d.jpg" alt=""><h2>Lamp %[1]d</h2></a>`+
+			`<p>A lamp of brass &amp; glass, for a desk or a bedside.</p><span class="price">$%d.50</span></li>`, i, i*7919%2000)
 	}
-	for _, latency := range []time.Duration{0, 5 * time.Millisecond} {
-		b.Run("latency="+latency.String(), func(b *testing.B) {
-			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	for _, latency := range []time.Duration{0, 10 * time.Millisecond} {
+		b.Run(latency.String(), func(b *testing.B) {
+			site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				time.Sleep(latency)
-				_, _ = io.WriteString(w, "<!doctype html><title>Lamps</title><ul>"+page.String())
+				_, _ = io.WriteString(w, "<!doctype html><title>Lamps</title><ul>"+pages[r.URL.Path])
 			}))
 			defer site.Close()
 			recorded, unrecorded := compare(b, open(b, b.TempDir(), ""), code, fmt.Sprintf(`{"site": %q}`, site.URL))
-			b.ReportMetric(100*(quantile(recorded, 0.5).Seconds()/quantile(unrecorded, 0.5).Seconds()-1), "added-%")
+			var added []float64
+			for i := range recorded {
+				added = append(added, 100*(recorded[i].Seconds()/unrecorded[i].Seconds()-1))
+			}
+			b.ReportMetric(quantile(added, 0.5), "added-%")
+			b.ReportMetric(quantile(added, 0.25), "lower-quartile-%")
+			b.ReportMetric(quantile(added, 0.75), "upper-quartile-%")
 		})
 	}
 }

@@ -101,6 +101,9 @@ func (r *Recording) grown(kind store.PartKind, data []byte) {
 		return // a call that outlived its run
 	}
 	r.figures.Size += int64(len(data) - len(r.open[kind]))
+	if len(data) > partSize/16 && len(data) < partSize && cap(data) < bufferSize {
+		data = append(r.buffer(), data...) // it is a busy stream, so it need not grow step by step
+	}
 	if r.open[kind] = data; len(data) >= partSize {
 		r.seal(kind)
 		r.open[kind] = r.buffer()
@@ -286,7 +289,7 @@ func (r *Recording) written(parts []store.Part, err error) {
 		return
 	}
 	for _, part := range parts {
-		if cap(part.Data) == bufferSize && (part.Kind == store.RowsPart || part.Kind == store.JournalPart) && len(r.spare) < maxUnstored {
+		if cap(part.Data) == bufferSize && (part.Kind == store.RowsPart || part.Kind == store.JournalPart || part.Kind == store.StepsPart) && len(r.spare) < maxUnstored {
 			r.spare = append(r.spare, part.Data[:0])
 		}
 	}

@@ -112,8 +112,9 @@ func (db *DB) Explain(err error) error {
 type Tx struct {
 	SQL *sql.Tx
 
-	ctx context.Context
-	now string
+	ctx    context.Context
+	now    string
+	packed []byte // reused for each part
 }
 
 // Write runs change in a transaction, which is committed if it returns nil.

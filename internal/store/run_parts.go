@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"iter"
+
+	"github.com/golang/snappy"
 )
 
 // PartKind names one of the streams that are kept of a run.
@@ -28,10 +30,12 @@ type Part struct {
 	Data []byte
 }
 
-// AddParts stores parts of a run. Storing one again is harmless.
+// AddParts stores parts of a run. Storing one again is harmless. Compressing
+// rows and pages costs less than writing the bytes that it saves.
 func (tx *Tx) AddParts(seq int64, parts []Part) error {
 	for _, part := range parts {
-		if _, err := tx.exec("INSERT INTO run_parts VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", seq, string(part.Kind), part.N, part.Data); err != nil {
+		tx.packed = snappy.Encode(tx.packed[:cap(tx.packed)], part.Data)
+		if _, err := tx.exec("INSERT INTO run_parts VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", seq, string(part.Kind), part.N, tx.packed); err != nil {
 			return err
 		}
 	}
@@ -70,8 +74,15 @@ func (db *DB) Part(ctx context.Context, seq int64, kind PartKind, n int) ([]byte
 }
 
 func (db *DB) partAfter(ctx context.Context, seq int64, kind PartKind, after int) (*Part, error) {
-	return first(ctx, db, func(p *Part) []any { return []any{&p.Kind, &p.N, &p.Data} },
+	part, err := first(ctx, db, func(p *Part) []any { return []any{&p.Kind, &p.N, &p.Data} },
 		"SELECT kind, n, data FROM run_parts WHERE run = $1 AND kind = $2 AND n > $3 ORDER BY n LIMIT 1", seq, string(kind), after)
+	if part == nil {
+		return nil, err
+	}
+	if part.Data, err = snappy.Decode(nil, part.Data); err != nil {
+		return nil, db.Explain(err)
+	}
+	return part, nil
 }
 
 // Retention bounds one profile's ended runs. A zero field bounds nothing.
