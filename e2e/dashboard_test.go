@@ -142,7 +142,7 @@ func TestTheDashboardInChrome(t *testing.T) {
 	fill(shop.URL)
 
 	// The page follows the run with no reload.
-	see("Rows")
+	a.ok("browser_wait", args{"target": "#rows", "timeout_ms": 60_000})
 	wantIn(t, a.ok("browser_extract", args{"selector": "#rows table"}), `onerror=`, `"mode":"full"`, `"most":`, `12.5`)
 	a.ok("browser_tabs", args{"action": "open", "url": origin + "/sessions"})
 	see(shop.URL)
