@@ -22,4 +22,8 @@ func onlyThePersonTypes(v prober, d desk) {
 	d.do("search", "--sync", "--onlyvisible", "--name", "Type here", "windowfocus", "--sync")
 	d.do("type", "p")
 	eventually(v.t, "the person's key arrives", func() bool { return slices.Contains(s.Requests(), "/edited/p") })
+
+	v.ok("browser_press", args{"target": "#plain", "keys": "Tab"}) // which selects what they typed
+	v.ok("browser_click", args{"target": "#plain", "button": "middle"})
+	wantIn(v.t, v.ok("browser_snapshot", nil), `value="typed"`)
 }

@@ -78,11 +78,14 @@ func (o Options) flags(profile string) []string {
 		"--disable-features=" + strings.Join(disabledFeatures, ","), "--window-size=1280,800",
 	}
 	flags = append(append(append(flags, sealed...), quiet...), attentive...)
+	// On Linux a middle click would paste what was last selected, even in a password field.
+	settings := "selectionClipboardBufferAvailable=false,middleClickPasteAllowed=false"
 	if !o.Headed {
-		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars",
-			// Without a screen Chrome tells pages that there is no mouse.
-			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars")
+		// Without a screen Chrome tells pages that there is no mouse.
+		settings += ",primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 	}
+	flags = append(flags, "--blink-settings="+settings)
 	if runtime.GOOS == "linux" {
 		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
 		flags = append(flags, "--enable-features=NetworkServiceInProcess2")
