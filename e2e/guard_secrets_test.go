@@ -54,6 +54,8 @@ func serveSignIn(t *testing.T) *site {
 		"/": `<!doctype html><script src=/app.js></script><form method=post action=/in><input id=user name=user>
 			<input id=password name=password type=password><input id=code name=code autocomplete=one-time-code><button id=go>Sign in</button></form>`,
 		"/app.js": ``, "/embed": `<iframe src="TO"></iframe>`, "/plain": `<p>Nothing to fill`,
+		"/swap": `<input id=user><input id=password type=password>
+			<button id=show onclick="password.replaceWith(Object.assign(document.createElement('input'), {id: 'shown', value: password.value}))">Show</button>`,
 	})
 	mux.HandleFunc("/in", func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("password") != guardPassword || !totp.Validate(r.FormValue("code"), guardSeed) {
@@ -106,6 +108,19 @@ func TestGuardSignsInByEachDoorWithoutShowingTheSecret(t *testing.T) {
 		v.open(s.URL)
 		v.ok("browser_fill", args{"fields": []args{{"target": "#password", "secret": "password"}, {"target": "#code", "secret": "code"}}, "submit": true})
 		wantIn(t, v.evaluate(`document.body.innerText`), "[secret:password]")
+	})
+	t.Run("moved to another field", func(t *testing.T) {
+		v := a.prober(t)
+		v.open(s.URL + "/swap")
+		v.ok("browser_fill", oneField("#password", "secret", "password"))
+		v.ok("browser_press", args{"target": "#user", "keys": "Tab"}) // which selects it
+		v.ok("browser_click", args{"target": "#user", "button": "middle"})
+		v.ok("browser_press", args{"target": "#user", "keys": "x"})
+		wantIn(t, v.ok("browser_snapshot", nil), `value="x"`)
+
+		v.ok("browser_click", args{"target": "#show"})
+		v.denied("browser_press", args{"target": "#shown", "keys": "End Backspace"}, "(rule: protected_field)")
+		v.denied("browser_evaluate", args{"code": `[...shown.value]`}, "(rule: protected_field)")
 	})
 	h.wantNothingStored(a, "[secret:password]", "c0rrect", guardSeed)
 }

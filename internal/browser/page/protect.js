@@ -78,6 +78,9 @@ export const valueIn = (field) =>
 /** The protected fields that hold a value, as of the last `surveyFields`. @type {Element[]} */
 export let filled = [];
 
+/** What those have held. A "show password" button may move it to a field of no telling kind. @type {Set<string>} */
+const held = new Set();
+
 /** Looks over the fields before each call. It reports whether one asks for a password. */
 export function surveyFields() {
   watchFlips();
@@ -85,7 +88,10 @@ export function surveyFields() {
   const fields = selectAll("input, textarea, [contenteditable]");
   const passwords = fields.filter((field) => field instanceof HTMLInputElement && field.type === "password");
   for (const field of passwords) known.add(field);
-  filled = fields.filter((field) => (valueIn(field) || field.getAttribute("value")) && isProtected(field));
+  const withValue = fields.filter((field) => valueIn(field) || field.getAttribute("value"));
+  for (const value of withValue.filter(isProtected).map(valueIn)) if (value.length > 3) held.add(value);
+  for (const field of withValue) if (held.has(valueIn(field))) known.add(field);
+  filled = withValue.filter((field) => !exemption.granted && known.has(field));
   return passwords.length > 0;
 }
 
