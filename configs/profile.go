@@ -54,6 +54,7 @@ type Profile struct {
 		UserDataDir string
 	}
 	Library Library
+	Healing bool
 
 	options  Options
 	settings Settings
@@ -108,6 +109,7 @@ func load(o Options, read stamps) (*Profile, error) {
 	}
 	p.Name, _ = wanted.value.(string)
 	p.Library, p.overrides, p.names = settings.library(), o.digest(), slices.Collect(maps.Keys(file.profiles))
+	p.Healing = settings.Healing
 	p.Browser.Headed, p.Browser.UserDataDir = settings.Browser.Headed, string(settings.Browser.UserDataDir)
 	return p, nil
 }
@@ -145,7 +147,7 @@ func resolve(wanted assignment, file *source, o Options) (Settings, places, erro
 
 // settle merges one profile and checks it, reading no file.
 func settle(wanted assignment, file, builtin *source, overrides []layer) (Settings, places, error) {
-	settings := Settings{Limits: defaultLimits(), History: defaultHistory}
+	settings := Settings{Limits: defaultLimits(), History: defaultHistory, Healing: true}
 	layers, err := lineage(wanted, file, builtin)
 	if err != nil {
 		return settings, nil, err

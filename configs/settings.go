@@ -31,6 +31,7 @@ type Settings struct {
 	OutputDir   path              `json:"output_dir,omitempty" jsonschema:"Where downloads and exported rows go."`
 	UploadDirs  []path            `json:"upload_dirs,omitempty" jsonschema:"Folders whose files an agent may upload."`
 	Browser     browser           `json:"browser,omitzero"`
+	Healing     bool              `json:"healing" jsonschema:"Whether saved scripts learn their elements and find them again when a selector fails."`
 	History     history           `json:"history,omitzero"`
 	Webhook     webhook           `json:"webhook,omitempty" jsonschema:"An http or https URL that is told when a scheduled run emits rows or fails."`
 }

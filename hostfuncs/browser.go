@@ -10,6 +10,7 @@ import (
 
 	"glovebox/internal/browser"
 	"glovebox/internal/locator"
+	"glovebox/internal/record"
 	"glovebox/internal/session"
 	"glovebox/runtime/fault"
 )
@@ -76,6 +77,9 @@ func (c *Call) Browser(sessionName string) (*browser.Context, error) {
 	context := s.Browser(func() *browser.Context { return c.Chrome.NewContext(c.browserConfig(s)) })
 	if c.Run != nil {
 		heldFor[watched](c.Run).start(c.Run, s, context)
+		s.Trail.Add(record.Step{Action: record.Gap, Value: "what a script did in the session"})
+	} else {
+		c.footsteps.trail = &s.Trail
 	}
 	return context, nil
 }
@@ -118,6 +122,9 @@ func (c *Call) chooseTab(ctx context.Context, in inSession, patience time.Durati
 	tab, err := context.Tab(ctx, choice)
 	if tab.Timeout = in.timeout(patience); c.Run != nil && err == nil {
 		c.Run.lastTab.Store(&usedTab{tab, c.learned.Load()})
+		tab.Memory, err = c.memory(ctx)
+	} else if err == nil {
+		c.follow(&tab)
 	}
 	return tab, err
 }

@@ -101,6 +101,7 @@ func openTab(ctx context.Context, call *Call, context *browser.Context, args tab
 		}
 	}
 	tab.Select()
+	call.footsteps.moment = tab.Moment(call.began)
 	return action{Tab: tab, call: call, look: args.wanted(call)}.tell(ctx, &outcome{Did: "Opened tab " + tab.ID(), Response: response}, nil)
 }
 

@@ -60,6 +60,7 @@ type Call struct {
 	subject   json.RawMessage // for the audit log: the argument that says what was acted on
 	session   string          // for the audit log
 	picture   []byte          // for the run's timeline
+	footsteps footsteps
 	releases  []func()
 	learned   atomic.Pointer[safety.Redactor] // what the session's protected fields have held
 }

@@ -95,6 +95,7 @@ func (c *Call) dispatch(ctx context.Context, name string, args json.RawMessage) 
 			release()
 		}
 		if op != nil {
+			c.leaveTrail(args, result, err)
 			c.account(op, result, err)
 		}
 	}()

@@ -78,7 +78,7 @@ func (d *Dispatcher) begin(ctx context.Context, caller Caller, job Job) (*Run, e
 		done:       make(chan struct{}),
 	}
 	if job.Script != nil {
-		r.state = store.State{Script: job.Script.Name, Profile: profile.Name}
+		r.state, r.memory.input = store.State{Script: job.Script.Name, Profile: profile.Name}, job.Input
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	r.record(row, job)
@@ -109,6 +109,7 @@ func (r *Run) execute(job Job) *runs.Report {
 			report.Incomplete = append(report.Incomplete, fmt.Sprintf("the saved sign-in %q was not refreshed: %s", r.signIn, fault.From(err).Message))
 		}
 	}
+	r.remember(report)
 	outcome := history.Outcome{Limits: r.Limits}
 	if report.Status == runs.Failure {
 		r.lookAtFailure(&outcome)

@@ -139,6 +139,9 @@ func (r *fittedReport) shrink(budget int) {
 		r.Error = &fault.Error{Code: r.Error.Code, Message: cutEncoded(r.Error.Message, fittedMessage), Next: cutEncoded(r.Error.Next, fittedMessage)}
 	}
 	r.Logs, r.Incomplete = firstLines(r.Logs), firstLines(r.Incomplete)
+	for len(mustMarshal(r.Healed)) > budget/4 {
+		r.Healed = r.Healed[:len(r.Healed)-1]
+	}
 
 	rows := r.Rows
 	r.Rows = nil

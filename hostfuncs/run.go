@@ -45,8 +45,9 @@ type Run struct {
 	queued    bool
 	stopping  context.Context // of a queued run: ends when its worker gives up waiting
 	state     store.State     // zero unless the script is saved
-	signIn    string          // the saved sign-in that it starts from, if any
-	turn      func() error    // waits for that
+	memory    runMemory
+	signIn    string       // the saved sign-in that it starts from, if any
+	turn      func() error // waits for that
 
 	mu       sync.Mutex
 	sessions map[string]*session.Session

@@ -21,7 +21,8 @@ func init() {
 		Name:        "save_script",
 		Description: "Save a script as a new version, to run again by name. It can then use `state`.",
 		Details: "Saving compiles it, and runs none of it. `meta` has `description`, `input` and `output` (JSON Schemas), `allow` (hosts), " +
-			"`state` (a saved sign-in) and `repeatable`; each key that is given replaces that of the code's own `export const meta`.",
+			"`state` (a saved sign-in) and `repeatable`; each key that is given replaces that of the code's own `export const meta`. " +
+			"`from_session` names a session, such as `default`, whose browser tool calls become the code.",
 		Permission: safety.Automation,
 		Listing:    Core,
 	}, saveScript)
@@ -56,7 +57,8 @@ func init() {
 type saveScriptArgs struct {
 	Name string `json:"name"`
 	sourceArgs
-	Meta json.RawMessage `json:"meta,omitempty" type:"object" jsonschema:"description, input and output schemas, allow"`
+	FromSession scalar          `json:"from_session,omitempty" type:"string" jsonschema:"Save this session's steps"`
+	Meta        json.RawMessage `json:"meta,omitempty" type:"object" jsonschema:"description, input and output schemas, allow"`
 }
 
 // ScriptSummary is a saved script as lists show it.
@@ -75,6 +77,9 @@ func scriptSummary(script *store.Script) ScriptSummary {
 }
 
 func saveScript(ctx context.Context, call *Call, args saveScriptArgs) (any, error) {
+	if args.FromSession != "" {
+		return call.saveSession(ctx, args)
+	}
 	source, err := args.source()
 	if err != nil {
 		return nil, err

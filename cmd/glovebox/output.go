@@ -83,6 +83,9 @@ func (r *runFlags) print(flags *sharedFlags, run func(*hostfuncs.Dispatcher, hos
 	for _, note := range report.Incomplete {
 		notes.println("incomplete: " + note)
 	}
+	for _, heal := range report.Healed {
+		notes.println("healed: " + string(heal))
+	}
 	if r.report {
 		err = out.finish(encodeJSON(report))
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/internal/heal"
 	"glovebox/internal/locator"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
@@ -31,14 +32,17 @@ type toolsRequest struct {
 	Trusted   bool            `json:"trusted"`
 	Cleared   bool            `json:"cleared"`
 	Driven    bool            `json:"driven,omitempty"`
+	check
 }
 
 type toolsReply struct {
-	Signals *safety.PageSignals
-	Secrets []string
-	Chosen  string
-	Value   json.RawMessage
-	Problem *struct {
+	Signals    *safety.PageSignals
+	Secrets    []string
+	Chosen     string
+	Unexpected bool
+	Seen       json.RawMessage
+	Value      json.RawMessage
+	Problem    *struct {
 		fault.Error
 		Passing bool
 	}
@@ -49,6 +53,10 @@ type place struct {
 	*doc
 	target *locator.Target
 	chosen string // what the target was last taken to mean
+
+	check      check
+	unexpected bool              // the element failed the check
+	seen       *heal.Fingerprint // if the check asked for it
 }
 
 // call runs an operation of the page's tools on the whole document.
@@ -63,7 +71,12 @@ func (p *place) call(ctx context.Context, operation string, arguments args, resu
 	if arguments == nil {
 		arguments = args{}
 	}
-	reply, err := p.exchange(ctx, toolsRequest{Operation: operation, Target: p.target, Args: arguments})
+	if p.check.Describe {
+		if err := p.load(ctx, healModule); err != nil {
+			return err
+		}
+	}
+	reply, err := p.exchange(ctx, toolsRequest{Operation: operation, Target: p.target, Args: arguments, check: p.check})
 	if err != nil {
 		return err
 	}
@@ -77,7 +90,14 @@ func (p *place) call(ctx context.Context, operation string, arguments args, resu
 		}
 		return failure
 	}
+	if p.unexpected = reply.Unexpected; p.unexpected {
+		return errUnexpected
+	}
+	if reply.Seen != nil && p.decodeRedacted(reply.Seen, &p.seen) != nil {
+		p.seen = nil
+	}
 	if reply.Chosen != "" {
+		p.check = check{}
 		p.chosen = p.withRefs(reply.Chosen)
 		c.config.Chose(p.target.Text, p.chosen)
 	}

@@ -50,7 +50,11 @@ func (t Tab) Evaluate(ctx context.Context, script Script) (result json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	err = t.at(ctx, script.Target, func(p *place) error {
+	at := t.atElement
+	if script.All {
+		at = t.at
+	}
+	err = at(ctx, script.Target, func(p *place) error {
 		result, err = (&evaluation{Script: script, place: p, tab: t, globals: globals}).choose(ctx)
 		return err
 	})

@@ -16,6 +16,7 @@ type frame struct {
 	id       proto.PageFrameID
 	number   int // the agent calls it f1, f2 and so on
 	name     string
+	selector string // of its element, once a recording has needed it
 	tab      *tab
 	parent   *frame
 	children []*frame
@@ -34,6 +35,7 @@ type world struct {
 	id       proto.RuntimeExecutionContextID
 	unique   string // unlike id, it never comes to mean another document's world
 	prepared bool
+	modules  map[string]bool // those that its tools have loaded
 }
 
 // doc is one document of a frame. The context's lock guards it.

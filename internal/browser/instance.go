@@ -22,6 +22,8 @@ import (
 
 // instance is one Chrome process. It routes each event to the context that it concerns.
 type instance struct {
+	modules sync.Map // the scripts of on-demand modules, by name
+
 	devtools.Session
 	process       *chrome.Process
 	end           context.CancelCauseFunc

@@ -34,7 +34,7 @@ func (t Tab) act(ctx context.Context, target Target, action func(*place) error) 
 		t.drive(true)
 		defer t.drive(false)
 	}
-	err = t.at(ctx, target, func(p *place) error {
+	err = t.atElement(ctx, target, func(p *place) error {
 		defer func() { chosen = p.chosen }()
 		return action(p)
 	})

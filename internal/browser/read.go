@@ -16,7 +16,7 @@ type Markup struct {
 
 // Markup serialises the page, or what a target means.
 func (t Tab) Markup(ctx context.Context, target Target, visibleOnly bool) (markup Markup, err error) {
-	err = t.at(ctx, target, func(p *place) error {
+	err = t.atElement(ctx, target, func(p *place) error {
 		serialise := func() error { return p.call(ctx, "html", args{"visible": visibleOnly}, &markup) }
 		// Few pages have a closed root that is new, so the search for one runs alongside.
 		first := make(chan error, 1)
@@ -66,7 +66,11 @@ func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err e
 	} else if q.All {
 		operation = "askAll"
 	}
-	err = t.at(ctx, q.Target, func(p *place) error {
+	at := t.at
+	if operation == "ask" && q.Ask != "visible" { // a count and a presence check never heal
+		at = t.atElement
+	}
+	err = at(ctx, q.Target, func(p *place) error {
 		err := p.call(ctx, operation, args{"question": q.Ask, "name": q.Name}, &answer)
 		var area *box
 		switch {

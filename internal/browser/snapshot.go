@@ -99,7 +99,7 @@ func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID) string {
 	defer cancel()
 	var snapshot Snapshot
 	var d *doc
-	err := Tab{t, requestPatience}.retry(ctx, func() (err error) { // it may be between two documents
+	err := Tab{tab: t, Timeout: requestPatience}.retry(ctx, func() (err error) { // it may be between two documents
 		if d = t.documentOf(id); d != nil {
 			snapshot, err = (&place{doc: d}).outline(ctx)
 		}

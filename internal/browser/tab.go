@@ -9,6 +9,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/internal/heal"
 	"glovebox/runtime/fault"
 )
 
@@ -17,6 +18,10 @@ type Tab struct {
 	*tab
 	// Timeout is how long to wait for a target or a page.
 	Timeout time.Duration
+	// Memory, if set, learns the elements of a saved script, and lets its steps heal.
+	Memory *heal.Memory
+	// Witness, if set, hears of each element that a step has used.
+	Witness func(Touch)
 }
 
 // tab is a tree of frames, in one or more targets. The context's lock guards what changes.
@@ -28,6 +33,7 @@ type tab struct {
 
 	id           string
 	opener       *tab
+	opened       time.Time
 	aside        bool // a run opened it for itself
 	frames       map[proto.PageFrameID]*frame
 	lastFrame    int

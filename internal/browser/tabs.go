@@ -24,7 +24,7 @@ func init() {
 // addTab needs the lock.
 func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
 	c.lastTab++
-	t := &tab{context: c, target: in, acting: newTurn(), id: fmt.Sprint("t", c.lastTab), frames: map[proto.PageFrameID]*frame{}}
+	t := &tab{context: c, target: in, acting: newTurn(), opened: time.Now(), id: fmt.Sprint("t", c.lastTab), frames: map[proto.PageFrameID]*frame{}}
 	t.main = t.addFrame(proto.PageFrameID(in.id), nil, in)
 	in.tab = t
 	c.tabs = append(c.tabs, t)

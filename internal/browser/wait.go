@@ -39,6 +39,14 @@ func (m matches) amiss(what, state string) string {
 
 // WaitFor waits until a target is visible, hidden, attached or detached.
 func (t Tab) WaitFor(ctx context.Context, target Target, state string) error {
+	m := t.menderFor(target)
+	if m == nil || state == "hidden" || state == "detached" {
+		return t.waitFor(ctx, target, state, nil)
+	}
+	return m.explain(ctx, t.waitFor(ctx, target, state, m))
+}
+
+func (t Tab) waitFor(ctx context.Context, target Target, state string, m *mender) error {
 	searched := false
 	return t.until(ctx, func() (string, error) {
 		var found matches
@@ -55,7 +63,11 @@ func (t Tab) WaitFor(ctx context.Context, target Target, state string) error {
 		if absent := fault.Is(err, fault.StaleRef) || fault.Is(err, fault.NotFound) && !isGone(err); absent && (state == "hidden" || state == "detached") {
 			return "", nil
 		}
-		return found.amiss(target.Text, state), err
+		amiss := found.amiss(target.Text, state)
+		if err == nil && m.await(ctx, p, found, amiss == "") {
+			return "", nil
+		}
+		return amiss, err
 	})
 }
 
@@ -106,6 +118,7 @@ func (t Tab) WaitForLoad(ctx context.Context, until Until) error {
 // WaitForCondition waits until page JS gives a truthy value, and returns that.
 func (t Tab) WaitForCondition(ctx context.Context, script Script) (value json.RawMessage, err error) {
 	once := t
+	once.Memory, once.Witness = nil, nil // a condition may be a presence check
 	once.Timeout = safety.DefaultScriptTimeout
 	err = t.until(ctx, func() (string, error) {
 		value, err = once.Evaluate(ctx, script)

@@ -11,6 +11,7 @@ import (
 	"glovebox/internal/browser"
 	"glovebox/internal/fetch"
 	"glovebox/internal/intercept"
+	"glovebox/internal/record"
 	"glovebox/safety"
 	"glovebox/safety/egress"
 )
@@ -26,6 +27,7 @@ type Session struct {
 	Interceptors intercept.Set
 	HTTP         *fetch.Client
 	Learned      safety.Redactor // the values that protected fields have held
+	Trail        record.Trail    // what an agent has done in it with the browser tools
 
 	signIn      signIn
 	browserOnce sync.Once

@@ -143,6 +143,9 @@ func (db *DB) DeleteScript(ctx context.Context, name string) error {
 		if _, err := tx.exec("DELETE FROM state WHERE script = $1", name); err != nil {
 			return err
 		}
+		if _, err := tx.exec("DELETE FROM fingerprints WHERE script = $1", name); err != nil {
+			return err
+		}
 		_, err := tx.exec("DELETE FROM state_sizes WHERE script = $1", name)
 		return err
 	})

@@ -34,6 +34,9 @@ func (s Settings) Tools() string { return s.apply("tools.js") }
 // Harden is the script that prepares a world for an agent's code.
 func (s Settings) Harden() string { return s.apply("harden.js") }
 
+// Module is a script that adds to the tools of a document that needs it. It reaches them through shared.js.
+func (s Settings) Module(entry string) string { return s.apply(entry) }
+
 func (s Settings) apply(entry string) string {
 	key := sha256.New()
 	names, _ := fs.Glob(sources, "*.js") // fails only for a bad pattern
@@ -74,6 +77,9 @@ func bundle(entry string) []byte {
 			return esbuild.OnResolveResult{Path: path.Base(args.Path), Namespace: "page"}, nil
 		})
 		build.OnLoad(esbuild.OnLoadOptions{Filter: "."}, func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+			if args.Path == "shared.js" && entry != "tools.js" {
+				return esbuild.OnLoadResult{Contents: new("module.exports = globalThis.shared")}, nil
+			}
 			source, err := sources.ReadFile(args.Path)
 			return esbuild.OnLoadResult{Contents: new(string(source))}, err
 		})

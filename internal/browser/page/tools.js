@@ -33,6 +33,7 @@ import { describe, elementOf, followRelabel, forgetRows } from "./refs.js";
 import { action, resolve, resolveAll } from "./resolve.js";
 import { scroll, scrolled } from "./scroll.js";
 import { giveUpOnIndicators, intent, nextFrame, quiet, watchMotion } from "./settle.js";
+import * as shared from "./shared.js";
 import { forgetStyles } from "./styles.js";
 import { census, closedRoots, findRoots, focused, isVisible, selectAll, tidy } from "./tree.js";
 
@@ -216,8 +217,8 @@ function listen() {
 /** Values of protected fields that the host already knows to hide. @type {Set<string>} */
 const reported = new Set();
 
-/** @param {{ operation: string, target?: Target, args: any, trusted: boolean, cleared: boolean, driven?: boolean }} request */
-async function answer({ operation, target, args, trusted, cleared, driven }) {
+/** @param {{ operation: string, target?: Target, args: any, trusted: boolean, cleared: boolean, driven?: boolean, expect?: string, describe?: boolean }} request */
+async function answer({ operation, target, args, trusted, cleared, driven, ...check }) {
   if (driven) agentDrives = true; // for a document that came after the action began
   exemption.granted = trusted;
   for (const refresh of [listen, findRoots, watchMotion, forgetStyles, forgetRows]) refresh();
@@ -231,10 +232,14 @@ async function answer({ operation, target, args, trusted, cleared, driven }) {
     if (overAll && target && !args.one) return { secrets, value: overAll(resolveAll(target), args) };
     const element = target ? resolve(target) : (document.documentElement ?? document.createElement("html"));
     const chosen = target && describe(element);
+    if (check.expect && !chosen?.startsWith(`${check.expect} \u0001`)) return { secrets, unexpected: true };
     return {
       secrets,
       chosen,
-      value: await (overAll ? overAll([element], args) : OPERATIONS[operation]?.(element, args)),
+      seen: check.describe ? shared.added.fingerprint?.(element, args) : undefined,
+      value: await (overAll
+        ? overAll([element], args)
+        : (OPERATIONS[operation] ?? shared.added[operation])?.(element, args)),
     };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
@@ -243,6 +248,8 @@ async function answer({ operation, target, args, trusted, cleared, driven }) {
 }
 
 Object.assign(globalThis, {
+  shared,
+
   /** @param {string} request */
   glovebox: async (request) => JSON.stringify(await answer(JSON.parse(request))),
 

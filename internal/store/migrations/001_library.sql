@@ -28,6 +28,15 @@ CREATE TABLE state_sizes (
     PRIMARY KEY (script, profile)
 );
 
+CREATE TABLE fingerprints (
+    script   TEXT NOT NULL,
+    profile  TEXT NOT NULL,
+    key      BYTEA NOT NULL,
+    value    BYTEA NOT NULL,
+    saved_at BIGINT NOT NULL,
+    PRIMARY KEY (script, profile, key)
+);
+
 CREATE TABLE runs (
     seq            BIGSERIAL PRIMARY KEY,
     id             TEXT NOT NULL UNIQUE,

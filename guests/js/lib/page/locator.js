@@ -109,7 +109,7 @@ export class Scope {
     try {
       return await (state === "visible" ? all.filter({ visible: true }) : all).first().elementHandle(options);
     } catch (/** @type {any} */ error) {
-      if (error.name !== "TimeoutError") throw error;
+      if (error.name !== "TimeoutError" || error.message.includes(" candidates ")) throw error;
       const message = `after ${this.tab.patience(options)} ms, ${all} is still not ${state}`;
       throw Object.assign(error, { code: "timeout", message });
     }

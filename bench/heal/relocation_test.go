@@ -1,0 +1,132 @@
+// Package heal measures how well elements are found again, and what that costs.
+package heal
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"glovebox/internal/locator"
+)
+
+var relocation = flag.String("relocation", "", "a `folder` of SITE.json.gz, each with pairs and candidates")
+
+// recorded is an element as the data set has it.
+type recorded struct {
+	Tag, ID, Name, Href, Alt, XPath      string
+	ClassList, VisibleText, NeighborText []string
+	IsButton                             bool
+	Location                             locator.Box
+}
+
+func (r recorded) element() locator.Element {
+	role := ""
+	if r.IsButton && r.Tag == "INPUT" {
+		role = "button"
+	}
+	return locator.Element{
+		Role: role,
+		Tag:  strings.ToLower(r.Tag), ID: r.ID, Name: r.Name, Href: r.Href, Classes: r.ClassList, Path: r.XPath, Box: r.Location,
+		Text: cmp.Or(strings.Join(r.VisibleText, " "), r.Alt), Nearby: strings.Join(r.NeighborText, " "),
+	}
+}
+
+// pair is an element of an old page, and the page years later.
+type pair struct {
+	site       string
+	old        locator.Element
+	labelled   locator.Element // only its path
+	candidates []locator.Element
+}
+
+// isRight accepts the labelled element, its parent or its child.
+func (p pair) isRight(pick *locator.Element) bool {
+	want := p.labelled.Path
+	return pick.Path == want || filepath.Dir(pick.Path) == want || pick.Path == filepath.Dir(want)
+}
+
+// gone is the page without the element, its ancestors and its descendants.
+func (p pair) gone() []locator.Element {
+	return slices.DeleteFunc(slices.Clone(p.candidates), func(c locator.Element) bool { return c.Holds(&p.labelled) || p.labelled.Holds(&c) })
+}
+
+func unzip(b *testing.B, file string) []byte {
+	packed, err := os.Open(file)
+	must(b, err)
+	defer packed.Close()
+	reader, err := gzip.NewReader(packed)
+	must(b, err)
+	text, err := io.ReadAll(reader)
+	must(b, err)
+	return text
+}
+
+func loadPairs(b *testing.B) (pairs []pair) {
+	files, _ := filepath.Glob(filepath.Join(*relocation, "*.json.gz"))
+	if len(files) == 0 {
+		b.Fatal("give -relocation a folder of SITE.json.gz")
+	}
+	for _, file := range files {
+		var site struct {
+			Pairs []struct {
+				Old      recorded
+				NewXPath string
+			}
+			Candidates []recorded
+		}
+		must(b, json.Unmarshal(unzip(b, file), &site))
+		var candidates []locator.Element
+		for _, candidate := range site.Candidates {
+			candidates = append(candidates, candidate.element())
+		}
+		for _, p := range site.Pairs {
+			pairs = append(pairs, pair{file, p.Old.element(), locator.Element{Path: p.NewXPath}, candidates})
+		}
+	}
+	return pairs
+}
+
+type tally struct{ cases, right, wrong, pickedWhenGone float64 }
+
+func (t *tally) score(p pair) {
+	t.cases++
+	if best := locator.Relocate(&p.old, p.candidates, nil); best[0].Clear() && p.isRight(&p.candidates[best[0].Index]) {
+		t.right++
+	} else if best[0].Clear() {
+		t.wrong++
+	}
+	if best := locator.Relocate(&p.old, p.gone(), nil); len(best) > 0 && best[0].Clear() {
+		t.pickedWhenGone++
+	}
+}
+
+func (t *tally) report(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(t.cases, "cases")
+	b.ReportMetric(100*t.right/t.cases, "%right")
+	b.ReportMetric(100*t.wrong/t.cases, "%wrong")
+	b.ReportMetric(100*t.pickedWhenGone/t.cases, "%picked-when-gone")
+}
+
+// BenchmarkRelocation scores the product's scorer as it is shipped.
+func BenchmarkRelocation(b *testing.B) {
+	var total tally
+	for _, p := range loadPairs(b) {
+		total.score(p)
+	}
+	total.report(b)
+}
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -1,0 +1,157 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// changingSite serves one page that a test can replace. The page keeps the `is` of what was last clicked in its title.
+type changingSite struct {
+	*site
+	html atomic.Value
+}
+
+func serveChanging(t *testing.T, html string) *changingSite {
+	s := new(changingSite)
+	s.html.Store(html)
+	s.site = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/framed" {
+			fmt.Fprint(w, `<!doctype html><iframe src="/" width=600 height=400></iframe>`)
+			return
+		}
+		fmt.Fprint(w, `<!doctype html><meta charset=utf-8><title>none</title><script>onclick = (e) => {
+			e.preventDefault(); top.document.title = e.target.closest("[data-is]")?.dataset.is }</script>`, s.html.Load())
+	}))
+	return s
+}
+
+type healedReport struct {
+	Result json.RawMessage
+	Healed []struct {
+		Target, Field, Selector string
+		Evidence                []string
+	}
+}
+
+func healRows(class string, names ...string) (html string) {
+	for _, name := range names {
+		html += fmt.Sprintf(`<li class=%q><b>%s</b> <button class="%[1]s-x" data-is=%[2]q>Delete</button></li>`, class, name)
+	}
+	return "<ul>" + html + "</ul>"
+}
+
+func healLinks(class string, names ...string) (html string) {
+	for _, name := range names {
+		html += fmt.Sprintf(`<li><a class=%q href="/item/%s" data-is=%[2]q>%[2]s</a></li>`, class, name)
+	}
+	return "<ul>" + html + "</ul>"
+}
+
+func TestSavedScriptsHeal(t *testing.T) {
+	t.Parallel()
+	const (
+		bar      = `<h1>Draft</h1><div id=bar><button id=save class=primary data-is=save>Save</button><button data-is=delete>Delete</button></div>`
+		newBar   = `<h1>Draft</h1><section><p><button class=b1 data-is=delete>Delete</button></p><p><button class=b2 data-is=save><span>Save</span></button></p></section>`
+		products = `<div class=item><h2>Mug</h2><span class=price>$4</span><span class=ship>$1</span></div><div class=item><h2>Pot</h2><span class=price>$9</span><span class=ship>$2</span></div>`
+		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
+	)
+	replaced := func(html string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(html) }
+	cases := []struct {
+		name, code, before, after string
+		path, input               string // the input of the second run; the first has "Ann"
+		want                      string // the result, or else not_found
+		selector                  string // of the heal, if there is one
+	}{
+		{name: "new ids, classes, wrappers and order", code: `await page.click("#save")`, before: bar, after: newBar, want: `"save"`, selector: `role=button[name="Save"]`},
+		{name: "another element in its place", code: `await page.click("#bar > :first-child")`, before: bar,
+			after: `<div id=bar><button data-is=delete>Delete</button><button data-is=save>Save</button></div>`, want: `"save"`, selector: `role=button[name="Save"]`},
+		{name: "only another element", code: `await page.click("#bar > :first-child")`, before: bar, after: `<div id=bar><button data-is=delete>Delete</button></div>`},
+		{name: "a new label", code: `await page.click("#save")`, before: bar, after: replaced(bar, ">Save", ">Keep"), want: `"save"`},
+		{name: "the opposite label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Don't save")},
+		{name: "two alike", code: `await page.click("#save")`, before: bar, after: `<h1>Draft</h1><button>Save</button><button>Save</button>`},
+		{name: "in a frame", path: "/framed", code: `await page.frameLocator("iframe").locator("#save").click()`, before: bar, after: newBar,
+			want: `"save"`, selector: `iframe >> enter-frame >> role=button[name="Save"]`},
+		{name: "a field", code: `await page.fill("#q", "tea"); return page.$$eval("input", (all) => all.map((i) => i.value))`,
+			before: `<label>Search <input id=q></label><label>City <input></label>`, after: `<p><label>City <input></label><p><label>Search <input></label>`,
+			want: `["","tea"]`, selector: `role=textbox[name="Search"]`},
+		{name: "a field that is now protected", code: `await page.fill("#q", "tea").catch((e) => { input.code = e.code }); return input.code ?? "filled"`,
+			before: `<label>Word <input id=q name=w></label>`, after: `<label>Word <input name=w type=password></label>`, want: `"denied"`},
+		{name: "a wait", code: `await page.locator("#save").waitFor()`, before: bar, after: newBar, want: `"none"`, selector: `role=button[name="Save"]`},
+		{name: "a wait for a state", code: `await page.waitForSelector("#save.ready").catch(() => { input.late = true }); return !!input.late`,
+			before: replaced(bar, "primary", "ready"), after: bar, want: "true"},
+		{name: "presence and counts", code: `await page.click("#save"); return [await page.isVisible("#save"), await page.locator("#save").count(), await page.$("#save")]`,
+			before: bar, after: newBar, want: `[false,0,null]`, selector: `role=button[name="Save"]`},
+		{name: "a twin follows its row", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob", "Cy"), after: healRows("line", "Bob", "Cy", "Ann"),
+			want: `"Bob"`, selector: `li >> has-text="Bob" i >> role=button[name="Delete"]`},
+		{name: "a twin whose row is gone", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Cy")},
+		{name: "another input", code: "await page.click(`li:has-text('${input.who}') button`)", before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Bob"), input: "Cy"},
+		{name: "the first result is another", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("hit", "Bob", "Ann"), input: "Bob", want: `"Bob"`},
+		{name: "the first result is not the old one", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("found", "Bob", "Ann"), input: "Bob"},
+		{name: "a value that changes", code: `return page.textContent(".total")`, before: `<p class=total>$4</p><p>$5</p>`, after: `<p class=total>$5</p><p>$4</p>`, want: `"$5"`},
+		{name: "a field of every row", code: extract, before: products, after: replaced(products, "price", "cost", "$4", "$5", "$9", "$8"),
+			want: `[{"name":"Mug","price":5},{"name":"Pot","price":8}]`, selector: "span.cost"},
+		{name: "one item sold out", code: extract, before: products, after: replaced(products, "price>$4", "cost>$4"), want: `[{"name":"Mug","price":null},{"name":"Pot","price":9}]`},
+		{name: "all items sold out", code: extract, before: products, after: replaced(products, "class=price>", "class=was>"), want: `[{"name":"Mug","price":null},{"name":"Pot","price":null}]`},
+		{name: "the rows", code: extract, before: products, after: replaced(products, "item", "card"), want: `[{"name":"Mug","price":4},{"name":"Pot","price":9}]`, selector: "body > div.card"},
+		{name: "no rows", code: extract, before: products, after: `<div class=tip><h2>Try again</h2></div>`, want: `[]`},
+	}
+	shared := newHome(t).profile("{extends: local}").mcp()
+	for i, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			a, s, name := shared.in(t), serveChanging(t, c.before), fmt.Sprint("heal-", i)
+			a.ok("save_script", args{"name": name, "code": fmt.Sprintf("await page.goto(%q); page.setDefaultTimeout(input.wait); %s; return page.title()", s.URL+c.path, c.code)})
+			run := args{"name": name, "session": "heal", "input": args{"who": "Ann", "wait": 0}}
+			wantNotIn(t, a.ok("run_script", run), "healed")
+			s.html.Store(c.after)
+			if run["input"] = (args{"who": "Ann", "wait": 100}); c.input != "" {
+				run["input"] = args{"who": c.input, "wait": 100}
+			} else if strings.Contains(c.code, "extract") {
+				run["input"] = args{"who": "Ann", "wait": 0}
+			}
+			if c.want == "" {
+				a.fails("not_found", "run_script", run)
+				wantIn(t, a.ok("browser_evaluate", args{"session": "heal", "code": "document.title"}), "none")
+				return
+			}
+			report := decode[healedReport](t, a.ok("run_script", run))
+			wantJSON(t, string(report.Result), c.want)
+			if c.selector == "" && len(report.Healed) > 0 ||
+				c.selector != "" && (len(report.Healed) != 1 || report.Healed[0].Selector != c.selector || len(report.Healed[0].Evidence) == 0) {
+				t.Errorf("healed: got %+v, want the selector %q", report.Healed, c.selector)
+			}
+		})
+	}
+
+	t.Run("the agent chooses after a refusal", func(t *testing.T) {
+		a, s := shared.in(t), serveChanging(t, bar)
+		a.ok("save_script", args{"name": "choose", "code": fmt.Sprintf(`await page.goto(%q); await page.click("#save", {timeout: 200}); return page.title()`, s.URL)})
+		run := args{"name": "choose", "session": "heal"}
+		a.ok("run_script", run)
+		s.html.Store(strings.Replace(newBar, ">Save", ">Publish", 1))
+		refusal := a.fails("not_found", "run_script", run, "choose_candidate", "Publish")
+		a.fails("not_found", "choose_candidate", args{"name": "choose", "candidate": "c0"})
+		id := regexp.MustCompile(`(c\w{7}): button \\*"Publish`).FindStringSubmatch(refusal)[1]
+		wantIn(t, a.ok("choose_candidate", args{"name": "choose", "candidate": id}), "Publish")
+		for range 2 {
+			wantIn(t, a.ok("run_script", run), `"result":"save"`, `"healed"`)
+		}
+	})
+}
+
+func TestAProfileTurnsHealingOff(t *testing.T) {
+	t.Parallel()
+	s := serveChanging(t, `<button id=save>Save</button>`)
+	h := newHome(t).profile("{extends: local}")
+	a := h.mcp()
+	a.ok("save_script", args{"name": "save", "code": fmt.Sprintf(`await page.goto(%q); await page.click("#save", {timeout: input.wait})`, s.URL)})
+	a.ok("run_script", args{"name": "save", "input": args{"wait": 0}})
+	s.html.Store(`<button>Save</button>`)
+	run := args{"name": "save", "input": args{"wait": 100}}
+	wantIn(t, a.ok("run_script", run), "healed")
+	wantNotIn(t, h.profile("{extends: local, healing: false}").mcp().fails("not_found", "run_script", run), "candidates")
+}

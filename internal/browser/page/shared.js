@@ -1,0 +1,12 @@
+// What tools.js lends to the modules that are loaded on demand. They import it from here, and so share its state.
+
+export { labelOf, labelsOf, NOT_CONTENT, nameOf } from "./name.js";
+export { frameIDs } from "./outline.js";
+export { takesSecret, valueIn } from "./protect.js";
+export { labelFor, pin } from "./refs.js";
+export { resolveAll } from "./resolve.js";
+export { enclosingControl, roleOf } from "./role.js";
+export { innermost, isVisible, parentOf, roots, selectAll, tidy } from "./tree.js";
+
+/** The operations that those modules add. @type {Record<string, (element: Element, args: any) => unknown>} */
+export const added = {};

@@ -1,0 +1,91 @@
+package heal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"glovebox/internal/document"
+	"glovebox/internal/locator"
+)
+
+// column is what one selector reads from a sample of rows.
+type column struct {
+	Tag     string   `json:"tag"`
+	Classes []string `json:"classes,omitempty"`
+	Shape   string   `json:"shape,omitempty"` // of the first value
+	Samples []string `json:"samples"`
+
+	selector string
+	known    bool // the rows had it when the list was learned, beside the field
+}
+
+func columnOf(rows []*document.Document, r document.Reading) column {
+	c := column{selector: r.Selector}
+	for _, row := range rows {
+		if found, _ := row.Select(r.Selector, 1); len(found) > 0 {
+			c.add(found[0], r.Attr)
+		}
+	}
+	return c
+}
+
+func (c *column) add(element *document.Document, attr string) {
+	value := element.Value(attr)
+	if value == "" {
+		return
+	}
+	if c.Samples == nil {
+		c.Tag, c.Classes, c.Shape = element.Tag(), element.Classes(), shape(value)
+	}
+	c.Samples = append(c.Samples, digestOf(value))
+}
+
+func (c column) equals(other column) bool { return slices.Equal(c.Samples, other.Samples) }
+
+var (
+	numberRun = regexp.MustCompile(`\d+([.,]\d+)*`)
+	wordRun   = regexp.MustCompile(`\pL+([ '-]\pL+)*`)
+	former    = regexp.MustCompile(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
+)
+
+// shape is a value's form: both $5 and $1,299.00 are $9.
+func shape(value string) string {
+	form := []rune(wordRun.ReplaceAllString(numberRun.ReplaceAllString(value, "9"), "a"))
+	return string(form[:min(len(form), 20)])
+}
+
+// isFormer tells a struck-out value, such as the price that a sold-out item once had.
+func (c column) isFormer() bool {
+	return former.MatchString(strings.Join(locator.Words(c.Tag+" "+strings.Join(c.Classes, " ")), " "))
+}
+
+// find returns the selector of the one column that clearly is this one, if there is one.
+func (c column) find(candidates []column) (selector string, evidence []string) {
+	candidates = slices.DeleteFunc(candidates, func(other column) bool { return other.isFormer() != c.isFormer() })
+	sameValues := func(other column) bool {
+		shared := slices.DeleteFunc(slices.Clone(other.Samples), func(s string) bool { return !slices.Contains(c.Samples, s) })
+		// Known elements without a class are known by their place, which may now be the field's.
+		return 2*len(shared) > min(len(c.Samples), len(other.Samples)) && (!other.known || len(other.Classes) == 0)
+	}
+	sameForm := func(other column) bool {
+		named := locator.Likeness(strings.Join(c.Classes, " "), strings.Join(other.Classes, " ")) >= 0.5 && len(c.Classes) > 0
+		// Plain words and bare numbers could be anything.
+		return !other.known && other.Shape == c.Shape && (named || other.Tag == c.Tag && strings.Contains(c.Shape, "9") && strings.Trim(c.Shape, "9a ") != "")
+	}
+	for i, fits := range []func(column) bool{sameValues, sameForm} {
+		fitting := slices.DeleteFunc(slices.Clone(candidates), func(other column) bool { return !fits(other) })
+		if len(fitting) == 0 {
+			continue
+		}
+		// A wrapper reads as what it wraps, and the innermost comes last.
+		if best := fitting[len(fitting)-1]; !slices.ContainsFunc(fitting, func(other column) bool { return !best.equals(other) }) {
+			if at := slices.IndexFunc(fitting, func(other column) bool { return other.Tag == c.Tag && len(other.Classes) > 0 }); at >= 0 {
+				best = fitting[at]
+			}
+			return best.selector, []string{[]string{"same values", "values of the same form"}[i], "no other part of the rows fits"}
+		}
+		break
+	}
+	return "", nil
+}

@@ -1,0 +1,76 @@
+// Package heal remembers the elements that a saved script uses, and decides
+// which element, if any, stands for one whose selector has stopped working.
+package heal
+
+import (
+	"slices"
+	"time"
+
+	"glovebox/internal/locator"
+)
+
+// Seen is an element in its row, if it has one.
+type Seen struct {
+	locator.Element
+	Row   string `json:"row,omitempty"`   // the text of its list item, table row or card
+	Place int    `json:"place,omitempty"` // that row's, from 1
+}
+
+// Fingerprint is an element as page/fingerprint.js describes it, and what runs have shown of it.
+type Fingerprint struct {
+	Seen
+	Label    string    `json:"label"`    // as in button "Save"
+	Locators []Locator `json:"locators"` // the most lasting first
+	Twins    bool      `json:"twins,omitempty"`
+	Listed   bool      `json:"listed,omitempty"` // it is data in a list, which may hold other data next time
+	Others   []string  `json:"others,omitempty"` // similar names that other elements had
+
+	Learned time.Time     `json:"learned"`
+	Setting string        `json:"setting,omitempty"` // a digest of the input and the URL
+	Echoes  bool          `json:"echoes,omitempty"`  // it showed a value of the input
+	Varies  int           `json:"varies,omitempty"`  // its text has changed, and must hold for this many runs to count again
+	Waited  time.Duration `json:"waited,omitempty"`  // how long it took to appear
+	Chosen  bool          `json:"chosen,omitempty"`  // by the caller, after a refusal
+}
+
+// Locator is a target that found the element and no other.
+type Locator struct {
+	Kind   string `json:"kind"`
+	Target string `json:"target"`
+}
+
+// GoesByContent reports whether the locator depends on what the element says or leads to.
+func (l Locator) GoesByContent() bool {
+	return slices.Contains([]string{"role", "label", "text", "link", "nearby text"}, l.Kind)
+}
+
+// Selector is the most lasting of the locators. The last, the element's structure, is always there.
+func (f *Fingerprint) Selector() string { return f.Locators[0].Target }
+
+// Candidate is an element of the live page that may be the one sought.
+type Candidate struct {
+	Seen
+	Ref    string
+	Found  bool // by the script's own target
+	Hidden bool
+	Votes  []int // the fingerprint's locators that find it
+}
+
+// Heal is an entry of a report's healed.
+type Heal struct {
+	Target   string   `json:"target"`
+	Field    string   `json:"field,omitempty"`
+	Reason   string   `json:"reason"`
+	Element  string   `json:"element,omitempty"`
+	Selector string   `json:"selector"`
+	Chance   float64  `json:"confidence,omitempty"`
+	Evidence []string `json:"evidence"`
+}
+
+func (s *Seen) isButton() bool { return s.Role == "button" || s.Role == "menuitem" || s.Role == "tab" }
+
+func (s *Seen) isField() bool {
+	return !s.isButton() && (s.Tag == "input" || s.Tag == "select" || s.Tag == "textarea")
+}
+
+func (s *Seen) isContent() bool { return !s.isButton() && !s.isField() && s.Role != "link" }

@@ -1,0 +1,223 @@
+package heal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"glovebox/internal/locator"
+)
+
+// voteWeights is what a locator's vote adds to the log of a candidate's odds.
+var voteWeights = map[string]float64{
+	"test id": 5, "role": 5, "label": 5, "nearby text": 5, "id": 3, "name": 3, "text": 3, "link": 3, "class": 1.5, "structure": 0.5,
+}
+
+var identifiers = []string{"test id", "id", "name", "link"}
+
+// Search is one step's search for a remembered element.
+type Search struct {
+	Old *Fingerprint
+	// Exact refuses an element whose text has changed: a wait is often for that text.
+	Exact bool
+
+	target    locator.Target
+	inputs    []string // the values of the run's input
+	elsewhere bool     // the input or the URL is not the one that it was learned with
+}
+
+// Verdict is what a search comes to. With neither Stands nor Winner it is a refusal.
+type Verdict struct {
+	Stands  bool // the script's own target is right
+	Winner  *Candidate
+	Matches []locator.Match // best first, the winner's included
+}
+
+// varies reports whether the text may rightly differ from what was learned.
+func (s *Search) varies() bool {
+	return s.Old.Varies > 0 || s.elsewhere && (s.Old.Echoes || s.Old.isContent() && !s.names())
+}
+
+// names reports whether the target says which element it means, and not just where to look.
+func (s *Search) names() bool {
+	return s.Old.Chosen || s.namesText() ||
+		slices.ContainsFunc([]string{s.Old.ID, s.Old.TestID, s.Old.Name}, func(name string) bool { return name != "" && strings.Contains(s.target.Text, name) })
+}
+
+// positional reports whether the target means whatever is at a place in a list, such as the first result.
+func (s *Search) positional() bool { return s.Old.Listed && !s.names() }
+
+// Expected is the label that lets the script's own element pass without a search. Empty lets any pass.
+func (s *Search) Expected() string {
+	if s.varies() || s.positional() {
+		return ""
+	}
+	return s.Old.Label
+}
+
+// Patience is how long the script's own target gets to turn up before a winner takes its place.
+func (s *Search) Patience(winner *Candidate) time.Duration {
+	if s.Old.Waited == 0 && (s.Old.Chosen || winner.Text == s.Old.Text && (!s.Old.Twins || s.Old.Row != "")) {
+		return 0
+	}
+	return 2*time.Second + 3*s.Old.Waited
+}
+
+// Judge decides among the candidates.
+func (s *Search) Judge(candidates []Candidate) Verdict {
+	found := slices.IndexFunc(candidates, func(c Candidate) bool { return c.Found })
+	if found >= 0 && !s.contradicted(&candidates[found], candidates) {
+		return Verdict{Stands: true}
+	}
+	matches := s.rank(candidates, s.admits)
+	if len(matches) == 0 || !matches[0].Clear() {
+		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
+	}
+	winner := &candidates[matches[0].Index]
+	return Verdict{Stands: winner.Found, Winner: winner, Matches: matches}
+}
+
+// rank scores the candidates that pass, by their likeness and their votes.
+func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []locator.Match {
+	old := s.Old.Element
+	var elements []locator.Element
+	var support []float64
+	var indexes []int
+	for i := range candidates {
+		if c := &candidates[i]; passes(c) {
+			element, weight := c.Element, 0.0
+			for _, kind := range s.votesFor(c) {
+				weight += voteWeights[kind]
+			}
+			if s.Old.Twins && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
+				weight += voteWeights["nearby text"]
+			}
+			if s.varies() {
+				old.Text, old.Href, element.Text, element.Href = "", "", "", ""
+			}
+			elements, support, indexes = append(elements, element), append(support, weight), append(indexes, i)
+		}
+	}
+	matches := locator.Relocate(&old, elements, support)
+	for i := range matches {
+		m := &matches[i]
+		m.Index = indexes[m.Index]
+		m.Evidence = slices.DeleteFunc(m.Evidence, func(clue string) bool { return s.varies() && strings.HasPrefix(clue, "no text") })
+		for _, kind := range slices.Backward(s.votesFor(&candidates[m.Index])) {
+			m.Evidence = slices.Insert(m.Evidence, 0, "found by "+kind)
+		}
+	}
+	return matches
+}
+
+// votesFor lists the kinds of locator that find a candidate. Those that go by a text that varies have no say.
+func (s *Search) votesFor(c *Candidate) (kinds []string) {
+	for _, i := range c.Votes {
+		if l := s.Old.Locators[i]; !s.varies() || !l.GoesByContent() {
+			kinds = append(kinds, l.Kind)
+		}
+	}
+	return kinds
+}
+
+func (s *Search) votedBy(c *Candidate, kinds ...string) bool {
+	return slices.ContainsFunc(s.votesFor(c), func(kind string) bool { return slices.Contains(kinds, kind) })
+}
+
+// contradicted reports whether the locators plainly say that the script's own target has found another element.
+func (s *Search) contradicted(found *Candidate, all []Candidate) bool {
+	elsewhere := func(kinds ...string) bool {
+		return slices.ContainsFunc(all, func(c Candidate) bool {
+			return !c.Hidden && !c.Holds(&found.Element) && !found.Holds(&c.Element) && s.votedBy(&c, kinds...)
+		})
+	}
+	switch {
+	case found.Text == s.Old.Text || s.votedBy(found, "test id"):
+		return false
+	case s.Old.isContent(): // a price or a headline is read because it changes
+		return elsewhere("test id", "id")
+	case s.Old.Role == "link" && s.votedBy(found, "id", "class", "link"):
+		return false
+	case elsewhere("test id", "id", "name", "role", "label", "nearby text"):
+		return true
+	case s.Old.Role == "link" && found.Path == s.Old.Path && s.elsewhere:
+		return false
+	}
+	return !s.votedBy(found, identifiers...) && !reworded(s.Old.Text, found.Text) && !s.namesText()
+}
+
+// namesText reports whether the target itself asks for a text, which the element then has.
+func (s *Search) namesText() bool {
+	return !s.Old.Chosen && slices.ContainsFunc(s.target.Steps, func(step locator.Step) bool { return step.Pattern != nil })
+}
+
+// admits applies what no likeness can outweigh.
+func (s *Search) admits(c *Candidate) bool {
+	old := s.Old
+	switch {
+	case c.Hidden || c.isField() != old.isField():
+		return false
+	case s.positional() && c.Place != old.Place:
+		return false
+	case !old.Chosen && !s.holdsWhatIsAskedFor(c):
+		return false
+	case s.varies():
+		return !s.Exact || s.votedBy(c, identifiers...)
+	case old.Twins && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1:
+		return false
+	case locator.Likeness(old.Text, c.Text) == 1:
+		return !old.Listed || old.Href == "" || c.Href == old.Href || !old.Twins
+	case s.Exact || slices.Contains(old.Others, c.Text):
+		return false
+	case s.votedBy(c, "test id"):
+		return true
+	case old.isButton():
+		return reworded(old.Text, c.Text)
+	case s.votedBy(c, identifiers...):
+		return true
+	}
+	isFigure := old.isContent() && shape(old.Text) == shape(c.Text) && strings.Contains(shape(old.Text), "9")
+	return !old.Listed && (isFigure || reworded(old.Text, c.Text))
+}
+
+// holdsWhatIsAskedFor checks the parts of a target that pick a record: text filters, and values of the input.
+func (s *Search) holdsWhatIsAskedFor(c *Candidate) bool {
+	asked := slices.DeleteFunc(slices.Clone(s.inputs), func(value string) bool { return !mentions(s.target.Text, value) })
+	for _, step := range s.target.Steps {
+		if step.Kind == "has-text" && !step.Not && !step.Pattern.Regexp {
+			asked = append(asked, step.Pattern.Text)
+		}
+	}
+	// What the old element did not show either, such as an index, cannot be asked of the new one.
+	return !slices.ContainsFunc(asked, func(value string) bool { return s.Old.shows(value) && !c.shows(value) })
+}
+
+func (s *Seen) shows(value string) bool {
+	return mentions(strings.Join([]string{s.Text, s.Row, s.Href, s.TestID}, " "), value)
+}
+
+// mentions reports whether a text holds a value as whole words.
+func mentions(text, value string) bool {
+	wanted := locator.Words(value)
+	return len(wanted) > 0 && strings.Contains(" "+strings.Join(locator.Words(text), " ")+" ", " "+strings.Join(wanted, " ")+" ")
+}
+
+// reversals turn a label into another command: Save and Don't save, Delete and Delete all.
+var reversals = []string{"no", "not", "don", "never", "without", "all", "everything", "cancel", "undo", "stop", "remove", "delete", "and"}
+
+// reworded reports whether one label is the other with harmless words added.
+func reworded(a, b string) bool {
+	short, long := locator.Words(a), locator.Words(b)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	return len(short) > 0 && len(long) <= len(short)+2 &&
+		!slices.ContainsFunc(short, func(word string) bool { return !slices.Contains(long, word) }) &&
+		!slices.ContainsFunc(long, func(word string) bool { return slices.Contains(reversals, word) && !slices.Contains(short, word) })
+}
+
+// stateful matches targets that ask for a state or leave something out. No other element can stand in for that.
+var stateful = regexp.MustCompile(`(?i):(not|checked|enabled|disabled|focus|empty|valid|invalid)\b|has-not|visible=false|` +
+	`\[(aria-(busy|checked|current|disabled|expanded|hidden|pressed|selected)|data-(state|status|ready|loaded)|checked|disabled|expanded|open|pressed|selected)\b|` +
+	`(\.|--|\.is-)(active|available|checked|complete|completed|current|done|enabled|error|expanded|failed|finished|loaded|open|ready|selected|show|success|unread|visible)($|[^\w-])`)

@@ -1,0 +1,206 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glovebox/internal/heal"
+	"glovebox/runtime/fault"
+)
+
+// Script is a recording as code.
+type Script struct {
+	Code     string
+	Elements []Element
+	Secrets  []NeededSecret
+	Gaps     []string // what it lacks
+}
+
+// Element is the fingerprint of one of the script's targets.
+type Element struct {
+	Target, URL string
+	Fingerprint heal.Fingerprint
+}
+
+// NeededSecret is one that the profile must have for the script to run.
+type NeededSecret struct {
+	Name   string `json:"name"`
+	Origin string `json:"origin"`
+}
+
+type writer struct {
+	Script
+	steps   []Step
+	lines   []string
+	tabs    map[string]string // the variable of each
+	inputs  []Step
+	results []string
+	taken   map[string]bool // variables
+}
+
+// Write makes the script that repeats the steps. Whatever a page or a person wrote goes in only as string literals.
+func Write(description string, steps []Step) (*Script, error) {
+	if len(steps) > MostSteps {
+		return nil, fault.New(fault.TooLarge, "there are more than %d steps", MostSteps).Try("Do the task again in a fresh session, or write its loop as code.")
+	}
+	if !slices.ContainsFunc(steps, func(s Step) bool { return s.Action == Goto }) {
+		return nil, fault.New(fault.NotFound, "there are no steps to save, since no page was opened").Try("Do the task with the browser tools first, and name that session.")
+	}
+	w := &writer{steps: steps, tabs: map[string]string{}, taken: map[string]bool{}}
+	for i := range steps {
+		w.write(i)
+	}
+	var code strings.Builder
+	fmt.Fprintf(&code, "export const meta = {\n  description: %s,\n", quote(description))
+	parameters := ""
+	if len(w.inputs) > 0 {
+		var defaults []string
+		code.WriteString("  input: {\n    type: \"object\",\n    properties: {\n")
+		for _, input := range w.inputs {
+			fmt.Fprintf(&code, "      %s: { type: \"string\", default: %s },\n", input.Name, quote(input.Value))
+			defaults = append(defaults, input.Name+" = "+quote(input.Value))
+		}
+		code.WriteString("    },\n  },\n")
+		parameters = "input"
+		w.lines = slices.Insert(w.lines, 0, "const { "+strings.Join(defaults, ", ")+" } = input ?? {};")
+	}
+	if len(w.results) > 0 {
+		w.lines = append(w.lines, "return { "+strings.Join(w.results, ", ")+" };")
+	}
+	fmt.Fprintf(&code, "};\n\nexport default async function (%s) {\n  %s\n}\n", parameters, strings.Join(w.lines, "\n  "))
+	w.Code = code.String()
+	return &w.Script, nil
+}
+
+func (w *writer) add(format string, parts ...any) {
+	w.lines = append(w.lines, fmt.Sprintf(format, parts...))
+}
+
+func (w *writer) gap(what string) {
+	w.Gaps = append(w.Gaps, what)
+	w.add("// Not recorded: %s.", what)
+}
+
+func (w *writer) write(i int) {
+	step := w.steps[i]
+	if step.Action == Gap {
+		w.gap(step.Value)
+	}
+	if step.Action == Gap || step.Action == Dialog { // a dialog is answered at the step that opens it
+		return
+	}
+	tab := w.tab(step)
+	subject, ok := w.subject(tab, step)
+	if !ok {
+		w.gap("a step in a frame that had no lasting selector")
+		return
+	}
+	for _, next := range w.steps[i+1:] {
+		if next.Action != Dialog {
+			break
+		}
+		w.add(`%s.once("dialog", (dialog) => dialog.%s(%s));`, tab, next.Value, next.Options)
+	}
+	if step.Action == Extract && step.Value != "" && step.Awaited {
+		w.add("await %s.locator(%s).first().waitFor();", subject, quote(step.Value))
+	}
+	call := w.call(tab, subject, step)
+	switch popup := w.popupOf(i); {
+	case popup != "":
+		w.add(`const [%s] = await Promise.all([%s.waitForEvent("popup"), %s]);`, w.nameTab(popup), tab, call)
+	case step.Action == Value:
+		w.add("const %s = (await %s)?.trim();", w.result(step), call)
+	case step.Name != "" && step.Action != Fill && step.Action != Secret:
+		w.add("const %s = await %s;", w.result(step), call)
+	default:
+		w.add("await %s;", call)
+	}
+}
+
+func (w *writer) result(step Step) string {
+	name := w.variable(step.Name)
+	w.results = append(w.results, name)
+	return name
+}
+
+func (w *writer) call(tab, subject string, step Step) string {
+	switch step.Action {
+	case Goto:
+		return fmt.Sprintf("%s.goto(%s)", tab, quote(step.Value))
+	case Go:
+		return tab + map[string]string{"back": ".goBack()", "forward": ".goForward()", "reload": ".reload()"}[step.Value]
+	case Fill:
+		return fmt.Sprintf("%s.fill(%s)", subject, w.typed(step))
+	case Secret:
+		if needed := (NeededSecret{step.Name, originOf(step.Element.URL)}); !slices.Contains(w.Secrets, needed) {
+			w.Secrets = append(w.Secrets, needed)
+		}
+		return fmt.Sprintf("%s.fillSecret(%s)", subject, quote(step.Name))
+	case Select:
+		return fmt.Sprintf("%s.selectOption(%s)", subject, step.Options)
+	case Check:
+		return subject + map[bool]string{true: ".check()", false: ".uncheck()"}[step.Value == "true"]
+	case Press:
+		if step.Element == nil {
+			subject += ".keyboard"
+		}
+		return fmt.Sprintf("%s.press(%s)", subject, quote(step.Value))
+	case Value:
+		if step.Value != "" {
+			return fmt.Sprintf("%s.getAttribute(%s)", subject, quote(step.Value))
+		}
+		return subject + "." + cmp.Or(step.Options, "innerText") + "()"
+	case Extract:
+		return fmt.Sprintf("%s.extract(%s)", subject, strings.TrimSuffix(quote(step.Value)+", "+step.Options, ", "))
+	case Method:
+		return fmt.Sprintf("%s.%s(%s)", subject, step.Value, step.Options)
+	case Operation:
+		if tab != "page" {
+			step.Options = fmt.Sprintf("{ ...%s, tab: %s.tab.id }", step.Options, tab)
+		}
+		return fmt.Sprintf("host.call(%s, %s)", quote(step.Value), step.Options)
+	default:
+		return fmt.Sprintf("%s.%s(%s)", subject, step.Action, step.Options)
+	}
+}
+
+// typed is a fill's value: an input, or a literal.
+func (w *writer) typed(step Step) string {
+	if step.Name == "" {
+		return quote(step.Value)
+	}
+	step.Name = w.variable(step.Name)
+	w.inputs = append(w.inputs, step)
+	return step.Name
+}
+
+// tab returns the variable of a step's tab, and opens the tab if no earlier step has.
+func (w *writer) tab(step Step) string {
+	if w.tabs[step.Tab] == "" && w.nameTab(step.Tab) != "page" {
+		w.add("const %s = await browser.newPage();", w.tabs[step.Tab])
+	}
+	return w.tabs[step.Tab]
+}
+
+func (w *writer) nameTab(id string) string {
+	if w.tabs[id] = "page"; len(w.tabs) > 1 {
+		w.tabs[id] = w.variable(fmt.Sprint("tab", len(w.tabs)))
+	}
+	return w.tabs[id]
+}
+
+// popupOf returns the tab that a step opened, if a later one uses it. That step is its tab's last before the other opened.
+func (w *writer) popupOf(i int) string {
+	step := w.steps[i]
+	for j, later := range w.steps[i+1:] {
+		if later.Opener != step.Tab || w.tabs[later.Tab] != "" || step.At.After(later.Opened) {
+			continue
+		}
+		if !slices.ContainsFunc(w.steps[i+1:i+1+j], func(s Step) bool { return s.Tab == step.Tab && s.Action != Dialog && !s.At.After(later.Opened) }) {
+			return later.Tab
+		}
+	}
+	return ""
+}

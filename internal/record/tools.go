@@ -1,0 +1,139 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/browser"
+	"glovebox/internal/locator"
+)
+
+// ToolCall is a browser operation that an agent has called.
+type ToolCall struct {
+	browser.Moment
+	Name    string
+	Args    gjson.Result
+	Touches []browser.Touch // the elements that it has used, in order
+	Failed  bool
+	Empty   bool // it found no rows
+}
+
+// Steps is what a script does to repeat the call. Looking at a page, by a snapshot for example, is no step.
+func (c ToolCall) Steps() []Step {
+	if c.Name == "browser_fill" { // the fields before one that failed stay filled
+		return c.fills()
+	}
+	if c.Failed {
+		return nil
+	}
+	text := func(name string) string { return c.Args.Get(name).String() }
+	switch c.Name {
+	case "browser_navigate", "browser_tabs":
+		return c.navigation(text("url"), text("go"), text("action"))
+	case "browser_click":
+		return c.one(Step{Action: Click, Options: c.options("button", "button", "count", "clickCount", "modifiers", "modifiers")})
+	case "browser_hover":
+		return c.one(Step{Action: Hover})
+	case "browser_press":
+		return c.one(Step{Action: Press, Value: text("keys")})
+	case "browser_dialog":
+		return c.one(Step{Action: Dialog, Value: map[bool]string{true: "accept", false: "dismiss"}[c.Args.Get("accept").Bool()], Options: c.Args.Get("text").Raw})
+	case "browser_wait":
+		if target, err := locator.Parse(text("target")); err == nil && browser.IsPassing(target) {
+			return nil // its element was already there, and each step waits for its own
+		}
+		return c.operation("", "target", "text", "state", "url", "condition", "ms", "timeout_ms")
+	case "browser_scroll":
+		if len(c.Touches) > 0 && text("by") == "" {
+			return c.one(Step{Action: Method, Value: "scrollIntoViewIfNeeded"})
+		}
+		return c.operation("", "target", "by")
+	case "browser_extract":
+		return c.one(Step{Action: Extract, Name: "rows", Value: text("selector"), Options: c.Args.Get("fields").Raw, Awaited: !c.Empty})
+	case "browser_read":
+		return c.operation("text", "target", "format", "main")
+	case "browser_evaluate":
+		if text("frame") != "" {
+			return c.operation("value", "target", "code", "frame")
+		}
+		return c.one(Step{Action: Method, Name: "value", Value: "evaluate", Options: quote(text("code"))})
+	case "browser_drag":
+		return c.operation("", "target", "to")
+	case "browser_emulate":
+		return c.one(Step{Action: Gap, Value: "browser_emulate"})
+	}
+	return nil
+}
+
+func (c ToolCall) one(step Step) []Step {
+	if step.Moment = c.Moment; len(c.Touches) > 0 {
+		step.Element = &c.Touches[0]
+	}
+	return []Step{step}
+}
+
+func (c ToolCall) navigation(url, direction, action string) []Step {
+	switch {
+	case url != "":
+		return c.one(Step{Action: Goto, Value: url})
+	case direction != "":
+		return c.one(Step{Action: Go, Value: direction})
+	case action == "close":
+		return c.one(Step{Action: Method, Value: "close"})
+	}
+	return nil
+}
+
+// options spells arguments, each given with its name in a script, as an object.
+func (c ToolCall) options(names ...string) string {
+	var members []string
+	for i := 0; i < len(names); i += 2 {
+		if value := c.Args.Get(names[i]); value.Type != gjson.Null {
+			members = append(members, names[i+1]+": "+value.Raw)
+		}
+	}
+	if members == nil {
+		return ""
+	}
+	return "{ " + strings.Join(members, ", ") + " }"
+}
+
+// operation repeats the call as it was made, with lasting targets in place of refs.
+func (c ToolCall) operation(result string, names ...string) []Step {
+	var members []string
+	for _, name := range names {
+		value := c.Args.Get(name)
+		target, _ := locator.Parse(value.Str) // if it is one, the call has parsed it
+		switch isTarget := name == "target" || name == "to"; {
+		case value.Type == gjson.Null:
+		case !isTarget || !browser.IsPassing(target):
+			members = append(members, name+": "+value.Raw)
+		case name == "target" && len(c.Touches) > 0 && c.Touches[0].Target() != "":
+			members = append(members, name+": "+quote(c.Touches[0].Target()))
+		default:
+			return []Step{{Action: Gap, Value: c.Name + " on a ref"}}
+		}
+	}
+	return []Step{{Moment: c.Moment, Action: Operation, Name: result, Value: c.Name, Options: "{ " + strings.Join(members, ", ") + " }"}}
+}
+
+func (c ToolCall) fills() (steps []Step) {
+	fields := c.Args.Get("fields").Array()
+	for i := range c.Touches {
+		step := Step{Moment: c.Moment, Action: Click, Element: &c.Touches[i]} // after the fields, the form's button
+		if i < len(fields) {
+			step.Action, step.Value = Fill, fields[i].Get("value").String()
+			if step.Name = fields[i].Get("secret").Str; step.Name != "" {
+				step.Action = Secret
+			} else if f := step.Element.Fingerprint; f != nil && (f.Role == "checkbox" || f.Role == "radio") && (step.Value == "true" || step.Value == "false") {
+				step.Action = Check
+			}
+		}
+		steps = append(steps, step)
+	}
+	if c.Args.Get("submit").Bool() && !c.Failed && len(steps) == len(fields) {
+		steps = append(steps, Step{Moment: c.Moment, Action: Press, Value: "Enter"})
+	}
+	return steps
+}
