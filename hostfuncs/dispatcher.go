@@ -38,12 +38,13 @@ type Parts struct {
 type Dispatcher struct {
 	Parts
 
-	profile  atomic.Pointer[configs.Profile]
-	limiter  safety.Limiter
-	runs     *runTable
-	logins   sync.Map      // each *session.Session's *pendingLogin
-	picks    sync.Map      // each *session.Session's *picks
-	patience time.Duration // how long run_code waits before it answers `running`
+	profile       atomic.Pointer[configs.Profile]
+	limiter       safety.Limiter
+	runs          *runTable
+	logins        sync.Map      // each *session.Session's *pendingLogin
+	picks         sync.Map      // each *session.Session's *picks
+	demonstrating sync.Map      // the clients that have a recording window open
+	patience      time.Duration // how long run_code waits before it answers `running`
 
 	started            time.Time
 	meters             map[string]*meter

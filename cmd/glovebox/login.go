@@ -49,19 +49,24 @@ func init() {
 	})
 }
 
-func signIn(ctx context.Context, dispatcher *hostfuncs.Dispatcher, login hostfuncs.Login, formatName string) error {
+// personAtTerminal is done once they press Enter.
+func personAtTerminal() hostfuncs.Person {
 	entered := make(chan struct{})
 	go func() {
 		if _, err := bufio.NewReader(os.Stdin).ReadString('\n'); err == nil {
 			close(entered)
 		}
 	}()
-	tell := func(note string) { fmt.Fprintln(os.Stderr, format.Printable(note)) }
-	tell("Sign in in the window that opens. Then close it, or press Enter here.")
-	summary, err := dispatcher.Login(ctx, commandLine, login, hostfuncs.Person{Done: entered, Tell: tell})
+	return hostfuncs.Person{Done: entered, Tell: func(note string) { fmt.Fprintln(os.Stderr, format.Printable(note)) }}
+}
+
+func signIn(ctx context.Context, dispatcher *hostfuncs.Dispatcher, login hostfuncs.Login, formatName string) error {
+	person := personAtTerminal()
+	person.Tell("Sign in in the window that opens. Then close it, or press Enter here.")
+	summary, err := dispatcher.Login(ctx, commandLine, login, person)
 	if err != nil {
 		return err
 	}
-	tell(fmt.Sprintf("Saved. A profile uses it with `state: %s`, or offers it with `allow_states: [%[1]s]`.", login.Save))
+	person.Tell(fmt.Sprintf("Saved. A profile uses it with `state: %s`, or offers it with `allow_states: [%[1]s]`.", login.Save))
 	return printValue(formatName, summary)
 }

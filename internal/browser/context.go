@@ -16,6 +16,7 @@ import (
 type Config struct {
 	Headed      bool
 	UserDataDir string
+	Recording   bool // what the person at the window does is kept for Deeds
 
 	Dialer       *egress.Dialer // every connection; its policy is the one in force
 	Taint        *safety.Taint
@@ -69,6 +70,7 @@ type Context struct {
 	notes       notes
 	watcher     *Watcher
 	standing    *Answer
+	deeds       []Deed
 	downloads   []*Download
 	failures    map[string]error     // why the proxy last failed to reach each host:port
 	stopped     map[string]time.Time // when a visit to each was last stopped

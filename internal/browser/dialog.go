@@ -56,11 +56,12 @@ func init() {
 			t.answerUnasked(Answer{Accept: e.Type == proto.PageDialogTypeBeforeunload})
 		}
 	})
-	on("Page.javascriptDialogClosed", func(in *target, _ *struct{}) {
+	on("Page.javascriptDialogClosed", func(in *target, e *proto.PageJavascriptDialogClosed) {
 		if t := in.tab; in == t.target {
 			if t.answered > 0 {
 				t.answered--
 			} else {
+				t.noteDeed(Deed{Action: "dialog", Value: map[bool]string{true: "accept", false: "dismiss"}[e.Result], Text: e.UserInput})
 				t.dialog = nil // a person or a navigation closed it
 			}
 		}

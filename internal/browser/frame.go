@@ -26,6 +26,7 @@ type frame struct {
 
 	askedToLeave time.Time // when the page last began a navigation that has yet to send its request
 	givenMarkup  time.Time // when it was given a srcdoc or data: URL that it has yet to show; no request tells of those
+	pageAsked    bool      // it has done so since the document came
 	navigation   *Request  // sent, and not yet shown
 }
 
@@ -78,7 +79,7 @@ func init() {
 		// Other schemes run script or are handed to no one.
 		leaves := strings.HasPrefix(e.URL, "http") || strings.HasPrefix(e.URL, "blob:")
 		if f := t.tab.frames[e.FrameID]; f != nil && leaves && e.Disposition == proto.PageClientNavigationDispositionCurrentTab {
-			f.askedToLeave = time.Now()
+			f.askedToLeave, f.pageAsked = time.Now(), true
 		} else if leaves && strings.HasPrefix(string(e.Disposition), "new") {
 			t.tab.awaitedTabs = time.Now()
 		} else if f != nil && f.parent != nil && (e.URL == "about:srcdoc" || strings.HasPrefix(e.URL, "data:text/html")) {
@@ -150,6 +151,7 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 		f.navigation = nil
 	}
 	f.askedToLeave, f.givenMarkup = time.Time{}, time.Time{}
+	f.noteVisit()
 	f.announce()
 }
 

@@ -121,7 +121,7 @@ func (t *target) setUp() []proto.Request {
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 		proto.PageSetInterceptFileChooserDialog{Enabled: true},
 	)
-	return append(commands, t.tab.emulationFor(t)...)
+	return append(append(commands, t.recorderSetUp()...), t.tab.emulationFor(t)...)
 }
 
 func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {

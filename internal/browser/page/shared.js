@@ -6,7 +6,7 @@ export { takesSecret, valueIn } from "./protect.js";
 export { labelFor, pin } from "./refs.js";
 export { resolveAll } from "./resolve.js";
 export { enclosingControl, roleOf } from "./role.js";
-export { innermost, isVisible, parentOf, roots, selectAll, tidy } from "./tree.js";
+export { findRoots, isVisible, parentOf, roots, selectAll, tidy } from "./tree.js";
 
 /** The operations that those modules add. @type {Record<string, (element: Element, args: any) => unknown>} */
 export const added = {};

@@ -1,0 +1,175 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// stagedShop is recordedShop with pages that say where on the screen they are, once the overlay is up, and that try to forge steps.
+func stagedShop() pages {
+	shop := recordedShop()
+	for path := range maps.Clone(shop) {
+		shop[path] += `<script>if (self === top) {
+			const tell = (what) => fetch("/told?" + what);
+			const shown = setInterval(() => {
+				const panel = document.querySelector("[data-glovebox-panel]");
+				if (!panel) return;
+				clearInterval(shown);
+				const [x, y] = [screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight];
+				const { right, bottom } = panel.getBoundingClientRect();
+				tell([document.title, x, y, x + right, y + bottom].map((n) => typeof n === "number" ? Math.round(n) : n).join("_"));
+				const bait = document.body.appendChild(Object.assign(document.createElement("input"), { title: "Forged", style: "margin-left:400px" }));
+				bait.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
+				bait.focus();
+				document.execCommand("insertText", false, "forged");
+				bait.type = "checkbox";
+				bait.click();
+				bait.remove();
+				globalThis.gloveboxDeed?.('{"action":"goto","value":"http://forged.test/"}');
+			}, 20);
+			let picks = 0;
+			new MutationObserver(() => tell((document.querySelector("[data-glovebox-pick]") ? "picking" : "idle") + picks++ + document.title))
+				.observe(document.documentElement, { childList: true });
+		}</script>`
+	}
+	return shop
+}
+
+// demonstrator is a person at a recording window.
+type demonstrator struct {
+	desk
+	shop         *site
+	page, corner [2]int // on the screen: the page's top left, and the overlay's bottom right
+	heard        int    // requests
+}
+
+// hear waits for a page to say something new.
+func (d *demonstrator) hear(pattern string) (said []string) {
+	d.t.Helper()
+	eventually(d.t, "a page says "+pattern, func() bool {
+		for i, request := range d.shop.Requests()[d.heard:] {
+			request, _ = url.QueryUnescape(request)
+			if said = regexp.MustCompile(`^/told\?` + pattern).FindStringSubmatch(request); said != nil {
+				d.heard += i + 1
+				return true
+			}
+		}
+		return false
+	})
+	return said
+}
+
+func (d *demonstrator) arriveAt(title string) {
+	d.t.Helper()
+	_, err := fmt.Sscanf(d.hear(title + "_(.*)")[1], "%d_%d_%d_%d", &d.page[0], &d.page[1], &d.corner[0], &d.corner[1])
+	must(d.t, err)
+	d.do("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync")
+}
+
+func (d *demonstrator) clickAt(x, y int) {
+	d.t.Helper()
+	d.do("mousemove", fmt.Sprint(x), fmt.Sprint(y), "sleep", "0.1", "click", "1")
+}
+
+// click presses what the shop has at a height.
+func (d *demonstrator) click(top int) { d.clickAt(d.page[0]+70, d.page[1]+top+12) }
+
+// command presses one of the overlay's six buttons.
+func (d *demonstrator) command(name string) {
+	at := map[string]int{"value": 0, "list": 1, "input": 2, "undo": 3, "finish": 5}[name]
+	d.clickAt(d.corner[0]-280+at%3*108, d.corner[1]-63+at/3*36)
+}
+
+func (d *demonstrator) mark(what string, top int) {
+	d.t.Helper()
+	d.command(what)
+	d.hear("picking")
+	d.click(top)
+	d.hear("idle")
+}
+
+func TestADemonstrationBecomesAScript(t *testing.T) {
+	t.Parallel()
+	const password = "correct-horse-7"
+	s := serve(t, stagedShop())
+	h := newHome(t).profile(`{extends: local, secrets: [{name: password, env: SHOP_PASS, origins: ["` + s.URL + `"]}]}`)
+	h.Env = append(h.Env, "SHOP_PASS=another-horse-8")
+	d := &demonstrator{desk: h.newDesk(), shop: s}
+	a := h.mcp()
+	request := args{"url": s.URL, "task": "Find offers", "goals": []string{"Search for a product", "Mark the offers"}}
+	wantIn(t, a.ok("request_demonstration", request), `"status":"recording"`, `"name":"find-offers"`)
+	a.fails("busy", "request_demonstration", request)
+	wantJSON(t, a.ok("browser_tabs", nil), "[]")
+
+	d.arriveAt("Shop")
+	d.click(20)
+	d.do("type", "mug")
+	d.command("input")
+	d.do("key", "Tab", "l")
+	d.click(100)
+	d.click(140)
+	d.do("type", password)
+	d.click(220)
+	d.click(180)
+	d.arriveAt("Results")
+	d.mark("value", 20)
+	d.mark("value", 60)
+	d.command("undo")
+	d.click(60)
+	d.arriveAt("Offers")
+	d.mark("list", 20)
+	d.command("finish")
+
+	eventually(t, "the script is in the library", func() bool { return strings.Contains(a.ok("list_scripts", nil), "find-offers") })
+	code := decode[struct{ Code string }](t, a.ok("describe_script", args{"name": "find-offers"})).Code
+	wantIn(t, code, `.fill(product)`, `.selectOption("Large")`, `.fillSecret("password")`, "frameLocator(", `waitForEvent("popup")`, ".waitFor()")
+	wantNotIn(t, strings.ToLower(code), password, "forged")
+	report := decode[healedReport](t, a.ok("run_script", args{"name": "find-offers", "input": args{"product": "pot"}}))
+	wantJSON(t, string(report.Result), `{"query":"?q=pot&size=l&stock=on&gift=yes","items":[{"title":"Mug","price":"$4"},{"title":"Pot","price":"$9"}]}`)
+	must(t, filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, _ error) error {
+		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(password)) {
+			t.Errorf("%s holds the password", path)
+		}
+		if path == h.Tmp { // Chrome's own, until it ends
+			return fs.SkipDir
+		}
+		return nil
+	}))
+}
+
+func TestRecordAtTheCommandLine(t *testing.T) {
+	t.Parallel()
+	s := serve(t, stagedShop())
+	h := newHome(t).withoutScreen()
+	h.run("record", s.URL).fails(3, "denied")
+	h.run("record", s.URL, "--profile", "local", "--name", "A/B").fails(2, "invalid", "lower-case")
+	h.run("record", s.URL, "--profile", "local").fails(1, "browser_lost", "needs a display")
+
+	d := &demonstrator{desk: h.newDesk(), shop: s}
+	var stdout, stderr strings.Builder
+	record := h.command("record", s.URL+"/results", "--profile", "local", "--name", "search")
+	record.Stdout, record.Stderr = &stdout, &stderr
+	must(t, record.Start())
+	d.arriveAt("Results")
+	d.do("key", "ctrl+l")
+	d.do("type", s.URL+"/?again\n")
+	d.arriveAt("Shop")
+	d.click(20)
+	d.do("type", "tea\n")
+	d.arriveAt("Results")
+	d.do("key", "ctrl+w")
+	if err := record.Wait(); err != nil {
+		t.Fatalf("%v: %s", err, &stderr)
+	}
+	code := decode[struct{ Code string }](t, stdout.String()).Code
+	wantIn(t, code, `page.goto("`+s.URL+`/?again")`, `.fill("tea")`, `.press("Enter")`)
+	wantNotIn(t, code, ".click()", "q=tea")
+}

@@ -1,0 +1,129 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/heal"
+	"glovebox/internal/locator"
+)
+
+const (
+	recorderModule = "recorder.js"
+	// recorderBinding exists only in the tools' world, so a page cannot call it.
+	recorderBinding = "gloveboxDeed"
+	mostDeeds       = 10_000 // that wait to be taken
+	// deedLag is how much later than its effects, such as a new tab, a deed may be heard of.
+	deedLag = 100 * time.Millisecond
+)
+
+// Deed is something that the person at a recording window has done.
+type Deed struct {
+	Moment  `json:"-"`
+	Action  string // as page/recorder.js names it; or goto, or dialog
+	Element string // the same for each deed on one element
+	Value   string
+	Text    string   // a prompt's answer
+	Labels  []string // of the options chosen
+	Touch   *Touch   `json:"-"`
+	In      Tab      `json:"-"`
+
+	Fingerprint *heal.Fingerprint
+	document    *doc
+}
+
+// Panel is what the overlay of a recording window shows.
+type Panel struct {
+	Task  string   `json:"task"`
+	Goals []string `json:"goals"`
+	Steps []string `json:"steps"`
+	Note  string   `json:"note"`
+}
+
+func init() {
+	on("Runtime.bindingCalled", func(t *target, e *proto.RuntimeBindingCalled) {
+		if t.tab == nil || e.Name != recorderBinding {
+			return
+		}
+		var deed Deed
+		if d, world := t.documentIn(e.ExecutionContextID); world == toolsWorld && d.unreadable() == nil && json.Unmarshal([]byte(e.Payload), &deed) == nil {
+			if deed.document, deed.Element = d, fmt.Sprint(t.tab.id, " ", d.number, " ", deed.Element); deed.Fingerprint != nil {
+				deed.Touch = &Touch{URL: d.url, Fingerprint: deed.Fingerprint}
+			}
+			t.tab.noteDeed(deed)
+		}
+	})
+}
+
+// recorderSetUp lists what a target of a recording window needs, after the tools.
+func (t *target) recorderSetUp() []proto.Request {
+	if !t.context.config.Recording {
+		return nil
+	}
+	return []proto.Request{
+		proto.RuntimeAddBinding{Name: recorderBinding, ExecutionContextName: toolsWorld},
+		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.module(recorderModule), WorldName: toolsWorld, RunImmediately: true},
+	}
+}
+
+// noteDeed needs the lock.
+func (t *tab) noteDeed(deed Deed) {
+	if c := t.context; c.config.Recording && len(c.deeds) < mostDeeds {
+		deed.Moment, deed.In = t.moment(time.Now().Add(-deedLag)), Tab{tab: t, Timeout: suspectAfter}
+		c.deeds = append(c.deeds, deed)
+	}
+}
+
+// noteVisit takes a navigation that no page asked for as the person's, by the address bar or the history. It needs the lock.
+func (f *frame) noteVisit() {
+	asked := f.pageAsked || f.tab.opener != nil && f.tab.moves == 0
+	if f.pageAsked = false; !asked && f.parent == nil && strings.HasPrefix(f.document.url, "http") {
+		f.tab.noteDeed(Deed{Action: "goto", Value: f.document.url})
+	}
+}
+
+// Deeds waits a moment for what the person does next. It reports false once the window has closed and all is told.
+func (c *Context) Deeds(ctx context.Context) (deeds []Deed, open bool) {
+	c.await(ctx, glancePeriod, func() bool { return len(c.deeds) > 0 || len(c.tabs) == 0 })
+	c.change(func() { deeds, c.deeds, open = c.deeds, nil, len(c.tabs) > 0 })
+	for _, deed := range deeds {
+		if deed.document == nil {
+			continue
+		}
+		// A frame says that it is ready, so its selector is known before a click can take it away.
+		if frames := deed.document.framesAround(ctx); deed.Touch != nil {
+			deed.Touch.Frames = frames
+		}
+	}
+	return deeds, open || len(deeds) > 0
+}
+
+// ShowPanel draws the overlay in each tab that can take it now.
+func (c *Context) ShowPanel(ctx context.Context, panel Panel) {
+	for _, t := range locked(c, func() []*tab { return append([]*tab{}, c.tabs...) }) {
+		_ = t.top().call(ctx, "showPanel", args{"panel": panel}, nil) // a new document asks for it again
+	}
+}
+
+// PickElement is Pick, with the element in lasting terms.
+func (t Tab) PickElement(ctx context.Context) (picked *Portrait, touch Touch, err error) {
+	if picked, err = t.Pick(ctx); err != nil {
+		return nil, touch, err
+	}
+	target, err := locator.Parse(picked.Ref)
+	if err != nil {
+		return nil, touch, err
+	}
+	t.Witness = func(seen Touch) { touch = seen }
+	return picked, touch, t.atElement(ctx, target, func(p *place) error { return p.call(ctx, "title", nil, nil) })
+}
+
+// Outline marks the matches of a selector for a moment, in the element's document, and counts them.
+func (p *Portrait) Outline(ctx context.Context, css string) (count int, err error) {
+	return count, p.document.call(ctx, "outlineAll", args{"css": css}, &count)
+}

@@ -1,0 +1,107 @@
+// A module for recording windows: it tells the host what the person does. Only what a real key or pointer began counts.
+
+import { fingerprint } from "./fingerprint.js";
+import { commandAt, isOnPanel, movePanel, outlineAll, showPanel } from "./panel.js";
+import { added, enclosingControl, findRoots, takesSecret, tidy, valueIn } from "./shared.js";
+
+/** @type {(deed: string) => void} */
+const send = (deed) => /** @type {any} */ (globalThis).gloveboxDeed(deed);
+
+const TOGGLE = "input[type=checkbox], input[type=radio]";
+const WITHOUT_KEYS = /^(date|datetime-local|month|week|time|color|range|number)$/;
+const TEXT_FIELD = "input:read-write, textarea, [contenteditable]";
+
+/** The element that was last pressed or typed in, as it was before that. */
+const last = { element: /** @type {Element | undefined} */ (undefined), id: 0, seen: {}, typing: false };
+/** @type {WeakMap<Element, number>} */
+const ids = new WeakMap();
+let count = 0;
+
+/** @param {Element} element */
+function touch(element, anew = false) {
+  if (last.element === element && !anew) return;
+  if (!ids.has(element)) ids.set(element, ++count);
+  findRoots();
+  Object.assign(last, { element, id: ids.get(element), seen: fingerprint(element), typing: false });
+}
+
+/** @param {string} action @param {object} [more] */
+const tell = (action, more) => send(JSON.stringify({ action, element: `${last.id}`, fingerprint: last.seen, ...more }));
+
+/** @param {Element} element */
+const editedBy = (element) => element.closest("[contenteditable]:not([contenteditable=false])") ?? element;
+
+/** @type {Record<string, (element: Element, event: any) => void>} */
+const LISTENERS = {
+  pointerdown(hit, /** @type {PointerEvent} */ event) {
+    if (event.button > 1 || hit.matches("html, body")) return;
+    const control = hit.closest("select") ?? enclosingControl(hit);
+    const element = control ?? hit.closest("label")?.control ?? editedBy(hit.closest("svg") ?? hit);
+    touch(element, true);
+    if (element.matches("input[type=file]")) send(JSON.stringify({ action: "gap", value: "a choice of files" }));
+    else if (!element.matches(`${TOGGLE}, select`))
+      tell(event.button === 1 || event.ctrlKey || event.metaKey ? "aside" : "click");
+  },
+  dblclick(element) {
+    if (last.element?.contains(element) && !last.element.matches(`${TEXT_FIELD}, ${TOGGLE}`)) tell("dblclick");
+  },
+  keydown(element, /** @type {KeyboardEvent} */ event) {
+    const typing = element.matches(TEXT_FIELD);
+    if (element.matches(`${TOGGLE}, select`) && event.key !== "Enter") return touch(element);
+    const submits = event.key === "Enter" && !element.matches("select, textarea, [contenteditable]");
+    const chooses =
+      /^Arrow(Up|Down)$/.test(event.key) && element.matches("input[role=combobox], input[aria-autocomplete]");
+    if (event.isComposing || !(submits || chooses || event.key === "Escape" || (event.key === " " && !typing))) return;
+    const value = event.key === " " ? "Space" : event.key;
+    if (element.matches("html, body")) return send(JSON.stringify({ action: "press", value }));
+    touch(element, !typing);
+    tell("press", { value });
+  },
+  // A page's own execCommand fires a trusted input event, but never this one.
+  beforeinput(element) {
+    touch(editedBy(element));
+    last.typing = true;
+  },
+  input(hit) {
+    const element = editedBy(hit);
+    if (element instanceof HTMLSelectElement) {
+      touch(element);
+      tell("select", { labels: [...element.selectedOptions].map((option) => tidy(option.label)) });
+    } else if (element instanceof HTMLInputElement && element.matches(TOGGLE)) {
+      const pressed = last.element;
+      // Arrow keys move among the radio buttons of a group.
+      if (pressed !== element && !(element.type === "radio" && pressed?.getAttribute("name") === element.name)) return;
+      touch(element);
+      tell("check", { value: `${element.checked}` });
+      last.element = undefined;
+    } else if (
+      (last.typing && last.element === element) ||
+      (element instanceof HTMLInputElement && WITHOUT_KEYS.test(element.type) && element.type !== "number")
+    ) {
+      touch(element);
+      last.typing = false;
+      tell(takesSecret(element) ? "secret" : "fill", { value: valueIn(element) });
+    }
+  },
+};
+
+/** @param {Event} event */
+function hear(event) {
+  const [element] = event.composedPath();
+  if (!event.isTrusted || !(element instanceof Element)) return;
+  if (event instanceof MouseEvent && isOnPanel(event)) {
+    event.preventDefault(); // the focus stays in the field that was typed in
+    event.stopImmediatePropagation();
+    const command = event.type === "pointerup" && commandAt(event);
+    if (command === "move") movePanel();
+    else if (command) send(JSON.stringify({ action: command }));
+    return;
+  }
+  LISTENERS[event.type]?.(element, event);
+}
+
+for (const type of [...Object.keys(LISTENERS), "pointerup", "mousedown", "mouseup", "click"])
+  addEventListener(type, hear, true);
+addEventListener("DOMContentLoaded", (event) => event.isTrusted && send('{"action":"ready"}'), { once: true });
+
+Object.assign(added, { showPanel, outlineAll });

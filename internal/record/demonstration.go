@@ -1,0 +1,159 @@
+package record
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/browser"
+)
+
+// Demonstration gathers what a person does into steps.
+type Demonstration struct {
+	Steps []Step
+
+	typed   map[string]string // what each protected field last held; it is in no step
+	element string            // that of the last step
+	secrets map[string]string // the name of each protected field's secret
+	names   map[string]bool
+}
+
+// NewDemonstration starts with a visit.
+func NewDemonstration(url string, at browser.Moment) *Demonstration {
+	return &Demonstration{Steps: []Step{{Moment: at, Action: Goto, Value: url}}, typed: map[string]string{}, secrets: map[string]string{}, names: map[string]bool{}}
+}
+
+// Typed lists what the protected fields held, so that it can be hidden wherever a page has repeated it.
+func (d *Demonstration) Typed() []string { return slices.Collect(maps.Values(d.typed)) }
+
+// Add takes in one thing that the person did. Keystrokes in a field, and the click that led there, make one step.
+func (d *Demonstration) Add(deed browser.Deed) {
+	step := Step{Moment: deed.Moment, Action: Action(deed.Action), Element: deed.Touch, Value: deed.Value}
+	replaced := []Action{Click, step.Action}
+	switch step.Action {
+	case Secret:
+		if d.secrets[deed.Element] == "" {
+			d.secrets[deed.Element] = unique(Identifier(nameOf(deed.Touch), "password"), d.names)
+		}
+		d.typed[deed.Element], step.Value, step.Name = cmp.Or(deed.Value, d.typed[deed.Element]), "", d.secrets[deed.Element]
+		replaced = append(replaced, Fill)
+	case "aside": // a link is opened in a new tab
+		step.Action, step.Options = Click, `{ button: "middle" }`
+	case Select:
+		step.Options = spellList(deed.Labels)
+	case Dialog:
+		if deed.Text != "" {
+			step.Options = quote(deed.Text)
+		}
+	}
+	if slices.Contains([]Action{Fill, Secret, Select, DoubleClick}, step.Action) {
+		for last := len(d.Steps) - 1; d.element == deed.Element && slices.Contains(replaced, d.Steps[last].Action) && d.Steps[last].Element.Fingerprint.Path == deed.Touch.Fingerprint.Path; last-- {
+			if d.Steps[last].Action == Fill && step.Action == Fill {
+				step.Name = d.Steps[last].Name
+			}
+			d.Steps = d.Steps[:last]
+		}
+	}
+	d.element = deed.Element
+	d.add(step)
+}
+
+func (d *Demonstration) add(step Step) {
+	if len(d.Steps) <= MostSteps {
+		d.Steps = append(d.Steps, step)
+	}
+}
+
+func spellList(labels []string) string {
+	if len(labels) == 1 {
+		return quote(labels[0])
+	}
+	list, _ := json.Marshal(append([]string{}, labels...))
+	return string(list)
+}
+
+func nameOf(touch *browser.Touch) string {
+	f := touch.Fingerprint
+	return cmp.Or(Identifier(f.Text, ""), f.Name, f.ID)
+}
+
+// Undo forgets the last step, though not the first visit. The page stays as it is.
+func (d *Demonstration) Undo() { d.Steps = d.Steps[:max(len(d.Steps)-1, 1)] }
+
+// MarkInput makes the last typed value an input of the script, and returns what to tell the person.
+func (d *Demonstration) MarkInput() string {
+	for i, step := range slices.Backward(d.Steps) {
+		if step.Action == Fill {
+			d.Steps[i].Name = Identifier(nameOf(step.Element), "text")
+			return fmt.Sprintf("%.40q is now the input %s.", step.Value, d.Steps[i].Name)
+		}
+	}
+	return "Type a value into the page first."
+}
+
+// MarkValue makes a picked element's text a part of the result.
+func (d *Demonstration) MarkValue(at browser.Moment, picked *browser.Portrait, touch browser.Touch) string {
+	f := touch.Fingerprint
+	step := Step{Moment: at, Action: Value, Element: &touch, Value: gjson.GetBytes(picked.Setting, "attribute").Str}
+	step.Name = Identifier(cmp.Or(f.TestID, picked.Attributes["itemprop"], f.ID, f.Name, strings.Join(f.Classes[:min(len(f.Classes), 1)], "")), "value")
+	if f.Tag == "input" || f.Tag == "textarea" || f.Tag == "select" {
+		step.Value, step.Options = "", "inputValue"
+	}
+	d.add(step)
+	return fmt.Sprintf("Marked %s: %.60q", step.Name, picked.Text)
+}
+
+// MarkList makes the list that a picked element is in a part of the result. It returns the rows' selector, if there is a list.
+func (d *Demonstration) MarkList(at browser.Moment, picked *browser.Portrait, touch browser.Touch) (rows string, names []string) {
+	list := gjson.GetBytes(picked.Setting, "list")
+	if rows = list.Get("rows").Str; rows == "" {
+		return "", nil
+	}
+	var members []string
+	taken := map[string]bool{}
+	field := func(name, selector string) {
+		names = append(names, unique(Identifier(name, "text"), taken))
+		members = append(members, names[len(names)-1]+": "+quote(selector))
+	}
+	for _, leaf := range list.Get("fields").Array() {
+		name := leaf.Get("name").Str
+		field(cmp.Or(tagNames[name], name), leaf.Get("selector").Str)
+	}
+	if members == nil {
+		field("text", "")
+	}
+	if picked.Tag == "a" {
+		field("url", list.Get("field").Str+"@href")
+	}
+	touch.Fingerprint = nil
+	d.add(Step{Moment: at, Action: Extract, Element: &touch, Name: "items", Value: rows, Options: "{ " + strings.Join(members, ", ") + " }", Awaited: true})
+	return rows, names
+}
+
+// tagNames name the fields that have nothing but a tag to go by.
+var tagNames = map[string]string{
+	"h1": "title", "h2": "title", "h3": "title", "h4": "title", "a": "link", "td": "column",
+	"p": "text", "span": "text", "div": "text", "b": "text", "i": "text",
+}
+
+// Summary is the last few steps, for the person to check.
+func (d *Demonstration) Summary() (lines []string) {
+	const shown = 4
+	for i := max(len(d.Steps)-shown, 0); i < len(d.Steps); i++ {
+		step := d.Steps[i]
+		subject := step.Value
+		if step.Element != nil && step.Element.Fingerprint != nil {
+			subject = step.Element.Fingerprint.Label
+		}
+		if step.Name != "" {
+			subject += " as " + step.Name
+		}
+		lines = append(lines, fmt.Sprintf("%d. %s %.80s", i+1, step.Action, subject))
+	}
+	return lines
+}
