@@ -37,7 +37,22 @@ func (t Tab) atElement(ctx context.Context, target Target, act func(*place) erro
 	if m == nil {
 		return t.at(ctx, target, act)
 	}
-	return m.explain(ctx, t.at(ctx, target, func(p *place) error { return m.try(ctx, p, act) }))
+	return m.run(ctx, func(t Tab) error {
+		return t.at(ctx, target, func(p *place) error { return m.try(ctx, p, act) })
+	})
+}
+
+// run makes sure that a step whose time ran out during a try still gets its last search.
+func (m *mender) run(ctx context.Context, step func(Tab) error) error {
+	err := step(m.Tab)
+	if err != nil && m.putOff && time.Since(m.began) >= m.Timeout {
+		once := m.Tab
+		once.Timeout = 0
+		if last := step(once); !fault.Is(last, fault.Timeout) {
+			err = last
+		}
+	}
+	return m.explain(ctx, err)
 }
 
 // mender sees one step of a saved script through.
@@ -49,6 +64,7 @@ type mender struct {
 	missed bool
 
 	searched time.Time
+	putOff   bool     // the last try did nothing, and left the decision to a later one
 	refusal  *refusal // of the last try
 }
 
@@ -73,6 +89,7 @@ func (m *mender) try(ctx context.Context, p *place, act func(*place) error) erro
 	if p.target == nil {
 		return act(p)
 	}
+	m.putOff = false
 	address := p.address()
 	search, learn := m.Memory.Recall(m.target, address)
 	if p.check.Describe = learn; search != nil {
@@ -108,7 +125,7 @@ func (m *mender) own(p *place, address string, act func(*place) error) error {
 // mend searches for the element. It returns failure while there is no clear winner.
 func (m *mender) mend(ctx context.Context, p *place, search *heal.Search, act func(*place) error, failure error) error {
 	lastTry := time.Since(m.began) >= m.Timeout
-	if !lastTry && (time.Since(m.searched) < searchPeriod || !locked(m.context, func() bool { return p.parsed })) {
+	if m.putOff = !lastTry; !lastTry && (time.Since(m.searched) < searchPeriod || !locked(m.context, func() bool { return p.parsed })) {
 		return failure
 	}
 	address := p.address()
@@ -119,7 +136,7 @@ func (m *mender) mend(ctx context.Context, p *place, search *heal.Search, act fu
 	search.Exact = m.exact
 	verdict := search.Judge(candidates)
 	if m.refusal = nil; verdict.Stands {
-		p.check = check{Describe: true}
+		p.check, m.putOff = check{Describe: true}, false
 		return m.own(p, address, act)
 	}
 	if verdict.Winner == nil {
@@ -130,7 +147,7 @@ func (m *mender) mend(ctx context.Context, p *place, search *heal.Search, act fu
 		return failure
 	}
 	winner := p.pinned(verdict.Winner.Ref, m.target.Text)
-	winner.check.Describe = true
+	winner.check.Describe, m.putOff = true, false
 	err = act(winner)
 	if p.chosen = winner.chosen; fault.Is(err, fault.StaleRef) {
 		return failure

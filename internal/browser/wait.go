@@ -43,7 +43,7 @@ func (t Tab) WaitFor(ctx context.Context, target Target, state string) error {
 	if m == nil || state == "hidden" || state == "detached" {
 		return t.waitFor(ctx, target, state, nil)
 	}
-	return m.explain(ctx, t.waitFor(ctx, target, state, m))
+	return m.run(ctx, func(t Tab) error { return t.waitFor(ctx, target, state, m) })
 }
 
 func (t Tab) waitFor(ctx context.Context, target Target, state string, m *mender) error {
