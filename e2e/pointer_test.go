@@ -51,6 +51,20 @@ func TestPointer(t *testing.T) {
 			v.cannot("not_actionable", "click", args{"target": "button", "timeout_ms": 200}, "covered")
 			wantNotIn(t, v.do("snapshot", nil), "sprung")
 		},
+		"a button that leaving a field moves or disables": func(_ *testing.T, v *visitor) {
+			v.open(`<input onblur="hint.hidden = false"><p id=hint hidden style="height:60px">Looks good</p><div><button onclick="say('saved')">Save</button></div>`)
+			v.fill("input", "a")
+			v.click("button", "saved")
+			v.open(`<input onblur="save.disabled = true"><button id=save>Save</button>`)
+			v.fill("input", "a")
+			v.cannot("not_actionable", "click", args{"target": "button", "timeout_ms": 50}, `button "Save"`)
+		},
+		"a press that was never sent": func(_ *testing.T, v *visitor) {
+			v.open(`<iframe srcdoc="<button>Send</button><input>"></iframe><div style="position:fixed;inset:0" onclick="this.remove()">Accept</div>`)
+			v.cannot("not_actionable", "click", args{"target": "iframe >> enter-frame >> button", "timeout_ms": 50}, "Accept")
+			v.click("text=Accept")
+			v.fill("iframe >> enter-frame >> input", "hello", `value="hello"`)
+		},
 		"a div with a handler, and menus that open on hover": func(_ *testing.T, v *visitor) {
 			page := v.open(`<style>.menu a { display: none } .menu:hover a { display: block }</style>
 				<div id=card>Card</div><div id=tip>Help</div><div class=menu>Account<a href=# onclick="say('signed out')">Sign out</a></div>

@@ -55,6 +55,9 @@ func (p *place) click(ctx context.Context, click Click) error {
 	plain := button == proto.InputMouseButtonLeft && count == 1
 	at, to, err := p.aim(ctx, "aim", args{"press": true, "plain": plain, "position": click.Position})
 	if err != nil {
+		if len(p.ancestry()) > 1 { // a frame expects the press before the documents around it have had their say
+			_ = p.doc.call(ctx, "forgetPress", nil, nil)
+		}
 		return err
 	}
 	// A move waits for the next frame unless a press follows it at once.

@@ -5,7 +5,7 @@ import { isProtected, refusal } from "./protect.js";
 import { describe } from "./refs.js";
 import { enclosingControl, isDisabled } from "./role.js";
 import { isMoving, nextFrame, scriptless } from "./settle.js";
-import { boxesOf, closest, contains, drawnAs, innermost, isVisible } from "./tree.js";
+import { boxesOf, closest, contains, drawnAs, focused, innermost, isVisible } from "./tree.js";
 
 /** @typedef {{ x: number, y: number, scrolled?: true }} Point */
 
@@ -141,8 +141,15 @@ export function throughFrame(owner, inner) {
   return scrolled ? { ...point, scrolled } : point;
 }
 
-/** The press that the host is about to send. @type {{ element: Element, outcome: "none" | "hit" | "stopped" } | undefined} */
+/**
+ * The press that the host is about to send, and what has the focus until then.
+ * @type {{ element: Element, focus: Element | null, outcome: "none" | "down" | "hit" | "stopped" } | undefined}
+ */
 let press;
+
+export function forgetPress() {
+  press = undefined;
+}
 
 /**
  * @param {Element} element
@@ -161,7 +168,7 @@ export function expectPress(element, point, plain) {
       "Target an element inside the frame, by its ref.",
     );
   }
-  if (!scriptless()) press = { element: surfaceOf(element), outcome: "none" };
+  if (!scriptless()) press = { element: surfaceOf(element), focus: focused(), outcome: "none" };
 }
 
 export const PRESS_EVENTS = [
@@ -176,12 +183,27 @@ export const PRESS_EVENTS = [
 ];
 
 /**
+ * Whether the press, by taking the focus from a field, had the page move or disable its target, as a
+ * message under the field does. No click would follow. A menu's button has acted by now, and needs none.
+ * @param {{ element: Element, focus: Element | null }} pressed
+ * @param {Point} point
+ */
+function slippedAway({ element, focus }, { x, y }) {
+  if (focus === focused() || !focus?.matches("input, select, :read-write")) return false;
+  if (!isVisible(element) || element.matches("[aria-haspopup], [aria-expanded], [role=option]")) return false;
+  const holdsPoint = (/** @type {DOMRect} */ box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+  return isDisabled(element) || !(reaches(element, elementAt({ x, y })) || boxesOf(element).some(holdsPoint));
+}
+
+/**
  * Keeps a press from the page if something else moved under the pointer in the meantime.
  * @param {Event} event
  */
 export function checkPress(event) {
   if (!press || !event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (press.outcome === "none") press.outcome = reaches(press.element, elementAt(event)) ? "hit" : "stopped";
+  if (press.outcome === "none") press.outcome = reaches(press.element, elementAt(event)) ? "down" : "stopped";
+  if (press.outcome === "down" && event.type === "pointerup")
+    press.outcome = slippedAway(press, event) ? "stopped" : "hit";
   if (press.outcome === "stopped") {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -191,8 +213,8 @@ export function checkPress(event) {
 /** Fails unless the expected press arrived. */
 export function confirmPress() {
   const { element, outcome } = press ?? {};
-  press = undefined;
-  if (!element || outcome === "hit") return;
+  forgetPress();
+  if (!element || outcome === "down" || outcome === "hit") return;
   if (outcome === "stopped") throw notReady(element, "moved or was covered as the pointer came down");
   throw new Problem(
     "not_actionable",

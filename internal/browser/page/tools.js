@@ -13,6 +13,7 @@ import {
   confirmPress,
   elementAt,
   expectPress,
+  forgetPress,
   notReady,
   PRESS_EVENTS,
   throughFrame,
@@ -77,6 +78,7 @@ const OPERATIONS = {
     action.subject = element;
     return point;
   },
+  forgetPress,
   grip(element) {
     if (isProtected(element)) throw refusal(`${describe(element)} is a protected field`);
     return aim(element);
