@@ -74,6 +74,13 @@ func TestFill(t *testing.T) {
 			v.cannot("invalid", "fill", filling("#short", []int{1}))
 			v.cannot("invalid", "fill", args{"fields": []args{{"target": "#short", "value": "a"}, {"target": "#date", "value": "x"}}}, "the first 1 of 2")
 		},
+		"a field that empties an earlier one": func(_ *testing.T, v *visitor) {
+			v.open(`<input aria-label=Town id=town><select onchange="town.value = ''"><option>UK<option>France</select>`)
+			town, country := args{"target": "input", "value": "Lyon"}, args{"target": "select", "value": "France"}
+			v.cannot("not_actionable", "fill", args{"fields": []args{town, country}, "submit": true}, `"Town"`, "emptied")
+			v.do("fill", args{"fields": []args{country, town}}, `value="Lyon"`)
+			v.fill("select", "UK")
+		},
 		"masks and custom controls": func(_ *testing.T, v *visitor) {
 			v.open(`<input id=phone oninput="this.value = this.value.replace(/^(\d{3})(\d+)$/, '+1 ($1) $2')"><input id=price oninput="this.value = (+this.value).toFixed(2)">
 				<div role=switch aria-checked=false onclick="this.ariaChecked = true">Alerts</div><label for=town>Town</label><input id=town onchange="say('changed to', this.value)">`)

@@ -23,6 +23,8 @@ type Field struct {
 	Kind string
 	// Files gives the paths of what Value names, if the field turns out to take files.
 	Files func() ([]string, error)
+
+	after *place // the field before it in the form
 }
 
 // Form is fields to fill in order.
@@ -42,6 +44,7 @@ type Filled struct {
 func (t Tab) Fill(ctx context.Context, form Form) (filled Filled, err error) {
 	var last *place
 	for i, field := range form.Fields {
+		field.after = last
 		chosen, err := t.act(ctx, field.Target, func(p *place) (err error) {
 			if last = p; field.Secret != "" {
 				return p.fillSecret(ctx, field.Secret)
@@ -74,7 +77,8 @@ func (t Tab) fill(ctx context.Context, p *place, field Field, delay time.Duratio
 	if err := locked(t.context, t.obstacle); err != nil {
 		return nil, err
 	}
-	if err := p.call(ctx, "beginFill", args{"value": field.Value, "options": field.Options, "kind": field.Kind}, &plan); err != nil {
+	follows := field.after != nil && field.after.doc == p.doc
+	if err := p.call(ctx, "beginFill", args{"value": field.Value, "options": field.Options, "kind": field.Kind, "follows": follows}, &plan); err != nil {
 		return nil, t.forgive(err)
 	}
 	const typedAtMost = 200 // longer text is no query for a list of suggestions

@@ -27,10 +27,23 @@ export function fieldOf(element) {
 /** Throws if the last fill did not hold. @type {(() => void) | undefined} */
 let check;
 
-export const confirmFill = () => check?.();
+/** The fields that the call has given a value so far, in order. @type {Element[]} */
+let entered = [];
 
-export function forgetFill() {
+/** Also fails if the last field emptied an earlier one, as a country does a town. */
+export function confirmFill() {
+  check?.();
+  const last = entered.at(-1);
+  const emptied = entered.find((field) => field !== last && isVisible(field) && !valueIn(field));
+  if (!last || !emptied) return;
+  const message = `${describe(emptied)} was emptied by the page once ${describe(last)} was filled`;
+  throw new Problem("not_actionable", message, "Fill them in the other order, or in separate calls.");
+}
+
+/** @param {boolean} [follows] another field of the same call, in this document */
+export function forgetFill(follows) {
   check = undefined;
+  entered = follows ? entered.filter((field) => field.matches("input, select, textarea") && valueIn(field)) : [];
 }
 
 /** Lets a settled page answer for the fill too, which saves the host a call. */
@@ -49,6 +62,7 @@ export function fillHolds() {
  * @param {() => unknown} actual
  */
 function expect(field, holds, actual) {
+  entered.push(field);
   check = () => {
     if (!field.isConnected || holds()) return;
     const now = isProtected(field) ? "" : `: it holds ${JSON.stringify(actual())}`;

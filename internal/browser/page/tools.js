@@ -96,7 +96,7 @@ const OPERATIONS = {
   drawn: () => nextFrame().then(nextFrame),
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
-    forgetFill();
+    forgetFill(args.follows);
     action.subject = fieldOf(element);
     return beginFill(element, args);
   },
