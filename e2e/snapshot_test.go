@@ -86,6 +86,12 @@ func TestSnapshots(t *testing.T) {
 				}
 			}
 		},
+		"text that only styles or a custom control show": func(t *testing.T, v *visitor) {
+			page := v.open(`<style>.gone::before { content: "Sold out: " } .was { text-decoration: line-through } .tip::after { content: attr(title); opacity: 0 }</style>
+				<p class=gone>Saw</p><p class=tip title=Unseen><span class=was>£12</span> £9<sup>99</sup></p><div role=combobox>Red</div>`,
+				"Sold out: Saw", "~~£12~~ £9^99", `text="Red"`)
+			wantNotIn(t, page, "Unseen")
+		},
 		"scope and find": func(t *testing.T, v *visitor) {
 			v.open(`<title>Shop</title><p>Intro</p><ul id=tools><li><h3>Saw</h3><button>Buy</button><li><h3>File</h3><button>Rent</button></ul>`, `"Shop"`)
 			wantNotIn(t, v.do("snapshot", args{"target": "#tools"}, "Saw", "File"), "Intro")

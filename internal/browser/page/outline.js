@@ -5,7 +5,7 @@ import { isProtected } from "./protect.js";
 import { labelFor, refFor } from "./refs.js";
 import { CONTROLS, levelOf, roleOf, setOf } from "./role.js";
 import { statesOf } from "./state.js";
-import { hoverTriggers } from "./styles.js";
+import { generatedText, styledAs } from "./styles.js";
 import { drawnAs, eachChild, isVisible, selectAll, shadowOf, tidy } from "./tree.js";
 
 /** Elements with a pointer listener, which the host finds over the debugger. @type {WeakSet<Element>} */
@@ -37,7 +37,8 @@ class Outline {
   refs = 0;
   /** How many enclosing elements are only finding out whether they hold a ref. */
   probes = 0;
-  triggers = new Set(hoverTriggers() ? selectAll(hoverTriggers()) : []);
+  triggers = styledAs("hoverTriggers");
+  captioned = styledAs("captioned");
 
   breakLine() {
     if (this.oneLine) {
@@ -105,6 +106,7 @@ class Outline {
     if (parent.firstChild && style.contentVisibility === "hidden") return;
     /** @type {boolean | undefined} */
     let keepsLines;
+    this.caption(parent, "::before");
     eachChild(parent, (child) => {
       if (child instanceof Element) {
         if (!folded || child.localName === "summary") this.element(child, cursor);
@@ -118,6 +120,18 @@ class Outline {
         }
       }
     });
+    this.caption(parent, "::after");
+  }
+
+  /**
+   * @param {Element} element
+   * @param {"::before" | "::after"} pseudo
+   */
+  caption(element, pseudo) {
+    if (this.muted || !this.captioned.has(element)) return;
+    const { visibility, opacity } = getComputedStyle(element, pseudo);
+    if (visibility === "visible" && opacity !== "0")
+      this.text += generatedText(element, pseudo).replace(/[\s\p{Cc}]+/gu, " ");
   }
 
   /**
@@ -180,7 +194,7 @@ class Outline {
         ?.matches(":not(svg, img, [role=img], [role=presentation])")
     ) {
       this.group(line, body);
-    } else if (!holdsValue && name && element.matches("[aria-label], [aria-labelledby], [role=combobox]")) {
+    } else if (!holdsValue && element.matches(name ? "[aria-label], [aria-labelledby], [role$=box]" : "[role$=box]")) {
       const shown = tidy(this.capture(body));
       this.add(name.toLowerCase().includes(shown.toLowerCase()) ? line : `${line} text=${JSON.stringify(shown)}`);
     } else {
@@ -273,7 +287,10 @@ class Outline {
       const before = this.lines.length;
       this.group(this.named(role, element), body);
       if (this.lines.length === before + 1 && this.lines.at(-1)?.trim().startsWith(role)) this.lines.pop();
-    } else if (tag === "del" || tag === "s") {
+    } else if (tag === "sup") {
+      const text = this.capture(body);
+      if (text) this.text += `^${text}`;
+    } else if (tag === "del" || tag === "s" || (element.hasAttributes() && style.textDecorationLine === "line-through")) {
       const text = this.capture(body);
       if (text) this.text += ` ~~${text}~~ `;
     } else {

@@ -1,11 +1,14 @@
 // What the page's style sheets say that computed styles cannot, or only slowly.
 
-import { roots } from "./tree.js";
+import { roots, selectAll } from "./tree.js";
 
-/** @typedef {{ rules: number, generatesText: boolean, hoverTriggers: string[] }} Findings */
+/** @typedef {{ rules: number, generatesText: boolean, hoverTriggers: string[], captioned: string[] }} Findings */
 
 /** @type {WeakMap<CSSStyleSheet, Findings>} */
 const read = new WeakMap();
+
+/** A value of `content` that says something, as an icon or a bullet does not. */
+const WORDS = /^"[^"]*[\p{L}\p{N}\p{Sc}]|^attr\(/u;
 
 const REVEALS = ["display", "visibility", "opacity", "max-height"];
 
@@ -19,7 +22,11 @@ function scan(rules, findings) {
     if (rule instanceof CSSGroupingRule) scan(rule.cssRules, findings);
     if (!(rule instanceof CSSStyleRule)) continue;
     const selectors = rule.selectorText;
-    if (/:(before|after)/.test(selectors)) findings.generatesText = true;
+    if (/:(before|after)/.test(selectors)) {
+      findings.generatesText = true;
+      const owners = `:is(${selectors.replace(/::?(before|after)\b/g, ":where(*)")})`;
+      if (WORDS.test(rule.style.content) && CSS.supports(`selector(${owners})`)) findings.captioned.push(owners);
+    }
     if (!selectors.includes(":hover ") || !REVEALS.some((name) => rule.style.getPropertyValue(name))) continue;
     for (const [, trigger = ""] of selectors.matchAll(/(?:^|,)([^,]+?):hover [^,]/g)) {
       if (CSS.supports(`selector(${trigger})`)) findings.hoverTriggers.push(trigger);
@@ -30,7 +37,7 @@ function scan(rules, findings) {
 /** @param {CSSStyleSheet} sheet */
 function findingsOf(sheet) {
   /** @type {Findings} */
-  const findings = { rules: 0, generatesText: false, hoverTriggers: [] };
+  const findings = { rules: 0, generatesText: false, hoverTriggers: [], captioned: [] };
   try {
     findings.rules = sheet.cssRules.length;
   } catch {
@@ -55,11 +62,14 @@ function sheets() {
   return current;
 }
 
-/** A selector for the elements that show something else under the pointer, or "". */
-export const hoverTriggers = () =>
-  sheets()
-    .flatMap((sheet) => sheet.hoverTriggers)
-    .join(",");
+/**
+ * The elements that show something else under the pointer, or those that CSS gives words of its own.
+ * @param {"hoverTriggers" | "captioned"} kind
+ */
+export function styledAs(kind) {
+  const selectors = sheets().flatMap((sheet) => sheet[kind]);
+  return new Set(selectors.length > 0 ? selectAll(selectors.join()) : []);
+}
 
 /**
  * The text that CSS puts before or after an element.
