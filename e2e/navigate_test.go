@@ -61,6 +61,22 @@ func TestNavigation(t *testing.T) {
 			v.do("navigate", args{"url": v.URL + "/private", "timeout_ms": 5000}, "HTTP 401")
 			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/loop"}, "REDIRECTS")
 		},
+		"navigations that Chrome drops": func(_ *testing.T, v *visitor) {
+			v.routes.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/empty"}, "204")
+			asked := make(chan struct{})
+			v.routes.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) { close(asked); <-r.Context().Done() })
+			v.routes.HandleFunc("/cue", func(_ http.ResponseWriter, r *http.Request) {
+				select {
+				case <-asked:
+				case <-r.Context().Done():
+				}
+			})
+			v.route("/elsewhere", 0, "Elsewhere")
+			v.open(`<button onclick="new EventSource('/cue').onerror = () => location = '/elsewhere'">Leave</button>`)
+			v.click("button")
+			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/slow"}, "interrupted", "/elsewhere")
+		},
 		"stages": func(t *testing.T, v *visitor) {
 			v.route("/image", 200*time.Millisecond, "")
 			v.route("/held", never, "")

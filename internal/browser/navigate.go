@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -215,6 +216,14 @@ func (t *tab) explain(address, chromeSays string) error {
 		address = cmp.Or(t.explained.URL, address) // after any redirects
 	}
 	cause := t.refusedVisit
+	if last := t.explained; cause == nil && last != nil && chromeSays == "net::ERR_ABORTED" {
+		if last.Status == http.StatusNoContent || last.Status == http.StatusResetContent {
+			return fault.New(fault.NavigationFailed, "%.300s answered %d, with no page to show", address, last.Status).Try("The tab is where it was. Use fetch to call such a URL.")
+		}
+		if last.Failure == "" {
+			return fault.New(fault.NavigationFailed, "the navigation was interrupted by another, to %.300s", address).Try("Navigate again.")
+		}
+	}
 	if strings.Contains(chromeSays, "SOCKS") {
 		cause = c.failures[hostPortOf(address)]
 	}
