@@ -80,6 +80,10 @@ export function expect(subject, label) {
   return matchersOf({ subject, not: false, label });
 }
 
+expect.soft = () => {
+  throw invalid("there is no expect.soft here", "Use expect inside try and catch, and return what failed.");
+};
+
 /** @param {() => unknown} subject @param {{timeout?: number, message?: string}} [options] */
 expect.poll = (subject, options) =>
   matchersOf({ subject, not: false, label: options?.message, timeout: options?.timeout }, true);

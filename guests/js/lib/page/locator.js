@@ -7,11 +7,14 @@ import * as uploads from "./files.js";
 import { explainUnknown } from "./lacking.js";
 import * as script from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
-import { invalid, textOf } from "./tab.js";
+import { invalid, pause, textOf } from "./tab.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
 /** @typedef {import("./tab.js").Options} Options */
 /** @typedef {{exact?: boolean}} Exactness */
+
+/** A shorter `delay` means no long press to a page, so it gets the ordinary click and its checks. */
+const LONG_PRESS = 200;
 
 /** Somewhere to look for elements: a page, a frame or other elements. */
 export class Scope {
@@ -273,7 +276,16 @@ export class Locator extends Scope {
     const { button, clickCount, modifiers = this.tab.held, position, trial } = options;
     if (trial) return this.hover(options);
     if (options.force) return this.#clickWhereItIs({ button, count: clickCount, modifiers }, options);
+    if (options.delay >= LONG_PRESS && !(clickCount > 1)) return this.#hold({ button, modifiers }, options);
     return this.#act("browser_click", { button, count: clickCount, modifiers, position }, options);
+  }
+  /** A long press. @param {object} press @param {Options} options */
+  async #hold(press, options) {
+    const site = new Error();
+    await this.hover(options);
+    await this.tab.send("browser_mouse", { action: "down", ...press }, options, site);
+    await pause(options.delay);
+    await this.tab.send("browser_mouse", { action: "up", ...press }, options, site);
   }
   /** Whatever covers the element gets the click. @param {object} click @param {Options} options */
   async #clickWhereItIs(click, options) {
@@ -350,6 +362,12 @@ export class Locator extends Scope {
   }
   /** @param {boolean} checked @param {Options} [options] */
   async setChecked(checked, options) {
+    if (options?.force && (await this.isChecked(options)) !== Boolean(checked)) {
+      await this.click(options);
+      if ((await this.isChecked(options)) === Boolean(checked)) return;
+      const message = `a forced click did not ${checked ? "check" : "uncheck"} ${this}`;
+      throw errorOf({ code: "not_actionable", message, next: "Close what covers it, or click its label." });
+    }
     await this.#fill({ checked: Boolean(checked) }, options);
   }
   /** @param {Options} [options] */
