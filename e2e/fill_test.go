@@ -35,6 +35,7 @@ func TestFill(t *testing.T) {
 				{`<label><input id=f type=checkbox hidden>Styled</label>`, true, true},
 				{`<select id=f><option>A<option value=b>Bee</select>`, "b", "b"},
 				{`<select id=f><option>A<option value=b>Bee</select>`, "Bee", "b"},
+				{`<select id=f><option value=1>2<option value=0>1</select>`, "1", "0"},
 				{`<select id=f multiple><option selected>A<option>B<option>C</select>`, "B, C", "B,C"},
 				{`<input id=f list=l><datalist id=l><option>Leeds</datalist>`, "Leeds", "Leeds"},
 			} {

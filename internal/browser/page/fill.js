@@ -30,11 +30,14 @@ let check;
 /** The fields that the call has given a value so far, in order. @type {Element[]} */
 let entered = [];
 
+/** @param {Element} field */
+const isEmpty = (field) => !Reflect.get(field, "value");
+
 /** Also fails if the last field emptied an earlier one, as a country does a town. */
 export function confirmFill() {
   check?.();
   const last = entered.at(-1);
-  const emptied = entered.find((field) => field !== last && isVisible(field) && !valueIn(field));
+  const emptied = entered.find((field) => field !== last && isVisible(field) && isEmpty(field));
   if (!last || !emptied) return;
   const message = `${describe(emptied)} was emptied by the page once ${describe(last)} was filled`;
   throw new Problem("not_actionable", message, "Fill them in the other order, or in separate calls.");
@@ -43,7 +46,7 @@ export function confirmFill() {
 /** @param {boolean} [follows] another field of the same call, in this document */
 export function forgetFill(follows) {
   check = undefined;
-  entered = follows ? entered.filter((field) => field.matches("input, select, textarea") && valueIn(field)) : [];
+  entered = follows ? entered.filter((field) => !isEmpty(field)) : [];
 }
 
 /** Lets a settled page answer for the fill too, which saves the host a call. */
@@ -104,6 +107,15 @@ function choose(select, wanted) {
   expect(select, () => values.every((value) => selected().includes(value)), selected);
   return values;
 }
+
+/**
+ * A snapshot lists labels, so "1" means the option that reads 1, though the next may have the value 1.
+ * @param {HTMLSelectElement} select
+ * @param {string} text
+ * @returns {Option}
+ */
+const optionShownAs = (select, text) =>
+  [...select.options].some((option) => tidy(option.label) === tidy(text)) ? { label: text } : { either: text };
 
 /**
  * @param {HTMLInputElement} input
@@ -244,7 +256,7 @@ export async function beginFill(element, { value, options, kind }) {
       field.multiple && ![...field.options].some((option) => [option.value, option.label].includes(value));
     const selected = choose(
       field,
-      options ?? (several ? value.split(",") : [value]).map((text) => ({ either: several ? text.trim() : text })),
+      options ?? (several ? value.split(",") : [value]).map((text) => optionShownAs(field, several ? text.trim() : text)),
     );
     return { by: "nothing", selected };
   }
