@@ -256,7 +256,8 @@ export async function beginFill(element, { value, options, kind }) {
       field.multiple && ![...field.options].some((option) => [option.value, option.label].includes(value));
     const selected = choose(
       field,
-      options ?? (several ? value.split(",") : [value]).map((text) => optionShownAs(field, several ? text.trim() : text)),
+      options ??
+        (several ? value.split(",") : [value]).map((text) => optionShownAs(field, several ? text.trim() : text)),
     );
     return { by: "nothing", selected };
   }

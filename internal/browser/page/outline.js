@@ -290,7 +290,11 @@ class Outline {
     } else if (tag === "sup") {
       const text = this.capture(body);
       if (text) this.text += `^${text}`;
-    } else if (tag === "del" || tag === "s" || (element.hasAttributes() && style.textDecorationLine === "line-through")) {
+    } else if (
+      tag === "del" ||
+      tag === "s" ||
+      (element.hasAttributes() && style.textDecorationLine === "line-through")
+    ) {
       const text = this.capture(body);
       if (text) this.text += ` ~~${text}~~ `;
     } else {
