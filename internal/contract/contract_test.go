@@ -69,7 +69,7 @@ func TestAMismatchIsBrief(t *testing.T) {
 }
 
 func TestALongCheckGivesItsVerdictAndCanBeCancelled(t *testing.T) {
-	choices := `{"items": {"anyOf": [` + strings.Repeat(`{"type": "string"},`, 3000) + `{"type": "number"}]}}`
+	choices := `{"title": "` + strings.Repeat("x", 60_000) + `", "items": {"anyOf": [` + strings.Repeat(`{"type": "string"},`, 100) + `{"type": "number"}]}}`
 	ctx, cancel := context.WithCancel(t.Context())
 	terms, err := New(ctx, nil, []byte(choices))
 	if err != nil {
