@@ -24,6 +24,14 @@ func TestTabs(t *testing.T) {
 			wantJSON(t, v.do("tabs", args{"action": "close", "match": "t1"}), "[]")
 			v.open("Again", "Again")
 		},
+		"clicks in a popup of the same origin": func(_ *testing.T, v *visitor) {
+			popup := v.host(`<button onclick="say('allowed')">Allow</button><input id=f type=password><script>onload = () => f.type = "text"</script>`)
+			v.open(`<button onclick="window.open('` + popup + `')">Open</button>`)
+			v.click("button", "Tab t2")
+			v.do("tabs", args{"action": "select", "match": "t2"})
+			v.click("button", "allowed")
+			v.cannot("denied", "fill", filling("#f", "typed"), "protected")
+		},
 		"a click opens a tab": func(_ *testing.T, v *visitor) {
 			popup := v.host(`<button onclick="opener?.say('approved'); window.close()">Approve</button>`)
 			page := v.open(`<a href=` + popup + ` target=_blank>Link</a><button onclick="window.open('` + popup + `', '', 'popup')">Popup</button><button onclick="say('behind')">Here</button>`)

@@ -36,7 +36,7 @@ import { scroll, scrolled } from "./scroll.js";
 import { giveUpOnIndicators, intent, nextFrame, quiet, watchMotion } from "./settle.js";
 import * as shared from "./shared.js";
 import { forgetStyles } from "./styles.js";
-import { census, closedRoots, findRoots, focused, isVisible, selectAll, tidy } from "./tree.js";
+import { census, closedRoots, findRoots, focused, isVisible, roots, selectAll, tidy } from "./tree.js";
 
 /** @typedef {import("./resolve.js").Target} Target */
 
@@ -209,6 +209,10 @@ function guardEdit(event) {
 
 /** Listeners that are added first run first. Adding them again undoes a `document.open()`. */
 function listen() {
+  // Chrome skips the capture phase in a document until a new listener asks for it, even if the window has some.
+  const wake = () => {};
+  addEventListener("click", wake, true);
+  removeEventListener("click", wake, true);
   if (SETTINGS.attended) for (const type of PICK_EVENTS) addEventListener(type, interceptPick, true);
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
@@ -279,3 +283,7 @@ Object.assign(globalThis, {
 
 listen();
 watchFlips();
+// A popup or frame of its opener's origin keeps its first window, so this script is not run again for its page.
+addEventListener("DOMContentLoaded", () => {
+  if (roots[0] !== document) for (const refresh of [listen, findRoots, watchFlips]) refresh();
+});
