@@ -52,6 +52,7 @@ func (r *Recording) dropJournal(reason string) {
 		delete(r.open, store.JournalPart)
 		r.figures.Size -= int64(r.journal.size)
 		r.journal.dropped = reason
+		r.grown(store.NoJournalPart, []byte(reason)) // a run that is killed writes no outcome
 	}
 }
 

@@ -118,6 +118,10 @@ func (r Record) Outcome(ctx context.Context) (outcome Outcome, err error) {
 	if r.Ended() && r.StartedAt.IsZero() {
 		outcome.Unreplayable = "it never started"
 	}
+	for part, err := range r.DB.Parts(ctx, r.Seq, store.NoJournalPart) {
+		outcome.Unreplayable = string(part.Data)
+		return outcome, err
+	}
 	return outcome, nil
 }
 

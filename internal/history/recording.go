@@ -258,7 +258,7 @@ func (r *Recording) Flush(also func(*store.Tx) error) error {
 			r.seal(kind)
 		}
 	}
-	batch := batch{run: r.run, parts: r.sealed, figures: r.figures, status: r.status, dropJournal: r.journal.dropped != ""}
+	batch := batch{run: r.run, parts: r.sealed, figures: r.figures, status: r.status}
 	r.mu.Unlock()
 
 	// Not the run's context: a cancelled run is recorded too.
@@ -298,11 +298,10 @@ func (r *Recording) written(parts []store.Part, err error) {
 
 // batch is what one transaction stores.
 type batch struct {
-	run         store.Run
-	parts       []store.Part
-	figures     store.Figures
-	status      string
-	dropJournal bool
+	run     store.Run
+	parts   []store.Part
+	figures store.Figures
+	status  string
 
 	givenUp bool
 }
@@ -321,6 +320,11 @@ func (b *batch) write(tx *store.Tx, options Options, also func(*store.Tx) error)
 	if err := tx.AddParts(b.run.Seq, b.parts); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(b.parts, func(part store.Part) bool { return part.Kind == store.NoJournalPart }) {
+		if err := tx.DropParts(b.run.Seq, store.JournalPart); err != nil {
+			return err
+		}
+	}
 	if also != nil {
 		if err := also(tx); err != nil {
 			return err
@@ -328,11 +332,6 @@ func (b *batch) write(tx *store.Tx, options Options, also func(*store.Tx) error)
 	}
 	if b.status == "" {
 		return nil
-	}
-	if b.dropJournal {
-		if err := tx.DropParts(b.run.Seq, store.JournalPart); err != nil {
-			return err
-		}
 	}
 	if err := tx.EndRun(&b.run, b.status); err != nil {
 		return err

@@ -19,6 +19,7 @@ const (
 	LogsPart       PartKind = "logs"
 	StepsPart      PartKind = "steps"
 	JournalPart    PartKind = "journal"
+	NoJournalPart  PartKind = "no journal"
 	OutcomePart    PartKind = "outcome"
 	ScreenshotPart PartKind = "screenshot"
 )

@@ -1,0 +1,34 @@
+package history
+
+import (
+	"strings"
+	"testing"
+
+	"glovebox/internal/store"
+	"glovebox/runtime"
+)
+
+func TestAKilledRunWhoseJournalDidNotFitSaysSo(t *testing.T) {
+	ctx, db := t.Context(), store.New(t.TempDir(), "")
+	defer db.Close()
+	recording := Start(db, store.Run{ID: "killed", Status: store.Running}, Options{MaxJournal: 100, Redact: func(text []byte) []byte { return text }})
+	defer recording.Discard()
+	for range 2 { // the first fits, and is stored
+		recording.Entry(runtime.Entry{Message: strings.Repeat("x", 60)})
+		if err := recording.Flush(nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run, err := db.Run(ctx, "killed")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run.Status, run.StartedAt = store.Interrupted, recording.began // as a sweep leaves it, with no outcome
+	record := Record{Run: run, DB: db}
+	if _, _, err := record.Replayable(ctx); err == nil || !strings.Contains(err.Error(), "did not fit") {
+		t.Errorf("got %v, want it to say that the journal did not fit", err)
+	}
+	if left, err := record.journal(ctx); len(left) > 0 || err != nil {
+		t.Errorf("got %d entries and %v, want none kept", len(left), err)
+	}
+}
