@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have none
@@ -12,6 +13,8 @@ import (
 )
 
 const everyHour = 1<<24 - 1 // as cron.SpecSchedule spells it
+
+var weekdayNames = []string{"SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"}
 
 // Cron is a set of times on a zone's wall clock.
 //
@@ -60,15 +63,32 @@ func ParseCron(expression, timezone string) (*Cron, error) {
 	return c, nil
 }
 
-// sevenIsSunday allows what crontabs do and the parser does not.
+// sevenIsSunday allows what crontabs do and the parser does not. What it cannot read is left for the parser to refuse.
 func sevenIsSunday(weekdays string) string {
 	days := strings.Split(weekdays, ",")
-	for i, day := range slices.Clone(days) {
-		if day == "7" {
-			days[i] = "0"
-		} else if from, ok := strings.CutSuffix(day, "-7"); ok {
-			days[i] = from + "-6,0"
+	for i, day := range days {
+		span, every, stepped := strings.Cut(day, "/")
+		from, toSunday := strings.CutSuffix(strings.ToUpper(span), "-7")
+		if !toSunday {
+			from, toSunday = strings.CutSuffix(from, "-SUN")
+			toSunday = toSunday && from != "SUN" && from != "0"
 		}
+		first := slices.Index(weekdayNames, from)
+		if number, err := strconv.Atoi(from); err == nil {
+			first = number
+		}
+		step := 1
+		if stepped {
+			step, _ = strconv.Atoi(every)
+		}
+		if step < 1 || first < 0 || first > 7 || !toSunday && from != "7" {
+			continue
+		}
+		var listed []string
+		for n := first; n <= 7; n += min(step, 8) {
+			listed = append(listed, strconv.Itoa(n%7))
+		}
+		days[i] = strings.Join(listed, ",")
 	}
 	return strings.Join(days, ",")
 }

@@ -22,6 +22,10 @@ func TestCronAcrossClockChanges(t *testing.T) {
 		{"a leap day", "0 0 29 2 *", "Europe/Paris", "2027-01-01T00:00:00Z", "02-29 00:00+01"},
 		{"the end of a leap year reckoned by rule", "0 12 * * *", "Europe/Paris", "2040-12-30T00:00:00Z", "12-30 12:00+01 12-31 12:00+01 01-01 12:00+01"},
 		{"7 is Sunday", "0 0 * * 6-7", "UTC", "2027-01-01T00:00:00Z", "01-02 00:00+00 01-03 00:00+00 01-09 00:00+00"},
+		{"from Sunday to Sunday", "0 0 * * 7-7", "UTC", "2027-01-01T00:00:00Z", "01-03 00:00+00 01-10 00:00+00"},
+		{"a step that reaches Sunday", "0 0 * * 1-7/3", "UTC", "2027-01-01T00:00:00Z", "01-03 00:00+00 01-04 00:00+00 01-07 00:00+00"},
+		{"a step that passes Sunday", "0 0 * * 2-7/3", "UTC", "2027-01-01T00:00:00Z", "01-05 00:00+00 01-08 00:00+00"},
+		{"a weekend by name", "0 0 * * sat-sun", "UTC", "2027-01-01T00:00:00Z", "01-02 00:00+00 01-03 00:00+00 01-09 00:00+00"},
 		{"a period", "@every 90m", "Asia/Tokyo", "2027-01-01T00:00:00Z", "01-01 01:30+00 01-01 03:00+00"},
 	} {
 		times, err := ParseCron(c.cron, c.zone)
@@ -65,7 +69,7 @@ func TestADailyTimeFiresOnceOnEachDay(t *testing.T) {
 func TestBadCronIsRefused(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "UTC"}, {"* * *", "UTC"}, {"0 0 30 2 *", "UTC"}, {"@every 1ms", "UTC"}, {"@every", "UTC"}, {"@every -1h", "UTC"},
-		{"TZ=UTC", "UTC"}, {"*/0 * * * *", "UTC"}, {"@daily", "Local"}, {"@daily", "../etc"},
+		{"0 0 * * 8-7", "UTC"}, {"0 0 * * 1-7/0", "UTC"}, {"TZ=UTC", "UTC"}, {"*/0 * * * *", "UTC"}, {"@daily", "Local"}, {"@daily", "../etc"},
 	} {
 		if _, err := ParseCron(c[0], c[1]); !fault.Is(err, fault.Invalid) {
 			t.Errorf("%q: got %v, want invalid", c, err)
