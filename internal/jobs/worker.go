@@ -180,7 +180,8 @@ func (w *worker) notify(ctx context.Context, job *river.Job[notifyJob]) error {
 	}
 	run, err := w.db.Run(ctx, job.Args.RunID)
 	if fault.Is(err, fault.NotFound) {
-		return nil // pruned meanwhile
+		w.log.Warn().Str("run", job.Args.RunID).Msg("the run was pruned before its webhook could be told; raise history.max_runs or history.max_size")
+		return nil
 	} else if err == nil {
 		err = service.Notify(w.running, run)
 	}
