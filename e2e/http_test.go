@@ -101,9 +101,12 @@ func TestHTTPClientsAreApartAndCannotReachTheServer(t *testing.T) {
 	ada.ok("browser_navigate", args{"url": s.URL})
 	wantIn(t, ada.ok("browser_snapshot", nil), "Ada's page")
 	wantNotIn(t, bo.call("browser_snapshot", nil).Text, "Ada's page")
-	run := args{"run_id": ada.run("return 1").RunID}
+	long := ada.run(`return "x".repeat(30_000)`)
+	run := args{"run_id": long.RunID}
 	ada.ok("get_run_report", run)
 	bo.fails("not_found", "get_run_report", run)
+	wantIn(t, ada.ok("read_artifact", nil), long.RunID)
+	wantNotIn(t, bo.ok("read_artifact", nil), long.RunID)
 
 	ada.fails("denied", "fetch", args{"url": origin + "/health"})
 	ada.fails("denied", "browser_navigate", args{"url": origin + "/health"})

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"glovebox/configs"
@@ -78,10 +79,24 @@ func readOn(artifact string, offset int64) string {
 	return fmt.Sprintf(`Read on with read_artifact {"name":%s,"offset":%d}`, mustMarshal(artifact), offset)
 }
 
-func readArtifact(_ context.Context, call *Call, args readArtifactArgs) (any, error) {
+// listArtifacts leaves out the reports and screenshots of runs that the caller may not see.
+// Their names start with the run's id, which cannot be guessed.
+func (c *Call) listArtifacts(ctx context.Context) ([]store.Artifact, error) {
+	artifacts, err := c.Artifacts().List()
+	return slices.DeleteFunc(artifacts, func(artifact store.Artifact) bool {
+		id := store.RunIDAtStart(artifact.Name)
+		if id == "" || c.owner() == "" {
+			return false
+		}
+		run, err := c.DB.Run(ctx, id)
+		return err != nil || run.Owner != c.owner()
+	}), err
+}
+
+func readArtifact(ctx context.Context, call *Call, args readArtifactArgs) (any, error) {
 	call.pageText = true // pages choose both the names and the content of downloads
 	if args.Name == "" {
-		return call.Artifacts().List()
+		return call.listArtifacts(ctx)
 	}
 	file, err := call.Artifacts().Open(args.Name)
 	if err != nil {

@@ -68,7 +68,7 @@ func (d *Dispatcher) scheduleSummary(ctx context.Context, s *store.Schedule) (su
 	if summary.WillFire, err = d.Queue.Attended(ctx, s.Queue); !summary.WillFire {
 		summary.Next = unattended("fire", s.Profile, s.Queue)
 	}
-	last, lastErr := d.DB.Runs(ctx, store.RunFilter{Profile: s.Profile, Schedule: s.Name, Limit: 1})
+	last, lastErr := d.DB.Runs(ctx, store.RunFilter{Profile: s.Profile, Owner: s.Owner, Schedule: s.Name, Limit: 1})
 	if len(last) > 0 {
 		summary.LastRun, summary.LastStatus = last[0].ID, last[0].Status
 	}

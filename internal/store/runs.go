@@ -61,7 +61,21 @@ type Figures struct {
 func (r *Run) Ended() bool { return r.Status != Queued && r.Status != Running }
 
 // NewRunID returns an id that nobody can guess.
-func NewRunID() string { return "run_" + strings.ToLower(rand.Text()[:12]) }
+func NewRunID() string { return runIDPrefix + strings.ToLower(rand.Text()[:runIDLetters]) }
+
+// RunIDAtStart returns the start of name if that may be a run's id, or else "".
+func RunIDAtStart(name string) string {
+	const size = len(runIDPrefix) + runIDLetters
+	if len(name) <= size || !strings.HasPrefix(name, runIDPrefix) || !strings.ContainsRune(".-", rune(name[size])) {
+		return ""
+	}
+	return name[:size]
+}
+
+const (
+	runIDPrefix  = "run_"
+	runIDLetters = 12
+)
 
 const (
 	runGiven = `id, profile, queue, owner, name, language, script_id, version, schedule, due_at, attempt, retry_of, repeatable,
