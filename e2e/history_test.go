@@ -187,6 +187,15 @@ func TestReplayNeedsNoNetworkAndBurnsTheSameFuel(t *testing.T) {
 	})
 }
 
+func TestEditedCodeIsHeldToTheSavedMeta(t *testing.T) {
+	t.Parallel()
+	a := newHome(t).mcp()
+	a.ok("save_script", args{"name": "price", "code": "return 1", "meta": args{"output": args{"type": "number"}}})
+	run := a.runScript("price", nil).RunID
+	a.fails("script_error", "replay_run", args{"run_id": run, "code": "return '1'"}, "meta.output")
+	wantIn(t, a.ok("replay_run", args{"run_id": run, "code": "return 2 - 1"}), `"same_result":true`)
+}
+
 func TestACutOffRunReplaysToItsLastEntry(t *testing.T) {
 	t.Parallel()
 	a := newHome(t).profile(`{history: {journal: 2KiB}}`).mcp()

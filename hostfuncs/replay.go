@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"glovebox/guests"
 	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/internal/store"
@@ -78,7 +79,7 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 		return nil, nil, err
 	}
 	edited := job.Source.Code != nil
-	if job, err = replayJob(ctx, record, job); err != nil {
+	if job, err = d.replayJob(ctx, record, job); err != nil {
 		return nil, nil, err
 	}
 	program, _, terms, err := d.build(ctx, job)
@@ -119,7 +120,7 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 func codeOf(report *runs.Report) fault.Code { return cmp.Or(report.Error, &fault.Error{}).Code }
 
 // replayJob adds what the run was asked. Edited code keeps the old name, which stack traces hold.
-func replayJob(ctx context.Context, record history.Record, job Job) (Job, error) {
+func (d *Dispatcher) replayJob(ctx context.Context, record history.Record, job Job) (Job, error) {
 	request, err := record.Request(ctx)
 	job.Input = request.Input
 	switch {
@@ -132,5 +133,23 @@ func replayJob(ctx context.Context, record history.Record, job Job) (Job, error)
 	if fault.Is(err, fault.NotFound) {
 		return job, nil // the script is gone, and not needed
 	}
+	if err == nil && request.Script != nil {
+		job.Script, err = d.editedScript(ctx, *request.Script, job.Source)
+	}
 	return job, err
+}
+
+// editedScript holds edited code to the meta that was saved beside the old code.
+func (d *Dispatcher) editedScript(ctx context.Context, script store.Script, edited guests.Source) (*store.Script, error) {
+	given, err := d.GivenMeta(ctx, &script)
+	if err != nil || len(given) == 0 {
+		return nil, err
+	}
+	program, err := d.Runner.Build(ctx, edited)
+	if err != nil {
+		return nil, err
+	}
+	meta, err := program.Meta.With(mustMarshal(given))
+	script.Meta = mustMarshal(meta)
+	return &script, err
 }

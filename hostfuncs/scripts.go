@@ -123,6 +123,20 @@ func (c *Call) saveScript(ctx context.Context, name string, source guests.Source
 	return savedScript{name, script.Version, !changed}, err
 }
 
+// GivenMeta returns the keys of a script's meta that were saved beside its code, in place of the code's own.
+func (d *Dispatcher) GivenMeta(ctx context.Context, script *store.Script) (map[string]json.RawMessage, error) {
+	var own guests.Meta
+	if script.Language == "js" || script.Language == "ts" {
+		program, err := d.Runner.Build(ctx, JobFor(script).Source)
+		if err != nil {
+			return nil, err
+		}
+		own = program.Meta
+	}
+	saved, err := guests.ParseMeta(script.Meta)
+	return saved.Over(own), err
+}
+
 // SavedScripts lists the latest version of each saved script.
 func (d *Dispatcher) SavedScripts(ctx context.Context) ([]ScriptSummary, error) {
 	scripts, err := d.DB.Scripts(ctx)

@@ -145,21 +145,16 @@ func exportScriptsCommand(flags *sharedFlags) *cobra.Command {
 
 func exportScript(ctx context.Context, dispatcher *hostfuncs.Dispatcher, script *store.Script, folder string, force bool) error {
 	source := hostfuncs.JobFor(script).Source
-	var own guests.Meta
-	if source.Language == "js" || source.Language == "ts" {
-		program, err := dispatcher.Runner.Build(ctx, source)
-		if err != nil {
-			return err
-		}
-		own = program.Meta
+	changes, err := dispatcher.GivenMeta(ctx, script)
+	if err != nil {
+		return err
 	}
 	if err := writeExport(filepath.Join(folder, source.Name), source.Code, force); err != nil {
 		return err
 	}
-	saved, err := guests.ParseMeta(script.Meta)
-	changes, metaPath := saved.Over(own), filepath.Join(folder, script.Name+metaSuffix)
-	if _, absent := os.Stat(metaPath); err != nil || absent != nil && len(changes) == 0 {
-		return err
+	metaPath := filepath.Join(folder, script.Name+metaSuffix)
+	if _, absent := os.Stat(metaPath); absent != nil && len(changes) == 0 {
+		return nil
 	}
 	text, err := json.MarshalIndent(changes, "", "  ")
 	if err != nil {
