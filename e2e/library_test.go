@@ -117,6 +117,7 @@ func TestStateIsDurableCappedAndKeptPerProfile(t *testing.T) {
 		}
 		wantJSON(t, h.run("scripts", "run", "watch", "--profile", "default", "--input", `{"now": "b"}`).ok(), `["b"]`)
 		a.fails("too_large", "run_script", args{"name": "watch", "input": args{"now": strings.Repeat("x", 2000)}}, "limits.state")
+		h.run("scripts", "state", "watch", "--clear", "--read-only").fails(3, "denied")
 		wantJSON(t, h.run("scripts", "state", "watch").ok(), `[{"key": "seen", "value": "a\u0000é"}]`)
 		h.run("scripts", "state", "watch", "--clear").ok()
 		wantJSON(t, h.run("scripts", "state", "watch").ok(), `[]`)

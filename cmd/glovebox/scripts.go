@@ -9,6 +9,7 @@ import (
 	"glovebox/internal/format"
 	"glovebox/internal/runs"
 	"glovebox/internal/store"
+	"glovebox/safety"
 )
 
 func init() {
@@ -83,6 +84,9 @@ func stateCommand(flags *sharedFlags) *cobra.Command {
 			return err
 		}
 		if *forget {
+			if err := profile.Policy.Require(safety.Automation, "scripts state --clear"); err != nil {
+				return err
+			}
 			return db.Write(ctx, func(tx *store.Tx) error { return tx.ClearState(state, "") })
 		}
 		entries, err := db.ListState(ctx, state, "")
