@@ -75,6 +75,7 @@ func TestTraceAndPick(t *testing.T) {
 			v.tracedItem()
 			for _, request := range [][2]string{
 				{"/item?api_key=hush", "{}"}, {"/item", `{headers: {"x-shop-token": "hush"}}`}, {"/item", `{headers: {"x-who": "hush0123456789abcdefghij"}}`},
+				{"/item?variables=%7B%22token%22%3A%22hush%22%7D", "{}"}, {"/item", `{method: "POST", body: JSON.stringify({query: '{item(token: "hush")}'})}`},
 				{"/item", `{method: "POST", body: '{"auth":{"accessToken":"hush"}}'}`}, {"/item", `{method: "POST", body: "password=hush"}`},
 			} {
 				v.tracedShop(request[0], request[1])
@@ -82,6 +83,14 @@ func TestTraceAndPick(t *testing.T) {
 				wantNotIn(t, text, "hush")
 				wantIn(t, string(v.runTraced(decode[tracetest.Answer](t, text).Code)), "1299")
 			}
+		},
+		"the request log masks what a trace masks": func(t *testing.T, v *visitor) {
+			v.route("/item", 0, `{"name":"Desk lamp","cents":1299,"refresh_token":"hush"}`, "Content-Type", "application/json", "Link", "</more?sig=hush>")
+			v.tracedShop("/item?api_key=hush", `{method: "POST", headers: {"x-shop-token": "hush"}, body: '{"query":"{item}","variables":{"token":"hush"}}'}`)
+			list := v.do("network", args{"type": "fetch"}, "api_key=[masked]")
+			id := decode[struct{ Entries []struct{ ID int } }](t, list).Entries[0].ID
+			wantNotIn(t, list+v.do("network", args{"id": id}, "1299", `"variables":{"token":"[masked]"}`), "hush")
+			v.do("network", args{"find": "api_key=h"}, `"total":0`)
 		},
 		"what the page sent": func(t *testing.T, v *visitor) {
 			v.route("/save", 0, "{}")

@@ -129,7 +129,7 @@ func network(ctx context.Context, call *Call, args networkArgs) (any, error) {
 		for _, operation := range trace.Operations(r.URL, r.PostData) {
 			entry.Operations = append(entry.Operations, cmp.Or(operation.Name, "(unnamed)"))
 		}
-		if args.wants(entry) && args.holds(call, r.URL) {
+		if r.URL = tab.MaskText(r.URL); args.wants(entry) && args.holds(call, r.URL) {
 			r.RequestHeaders, r.ResponseHeaders, r.PostData, r.StatusText = nil, nil, "", ""
 			listed = append(listed, entry)
 		}
@@ -153,6 +153,7 @@ func inspectRequest(ctx context.Context, call *Call, tab browser.Tab, args netwo
 	if request == nil {
 		return nil, err
 	}
+	request = tab.Masked(request)
 	details := requestDetails{Request: request, GraphQL: trace.Operations(request.URL, request.PostData)}
 	if request.Streams() {
 		messages := tab.Messages(ctx, request)
@@ -168,9 +169,9 @@ func inspectRequest(ctx context.Context, call *Call, tab browser.Tab, args netwo
 	case !utf8.Valid(body):
 		details.BodyBase64 = base64.StdEncoding.EncodeToString(body)
 	case strings.Contains(request.ResponseHeaders["content-type"], "html"):
-		details.Body = string(document.WithoutProtectedValues(body))
+		details.Body = tab.MaskText(string(document.WithoutProtectedValues(body)))
 	default:
-		details.Body = string(body)
+		details.Body = tab.MaskText(string(body))
 	}
 	return details, nil
 }

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|session ?(id|key)?|sid)\W*$`)
+	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
 	// A token of these kinds marks a place in a list.
 	positionName = regexp.MustCompile(`(?i)page|next|prev|continuation|cursor`)
 )
@@ -16,16 +16,17 @@ func IsCredentialName(name string) bool {
 	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || isProtectedName(name)
 }
 
-// MaskCredentials is [MaskFields] for every name that [IsCredentialName] accepts.
-func MaskCredentials(body string) string { return maskNamed(body, IsCredentialName) }
+// IsCredentialHeader is [IsCredentialName] for a header's name, in lower case.
+func IsCredentialHeader(name string) bool {
+	return (IsCredentialName(name) || strings.HasSuffix(name, "-key")) && !strings.HasPrefix(name, "access-control-")
+}
 
 // MaskMessage returns a WebSocket's or a stream's message as the agent may see it.
 // These have no headers, so they carry their credentials as fields.
 func (p *Policy) MaskMessage(message string) string {
-	mask := MaskCredentials
-	if p.permission >= Full {
-		mask = MaskFields
+	if p.permission < Full {
+		return MaskCredentials(message)
 	}
 	payload := strings.TrimLeft(message, "0123456789") // Socket.IO puts a number first
-	return message[:len(message)-len(payload)] + mask(payload)
+	return message[:len(message)-len(payload)] + MaskFields(payload)
 }

@@ -20,18 +20,16 @@ var (
 // MaskFields hides the values of password, code and card fields in a request's
 // body, at every permission level. It goes by their names, in a URL-encoded or
 // multipart form or in JSON, and leaves all else as it is.
-func MaskFields(body string) string { return maskNamed(body, isProtectedName) }
-
-func maskNamed(body string, hides func(name string) bool) string {
+func MaskFields(body string) string {
 	switch start := strings.TrimSpace(body); {
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
-		return maskValues(body, jsonMember, `"`+Masked+`"`, hides)
+		return maskValues(body, jsonMember, `"`+Masked+`"`, isProtectedName)
 	case strings.HasPrefix(start, "--"):
-		return maskValues(body, multipartPart, Masked, hides)
+		return maskValues(body, multipartPart, Masked, isProtectedName)
 	}
 	return mapParts(body, "&", func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
-		if plain, err := url.QueryUnescape(name); value != "" && err == nil && hides(plain) {
+		if plain, err := url.QueryUnescape(name); value != "" && err == nil && isProtectedName(plain) {
 			return name + "=" + Masked
 		}
 		return pair

@@ -123,7 +123,7 @@ func (t Tab) Messages(ctx context.Context, r *Request) []StreamMessage {
 	messages := t.unmaskedMessages(ctx, r)
 	for i, m := range messages {
 		if !m.Binary {
-			messages[i].Data = t.context.policy().MaskMessage(m.Data)
+			messages[i].Data = t.context.policy().MaskMessage(t.context.redact(m.Data))
 		}
 	}
 	return messages

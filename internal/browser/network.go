@@ -173,7 +173,7 @@ func (t *tab) finished(r *Request) {
 
 func (t *tab) publishRequest(kind string, r *Request) {
 	if t.context.watcher.wants(kind) {
-		t.publish(kind, t.context.shown(r))
+		t.publish(kind, t.Masked(t.context.shown(r)))
 	}
 }
 

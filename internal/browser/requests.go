@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
+	"glovebox/safety"
 )
 
 // Requests returns the tab's log, oldest first, and how many entries it has had to drop.
@@ -62,4 +65,28 @@ func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
 		return base64.StdEncoding.DecodeString(body.Body)
 	}
 	return []byte(body.Body), nil
+}
+
+// MaskText returns an address or a body as the agent may see it. It redacts first, since masking could part a secret.
+func (t *tab) MaskText(text string) string {
+	return t.context.policy().MaskTraffic(t.context.redact(text))
+}
+
+// Masked returns a request as the agent may see it. The log keeps more, by which a trace knows what it may repeat.
+func (t *tab) Masked(r *Request) *Request {
+	r = r.copy()
+	r.URL, r.PostData = t.MaskText(r.URL), t.MaskText(r.PostData)
+	r.RequestHeaders, r.ResponseHeaders = maps.Clone(r.RequestHeaders), maps.Clone(r.ResponseHeaders)
+	for _, headers := range []map[string]string{r.RequestHeaders, r.ResponseHeaders} {
+		for name, value := range headers {
+			switch {
+			case strings.Contains(value, safety.Masked): // as it was captured
+			case safety.IsCredentialHeader(name) && t.context.policy().Permission() < safety.Full:
+				headers[name] = safety.Masked
+			default:
+				headers[name] = t.MaskText(value)
+			}
+		}
+	}
+	return r
 }

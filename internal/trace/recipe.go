@@ -11,6 +11,8 @@ import (
 	"text/template"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/safety"
 )
 
 //go:embed recipe.tmpl
@@ -78,7 +80,7 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 		in.NeedsChrome = "the state is code, which only the page may run"
 	}
 	if in.NeedsChrome != "" {
-		in.Address, _, _ = strings.Cut(publicURL(e.URL), "?")
+		in.Address, _, _ = strings.Cut(safety.MaskCredentials(e.URL), "?")
 		in.Address, _, _ = strings.Cut(in.Address, "[") // before what is masked or redacted
 	} else if in.Many && (c != nil || source.rows != "") {
 		in.Paging = in.paging(list, capture.Exchanges)
@@ -87,7 +89,7 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 	if err := recipeTemplate.ExecuteTemplate(&code, "recipe", in); err != nil {
 		return nil, err
 	}
-	if recipe.Code, recipe.NeedsChrome = code.String(), in.NeedsChrome; webToken.MatchString(recipe.Code) {
+	if recipe.Code, recipe.NeedsChrome = code.String(), in.NeedsChrome; safety.HoldsWebToken(recipe.Code) {
 		return nil, errors.New("the script would hold a credential")
 	}
 	return recipe, nil

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"glovebox/safety"
 )
 
 // verdict is a candidate with the evidence for it.
@@ -125,7 +127,7 @@ var reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|bea
 func sourceOf(c *candidate) *Source {
 	e := c.exchange
 	source := &Source{
-		Kind: c.kind, URL: publicURL(e.URL), Path: c.path.spell("$"), Value: cut(c.value.raw), Request: e.ID, Sent: c.sent, Format: c.format,
+		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: cut(c.value.raw), Request: e.ID, Sent: c.sent, Format: c.format,
 		exchange: e, found: c,
 	}
 	if c.state != nil {

@@ -1,0 +1,43 @@
+package safety
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestCredentialsAreMaskedInAnyText(t *testing.T) {
+	for _, text := range []string{
+		"https://a.test/x?q=1&access_token=HUSH#top", "https://HUSH@a.test/", "/x;jsessionid=HUSH?q=1", "/#id_token=HUSH", "user%5Btoken%5D=HUSH&a=1",
+		"/x?variables=%7B%22token%22%3A%22HUSH%22%7D", "/x?back=%2Fy%3Fsid%3DHUSH", `42["hi",{"api key": "HUSH","n":1}]`,
+		`{"query":"{me(accessToken: \"HUSH\"){id}}"}`, `{"next":"/x?a=1\u0026sig=HUSH"}`, `{"state":"{\"jwt\":\"HUSH\"}"}`,
+		`<meta name="csrf-token" content="HUSH"><script>const S = {apiKey: 'HUSH'}</script>`,
+		"--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nHUSH\r\n--b--",
+	} {
+		for _, secret := range []string{"hush", "hush-0123456789_abcdef"} {
+			if got, want := MaskCredentials(strings.ReplaceAll(text, "HUSH", secret)), strings.ReplaceAll(text, "HUSH", Masked); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		}
+	}
+	if got := MaskCredentials("/eyJhbGciOi.eyJzdWIiOi.c2ln/x?key=0123456789abcdef"); got != "/[masked]/x?key=[masked]" {
+		t.Errorf("got %s", got)
+	}
+	for _, text := range []string{"/x?key=size&pageToken=abc&author=ada", `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>"} {
+		if got := MaskCredentials(text); got != text {
+			t.Errorf("got %s, want %s", got, text)
+		}
+	}
+}
+
+func TestMaskedJSONStaysValid(t *testing.T) {
+	text := joined(8, "token", "name=", " value=", `"`, `\`, "'", ":", "=", "&", " ", "a", "://", "@", "%22", "1")
+	rapid.Check(t, func(t *rapid.T) {
+		body, _ := json.Marshal(rapid.MapOfN(text, rapid.OneOf(text.AsAny(), rapid.Float64Range(-9, 9).AsAny()), 0, 4).Draw(t, "members"))
+		if masked := MaskCredentials(string(body)); !json.Valid([]byte(masked)) {
+			t.Fatalf("%s became %s", body, masked)
+		}
+	})
+}
