@@ -92,6 +92,16 @@ func TestTraceAndPick(t *testing.T) {
 			wantNotIn(t, list+v.do("network", args{"id": id}, "1299", `"variables":{"token":"[masked]"}`), "hush")
 			v.do("network", args{"find": "api_key=h"}, `"total":0`)
 		},
+		"a page's number may be in its path": func(t *testing.T, v *visitor) {
+			v.route("/lamps/page/1", 0, `[{"name":"Desk lamp"},{"name":"Floor lamp"}]`)
+			v.route("/lamps/page/2", 0, `[{"name":"Wall lamp"},{"name":"Night light"}]`)
+			v.route("/lamps/page/3", 0, `[]`)
+			v.open(`<script>fetch("/lamps/page/2").then((r) => r.json()).then((l) => document.body.innerHTML = l.map((i) => "<p>" + i.name).join(""))</script>`)
+			code := decode[tracetest.Answer](t, v.trace(args{"target": "text=Wall lamp"}, `"code"`)).Code
+			if rows := v.runTraced(code); tracetest.CountRows(rows) != 4 {
+				t.Errorf("got %s from\n%s", rows, code)
+			}
+		},
 		"what the page sent": func(t *testing.T, v *visitor) {
 			v.route("/save", 0, "{}")
 			v.open(`<p>Draft 4471</p><script>fetch("/save", {method: "POST", body: '{"title":"Draft 4471"}'})</script>`)

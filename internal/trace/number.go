@@ -12,6 +12,7 @@ type number struct {
 	span
 	value   float64 // without its sign, which pages show in many ways
 	unit    float64 // of its last digit
+	minus   bool
 	percent bool
 	suffix  bool
 	seconds bool // it is shown as 4:05
@@ -19,6 +20,7 @@ type number struct {
 
 var (
 	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:k|m|bn?|thousand|million|billion)\b))?`)
+	minusSign  = regexp.MustCompile(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
 	duration   = regexp.MustCompile(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
 	magnitudes = map[string]float64{"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 )
@@ -37,12 +39,13 @@ func numbersIn(text string) (numbers []number) {
 		if err != nil {
 			continue
 		}
+		minus := minusSign.MatchString(text[max(0, at[2]-8):at[2]])
 		for _, decimals := range decimalsOf(digits) {
 			scale := math.Pow10(decimals)
-			n := number{span: span{at[2], at[3]}, value: whole / scale, unit: 1 / scale, percent: suffix == "%"}
+			n := number{span: span{at[2], at[3]}, value: whole / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
 			numbers = append(numbers, n)
 			if by := magnitudes[suffix]; by != 0 {
-				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, suffix: true})
+				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})
 			}
 		}
 	}
@@ -90,7 +93,16 @@ func (n number) scales() []scale {
 	return decimalScales
 }
 
-func (n number) match(stored float64) (m match) {
+// match doubts another sign, but allows it: a page may show a loss by an arrow, or put a minus before a discount.
+func (n number) match(stored float64) match {
+	m := n.matchSize(stored)
+	if m.quality > 0 && stored != 0 && n.minus != (stored < 0) {
+		m.quality, m.format = m.quality*0.8, strings.TrimPrefix(m.format+", other sign", ", ")
+	}
+	return m
+}
+
+func (n number) matchSize(stored float64) (m match) {
 	for _, s := range n.scales() {
 		off := math.Abs(math.Abs(stored)/s.by-n.value) / n.unit
 		switch {

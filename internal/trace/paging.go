@@ -16,6 +16,7 @@ type paging struct {
 	First string // its value for the first page
 	Next  string // where the response has the next cursor or link
 	More  string // where it says whether there is more
+	Path  string // the address, if the page's number is in it
 }
 
 var (
@@ -24,6 +25,10 @@ var (
 	cursorParam = regexp.MustCompile(`(?i)^(cursor|after|(next_?)?page_?token|next_?(token|cursor)|continuation(_?token)?|page\[(cursor|after)\])$`)
 	cursorField = regexp.MustCompile(`(?i)^((end|next)_?cursor|next_?(page_?)?token|continuation(_?token)?|cursor|after|next)$`)
 	linkField   = regexp.MustCompile(`(?i)^(next(_?page)?(_?(url|link))?|@odata\.nextLink)$`)
+	pageInPath  = regexp.MustCompile(`^(.*/page[/-])(\d{1,6})(/|\.\w+)?$`)
+	vagueParam  = regexp.MustCompile(`(?i)\.(p|from|start)$`)
+	sizeParam   = regexp.MustCompile(`(?i)^[_$]?(limit|size|count|rows|length|num|(page_?size|per_?page))$`)
+	endParam    = regexp.MustCompile(`(?i)^(to|end|until)$`)
 	moreField   = regexp.MustCompile(`(?i)^has_?(next(_?page)?|more)$`)
 )
 
@@ -67,8 +72,11 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 		p.More = more.spell("data")
 	}
 	param := func(name *regexp.Regexp, accept func(gjson.Result) bool) (found bool) {
-		p.Param, _ = r.param(name, accept)
-		return p.Param != ""
+		variable, value := r.param(name, accept)
+		if found = variable != "" && (!vagueParam.MatchString(variable) || r.countsRows(name, value, others)); found {
+			p.Param = variable
+		}
+		return found
 	}
 	cursor, link := findNear(list, cursorField, func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField, isLink)
 	switch {
@@ -87,10 +95,27 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 		p.Kind, p.Next = "cursor", cursor.spell("data")
 	case strings.Contains(r.exchange.ResponseHeaders["link"], `rel="next"`):
 		p.Kind = "header"
+	case pageInPath.MatchString(r.Address):
+		parts := pageInPath.FindStringSubmatch(r.Address)
+		p.Kind, p.Param, p.First, p.Path = "page", "pageNumber", min("1", parts[2]), literal(parts[1])+" + pageNumber + "+literal(parts[3])
 	default:
 		return nil
 	}
 	return p
+}
+
+// countsRows tells a position in a list from an id, a year or a price under the same vague name, as in from=2024.
+func (r *request) countsRows(name *regexp.Regexp, value string, others []*Exchange) bool {
+	isFirst := func(value string) bool { return value == "0" || value == "1" }
+	if end, _ := r.param(endParam, isLeaf); end != "" {
+		return false
+	}
+	size, _ := r.param(sizeParam, isCount)
+	return isFirst(value) || size != "" || slices.ContainsFunc(others, func(e *Exchange) bool {
+		other := requestOf(e, 0)
+		_, position := other.param(name, isCount)
+		return other.Address == r.Address && isFirst(position)
+	})
 }
 
 var afterVariable = regexp.MustCompile(`\bafter\s*:\s*\$(\w+)`)

@@ -48,6 +48,28 @@ func TestATieIsNeverSure(t *testing.T) {
 	}
 }
 
+func TestASignTellsNumbersApart(t *testing.T) {
+	for shown, want := range map[string]string{"-$4,821.37": "$.loss", "4,821.37": "$.gain", "Net −4821.37": "$.loss"} {
+		if found := traceIn(shown, `{"gain":4821.37,"loss":-4821.37}`); len(found) != 2 || found[0].Path != want || found[1].Confidence > 0.5 {
+			t.Errorf("%s: got %d sources, want %s well ahead", shown, len(found), want)
+		}
+	}
+	if found := traceIn("1234.56", `{"fee":-1234.56}`); len(found) != 1 || found[0].Confidence > 0.8 {
+		t.Errorf("got %d sources, want one that is unsure", len(found))
+	}
+}
+
+func TestOnlyAPositionIsPaged(t *testing.T) {
+	for query, pages := range map[string]bool{
+		"from=2024&to=2025": false, "from=0&to=50": false, "start=2024": false, "p=4471": false,
+		"from=0": true, "start=40&rows=20": true, "p=1": true, "page=7": true, "offset=40": true,
+	} {
+		if got := requestOf(&Exchange{URL: "http://shop.test/api?" + query}, 0).paging(nil, nil); (got != nil) != pages {
+			t.Errorf("%s: got the paging %+v", query, got)
+		}
+	}
+}
+
 func TestDamagedBodiesAreSurvived(t *testing.T) {
 	const body = `<script id=__NUXT_DATA__ type=application/json>[{"a":1,"b":0},[2,0],"Lamp 12"]</script><script>window.S = {"a":[{"n":"Lamp 12"}]};var T=JSON.parse("[12]")</script>`
 	random := rand.New(rand.NewPCG(3, 4))
