@@ -99,15 +99,13 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 func (r *Recipe) choose(in *ingredients) path {
 	c := r.source.found
 	list, share := c.listAmong(r.subject.peers)
-	if inner := c.path.innermostList(); share < 0.5 {
+	needsKeys := list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() // bare values mean nothing without them
+	if inner := c.path.innermostList(); share < 0.5 || needsKeys {
 		list = inner
 		// A batch, a Socket.IO packet and React's element are arrays, but no lists.
 		if inner == 0 && (r.source.Kind == GraphQL || c.wrapped && in.Streams) || c.state != nil && c.state.Row != "" && c.path[max(0, inner):].startsElement() {
 			list = -1
 		}
-	}
-	if list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() {
-		list = -1 // bare values mean nothing without their keys
 	}
 	end := list
 	if in.Many = list >= 0; !in.Many {
