@@ -100,7 +100,8 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []lo
 			for _, kind := range s.votesFor(c) {
 				weight += voteWeights[kind]
 			}
-			if s.Old.Twins && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
+			// A row tells buttons apart, but a page repeats whole menus of links.
+			if s.Old.Twins && s.Old.Href == "" && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
 				weight += voteWeights["nearby text"]
 			}
 			if s.varies() {

@@ -81,6 +81,13 @@ export function rowAround(element) {
   return bare;
 }
 
+/** Counts from 1, through any wrapper that holds only this row. @param {Element} row */
+function placeInList(row) {
+  const wrapper = row.parentElement;
+  const item = wrapper?.childElementCount === 1 && !wrapper.matches("ul, ol, tbody") ? wrapper : row;
+  return Array.prototype.indexOf.call(item.parentElement?.children ?? [item], item) + 1;
+}
+
 /** @param {Element | undefined} row */
 export const textOfRow = (row) => (row ? textsIn(row, LONGEST_ROW).join(" ").slice(0, LONGEST_ROW) : "");
 
@@ -111,7 +118,7 @@ export function traitsOf(element, places = new Map()) {
       height: Math.round(height),
     },
     row: textOfRow(row),
-    place: row && placeOf(row, places),
+    place: row && placeInList(row),
   };
 }
 
