@@ -29,6 +29,8 @@ type StreamMessage struct {
 	request int
 }
 
+func (m StreamMessage) size() int { return len(m.Event) + len(m.Data) }
+
 // messageLog is guarded by the context's lock.
 type messageLog struct {
 	entries []StreamMessage
@@ -96,9 +98,9 @@ func (c *Context) keep(r *Request, m StreamMessage) {
 	m.request, m.Time = r.ID, time.Now()
 	r.MessageCount++
 	l := &c.messages
-	l.entries, l.bytes = append(l.entries, m), l.bytes+len(m.Data)
+	l.entries, l.bytes = append(l.entries, m), l.bytes+m.size()
 	for len(l.entries) > maxStreamMessages || l.bytes > maxStreamBytes {
-		l.bytes -= len(l.entries[0].Data)
+		l.bytes -= l.entries[0].size()
 		l.entries[0] = StreamMessage{}
 		l.entries = l.entries[1:]
 	}
