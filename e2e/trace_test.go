@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -101,6 +102,16 @@ func TestTraceAndPick(t *testing.T) {
 			if rows := v.runTraced(code); tracetest.CountRows(rows) != 4 {
 				t.Errorf("got %s from\n%s", rows, code)
 			}
+		},
+		"a script that listens tells requests to one address apart": func(t *testing.T, v *visitor) {
+			v.routes.HandleFunc("/stock", func(w http.ResponseWriter, r *http.Request) {
+				_ = json.NewEncoder(w).Encode(args{"name": map[string]string{"lamp": "Desk lamp", "rug": "Wool rug"}[r.FormValue("of")]})
+			})
+			v.open(`<script>const ask = (of) => fetch("/stock?token=hush&of=" + of).then((r) => r.json());
+				Promise.all([ask("lamp"), ask("rug")]).then(([i]) => document.body.innerHTML = "<h1>" + i.name)</script>`)
+			text := v.trace(args{"target": "h1"}, "carries a credential")
+			wantNotIn(t, text, "hush")
+			wantIn(t, string(v.runTraced(decode[tracetest.Answer](t, text).Code)), "Desk lamp")
 		},
 		"what the page sent": func(t *testing.T, v *visitor) {
 			v.route("/save", 0, "{}")

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"glovebox/safety"
@@ -16,6 +17,14 @@ var (
 
 func isPublic(address string) bool {
 	return safety.MaskCredentials(address) == address && !strings.Contains(address, "[secret:")
+}
+
+// publicParts are an address's path and parameters, without any that could be a credential.
+func publicParts(address string) []string {
+	parts := strings.FieldsFunc(safety.MaskCredentials(address), func(r rune) bool { return r == '?' || r == '&' })
+	return slices.DeleteFunc(parts, func(part string) bool {
+		return strings.Contains(part, safety.Masked) || !isPublic(part) || strings.ContainsAny(opaque.FindString(part), digits)
+	})
 }
 
 // ownHeaders are those that the page's script chose.

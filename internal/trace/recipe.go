@@ -40,6 +40,7 @@ type ingredients struct {
 	NeedsChrome string
 	Streams     bool
 	Operation   string
+	Marks       []string // the parts of the address that tell its request from others like it
 
 	Plain, Wrapped bool
 	State          *state
@@ -82,6 +83,7 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 	if in.NeedsChrome != "" {
 		in.Address, _, _ = strings.Cut(safety.MaskCredentials(e.URL), "?")
 		in.Address, _, _ = strings.Cut(in.Address, "[") // before what is masked or redacted
+		in.Marks = publicParts(e.URL)
 	} else if in.Many && (c != nil || source.rows != "") {
 		in.Paging = in.paging(list, capture.Exchanges)
 	}
