@@ -71,20 +71,20 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 		return Verdict{Stands: true}
 	}
 	matches := s.rank(candidates, s.admits)
-	if !isClear(matches, candidates) {
+	if !s.isClear(matches, candidates) {
 		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
 	}
 	winner := &candidates[matches[0].Index]
 	return Verdict{Stands: winner.Found, Winner: winner, Matches: matches}
 }
 
-// isClear asks more of a winner that has a namesake: a few pixels must not decide between them.
-func isClear(matches []locator.Match, candidates []Candidate) bool {
+// isClear asks more of a winner that has or had a namesake: a few pixels must not decide between them.
+func (s *Search) isClear(matches []locator.Match, candidates []Candidate) bool {
 	const beyondDoubt = 0.95
 	if len(matches) == 0 || !matches[0].Clear() {
 		return false
 	}
-	return matches[0].Chance >= beyondDoubt ||
+	return matches[0].Chance >= beyondDoubt || (!s.Old.Twins || s.varies()) &&
 		!slices.ContainsFunc(matches[1:], func(m locator.Match) bool { return candidates[m.Index].Text == candidates[matches[0].Index].Text })
 }
 
