@@ -52,12 +52,12 @@ func (d *Doctor) checkBrowser(ctx context.Context) (string, error) {
 }
 
 // serve answers on a free loopback port.
-func serve(handler http.HandlerFunc) (address string, stop func() error, err error) {
+func serve(handler http.HandlerFunc) (address string, stop func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
 	}
 	server := &http.Server{Handler: handler}
 	go func() { _ = server.Serve(listener) }() // it returns only when closed
-	return listener.Addr().String(), server.Close, nil
+	return listener.Addr().String(), func() { _ = server.Close() }, nil
 }
