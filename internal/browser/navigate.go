@@ -144,6 +144,11 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 		t.context.change(func() { t.awaitedDownload = time.Now() })
 		return nil
 	case result.ErrorText != "" && !isErrorStatus(result.ErrorText):
+		// Chrome reports that it gave up before it announces the navigation that took this one's place.
+		t.context.await(ctx, intentPatience, func() bool {
+			last := t.lastNavigation
+			return result.ErrorText != "net::ERR_ABORTED" || t.refusedVisit != nil || last == nil || last.Status != 0 || string(last.chromeID) != result.LoaderID
+		})
 		return t.whyNot(n.URL, result.ErrorText)
 	case n.URL != "" && result.LoaderID == "": // within the document
 		return nil

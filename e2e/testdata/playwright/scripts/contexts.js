@@ -20,4 +20,4 @@ const cookies = (await context.cookies()).map((cookie) => cookie.name);
 const elsewhere = await (await page.request.get(`${input.url}/headers`)).json();
 await context.close();
 return { sent: [sent["User-Agent"], sent["X-Trial"], sent.Cookie], seen, cookies, isolated: !elsewhere.Cookie };
-// want: {"sent": ["ShopTest/1.0", "b", "basket=7"], "seen": [400, "de-DE", "Asia/Tokyo", true], "cookies": ["basket"], "isolated": true}
+// want: {"sent": ["ShopTest/1.0", "b", "[masked]"], "seen": [400, "de-DE", "Asia/Tokyo", true], "cookies": ["basket"], "isolated": true}
