@@ -169,19 +169,13 @@ func (d *doc) world(ctx context.Context, name string) (*world, error) {
 	}
 	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
 	params := args{"frameId": d.frame.id, "worldName": toolsWorld}
-	forAgent := name == agentWorld || name == readerWorld
-	if forAgent { // Chrome would make a world with a name anew for every later document
-		params = args{"frameId": d.frame.id, "contentSecurityPolicy": "script-src 'none'"}
+	if name == agentWorld || name == readerWorld {
+		// Chrome makes each of a frame's worlds anew for every later document, and reuses only those with a name.
+		params["worldName"], params["contentSecurityPolicy"] = name, "script-src 'none'"
 	}
-	var created proto.PageCreateIsolatedWorldResult
-	if err := goneIfRefused(d.frame.tab.send(ctx, in, devtools.Command{Method: "Page.createIsolatedWorld", Params: params}, &created)); err != nil {
+	if err := goneIfRefused(d.frame.tab.send(ctx, in, devtools.Command{Method: "Page.createIsolatedWorld", Params: params}, nil)); err != nil {
 		return nil, err
 	}
-	d.frame.tab.context.change(func() {
-		if w := d.frame.worlds[unnamedWorld(created.ExecutionContextID)]; w != nil && forAgent {
-			d.frame.worlds[name] = w
-		}
-	})
 	if w, _, err = d.findWorld(name); w == nil && err == nil {
 		err = errGone
 	}

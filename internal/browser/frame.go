@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -215,11 +214,8 @@ func worldCreated(t *target, e *struct {
 	}
 	_ = json.Unmarshal(e.Context.AuxData, &about) // without it the world is in no frame
 	f := t.tab.frames[about.FrameID]
-	if f == nil {
+	if f == nil || !about.IsDefault && e.Context.Name == "" {
 		return
-	}
-	if !about.IsDefault && e.Context.Name == "" {
-		e.Context.Name = unnamedWorld(e.Context.ID)
 	}
 	if about.IsDefault {
 		f.document.origin = e.Context.Origin
@@ -227,8 +223,6 @@ func worldCreated(t *target, e *struct {
 	}
 	f.worlds[e.Context.Name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
 }
-
-func unnamedWorld(id proto.RuntimeExecutionContextID) string { return fmt.Sprint("#", id) }
 
 func (t *tab) dropWorlds(gone func(*world) bool) {
 	for _, f := range t.frames {

@@ -145,8 +145,12 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	if t == nil {
 		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
 	}
+	ungating := locked(c, func() *devtools.Pending {
+		t.gated = false
+		return t.target.Start(t.target.gate())
+	})
 	// A navigation that overtakes the set-up can lose the page's events.
-	if err := append(devtools.Batch{l.started}, t.target.guarded...).Wait(ctx); err != nil {
+	if err := append(devtools.Batch{l.started, ungating}, t.target.guarded...).Wait(ctx); err != nil {
 		t.Close()
 		return Tab{}, asLost(err)
 	}

@@ -82,7 +82,7 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 		case t.errand:
 		case info.Type == "page":
 			t.context.addTab(t, info.OpenerID)
-			t.tab.gated = info.OpenerID != "" || info.URL != "about:blank" // its first request may precede its events
+			t.tab.gated = true // unless we opened it, its first request may precede its events
 		case info.Type == "shared_worker":
 			t.serves = t.context.documentAt(info.URL)
 		case parent != nil && parent.tab != nil:
