@@ -151,7 +151,7 @@ func (t *tab) Console(ctx context.Context, andClear bool) (messages []Message, d
 // inspect goes before a log is read. It learns what protected fields hold by now, and refuses a page
 // that may not be read. A page that cannot answer still has its logs.
 func (t *tab) inspect(ctx context.Context) error {
-	for i, d := range slices.Concat([]*doc{t.top()}, t.readable()) {
+	for i, d := range t.topAndFrames() {
 		patience, cancel := context.WithTimeout(ctx, suspectAfter)
 		err := d.call(patience, "title", nil, nil)
 		if cancel(); i == 0 && fault.Is(err, fault.Denied) {

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"glovebox/runtime/fault"
@@ -66,4 +67,22 @@ func (t *tab) readable() (documents []*doc) {
 		}
 	}
 	return documents
+}
+
+// topAndFrames is readable with the main document first even if it is refused, so that a call on it says why.
+func (t *tab) topAndFrames() []*doc {
+	documents := []*doc{t.top()}
+	for _, d := range t.readable() {
+		if d.frame != t.main {
+			documents = append(documents, d)
+		}
+	}
+	return documents
+}
+
+// spansProcesses reports whether some frame is in a process of its own.
+func (t *tab) spansProcesses() bool {
+	return locked(t.context, func() bool {
+		return slices.ContainsFunc(t.main.tree(), func(f *frame) bool { return f.target != t.target })
+	})
 }

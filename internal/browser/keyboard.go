@@ -109,12 +109,5 @@ const focusTransit = 500 * time.Millisecond
 
 // focusMayBeInTransit reports whether a key sent now could land in a frame that has not been judged.
 func (t *tab) focusMayBeInTransit() bool {
-	return locked(t.context, func() bool {
-		for _, f := range t.frames {
-			if f.target != t.target {
-				return time.Since(t.lastTabKey) < focusTransit
-			}
-		}
-		return false
-	})
+	return t.spansProcesses() && locked(t.context, func() bool { return time.Since(t.lastTabKey) < focusTransit })
 }

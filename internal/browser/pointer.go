@@ -120,12 +120,6 @@ func (p *place) aim(ctx context.Context, operation string, arguments args) (at P
 	return at, to, nil
 }
 
-func (t *tab) spansProcesses() bool {
-	return locked(t.context, func() bool {
-		return slices.ContainsFunc(t.main.tree(), func(f *frame) bool { return f.target != t.target })
-	})
-}
-
 // ancestor is a document on the way out from another.
 type ancestor struct {
 	*doc

@@ -33,8 +33,8 @@ const maxListeners = 3000
 
 var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "pointerenter", "contextmenu", "drop"}
 
-// group holds the remote objects that a call makes, until it releases them.
-const group = "glovebox"
+// adoptedGroup holds the handles of nodes until they have been handed over.
+const adoptedGroup = "glovebox-nodes"
 
 // adopt hands over the nodes that are new, and reports whether there were any.
 func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, error) {
@@ -47,7 +47,7 @@ func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, erro
 	}
 	var resolving devtools.Batch
 	for _, n := range nodes {
-		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: group + "-nodes"}))
+		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: adoptedGroup}))
 	}
 	var objects []args
 	var kinds []string
@@ -79,7 +79,7 @@ func (d *doc) revealing(ctx context.Context, find func(tools *world) ([]node, er
 		found, err = d.adopt(ctx, tools, nodes)
 	}
 	if found {
-		tools.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: group + "-nodes"})
+		tools.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: adoptedGroup})
 	}
 	return found, err
 }
@@ -178,17 +178,17 @@ func (d *doc) countUnseen(ctx context.Context, tools *world) (int, error) {
 	t := d.frame.tab
 	// The search takes in every document of the target. "<" starts every element's tag.
 	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: "<"}, proto.DOMDisable{})[1]
-	var found proto.DOMPerformSearchResult
+	seen := 0
 	for _, other := range t.readable() {
 		if locked(t.context, func() bool { return other.frame.target == tools.target }) {
 			var count int
 			if err := other.call(ctx, "census", nil, &count); err != nil && other == d {
 				return 0, err
 			}
-			found.ResultCount -= count
+			seen += count
 		}
 	}
-	seen := -found.ResultCount
+	var found proto.DOMPerformSearchResult
 	err := goneIfRefused(t.reply(ctx, tools.target, search, &found))
 	return found.ResultCount - seen, err
 }

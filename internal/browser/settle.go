@@ -41,6 +41,7 @@ func (t *tab) input(ctx context.Context, in *doc, to *target, drawn bool, comman
 
 // inputSince is input for the last step of an action that began earlier.
 func (t *tab) inputSince(ctx context.Context, since mark, in *doc, to *target, drawn bool, commands ...proto.Request) error {
+	// Asked apart from sendAll, since a dialog that was already open must not be forgiven.
 	if err := locked(t.context, t.obstacle); err != nil {
 		return err
 	}

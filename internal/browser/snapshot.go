@@ -82,7 +82,7 @@ func (t *tab) withFrames(ctx context.Context, text string) string {
 	for i, line := range lines {
 		if before, rest, marked := strings.Cut(line, frameMark); marked {
 			id, after, _ := strings.Cut(rest, endMark)
-			indent := before[:len(before)-len(strings.TrimLeft(before, " "))]
+			indent := before[:depth(before)]
 			outlining.Go(func() {
 				inner := t.outlineFrame(ctx, proto.PageFrameID(id))
 				lines[i] = before + strings.ReplaceAll(inner, "\n", "\n"+indent) + t.withFrames(ctx, after)

@@ -76,11 +76,8 @@ func (t Tab) WaitForText(ctx context.Context, text, state string) error {
 	target := locator.ByText(text)
 	return t.until(ctx, func() (string, error) {
 		var all matches
-		for i, d := range slices.Concat([]*doc{t.top()}, t.readable()) {
+		for i, d := range t.topAndFrames() {
 			var found matches
-			if i == 1 { // the main document again
-				continue
-			}
 			if err := (&place{doc: d, target: &target}).call(ctx, "count", nil, &found); err != nil && i == 0 {
 				return "", err
 			}
