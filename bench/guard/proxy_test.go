@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/bench/internal/stats"
 	"glovebox/internal/browser/chrome"
 	"glovebox/safety"
 	"glovebox/safety/egress"
@@ -79,11 +79,11 @@ func measureOverhead(b *testing.B, gated ...*proto.FetchRequestPattern) {
 		without += load(direct)
 		directTimes, ratios = append(directTimes, without/2), append(ratios, with/without)
 	}
-	overhead := (median(ratios) - 1) * 100
-	b.ReportMetric(median(directTimes), "direct-ms")
+	overhead := (stats.Median(ratios) - 1) * 100
+	b.ReportMetric(stats.Median(directTimes), "direct-ms")
 	b.ReportMetric(overhead, "overhead-%")
 	if overhead > overheadTarget && len(gated) == 0 {
-		b.Errorf("got %.1f%% of %.0f ms over %d rounds, want under %d%%", overhead, median(directTimes), b.N, overheadTarget)
+		b.Errorf("got %.1f%% of %.0f ms over %d rounds, want under %d%%", overhead, stats.Median(directTimes), b.N, overheadTarget)
 	}
 }
 
@@ -136,9 +136,4 @@ func openTab(browser *rod.Browser, context proto.TargetCreateBrowserContext) *ro
 	own := *browser
 	own.BrowserContextID = must(context.Call(browser)).BrowserContextID
 	return own.MustPage()
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +16,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"glovebox/bench/internal/stats"
 )
 
 type args = map[string]any
@@ -93,11 +94,6 @@ func largePage(prefix string) string {
 	return page.String()
 }
 
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
 // BenchmarkStep gives the median time of a click, each on a target that its run has not used before.
 func BenchmarkStep(b *testing.B) {
 	r := newRig(b)
@@ -133,6 +129,6 @@ func BenchmarkStep(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	for name, all := range times {
-		b.ReportMetric(median(all), "ms-"+name)
+		b.ReportMetric(stats.Median(all), "ms-"+name)
 	}
 }

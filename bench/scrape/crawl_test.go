@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"glovebox/bench/internal/stats"
 )
 
 const productsPerPage = 50
@@ -80,9 +82,9 @@ func (c *contender) crawl(b *testing.B, s *site, command *exec.Cmd) {
 }
 
 func (c *contender) report(b *testing.B, name string) {
-	b.ReportMetric(median(c.rates), name+"-pages/s")
-	b.ReportMetric(median(c.peaks), name+"-MB")
-	b.ReportMetric(median(c.seconds), name+"-process-s")
+	b.ReportMetric(stats.Median(c.rates), name+"-pages/s")
+	b.ReportMetric(stats.Median(c.peaks), name+"-MB")
+	b.ReportMetric(stats.Median(c.seconds), name+"-process-s")
 }
 
 // race has both crawl the same pages in turn. A target of zero is none.
@@ -95,7 +97,7 @@ func race(b *testing.B, pages []string, script, peerWork string, rateTarget, mem
 	}
 	ours.report(b, "glovebox")
 	peer.report(b, "crawlee")
-	rate, memory := median(ours.rates)/median(peer.rates), median(ours.peaks)/median(peer.peaks)
+	rate, memory := stats.Median(ours.rates)/stats.Median(peer.rates), stats.Median(ours.peaks)/stats.Median(peer.peaks)
 	b.ReportMetric(rate, "x-rate")
 	b.ReportMetric(memory, "x-memory")
 	if rate < rateTarget || memoryTarget > 0 && memory > memoryTarget {

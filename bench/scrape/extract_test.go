@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"glovebox/bench/internal/stats"
 	"glovebox/internal/document"
 )
 
@@ -68,9 +69,9 @@ func BenchmarkExtraction(b *testing.B) {
 			for b.Loop() {
 				small, large = append(small, milliseconds(2000)), append(large, milliseconds(20_000))
 			}
-			b.ReportMetric(median(small), "ms/2000")
-			b.ReportMetric(median(large), "ms/20000")
-			if growth := median(large) / median(small); growth > mostGrowth {
+			b.ReportMetric(stats.Median(small), "ms/2000")
+			b.ReportMetric(stats.Median(large), "ms/20000")
+			if growth := stats.Median(large) / stats.Median(small); growth > mostGrowth {
 				b.Errorf("ten times the rows took %.1f times as long, want at most %d", growth, mostGrowth)
 			}
 		})

@@ -2,7 +2,6 @@ package scrape
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -94,8 +93,4 @@ func peakMB(pid int) (megabytes float64) {
 	_, line, _ := strings.Cut(string(status), "VmHWM:")
 	_, _ = fmt.Sscan(line, &megabytes) // zero once the process has ended
 	return megabytes / 1024
-}
-
-func median[T cmp.Ordered](values []T) T {
-	return slices.Sorted(slices.Values(values))[len(values)/2]
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"glovebox/bench/internal/stats"
 )
 
 // BenchmarkQuery runs each query beside the script that gives the same rows, as whole processes.
@@ -53,9 +55,9 @@ func BenchmarkQuery(b *testing.B) {
 				}
 				queries, scripts = append(queries, query), append(scripts, script)
 			}
-			b.ReportMetric(median(queries), "query-ms")
-			b.ReportMetric(median(scripts), "script-ms")
-			if slower := median(queries) / median(scripts); slower > mostSlower {
+			b.ReportMetric(stats.Median(queries), "query-ms")
+			b.ReportMetric(stats.Median(scripts), "script-ms")
+			if slower := stats.Median(queries) / stats.Median(scripts); slower > mostSlower {
 				b.Errorf("the query took %.2f times as long as the script, want at most %v", slower, mostSlower)
 			}
 		})

@@ -20,6 +20,7 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"glovebox/bench/internal/stats"
 	"glovebox/internal/trace/tracetest"
 )
 
@@ -68,11 +69,6 @@ func must(b *testing.B, err error) {
 	}
 }
 
-func median[T time.Duration | float64](values []T) T {
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
 func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // BenchmarkFixtures gives the accuracy, and each script's lead over a guest that renders the page and reads the element.
@@ -106,14 +102,14 @@ func BenchmarkFixtures(b *testing.B) {
 				_, took := call("run_code", args{"code": "await page.goto(input.url); return page.textContent(input.target)", "input": args{"url": site.URL, "target": c.Target}})
 				rendered = append(rendered, took)
 			}
-			leads[c.Framework] = append(leads[c.Framework], ms(median(rendered))/ms(median(direct)))
+			leads[c.Framework] = append(leads[c.Framework], ms(stats.Median(rendered))/ms(stats.Median(direct)))
 		}
 		b.ReportMetric(float64(len(cases)), "pages")
 		b.ReportMetric(rights, "right")
 		b.ReportMetric(wrongest, "highest-wrong")
 		for framework, name := range map[bool]string{true: "framework", false: "plain"} {
 			b.ReportMetric(float64(len(leads[framework])), name+"-scripts")
-			b.ReportMetric(median(leads[framework]), name+"-lead")
+			b.ReportMetric(stats.Median(leads[framework]), name+"-lead")
 			b.ReportMetric(slices.Min(leads[framework]), name+"-least-lead")
 		}
 	}
@@ -160,7 +156,7 @@ func BenchmarkTraceTime(b *testing.B) {
 			}
 		}
 		for name, took := range times {
-			b.ReportMetric(ms(median(took)), fmt.Sprintf("ms-%s-of-%d", name, size[0]))
+			b.ReportMetric(ms(stats.Median(took)), fmt.Sprintf("ms-%s-of-%d", name, size[0]))
 		}
 		site.Close()
 	}
