@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
+	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
@@ -53,18 +54,19 @@ func (t *tab) bodyOf(ctx context.Context, r *Request) ([]byte, error) {
 	if r.target == nil {
 		return nil, t.context.policy().Visit(asHTTP(r.URL)).Err()
 	}
-	var body proto.NetworkGetResponseBodyResult
-	err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &body)
-	lost := err == nil && body.Body == "" && r.Method != http.MethodHead && cmp.Or(r.ResponseHeaders["content-length"], "0") != "0"
+	var reply gjson.Result
+	err := t.send(ctx, r.target, proto.NetworkGetResponseBody{RequestID: r.chromeID}, &reply)
+	body := reply.Get("body").Str
+	lost := err == nil && body == "" && r.Method != http.MethodHead && cmp.Or(r.ResponseHeaders["content-length"], "0") != "0"
 	if lost || devtools.Refused(err) || isGone(err) {
 		return nil, fault.New(fault.NotFound, "Chrome does not hold it: the request failed, is unfinished or too large, was read as a blob, or its page was left")
 	} else if err != nil {
 		return nil, err
 	}
-	if body.Base64Encoded {
-		return base64.StdEncoding.DecodeString(body.Body)
+	if reply.Get("base64Encoded").Bool() {
+		return base64.StdEncoding.DecodeString(body)
 	}
-	return []byte(body.Body), nil
+	return []byte(body), nil
 }
 
 // MaskText returns an address or a body as the agent may see it. It redacts first, since masking could part a secret.

@@ -1,0 +1,71 @@
+package devtools
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"testing"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// script is a transport that reads what the test gives it, until it is closed.
+type script chan string
+
+func (script) Send([]byte) error { return nil }
+
+func (s script) Read() ([]byte, error) {
+	if message, ok := <-s; ok {
+		return []byte(message), nil
+	}
+	return nil, io.EOF
+}
+
+func TestMessagesReachTheirReadersInOrder(t *testing.T) {
+	var heard []string
+	browser := make(script)
+	defer close(browser)
+	session := Session{Life: t.Context(), Conn: Connect(browser, func(e *cdp.Event) { heard = append(heard, e.SessionID+" "+e.Method+" "+string(e.Params)) })}
+	batch := session.StartAll(proto.PageEnable{}, proto.PageEnable{})
+	for _, message := range []string{
+		`not JSON`, `{"id":`, `[1]`, `{"id":99,"result":{}}`,
+		`{"params":{"id":1},"method":"Page.loadEventFired","sessionId":"A"}`,
+		`{"error":{"code":-32000,"message":"no such frame"},"id":2}`,
+		`{"result":{"text":"\"id\":2"},"id":1}`,
+	} {
+		browser <- message
+	}
+	var result struct{ Text string }
+	if err := batch[0].Wait(t.Context(), &result); err != nil || result.Text != `"id":2` {
+		t.Errorf("the reply: got %q, %v", result.Text, err)
+	}
+	if err := batch[1].Wait(t.Context(), nil); !Refused(err) {
+		t.Errorf("the refusal: got %v", err)
+	}
+	if want := []string{`A Page.loadEventFired {"id":1}`}; !slices.Equal(heard, want) {
+		t.Errorf("events: got %q, want %q", heard, want)
+	}
+}
+
+func TestACommandEndsWithItsTargetOrItsConnection(t *testing.T) {
+	browser, errGone := make(script), errors.New("gone")
+	life, end := context.WithCancelCause(t.Context())
+	whole := Session{Life: t.Context(), Conn: Connect(browser, nil)}
+	for _, c := range []struct {
+		session Session
+		end     func()
+		want    error
+	}{
+		{Session{Life: life, Conn: whole.Conn}, func() { end(errGone) }, errGone},
+		{whole, func() { close(browser) }, ErrClosed},
+	} {
+		before := c.session.Start(proto.PageEnable{})
+		c.end()
+		first := before.Wait(t.Context(), nil)
+		if later := c.session.Call(t.Context(), proto.PageEnable{}, nil); !errors.Is(first, c.want) || !errors.Is(later, c.want) {
+			t.Errorf("got %v and %v, want %v", first, later, c.want)
+		}
+	}
+}
