@@ -9,7 +9,21 @@ var (
 	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
 	// A token of these kinds marks a place in a list.
 	positionName = regexp.MustCompile(`(?i)page|next|prev|continuation|cursor`)
+
+	// These names have an everyday sense too, which a ticker symbol, a small number or capitalised words show.
+	everydayName  = regexp.MustCompile(`(?i)^(token|signature|session|cookie)$`)
+	everydayValue = regexp.MustCompile(`^(\d{1,3}|"?([A-Z]{2,5}|\p{Lu}\p{Ll}{1,11}(,? \p{L}\p{Ll}{0,11})*\.?)"?)$`)
+	schemeWord    = regexp.MustCompile(`^"?(Bearer|Basic|Token) `)
 )
+
+// IsCredential reports whether a value under this name proves who is asking. The value may be in JSON's quotes.
+func IsCredential(name, value string) bool {
+	return IsCredentialName(name) && !isEveryday(name, value)
+}
+
+func isEveryday(name, value string) bool {
+	return everydayName.MatchString(name) && everydayValue.MatchString(value) && !schemeWord.MatchString(value)
+}
 
 // IsCredentialName reports whether a header, parameter or field of this name proves who is asking.
 func IsCredentialName(name string) bool {

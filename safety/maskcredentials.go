@@ -34,7 +34,7 @@ func (p *Policy) MaskTraffic(text string) string {
 	return MaskCredentials(text)
 }
 
-// MaskCredentials hides web tokens, an address's user, and the values of names that [IsCredentialName]
+// MaskCredentials hides web tokens, an address's user, and the values that [IsCredential]
 // accepts, in an address, a form, JSON, GraphQL, a script or HTML. Valid JSON stays valid.
 func MaskCredentials(text string) string { return credentialNames{}.mask(text, mostNesting) }
 
@@ -89,8 +89,8 @@ func (known credentialNames) maskAssigned(text string) string {
 func (known credentialNames) valueAfter(before string, sign byte, after string) (span []int, mask string) {
 	spaced := strings.TrimRight(before, " ")
 	if key, quoted := strings.CutSuffix(spaced, `"`); quoted && sign == ':' && !strings.HasSuffix(key, `\`) {
-		if known.has(key[strings.LastIndexByte(key, '"')+1:]) {
-			span = jsonValue.FindStringSubmatchIndex(after)
+		if name := key[strings.LastIndexByte(key, '"')+1:]; known.has(name) {
+			span = unlessEveryday(name, after, jsonValue.FindStringSubmatchIndex(after))
 		}
 		return span, `"` + Masked + `"`
 	}
@@ -109,5 +109,12 @@ func (known credentialNames) valueAfter(before string, sign byte, after string) 
 	if span != nil && name == "key" && span[3] < shortestKey {
 		return nil, ""
 	}
-	return span, Masked
+	return unlessEveryday(name, after, span), Masked
+}
+
+func unlessEveryday(name, text string, span []int) []int {
+	if span != nil && isEveryday(name, text[span[2]:span[3]]) {
+		return nil
+	}
+	return span
 }

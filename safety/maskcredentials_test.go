@@ -25,7 +25,15 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 	if got := MaskCredentials("/eyJhbGciOi.eyJzdWIiOi.c2ln/x?key=0123456789abcdef"); got != "/[masked]/x?key=[masked]" {
 		t.Errorf("got %s", got)
 	}
-	for _, text := range []string{"/x?key=size&pageToken=abc&author=ada", `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>"} {
+	for _, text := range []string{`{"token":"Bearer abcdef"}`, `{"token":"aBcDeFgH"}`, `{"token":123456}`, `{"access_token":"ETH"}`, `{"password":"Summer"}`} {
+		if got := MaskCredentials(text); !strings.Contains(got, Masked) {
+			t.Errorf("got %s, want it masked", got)
+		}
+	}
+	for _, text := range []string{
+		"/x?key=size&pageToken=abc&author=ada", `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>",
+		"/prices?token=ETH", `[{"token":"USDC","session":12},{"session":"Morning keynote","cookie":"Oat and raisin"}]`,
+	} {
 		if got := MaskCredentials(text); got != text {
 			t.Errorf("got %s, want %s", got, text)
 		}

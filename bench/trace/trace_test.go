@@ -71,14 +71,29 @@ func must(b *testing.B, err error) {
 
 func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-// BenchmarkFixtures gives the accuracy, and each script's lead over a guest that renders the page and reads the element.
+// median is the time of a call in ms.
+func (call agent) median(tool string, arguments args) float64 {
+	var times []time.Duration
+	for range 5 {
+		_, took := call(tool, arguments)
+		times = append(times, took)
+	}
+	return ms(stats.Median(times))
+}
+
+const renderer = "await page.goto(input.url); return page.textContent(input.target)"
+
+// BenchmarkFixtures gives the accuracy, and each script's lead over rendering: in the tab that has just shown the page,
+// and in a session of the run's own, as a saved script has.
 func BenchmarkFixtures(b *testing.B) {
 	modules, err := filepath.Abs("../../.ci")
 	must(b, err)
 	call, cases := start(b), tracetest.Cases(modules)
+	call("save_script", args{"name": "render", "code": renderer})
 	for b.Loop() {
 		var rights, wrongest float64
-		leads := map[bool][]float64{}
+		var scripts []float64
+		leads := map[string][]float64{}
 		for _, c := range cases {
 			site := httptest.NewServer(c)
 			b.Cleanup(func() { site.CloseClientConnections(); site.Close() })
@@ -93,24 +108,19 @@ func BenchmarkFixtures(b *testing.B) {
 			if c.Rows < 0 || answer.Code == "" || answer.NeedsChrome != "" {
 				continue
 			}
-			var direct, rendered []time.Duration
-			for range 3 {
-				_, took := call("run_code", args{"code": answer.Code, "input": args{"max_pages": 1}})
-				direct = append(direct, took)
-			}
-			for range 3 {
-				_, took := call("run_code", args{"code": "await page.goto(input.url); return page.textContent(input.target)", "input": args{"url": site.URL, "target": c.Target}})
-				rendered = append(rendered, took)
-			}
-			leads[c.Framework] = append(leads[c.Framework], ms(stats.Median(rendered))/ms(stats.Median(direct)))
+			input, kind := args{"url": site.URL, "target": c.Target, "max_pages": 1}, map[bool]string{true: "framework", false: "plain"}[c.Framework]
+			direct := call.median("run_code", args{"code": answer.Code, "input": input})
+			leads[kind+"-open-tab"] = append(leads[kind+"-open-tab"], call.median("run_code", args{"code": renderer, "input": input})/direct)
+			leads[kind+"-own-session"] = append(leads[kind+"-own-session"], call.median("run_script", args{"name": "render", "input": input})/direct)
+			scripts = append(scripts, direct)
 		}
 		b.ReportMetric(float64(len(cases)), "pages")
 		b.ReportMetric(rights, "right")
 		b.ReportMetric(wrongest, "highest-wrong")
-		for framework, name := range map[bool]string{true: "framework", false: "plain"} {
-			b.ReportMetric(float64(len(leads[framework])), name+"-scripts")
-			b.ReportMetric(stats.Median(leads[framework]), name+"-lead")
-			b.ReportMetric(slices.Min(leads[framework]), name+"-least-lead")
+		b.ReportMetric(stats.Median(scripts), "script-ms")
+		b.ReportMetric(call.median("run_code", args{"code": "return 1"}), "empty-script-ms")
+		for name, lead := range leads {
+			b.Logf("%s: %d scripts lead by %.1fx, and by %.1fx at least", name, len(lead), stats.Median(lead), slices.Min(lead))
 		}
 	}
 }

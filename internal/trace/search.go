@@ -187,5 +187,5 @@ func (w *walk) consider(leaf gjson.Result) {
 
 // isCredential reports whether the value is stored under a credential's name.
 func (c *candidate) isCredential() bool {
-	return len(c.path) > 0 && safety.IsCredentialName(c.path[len(c.path)-1].key.Str)
+	return len(c.path) > 0 && safety.IsCredential(c.path[len(c.path)-1].key.Str, c.value.raw)
 }

@@ -11,7 +11,8 @@
 //	--- path [type] [text that the request's body must hold]
 //
 // A path with a query answers only that query. The type ws sends its lines as
-// messages once the page has sent one, and a stream stays open.
+// messages once the page has sent one, and a stream stays open. A first line that
+// starts "Link: " is sent as that header.
 package tracetest
 
 import (
@@ -116,6 +117,10 @@ func (f file) serve(w http.ResponseWriter, r *http.Request) {
 	body, kind := f.body(), cmp.Or(f.kind, mime.TypeByExtension(path.Ext(r.URL.Path)), "application/json")
 	if r.URL.Path == "/" {
 		body, kind = prelude+body, "text/html"
+	}
+	if link, ok := strings.CutPrefix(body, "Link: "); ok {
+		link, body, _ = strings.Cut(link, "\n")
+		w.Header().Set("Link", link)
 	}
 	if kind != "ws" {
 		w.Header().Set("Content-Type", kind)
