@@ -82,6 +82,8 @@ func (o Options) flags(profile string) []string {
 	settings := "selectionClipboardBufferAvailable=false,middleClickPasteAllowed=false"
 	if !o.Headed {
 		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars")
+		// Page after page, a renderer then uses a third less memory, and each page a little less time.
+		flags = append(flags, "--js-flags=--min-semi-space-size=16")
 		// Without a screen Chrome tells pages that there is no mouse.
 		settings += ",primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 	}
