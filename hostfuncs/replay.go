@@ -7,11 +7,14 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"glovebox/guests"
 	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/internal/store"
+	"glovebox/runtime"
 	"glovebox/runtime/fault"
 )
 
@@ -19,8 +22,9 @@ func init() {
 	declare(Operation{
 		Name:        "replay_run",
 		Description: "Run an ended run again from its journal, with no browser or network. Pass edited code to try a fix against the same pages.",
-		Details: "Returns the report, with `replay`: whether the result, rows and fuel are the recorded ones. Edited code that asks for " +
-			"something else fails with `invalid`, and the error quotes both calls. A replay changes no state, and is not recorded.",
+		Details: "Returns the report, with `replay`: whether the result, rows and fuel are the recorded ones. Edited code may use parseHTML " +
+			"and parseNumber freely; if it asks the browser, the network or a crawled page for something else, it fails with `invalid`, " +
+			"and the error quotes both calls. A replay changes no state, and is not recorded.",
 	}, replayRun)
 }
 
@@ -93,6 +97,13 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 		request.Limits = recorded.Limits
 	}
 	request.Limits.Timeout = profile.Limits.Timeout
+	if edited {
+		request.Afresh = computedCalls(journal)
+		request.Host = &Run{
+			Limits: request.Limits.OrDefaults(), dispatcher: d, caller: Caller{Client: caller.Client},
+			held: map[reflect.Type]any{}, recording: history.Discarded(),
+		}
+	}
 	cutOff := !edited && recorded.Error != nil && (recorded.Error.Code == fault.Timeout || recorded.Error.Code == fault.Cancelled)
 	if cutOff && recorded.FuelUsed > 0 {
 		request.Limits.Fuel = min(request.Limits.Fuel, recorded.FuelUsed) // the clock stopped it; its fuel says where
@@ -115,6 +126,15 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 		Of: run.ID, Entries: len(journal), SameFuel: report.FuelUsed == recorded.FuelUsed, SameRows: bytes.Equal(rows.Sum(nil), recordedRows),
 		SameResult: report.Status == recorded.Status && bytes.Equal(report.Result, recorded.Result) && codeOf(report) == codeOf(&recorded.Report),
 	}, err
+}
+
+// computedCalls are those that need nothing from outside, so that edited code may make others than the
+// recorded ones. A crawl's pages stay on the host, and no journal holds them to be parsed again.
+func computedCalls(journal runtime.Journal) []string {
+	if slices.ContainsFunc(journal, func(entry runtime.Entry) bool { return entry.Name == "crawl_start" }) {
+		return []string{"parse_number"}
+	}
+	return []string{"parse_number", "document_parse", "document_select", "document_extract", "document_read"}
 }
 
 func codeOf(report *runs.Report) fault.Code { return cmp.Or(report.Error, &fault.Error{}).Code }

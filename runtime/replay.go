@@ -15,6 +15,7 @@ import (
 type replay struct {
 	guest    *Guest
 	journal  Journal
+	afresh   *live // answers the calls in Job.Afresh
 	position int   // of the next entry
 	time     int64 // the last reading
 }
@@ -22,15 +23,19 @@ type replay struct {
 // upcoming moves to the next entry that is about a call, if there is one.
 func (r *replay) upcoming() (Entry, bool) {
 	for ; r.position < len(r.journal); r.position++ {
-		switch entry := r.journal[r.position]; entry.Kind {
-		case Clock:
+		switch entry := r.journal[r.position]; {
+		case entry.Kind == Clock:
 			r.time = max(r.time, entry.Time)
-		case Random:
-		default:
+		case !r.passesOver(entry):
 			return entry, true
 		}
 	}
 	return Entry{}, false
+}
+
+// passesOver reports whether an entry has no place in the order of calls and readings.
+func (r *replay) passesOver(entry Entry) bool {
+	return entry.Kind == Random || entry.Kind == Called && slices.Contains(r.guest.job.Afresh, entry.Name)
 }
 
 // take returns the next entry, which must be the answer to asked.
@@ -82,13 +87,17 @@ func (r *replay) next() (uint32, []byte) {
 }
 
 func (r *replay) call(name string, args json.RawMessage) []byte {
-	return []byte(r.take(Entry{Kind: Called, Name: name, Args: string(args)}).Message)
+	asked := Entry{Kind: Called, Name: name, Args: string(args)}
+	if r.passesOver(asked) {
+		return r.afresh.call(name, args)
+	}
+	return []byte(r.take(asked).Message)
 }
 
 // prompt looks ahead without moving, so that the clock's readings keep their place.
 func (r *replay) prompt(string) bool {
 	for _, entry := range r.journal[r.position:] {
-		if entry.Kind != Clock && entry.Kind != Random {
+		if entry.Kind != Clock && !r.passesOver(entry) {
 			return entry.Kind == Called
 		}
 	}
@@ -98,7 +107,7 @@ func (r *replay) prompt(string) bool {
 // now gives the next reading made before the next call. When there is none,
 // time moves on a little, so that a guest that polls the clock ends.
 func (r *replay) now() int64 {
-	for r.position < len(r.journal) && r.journal[r.position].Kind == Random {
+	for r.position < len(r.journal) && r.passesOver(r.journal[r.position]) {
 		r.position++
 	}
 	if r.position < len(r.journal) && r.journal[r.position].Kind == Clock {
@@ -119,4 +128,4 @@ func (r *replay) seed() (seed [32]byte) {
 
 func (r *replay) sleep(time.Duration) {}
 
-func (r *replay) close() {}
+func (r *replay) close() { r.afresh.close() }

@@ -34,6 +34,9 @@ type Job struct {
 	Record func(Entry)
 	// Replay, if not nil, answers the guest in place of the Host and the clock.
 	Replay Journal
+	// Afresh names synchronous calls that the Host answers even in a replay, which passes
+	// over their entries. Their answers must follow from their arguments and from each other.
+	Afresh []string
 
 	// Drive, if set, runs the instance in place of its _start function, and
 	// returns the output.

@@ -24,7 +24,7 @@ type world interface {
 func newWorld(ctx context.Context, g *Guest) world {
 	var w world
 	if g.job.Replay != nil {
-		g.replay = &replay{guest: g, journal: g.job.Replay}
+		g.replay = &replay{guest: g, journal: g.job.Replay, afresh: newLive(ctx, g)}
 		w = g.replay
 	} else {
 		w = newLive(ctx, g)

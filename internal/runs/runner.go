@@ -46,6 +46,8 @@ type Request struct {
 	Record func(runtime.Entry)
 	// Replay, if not nil, answers the guest in place of Host and the clock.
 	Replay runtime.Journal
+	// Afresh names the calls that Host answers even so; see runtime.Job.
+	Afresh []string
 }
 
 // NewRunner returns a runner that caches compiled code under cacheDir.
@@ -83,7 +85,7 @@ func (r *Runner) run(ctx context.Context, program *Program, request Request, rep
 	began, out := time.Now(), &output{request: request, report: report}
 	outcome, err := program.Run(ctx, runtime.Job{
 		Limits: request.Limits, Input: request.Input, Host: request.Host,
-		Stderr: out, Notes: out.notes(), Record: request.Record, Replay: request.Replay,
+		Stderr: out, Notes: out.notes(), Record: request.Record, Replay: request.Replay, Afresh: request.Afresh,
 	})
 	out.flush()
 	report.Result, report.FuelUsed, report.PeakMemory, report.HostCalls = outcome.Output, outcome.FuelUsed, outcome.PeakMemory, outcome.HostCalls
