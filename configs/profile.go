@@ -63,6 +63,7 @@ type Profile struct {
 
 	overrides string   // a digest of what flags and the environment set, if anything
 	names     []string // of the file's profiles
+	chosen    bool     // by a flag, the environment or the file
 }
 
 // Load reads a profile. Every error is invalid, and names the place at fault.
@@ -108,6 +109,7 @@ func load(o Options, read stamps) (*Profile, error) {
 		return nil, fault.New(fault.Invalid, "%s is empty", fileName).Try("Restore it, or name no file to use the built-in defaults.")
 	}
 	p.Name, _ = wanted.value.(string)
+	p.chosen = wanted.place != "" || file.profile.value != nil
 	p.Library, p.overrides, p.names = settings.library(), o.digest(), slices.Collect(maps.Keys(file.profiles))
 	p.Healing = settings.Healing
 	p.Browser.Headed, p.Browser.UserDataDir = settings.Browser.Headed, string(settings.Browser.UserDataDir)

@@ -105,7 +105,13 @@ func (c *Call) browserConfig(s *session.Session) browser.Config {
 				e.Str("element", s.Learned.RedactString(s.Dialer.Policy().RedactString(element)))
 			}).Msg("resolved")
 		},
-		Save: func(name string, content io.Reader) (Saved, error) { return later().Save(name, content) },
+		Save: func(name string, content io.Reader) (Saved, error) {
+			call := later()
+			if found, held := d.runs.holders.Load([2]string{client, s.Name}); held {
+				call.Run = found.(holder).run
+			}
+			return call.Save(name, content)
+		},
 	}
 }
 

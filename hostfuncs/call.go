@@ -136,6 +136,9 @@ func (c *Call) Save(name string, content io.Reader) (Saved, error) {
 	if err == nil && c.Profile.OutputDir != "" {
 		saved.Path, err = artifacts.Export(artifact.Name, c.Profile.OutputDir)
 	}
+	if err == nil && c.Run != nil && c.Run.stored != nil {
+		c.Run.stored(saved)
+	}
 	return saved, err
 }
 

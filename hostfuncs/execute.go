@@ -34,6 +34,7 @@ type Job struct {
 	Log      func(line string)
 	Emit     func(row json.RawMessage) error
 	Progress func(done, total int)
+	Stored   func(Saved) // may be called from several goroutines
 
 	// Unrecorded is for self-checks and measurements. No operation sets it.
 	Unrecorded bool
@@ -75,6 +76,7 @@ func (d *Dispatcher) begin(ctx context.Context, caller Caller, job Job) (*Run, e
 		sessions:   map[string]*session.Session{},
 		held:       map[reflect.Type]any{},
 		queued:     job.claimed != nil,
+		stored:     job.Stored,
 		done:       make(chan struct{}),
 	}
 	if job.Script != nil {

@@ -30,13 +30,14 @@ func declareTopic(name, summary string, text func(*Call) (string, error)) {
 func init() {
 	declare(Operation{
 		Name:        "help",
-		Description: "Topics: guest (the script API's types), query, operations, policy, or an operation's name.",
+		Description: "Topics: guest (the script API's types), query, targets, operations, policy, or an operation's name.",
 		Listing:     Code,
 		Guests:      true,
 		Local:       true,
 		Prompt:      true,
 	}, help)
 	declareTopic("guest", "the types of what scripts can use (glovebox.d.ts)", func(*Call) (string, error) { return js.Types(), nil })
+	declareTopic("targets", "the ways to name an element", func(*Call) (string, error) { return targetsHelp, nil })
 	declareTopic("operations", "every operation that this profile permits", listOperations)
 	declareTopic("policy", "the permission, network rules, limits and secret names in force", func(call *Call) (string, error) {
 		text, err := marshal(call.Profile.Effective())
@@ -44,8 +45,20 @@ func init() {
 	})
 }
 
+const targetsHelp = `@e12: a ref from a snapshot
+#cart > li, li:has-text("Saw") button, a:visible: CSS, which is how bare words are read too
+//table//a: XPath
+text=save, text="Save", text=/^save$/i: the smallest element with that text, in part, exactly or by pattern
+role=button[name="Save"], role=tab[selected]: a role, with a name or states
+label=Town, placeholder=, alt=, title=, testid=: a label or an attribute
+form >> text=Save, li >> nth=-1: each step searches in, or filters, what the last one found
+frame=f1 >> button, #chat >> enter-frame >> button: inside a frame`
+
+// Topics names the pages of help that are not about one operation.
+func Topics() []string { return slices.Sorted(maps.Keys(topics)) }
+
 // topicAliases are names that agents guess.
-var topicAliases = map[string]string{"api": "guest", "types": "guest", "glovebox.d.ts": "guest", "js": "guest", "page": "guest", "tools": "operations", "sql": "query"}
+var topicAliases = map[string]string{"api": "guest", "types": "guest", "glovebox.d.ts": "guest", "js": "guest", "page": "guest", "tools": "operations", "sql": "query", "target": "targets", "selectors": "targets"}
 
 type helpArgs struct {
 	Topic string `json:"topic,omitempty"`
@@ -63,9 +76,9 @@ func help(_ context.Context, call *Call, args helpArgs) (any, error) {
 	if op := catalogue[name]; op != nil && op.Listing != Hidden {
 		return plainText(fmt.Sprintf("%s: %s\n%s\nSchema: %s", op.Name, op.explain(), op.access(), op.Schema())), nil
 	}
-	names := slices.Sorted(maps.Keys(topics))
+	names := Topics()
 	if name != "" {
-		return nil, fault.New(fault.NotFound, "there is no help on %.80q", args.Topic).Try("Ask for %s, or an operation's name.", strings.Join(names, ", "))
+		return nil, fault.New(fault.NotFound, "there is no help on %.80q", args.Topic).Try("%sAsk for %s, or an operation's name.", suggest(name), strings.Join(names, ", "))
 	}
 	var index strings.Builder
 	for _, name := range names {
@@ -94,11 +107,18 @@ func (op *Operation) access() string {
 	return fmt.Sprintf("Needs `%s`. %s", op.Permission, guests)
 }
 
+// otherNames are what other browser tools call an operation.
+var otherNames = map[string]string{
+	"type": "browser_fill", "select_option": "browser_fill", "file_upload": "browser_fill", "check": "browser_fill",
+	"goto": "browser_navigate", "open": "browser_navigate", "take_screenshot": "browser_screenshot", "wait_for": "browser_wait",
+}
+
 // suggest asks after the operation that a wrong name is a slip or short for.
 func suggest(wrong string) string {
 	wrong = strings.ToLower(cutAt(wrong, 80))
+	meant := otherNames[strings.TrimPrefix(wrong, "browser_")]
 	for _, op := range Operations(Unlisted, safety.Full) {
-		if op.Name == "browser_"+wrong || levenshtein.ComputeDistance(wrong, op.Name) <= 2 {
+		if op.Name == meant || op.Name == "browser_"+wrong || levenshtein.ComputeDistance(wrong, op.Name) <= 2 {
 			return "Did you mean " + op.Name + "? "
 		}
 	}

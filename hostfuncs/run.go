@@ -35,6 +35,7 @@ type Run struct {
 	pageText   atomic.Bool // some call gave the guest page text
 	events     chan json.RawMessage
 	lostEvents atomic.Int64
+	stored     func(Saved) // may be nil
 
 	ctx       context.Context
 	stop      context.CancelCauseFunc

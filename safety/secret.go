@@ -73,6 +73,9 @@ func (p *Policy) HeaderSecret(name, url string) (header, value string, err error
 func (p *Policy) secretFor(name, url string, asHeader bool) (*secret, error) {
 	s, origin := p.secrets[name], originOf(url)
 	switch {
+	case len(p.secrets) == 0:
+		return nil, fault.New(fault.NotFound, "the profile has no secret %q, nor any other", clip(name, 80)).
+			Try("The operator can add {name: %s, env: VARIABLE, origins: [%q]} under the profile's `secrets`.", clip(name, 80), origin)
 	case s == nil:
 		return nil, fault.New(fault.NotFound, "the profile has no secret %q; it has %q", clip(name, 80), slices.Sorted(maps.Keys(p.secrets))).
 			Try("Use one of those, or have the operator add it under `secrets`.")

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,15 +12,15 @@ import (
 
 func init() {
 	register(func(flags *sharedFlags) *cobra.Command {
-		var formatName, folder string
-		list := &cobra.Command{
-			Use:     "artifacts",
-			Short:   "List the profile's stored downloads, PDFs and long reports",
-			Example: "  glovebox artifacts\n  glovebox artifacts export invoice.pdf --to ~/Documents",
-			Args:    cobra.NoArgs,
-			RunE:    func(*cobra.Command, []string) error { return listArtifacts(flags, formatName) },
-		}
-		addFormatFlag(list, &formatName, "table")
+		var folder string
+		list := alsoAsList(func(use string) *cobra.Command {
+			var formatName string
+			command := &cobra.Command{Use: use, Short: "List the profile's stored downloads, PDFs and long reports", Args: cobra.NoArgs}
+			command.RunE = func(*cobra.Command, []string) error { return listArtifacts(flags, formatName) }
+			addFormatFlag(command, &formatName, "table")
+			return command
+		}, "artifacts")
+		list.Example = "  glovebox artifacts\n  glovebox artifacts export invoice.pdf --to ~/Documents"
 		export := &cobra.Command{
 			Use:   "export NAME...",
 			Short: "Copy artifacts out, never overwriting, and print their paths",
@@ -42,6 +43,9 @@ func listArtifacts(flags *sharedFlags, formatName string) error {
 	artifacts, err := hostfuncs.ArtifactsOf(db, profile).List()
 	if err != nil {
 		return err
+	}
+	if len(artifacts) == 0 {
+		fmt.Fprintf(os.Stderr, "note: the profile %q has no artifacts. Each profile has its own.\n", profile.Name)
 	}
 	return printValue(formatName, artifacts)
 }

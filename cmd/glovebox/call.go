@@ -18,7 +18,6 @@ import (
 	"glovebox/internal/daemon"
 	"glovebox/internal/format"
 	"glovebox/runtime/fault"
-	"glovebox/safety"
 )
 
 func init() {
@@ -29,7 +28,7 @@ func init() {
 			Use:   "call OPERATION [JSON]",
 			Short: "Perform one operation; sessions last between calls",
 			Long: "Perform one operation, through a background server that starts on demand and goes when it is idle.\n" +
-				"JSON may be @FILE, or - for standard input. GLOVEBOX_SESSION names the session. `glovebox call help` lists the rest.",
+				"JSON may be @FILE, or - for standard input. GLOVEBOX_SESSION names the session. `glovebox help operations` lists them.",
 			Example: "  glovebox call browser_navigate '{\"url\": \"https://example.com\"}'\n  glovebox call browser_click '{\"target\": \"@e1\"}'",
 			Args: func(command *cobra.Command, args []string) error {
 				if stop {
@@ -37,7 +36,6 @@ func init() {
 				}
 				return cobra.RangeArgs(1, 2)(command, args)
 			},
-			ValidArgsFunction: completeOperation,
 			RunE: func(command *cobra.Command, args []string) error {
 				profile, err := flags.loadProfile()
 				if err != nil {
@@ -50,6 +48,7 @@ func init() {
 				if stop {
 					return client.Stop()
 				}
+				flags.warnOfUnselected(profile)
 				return call(command.Context(), client, profile, args)
 			},
 		}
@@ -73,15 +72,6 @@ func init() {
 	})
 }
 
-func completeOperation(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		for _, op := range hostfuncs.Operations(hostfuncs.Unlisted, safety.Full) {
-			names = append(names, cobra.CompletionWithDesc(op.Name, op.Description))
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
 // daemonAddress differs for each policy, browser, database and version, so that
 // no call is ever answered under other rules than its own.
 func daemonAddress(profile *configs.Profile) daemon.Address {
@@ -97,6 +87,9 @@ func daemonClient(flags *sharedFlags, profile *configs.Profile, idle time.Durati
 
 func call(ctx context.Context, client daemon.Client, profile *configs.Profile, args []string) error {
 	arguments, err := readArguments(ctx, strings.Join(args[1:], ""))
+	if err != nil && args[0] == "help" && !strings.ContainsAny(args[1], "{@") {
+		arguments, err = encodeJSON(map[string]string{"topic": args[1]}), nil
+	}
 	if err != nil {
 		return badUsage(err)
 	}

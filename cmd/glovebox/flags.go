@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/mattn/go-isatty"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -43,6 +46,23 @@ func (f *sharedFlags) loadProfile() (*configs.Profile, error) {
 		return nil, badUsage(err)
 	}
 	return profile, nil
+}
+
+// warnOfUnselected speaks up when --config names a file and nothing selects any of its profiles.
+func (f *sharedFlags) warnOfUnselected(profile *configs.Profile) {
+	if names := profile.Unselected(); f.File != "" && len(names) > 0 {
+		fmt.Fprintf(os.Stderr, "note: %s selects no profile, so %q is in force. Add --profile %s.\n", f.File, profile.Name, strings.Join(names, " or "))
+	}
+}
+
+// spell writes a command to paste into a shell, under the same profile as this one.
+func (f *sharedFlags) spell(words ...string) string {
+	for _, name := range []string{"config", "profile"} {
+		if flag := f.set.Lookup(name); flag.Changed {
+			words = append(words, "--"+name, flag.Value.String())
+		}
+	}
+	return "glovebox " + shellescape.QuoteCommand(words)
 }
 
 // passOn spells the flags that were given, for a process that starts elsewhere.

@@ -35,6 +35,7 @@ func execute(ctx context.Context) int {
 	root := &cobra.Command{
 		Use:           "glovebox",
 		Short:         "Browser automation for AI agents, in a metered sandbox and behind a guard",
+		Example:       "  glovebox demo\n  glovebox help guest         # what a script can use\n  glovebox help query         # the query language\n  glovebox help operations    # what `glovebox call` and MCP clients can do",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -47,6 +48,9 @@ func execute(ctx context.Context) int {
 	for _, build := range commands {
 		root.AddCommand(build(flags))
 	}
+	root.SetHelpCommand(helpCommand(flags))
+	root.InitDefaultHelpCmd()
+	addCompletions(root, flags)
 	root.SetArgs(keepCommentedQueries(os.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -45,7 +45,7 @@ func (f *mcpFlags) addTo(command *cobra.Command, address string) {
 
 func addToolsFlag(command *cobra.Command, tools *string) {
 	command.Flags().StringVar(tools, "tools", "core", "list the tool `SET`: core, all or code")
-	_ = command.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions([]string{"core", "all", "code"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("tools", oneOf("core", "all", "code"))
 }
 
 func (f *mcpFlags) server(ctx context.Context, dispatcher *hostfuncs.Dispatcher) (*mcp.Server, error) {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -29,6 +31,7 @@ var commandLine = hostfuncs.Caller{Client: "cli", Operator: true}
 type runFlags struct {
 	input, format string
 	report        bool
+	whenEmpty     string // a note for a run that gives no rows
 }
 
 func (r *runFlags) addTo(command *cobra.Command) {
@@ -43,7 +46,7 @@ func (r *runFlags) addOutputTo(command *cobra.Command) {
 
 func addFormatFlag(command *cobra.Command, name *string, fallback string) {
 	command.Flags().StringVar(name, "format", fallback, "print as `FORMAT`: "+strings.Join(format.Names, ", "))
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(format.Names, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("format", oneOf(format.Names...))
 }
 
 // execute runs a guest in a fresh session.
@@ -70,9 +73,12 @@ func (r *runFlags) print(flags *sharedFlags, run func(*hostfuncs.Dispatcher, hos
 		return err
 	}
 	defer shutDown()
+	flags.warnOfUnselected(dispatcher.CurrentProfile())
 
 	out, notes := &rowStream{writer: writer}, newStatusLine(os.Stderr)
-	job := hostfuncs.Job{Input: input, Progress: notes.progress}
+	job := hostfuncs.Job{Input: input, Progress: notes.progress, Stored: func(file hostfuncs.Saved) {
+		notes.println("stored: " + cmp.Or(file.Path, fmt.Sprintf("copy it out with `%s`", flags.spell("artifacts", "export", file.Artifact))))
+	}}
 	if !r.report {
 		job.Log, job.Emit = notes.println, out.row
 	}
@@ -92,17 +98,25 @@ func (r *runFlags) print(flags *sharedFlags, run func(*hostfuncs.Dispatcher, hos
 		err = out.finish(report.Result)
 	}
 	if report.Error != nil {
-		return runFailure(report)
+		return runFailure(flags, report)
+	}
+	if r.whenEmpty != "" && writer.Rows() == 0 {
+		notes.println(r.whenEmpty)
 	}
 	return err
 }
 
-// runFailure tells a script's own invalid call from a wrong command line.
-func runFailure(report *runs.Report) error {
-	if report.Error.Code == fault.Invalid {
-		return exitError{exitFailed, report.Error}
+// runFailure points to the run's record, and tells a script's own invalid call from a wrong command line.
+func runFailure(flags *sharedFlags, report *runs.Report) error {
+	failure := *report.Error
+	if report.RunID != "" && report.HostCalls > 0 && report.Status == runs.Failure {
+		failure.Next += fmt.Sprintf("\nrun: `%s` shows what it did and saw; `%s` tries a fix offline.",
+			flags.spell("runs", "show", report.RunID), flags.spell("replay", report.RunID, "FILE"))
 	}
-	return report.Error
+	if failure.Code == fault.Invalid {
+		return exitError{exitFailed, &failure}
+	}
+	return &failure
 }
 
 // rowStream passes rows on in batches, yet keeps none waiting for long.

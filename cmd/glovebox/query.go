@@ -25,7 +25,7 @@ func init() {
 			Example: "  glovebox query 'SELECT title, description FROM \"https://example.com\"'\n" +
 				"  glovebox query 'SELECT * FROM STATIC \"https://example.com/prices\" EACH \"table\"' --format csv\n" +
 				"  glovebox query @prices.sql --explain\n" +
-				"  glovebox call help '{\"topic\": \"query\"}'",
+				"  glovebox help query",
 			Args: cobra.ExactArgs(1),
 			RunE: func(command *cobra.Command, args []string) error {
 				source, err := readQuery(command.Context(), args[0])
@@ -33,6 +33,7 @@ func init() {
 				case err != nil:
 					return badUsage(err)
 				case !explain:
+					run.whenEmpty = emptyQueryNote(source)
 					return run.execute(command.Context(), flags, source)
 				case isTerminal(os.Stdout) && !command.Flags().Changed("format"):
 					run.format = "table"
@@ -45,6 +46,16 @@ func init() {
 		command.MarkFlagsMutuallyExclusive("explain", "report")
 		return command
 	})
+}
+
+func emptyQueryNote(source guests.Source) string {
+	switch code := strings.ToUpper(string(source.Code)); {
+	case !strings.Contains(code, "SELECT"):
+		return ""
+	case strings.Contains(code, "STATIC"):
+		return "no rows: check EACH and WHERE. If the page's scripts make its content, leave out STATIC."
+	}
+	return "no rows: check EACH and WHERE. For content that comes late, NAVIGATE TO the page and WAIT for it."
 }
 
 // keepCommentedQueries stops a query that starts with a -- comment from being read as a flag.

@@ -24,10 +24,13 @@ func init() {
 		command := &cobra.Command{
 			Use:     "run FILE",
 			Short:   "Run a .js, .ts, .go, .wasm or .sql guest; - reads JS from standard input",
-			Example: "  glovebox run prices.js --input '{\"url\": \"https://example.com\"}' --format csv\n  echo 'return 6 * 7' | glovebox run -",
+			Example: "  glovebox run prices.js --input '{\"url\": \"https://example.com\"}' --format csv\n  echo 'return 6 * 7' | glovebox run -\n  glovebox help guest",
 			Args:    cobra.ExactArgs(1),
 			RunE: func(command *cobra.Command, args []string) error {
 				source, err := readSource(command.Context(), args[0])
+				if fault.Is(err, fault.NotFound) && filepath.Ext(args[0]) == "" {
+					err = fault.From(err).Try("For a saved script, use `%s`.", flags.spell("scripts", "run", args[0]))
+				}
 				if err != nil {
 					return badUsage(err)
 				}

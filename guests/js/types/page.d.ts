@@ -101,6 +101,7 @@ interface Page extends Frame, Record<"reload" | "goBack" | "goForward", Act<[], 
   frames(): Frame[];
   frame(name: string | { name?: string; url?: TextMatch }): Frame | null;
   keyboard: Record<"press" | "type" | "down" | "up", Act<[], [key: string]>>;
+  /** For an endless list, call wheel(0, 1e5) until the count stops growing: unlike evaluate, it waits for what loads. */
   mouse: Record<"click" | "move" | "wheel", Act<[], [x: number, y: number]>>;
   screenshot(options?: { path?: string; fullPage?: boolean; type?: "png" | "jpeg" }): Promise<Artifact>;
   pdf(options?: { path?: string; format?: "A4" | "A3" | "Letter" | "Legal"; landscape?: boolean }): Promise<Artifact>;

@@ -248,6 +248,14 @@ export function resolveAll(target) {
   }
 }
 
+/** @param {Target} target */
+function adviceOnMissing({ text }) {
+  const words = /^\p{Lu}\p{Ll}[\p{L} ]*?(?=$| >> )/u.exec(text)?.[0];
+  return words
+    ? `Bare words are read as CSS. Give text=${words} or label=${words}, or a ref from a snapshot.`
+    : "Take a snapshot to see what the page holds.";
+}
+
 /**
  * The one element that a target means. Hidden matches count only if none is visible.
  * @param {Target} target
@@ -256,12 +264,7 @@ export function resolve(target) {
   const all = resolveAll(target);
   const visible = all.length > 1 && !target.first ? all.filter(isVisible) : [];
   const [element] = visible.length > 0 ? visible : all;
-  if (!element)
-    throw new Problem(
-      "not_found",
-      `nothing matches ${target.text}`,
-      "Take a snapshot to see what the page holds.",
-    ).forNow();
+  if (!element) throw new Problem("not_found", `nothing matches ${target.text}`, adviceOnMissing(target)).forNow();
   const rivals = visible.length > 0 || target.first ? visible : all;
   if (rivals.length > 1) {
     const listed = rivals.slice(0, 10).map(describe).join("; ");
