@@ -6,7 +6,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .ci/node_modules/.bin
 
-.PHONY: build demo test bench conformance lint format docs engine browser
+.PHONY: build demo test bench soak conformance lint format docs engine browser
 
 build: engine
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/glovebox
@@ -29,6 +29,10 @@ bench/node_modules: bench/package-lock.json
 	@echo "Installing the peers into bench/node_modules"
 	npm ci --prefix bench --no-audit --no-fund
 	@touch $@
+
+# Ten sessions under kills and bad sites, on Linux: make soak SOAK='-soak.for 2m -soak.seed 7'
+soak: engine browser
+	go test -tags soak -count=1 -v -timeout 0 -run TestSoak ./e2e $(SOAK)
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser

@@ -2,7 +2,7 @@ version: "2"
 
 run:
   relative-path-mode: gomod
-  build-tags: [conformance]
+  build-tags: [conformance, soak]
 
 formatters:
   enable: [gofmt]

@@ -94,10 +94,18 @@ type reply struct {
 // call calls a tool, listed or not. It may be used from any goroutine.
 func (a *agent) call(name string, arguments any) reply {
 	a.t.Helper()
-	result, err := a.CallTool(a.t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}})
+	answer, err := a.callUntil(a.t.Context(), name, arguments)
 	if err != nil {
 		a.t.Errorf("%s: %v", name, err)
-		return reply{Text: err.Error(), IsError: true}
+	}
+	return answer
+}
+
+// callUntil returns an error only if no answer came.
+func (a *agent) callUntil(ctx context.Context, name string, arguments any) (reply, error) {
+	result, err := a.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}})
+	if err != nil {
+		return reply{Text: err.Error(), IsError: true}, err
 	}
 	answer := reply{IsError: result.IsError}
 	texts := []*string{&answer.Text, &answer.Notice}
@@ -109,7 +117,7 @@ func (a *agent) call(name string, arguments any) reply {
 			answer.Image = &content
 		}
 	}
-	return answer
+	return answer, nil
 }
 
 // ok requires a tool to succeed, and returns its text.

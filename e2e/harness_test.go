@@ -51,6 +51,8 @@ type home struct {
 	Dir string   // GLOVEBOX_HOME, and the working folder
 	Tmp string   // TMPDIR
 	Env []string // append to it
+	// Life is how long a process may last.
+	Life time.Duration
 }
 
 func newHome(t *testing.T) *home {
@@ -58,7 +60,7 @@ func newHome(t *testing.T) *home {
 	// Not t.TempDir: Chrome makes a socket in here, and its path must be short.
 	dir, err := os.MkdirTemp(suiteDir, "") //nolint:usetesting // see above
 	must(t, err)
-	h := &home{t: t, Dir: dir, Tmp: filepath.Join(dir, "tmp")}
+	h := &home{t: t, Dir: dir, Tmp: filepath.Join(dir, "tmp"), Life: patience}
 	must(t, os.Mkdir(h.Tmp, 0o700))
 	must(t, os.MkdirAll(filepath.Join(suiteDir, "cache"), 0o700))
 	must(t, os.Symlink(filepath.Join(suiteDir, "cache"), filepath.Join(dir, "cache")))
@@ -85,12 +87,12 @@ func (h *home) profile(settings string) *home {
 	return h
 }
 
-// command prepares a process that is killed if it outlasts the test, or patience.
+// command prepares a process that is killed if it outlasts the test, or its life.
 func (h *home) command(args ...string) *exec.Cmd {
 	h.t.Helper()
 	path, err := binary()
 	must(h.t, err)
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), h.Life)
 	h.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, path, args...)
 	command.Dir, command.Env, command.WaitDelay = h.Dir, h.Env, time.Second

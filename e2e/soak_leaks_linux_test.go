@@ -1,0 +1,142 @@
+//go:build soak
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"glovebox/internal/store"
+)
+
+// gauges are what must stay flat in the server, each with the growth that is taken for noise.
+var gauges = []struct {
+	name  string
+	noise float64
+}{{"heap MiB", 8}, {"resident MiB", 40}, {"goroutines", 12}, {"descriptors", 8}, {"processes", 8}}
+
+// A reading has a value for each gauge.
+type reading []float64
+
+func (s *soak) read() reading {
+	var status struct{ Metrics map[string]map[string]float64 }
+	if err := s.askFor(&status, "status", nil); err != nil {
+		s.t.Errorf("status: %v", err)
+	}
+	id := s.agent.Server.Process.Process.Pid
+	var size, resident int
+	pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", id))
+	_, _ = fmt.Sscan(string(pages), &size, &resident)
+	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", id))
+	figures := status.Metrics["runtime"]
+	return reading{figures["heap_bytes"] / (1 << 20), float64(resident*os.Getpagesize()) / (1 << 20), figures["goroutines"], float64(len(descriptors)), float64(len(descendants(id)))}
+}
+
+// lower keeps each gauge's least value. Garbage and work in flight come and go, while a leak raises the floor.
+func (r reading) lower(other reading) {
+	for i := range r {
+		r[i] = min(r[i], other[i])
+	}
+}
+
+// floorUntil reads the gauges under load.
+func (s *soak) floorUntil(ctx context.Context) reading {
+	floor := slices.Repeat(reading{math.Inf(1)}, len(gauges))
+	for ; ctx.Err() == nil; time.Sleep(500 * time.Millisecond) {
+		floor.lower(s.read())
+	}
+	return floor
+}
+
+// rest puts the server in the same state after each round, with a page in each session and no connection, and reads the gauges.
+func (s *soak) rest() reading {
+	time.Sleep(killNoticed)
+	for n := range sessions {
+		k := s.newTask(kind{name: "extract", chrome: true, steps: (*task).extract}, n)
+		k.perform()
+	}
+	s.shop.Disconnect()
+	ctx, cancel := context.WithTimeout(s.ctx, 2*time.Second)
+	defer cancel()
+	return s.floorUntil(ctx)
+}
+
+// wantFlat compares the first half of the rounds with the last quarter, which leaves caches time to fill.
+func (s *soak) wantFlat(readings []reading) {
+	for i, gauge := range gauges {
+		var values []float64
+		for _, r := range readings {
+			values = append(values, r[i])
+		}
+		s.t.Logf("%-12s %5.0f", gauge.name, values)
+		if early, late := slices.Max(values[:rounds/2]), slices.Min(values[rounds*3/4:]); late > early+gauge.noise {
+			s.t.Errorf("a leak: %s rose from %.0f to %.0f", gauge.name, early, late)
+		}
+	}
+}
+
+// wantEveryRun requires the database to hold each run as it was reported, and no run that has yet to end.
+func (s *soak) wantEveryRun() {
+	db := store.New(s.home.Dir, "")
+	defer db.Close()
+	all, err := db.Runs(s.t.Context(), store.RunFilter{Limit: math.MaxInt32})
+	must(s.t, err)
+	for _, run := range all {
+		if reported, _ := s.runs.LoadAndDelete(run.ID); reported != any(string(run.Status)) {
+			s.t.Errorf("%s is stored as %s, and was reported as %v", run.ID, run.Status, reported)
+		}
+	}
+	for id := range s.runs.Range {
+		s.t.Errorf("a lost run: %s is not stored", id)
+	}
+	s.t.Logf("%d runs are stored as they were reported", len(all))
+}
+
+var alarm = regexp.MustCompile(`(?m)^.*(panic|fatal error|DATA RACE|\bERR\b|"level":"error").*$`)
+
+func (s *soak) wantQuietLog(of *server) {
+	if line := alarm.FindString(of.Log()); line != "" {
+		s.t.Errorf("%s logged: %.2000s", of.Process.Args[1], line)
+	}
+}
+
+// lasting matches the files that a home is meant to keep.
+var lasting = regexp.MustCompile(`^(config\.yaml|cache|glovebox\.db(-wal|-shm|\.lock)?|audit/audit[^/]*|artifacts/test/[^.][^/]*)$`)
+
+func (s *soak) wantNothingLeft() {
+	var left []process
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if left = slices.DeleteFunc(descendants(os.Getpid()), func(p process) bool { return p.zombie }); len(left) == 0 {
+			break
+		}
+	}
+	for _, p := range left {
+		s.t.Errorf("a leftover process: %.200s", p.line)
+		_ = syscall.Kill(p.id, syscall.SIGKILL)
+	}
+	must(s.t, fs.WalkDir(os.DirFS(s.home.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (filepath.Dir(path) == "tmp" || !entry.IsDir() && !strings.HasPrefix(path, "tmp/") && !lasting.MatchString(path)) {
+			s.t.Errorf("a leftover file: %s", path)
+		}
+		return err
+	}))
+}
+
+// reapOrphans does init's work for the helpers of killed Chromes, which the test has adopted.
+func (s *soak) reapOrphans() {
+	for _, p := range descendants(os.Getpid()) {
+		ours := func(started *server) bool { return started.Process.Process.Pid == p.id }
+		if p.zombie && p.parent == os.Getpid() && !ours(s.agent.Server) && !slices.ContainsFunc(s.workers, ours) {
+			_, _ = syscall.Wait4(p.id, nil, syscall.WNOHANG, nil)
+		}
+	}
+}
