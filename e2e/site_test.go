@@ -14,8 +14,6 @@ import (
 type site struct {
 	URL  string // http://127.0.0.1:port
 	Host string // 127.0.0.1:port, for --allow-private
-	// Disconnect closes its clients' connections.
-	Disconnect func()
 
 	mu       sync.Mutex
 	requests []string
@@ -56,7 +54,7 @@ func serveOn(t *testing.T, address string, handler http.Handler) *site {
 		web.CloseClientConnections()
 		web.Close()
 	})
-	s.URL, s.Disconnect = web.URL, web.CloseClientConnections
+	s.URL = web.URL
 	return s
 }
 

@@ -120,7 +120,7 @@ func TestCrawl(t *testing.T) {
 		"other sites when asked": {pages: pages{"/": "https://b.test/", "https://b.test/": ""}, options: Options{SameSite: new(false)}, want: "/ https://b.test/"},
 		"redirects to known pages and other sites": {
 			pages: pages{"/": "/1 /old /out /moved", "/1": "", "/old": "-> " + home + "/1", "/out": "-> https://b.test/", "/moved": "-> " + home + "/2", "/2": "/2"},
-			want:  "/ /1 /2",
+			want:  "/ /1 /2", notes: []string{"redirect to another site: " + home + "/out"},
 		},
 		"many pages that redirect to one": {
 			pages: pages{"/": "/in /1 /2 /3", "/in": "", "/1": "-> " + home + "/in", "/2": "-> " + home + "/in", "/3": "-> " + home + "/in"},

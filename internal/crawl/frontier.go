@@ -171,7 +171,7 @@ func (f *frontier) claim(from link, url string) error {
 		f.sites[siteOf(hostOf(url))] = true
 	}
 	if !f.covers(url) {
-		return errElsewhere
+		return errOffSite
 	}
 	if !f.seen[url] {
 		f.seen[url], f.bytes = true, f.bytes+bytesPerLink+len(url)

@@ -18,13 +18,16 @@ const (
 
 // Why a link came to nothing though nothing went wrong.
 var (
-	errElsewhere  = errors.New("it redirects to a page that the crawl has, or that is outside it")
+	errElsewhere  = errors.New("it redirects to a page that the crawl has")
+	errOffSite    = errors.New("it redirects to another site")
 	errDisallowed = errors.New("robots.txt disallows it")
 	errNotAPage   = errors.New("it is not text")
 )
 
 // IsSkip reports whether err is the crawl's own reason not to follow a redirect.
-func IsSkip(err error) bool { return errors.Is(err, errElsewhere) || errors.Is(err, errDisallowed) }
+func IsSkip(err error) bool {
+	return errors.Is(err, errElsewhere) || errors.Is(err, errOffSite) || errors.Is(err, errDisallowed)
+}
 
 // Failure is a page that could not be loaded, or whose handler threw.
 type Failure struct {
@@ -41,9 +44,9 @@ type Summary struct {
 }
 
 type tally struct {
-	pages, failed        int
-	failures             []Failure
-	disallowed, notPages sample
+	pages, failed                 int
+	failures                      []Failure
+	disallowed, offSite, notPages sample
 }
 
 // A sample counts URLs and keeps the first few.
@@ -64,6 +67,9 @@ func (t *tally) record(url string, err error) bool {
 	case err == nil:
 		t.pages++
 	case errors.Is(err, errElsewhere):
+		return false
+	case errors.Is(err, errOffSite):
+		t.offSite.add(url)
 		return false
 	case errors.Is(err, errDisallowed):
 		t.disallowed.add(url)
@@ -99,6 +105,7 @@ func (c *Crawl) Summary() Summary {
 	}
 	note(t.failed-listedFailures, "%d pages failed in all; crawl returns them as failures", t.failed)
 	note(t.disallowed.count, "robots.txt disallows %s (robots: false ignores it)", t.disallowed)
+	note(t.offSite.count, "skipped for a redirect to another site: %s (sameSite: false follows it)", t.offSite)
 	note(t.notPages.count, "skipped as not text: %s", t.notPages)
 	var tooDeep sample
 	for _, url := range slices.Sorted(maps.Keys(f.tooDeep)) {
