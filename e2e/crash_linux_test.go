@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -12,4 +14,42 @@ func TestACrashedTab(t *testing.T) {
 		eventually(t, "the crash is reported", func() bool { return strings.HasPrefix(v.try("snapshot", nil).Text, "browser_lost: the tab crashed") })
 		v.open(`<script>say(document.cookie)</script>`, "replaced", "kept=1")
 	}})
+}
+
+func TestACrashedRenderer(t *testing.T) {
+	visit(t, "", visits{"of a frame is reported, and spoils nothing else": func(t *testing.T, v *visitor) {
+		inner := v.as("other.test") + v.host("<button>Inner</button>")
+		v.open(`<button onclick="frame.src = '` + inner + `'">Load</button><iframe id=frame></iframe>`)
+		before := v.Home.chromes()
+		v.click("text=Load")
+		v.do("wait", args{"target": "frame=f1 >> text=Inner"})
+		if !v.Home.killNewRenderers(before) {
+			t.Fatal("the frame has no process of its own")
+		}
+		v.cannot("browser_lost", "wait", args{"target": "frame=f1 >> text=Absent"}, "the frame crashed")
+		v.do("snapshot", nil, `button "Load"`, "(lost: the frame crashed)")
+		v.click("text=Load")
+		v.click("frame=f1 >> text=Inner")
+	}, "of a tab that is opening keeps no call waiting": func(t *testing.T, v *visitor) {
+		v.open("")
+		for range 3 {
+			before, opened := v.Home.chromes(), make(chan reply, 1)
+			go func() { opened <- v.try("tabs", args{"action": "open"}) }()
+			for !v.Home.killNewRenderers(before) && len(opened) == 0 {
+				runtime.Gosched()
+			}
+			if got := <-opened; got.IsError && !strings.HasPrefix(got.Text, "browser_lost: ") {
+				t.Fatal(got.Text)
+			}
+		}
+	}})
+}
+
+func (h *home) killNewRenderers(before map[int]string) (killed bool) {
+	for id, line := range h.chromes() {
+		if before[id] != line && strings.Contains(line, "--type=renderer") {
+			killed = syscall.Kill(id, syscall.SIGKILL) == nil || killed
+		}
+	}
+	return killed
 }

@@ -61,6 +61,15 @@ func TestNavigation(t *testing.T) {
 			v.do("navigate", args{"url": v.URL + "/private", "timeout_ms": 5000}, "HTTP 401")
 			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/loop"}, "REDIRECTS")
 		},
+		"a page that breaks off": func(t *testing.T, v *visitor) {
+			v.route("/half", 0, "<p>First</p>", "Content-Length", "9000")
+			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/half"}, "broke off")
+			v.do("snapshot", nil, "First")
+			links := v.URL + v.host(`<a href=/half>Next</a>`)
+			v.do("navigate", args{"url": links})
+			v.click("a", "only part of the page", "First")
+			wantIn(t, v.ok("run_code", v.with(args{"code": `await page.goto("` + links + `"); await page.click("a")`})), `"incomplete":["`+v.URL+"/half broke off")
+		},
 		"navigations that Chrome drops": func(_ *testing.T, v *visitor) {
 			v.routes.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/empty"}, "204")

@@ -34,7 +34,7 @@ func (w *watched) start(run *Run, s *session.Session, context *browser.Context) 
 			}
 			run.Publish(json.RawMessage(s.Learned.Redact(mustMarshal(event))))
 		},
-		Refused: func(note string) {
+		Missed: func(note string) {
 			run.pageText.Store(true) // the page chose the URL
 			refused.add(s.Learned.RedactString(note))
 		},
@@ -55,7 +55,7 @@ func (w *watched) listen(context *browser.Context, kinds []string) {
 // maxRefusals is how many a report names. A page's advertising can be refused by the hundred.
 const maxRefusals = 10
 
-// refusals are the requests of a run's pages that the policy stopped, which may be why its result lacks something.
+// refusals are the requests of a run's pages that the policy stopped, and the visits that failed, which may be why its result lacks something.
 type refusals struct {
 	mu    sync.Mutex
 	notes []string
@@ -67,7 +67,7 @@ func (r *refusals) add(note string) {
 	switch {
 	case len(r.notes) > maxRefusals || slices.Contains(r.notes, note):
 	case len(r.notes) == maxRefusals:
-		r.notes = append(r.notes, "More requests were blocked; `glovebox audit` lists them.")
+		r.notes = append(r.notes, "More requests failed or were blocked; `glovebox audit` lists the blocked ones.")
 	default:
 		r.notes = append(r.notes, note)
 	}

@@ -153,7 +153,7 @@ func (c *Context) connectionFailed(hostPort string, err error) {
 func (c *Context) noteRefusal(what string, refusal error) {
 	note := fmt.Sprintf("Blocked %s: %s", c.brief(what, 200), fault.From(refusal).Message)
 	if c.notes.add("%s", note); c.watcher != nil {
-		c.watcher.Refused(note)
+		c.watcher.Missed(note)
 	}
 }
 

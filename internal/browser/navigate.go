@@ -71,7 +71,24 @@ func (t Tab) Navigate(ctx context.Context, n Navigation) (Tab, *Request, error) 
 	if t.main.document == before.document {
 		return t, nil, nil
 	}
-	return t, t.main.document.response.copy(), t.main.document.unreadable()
+	d := t.main.document
+	return t, d.response.copy(), cmp.Or(d.unreadable(), d.cutOff())
+}
+
+// cutOff is an error if the document's response broke off. Chrome shows what came as if it were all. It needs the lock.
+func (d *doc) cutOff() error {
+	r, t := d.response, d.frame.tab
+	if r == nil || r.Status == 0 || !r.broke() {
+		return nil
+	}
+	t.explained = r
+	return fault.New(fault.NavigationFailed, "%s broke off before its end: %s", t.context.brief(r.URL, 300), r.Failure).
+		Try("Load it again. Until then the tab shows the part that came.")
+}
+
+// broke reports whether the network failed the request, and not the page or its status.
+func (r *Request) broke() bool {
+	return strings.HasPrefix(r.Failure, "net::") && !isErrorStatus(r.Failure) && r.Failure != "net::ERR_ABORTED"
 }
 
 // revive gets a tab ready to leave its page. One that cannot is replaced, under the same id.
@@ -207,11 +224,19 @@ func (t *tab) whyNot(address, chromeSays string) error {
 // noteFailedVisit tells of a navigation that the page began, such as a link to a site that is down. It needs the lock.
 func (t *tab) noteFailedVisit() {
 	last := t.lastNavigation
-	if last == nil || last == t.explained || !strings.HasPrefix(last.Failure, "net::") || isErrorStatus(last.Failure) || last.Failure == "net::ERR_ABORTED" {
+	if last == nil || last == t.explained || !last.broke() {
 		return
 	}
-	if err := t.explain(last.URL, last.Failure); !fault.Is(err, fault.Denied) { // a refusal has its own note
-		t.context.notes.add("The tab shows an error page: %s", fault.From(err).Message)
+	shown, err := "only part of the page", t.main.document.cutOff()
+	if err == nil {
+		shown, err = "an error page", t.explain(last.URL, last.Failure)
+	}
+	if fault.Is(err, fault.Denied) { // a refusal has its own note
+		return
+	}
+	t.context.notes.add("The tab shows %s: %s", shown, fault.From(err).Message)
+	if w := t.context.watcher; w != nil {
+		w.Missed(fault.From(err).Message)
 	}
 }
 

@@ -73,7 +73,7 @@ type Event struct {
 type Watcher struct {
 	Kinds   []string
 	Publish func(Event)       // must not block
-	Refused func(note string) // likewise
+	Missed  func(note string) // likewise; hears of a refused request, or a page that failed to load
 }
 
 func (w *Watcher) wants(kind string) bool { return w != nil && slices.Contains(w.Kinds, kind) }

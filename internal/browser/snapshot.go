@@ -110,6 +110,8 @@ func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID) string {
 		return "(not loaded)"
 	case fault.Is(err, fault.Denied):
 		return "(refused: " + fault.From(err).Message + ")"
+	case fault.Is(err, fault.BrowserLost):
+		return "(lost: " + fault.From(err).Message + ")"
 	case err != nil:
 		return "(did not answer; it may still be loading)"
 	case snapshot.Text == "":

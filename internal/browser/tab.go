@@ -78,8 +78,9 @@ var (
 	// errGone means that a document or a target went away under a call.
 	errGone = passing{fault.New(fault.NotFound, "the page kept changing while it was being read").Try("Wait for it to load, and try again.")}
 
-	errCrashed = fault.New(fault.BrowserLost, "the tab crashed").Try("Navigate again; the session's cookies are kept.")
-	errStuck   = fault.New(fault.Timeout, "the page's own script ran for over %v without a pause, and was stopped", answerTimeout).
+	errCrashed      = fault.New(fault.BrowserLost, "the tab crashed").Try("Navigate again; the session's cookies are kept.")
+	errFrameCrashed = fault.New(fault.BrowserLost, "the frame crashed").Try("Reload the page.")
+	errStuck        = fault.New(fault.Timeout, "the page's own script ran for over %v without a pause, and was stopped", answerTimeout).
 			Try("Try again, or navigate to load the page afresh.")
 )
 
@@ -140,8 +141,12 @@ func (t *tab) sendAll(ctx context.Context, to *target, commands ...proto.Request
 	if err := locked(t.context, t.obstacle); err != nil {
 		return err
 	}
-	for _, pending := range to.StartAll(commands...) {
-		if err := t.reply(ctx, to, pending, nil); err != nil {
+	return t.replies(ctx, to, to.StartAll(commands...))
+}
+
+func (t *tab) replies(ctx context.Context, from *target, batch devtools.Batch) error {
+	for _, pending := range batch {
+		if err := t.reply(ctx, from, pending, nil); err != nil {
 			return err
 		}
 	}
@@ -162,6 +167,9 @@ func (t *tab) watch(ctx context.Context, on *target, done <-chan struct{}, ready
 		}
 		// Chrome holds back commands while a dialog is open or a navigation is under way.
 		obstacle, heldBack, changed := t.obstacle(), t.dialog != nil || t.main.navigation != nil || t.evaluating > 0, c.nextChange()
+		if obstacle == nil && on.crashed {
+			obstacle = errFrameCrashed
+		}
 		c.mu.Unlock()
 		if obstacle != nil {
 			return obstacle

@@ -150,9 +150,9 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 		return t.target.Start(t.target.gate())
 	})
 	// A navigation that overtakes the set-up can lose the page's events.
-	if err := append(devtools.Batch{l.started, ungating}, t.target.guarded...).Wait(ctx); err != nil {
+	if err := t.replies(ctx, t.target, append(devtools.Batch{l.started, ungating}, t.target.guarded...)); err != nil {
 		t.Close()
-		return Tab{}, asLost(err)
+		return Tab{}, err
 	}
 	return Tab{tab: t}, nil
 }

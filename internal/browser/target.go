@@ -17,6 +17,7 @@ type target struct {
 	tab     *tab // nil for a worker or an errand
 	serves  *doc // of a worker: the document in whose tab its requests are logged
 	errand  bool
+	crashed bool // its process has died, and no new document has brought another
 	end     context.CancelCauseFunc
 	guarded devtools.Batch // the commands that it waited for
 }
@@ -28,10 +29,11 @@ func init() {
 	onBrowser("Target.attachedToTarget", attached)
 	onBrowser("Target.detachedFromTarget", detached)
 	on("Inspector.targetCrashed", func(t *target, _ *struct{}) {
-		if t.tab != nil && t.tab.target == t {
+		if t.crashed = true; t.tab != nil && t.tab.target == t {
 			t.tab.broken = errCrashed
 		}
 	})
+	on("Inspector.targetReloadedAfterCrash", func(t *target, _ *struct{}) { t.crashed = false })
 }
 
 func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) {
