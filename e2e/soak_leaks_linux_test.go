@@ -22,7 +22,7 @@ import (
 var gauges = []struct {
 	name  string
 	noise float64
-}{{"heap MiB", 8}, {"resident MiB", 40}, {"goroutines", 12}, {"descriptors", 8}, {"processes", 8}}
+}{{"heap MiB", 8}, {"resident MiB", 40}, {"goroutines", 4}, {"descriptors", 4}, {"processes", 2}}
 
 // A reading has a value for each gauge.
 type reading []float64
@@ -57,15 +57,17 @@ func (s *soak) floorUntil(ctx context.Context) reading {
 	return floor
 }
 
-// rest puts the server in the same state after each round, with a page in each session and no connection, and reads the gauges.
+// rest puts the server in the same state after each round, with a Chrome and no session or run, and reads the gauges.
 func (s *soak) rest() reading {
 	time.Sleep(killNoticed)
+	s.queued.Wait()
+	s.newTask(kind{name: "extract", chrome: true, steps: (*task).extract}, 0).perform()
 	for n := range sessions {
-		k := s.newTask(kind{name: "extract", chrome: true, steps: (*task).extract}, n)
-		k.perform()
+		if _, err := s.ask("browser_close", args{"session": fmt.Sprint("s", n)}); err != nil {
+			s.t.Errorf("browser_close: %v", err)
+		}
 	}
-	s.shop.Disconnect()
-	ctx, cancel := context.WithTimeout(s.ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(s.ctx, 1500*time.Millisecond)
 	defer cancel()
 	return s.floorUntil(ctx)
 }

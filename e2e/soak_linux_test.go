@@ -92,7 +92,6 @@ func TestSoak(t *testing.T) {
 		readings = append(readings, atRest)
 		t.Logf("round %d of %d: %d tasks in %v", round, rounds, s.lastTask.Load(), time.Since(began).Round(time.Second))
 	}
-	s.queued.Wait()
 	s.logOutcomes()
 	if s.ctx.Err() != nil {
 		return

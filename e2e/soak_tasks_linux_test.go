@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -66,6 +67,9 @@ func (k *task) url(page any) string {
 // stallPatience is how long a task waits for a page that is known to stall.
 const stallPatience = 3 * time.Second
 
+// lossNoted matches a reply to an action that was done, but whose page was lost before it could be read.
+var lossNoted = regexp.MustCompile(`(No snapshot|\(lost): (the (tab|frame) crashed|Chrome has ended)|\(not loaded\)`)
+
 // browse calls browser_operation, and requires each of wants in the reply.
 func (k *task) browse(operation string, arguments args, wants ...string) (string, error) {
 	arguments["session"], arguments["timeout_ms"] = k.session, 20_000
@@ -76,6 +80,9 @@ func (k *task) browse(operation string, arguments args, wants ...string) (string
 	for _, want := range wants {
 		if err == nil && !strings.Contains(text, want) {
 			err = fmt.Errorf("browser_%s: want %q in %.1000s", operation, want, text)
+			if lossNoted.MatchString(text) {
+				err = fault.New(fault.BrowserLost, "%v", err).Try("Navigate again.")
+			}
 		}
 	}
 	return text, err
@@ -282,6 +289,9 @@ func (k *task) download() error {
 			return fmt.Errorf("the download has %d bytes: %.100s", len(text), text)
 		}
 		return err
+	}
+	if k.mischief.name == "stall" { // Chrome tells of a download only once its headers have come
+		return fault.New(fault.Timeout, "the download has not begun").Try("Wait.")
 	}
 	return fmt.Errorf("the download is not in %.1000s", listed)
 }
