@@ -48,9 +48,9 @@ format: $(GOLANGCI) $(JS_TOOLS)
 	$(GOLANGCI) fmt --config .ci/golangci.yml
 	$(JS_TOOLS)/biome check --write --config-path .ci/js-style.json .
 
-# Rewrites docs/operations.md from the catalogue.
+# Rewrites the generated references in docs/: the operations, the config and its schema.
 docs:
-	go test ./hostfuncs -run TestReferenceIsCurrent -update
+	go test ./hostfuncs ./configs -run TestReferenceIsCurrent -update
 
 # The JS engine is a pinned download that the build embeds.
 engine:

@@ -79,7 +79,7 @@ func envOverrides(keys []string) (all []override, err error) {
 			if meant := meantBy(rest, slices.Sorted(maps.Keys(byName))); meant != "" {
 				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Did you mean %s?", meant)
 			} else if section == "NETWORK" || section == "LIMITS" || section == "RATES" || section == "HISTORY" {
-				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Unset it; docs/profiles.md lists the settings.")
+				return nil, fault.New(fault.Invalid, "unknown environment variable %s", name).Try("Unset it; docs/config.md lists the settings.")
 			}
 		}
 	}

@@ -214,10 +214,14 @@ func nearest(word string, known []string) (meant string) {
 func fieldsOf(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	for field := range t.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		fields[key] = field.Type
+		fields[keyOf(field)] = field.Type
 	}
 	return fields
+}
+
+func keyOf(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
 }
 
 func joinKey(prefix, key string) string { return strings.Trim(prefix+"."+key, ".") }

@@ -2,10 +2,6 @@ package configs
 
 import (
 	"encoding/json"
-	"flag"
-	"os"
-	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -13,22 +9,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var update = flag.Bool("update", false, "write docs/config.schema.json")
-
-const schemaFile = "../docs/config.schema.json"
-
-func TestPublishedSchema(t *testing.T) {
+func TestSchemaJudgesConfigs(t *testing.T) {
 	text, err := Schema()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if *update {
-		write(t, schemaFile, string(text))
-	}
-	if published, _ := os.ReadFile(schemaFile); string(published) != string(text) {
-		t.Error("docs/config.schema.json is out of date: run go test ./configs -update")
-	}
-
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(text, &schema); err != nil {
 		t.Fatal(err)
@@ -51,21 +36,4 @@ func TestPublishedSchema(t *testing.T) {
 			t.Errorf("%s\ngot %v, want valid to be %v", config, err, valid)
 		}
 	}
-}
-
-func TestTheManualNamesEverySettingAndItsExampleLoads(t *testing.T) {
-	data, err := os.ReadFile("../docs/profiles.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual := string(data)
-	for key := range overridable("", reflect.TypeFor[Settings]()) {
-		if name := key[strings.LastIndexByte(key, '.')+1:]; !regexp.MustCompile(`\b` + name + "[`:]").MatchString(manual) {
-			t.Errorf("%s is not in the manual", key)
-		}
-	}
-	_, example, _ := strings.Cut(manual, "```yaml")
-	example, _, _ = strings.Cut(example, "```")
-	home(t, "config.yaml", example)
-	expect(t, mustLoad(t, Options{}), "allow https://www.example.com/", "deny https://example.com/admin/users")
 }

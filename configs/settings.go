@@ -8,7 +8,7 @@ import (
 )
 
 // The structs below are the one definition of a config file: the strict
-// reader, the environment variables and the JSON Schema all derive from them.
+// reader, the environment variables, the JSON Schema and docs/config.md derive from them.
 
 type fileSettings struct {
 	Schema   string              `json:"$schema,omitempty" jsonschema:"The schema, for editors."`
@@ -18,34 +18,34 @@ type fileSettings struct {
 
 // Settings is one profile as a file spells it.
 type Settings struct {
-	Extends     string            `json:"extends,omitempty" jsonschema:"The profile to start from: one in this file, or default, readonly, local or full."`
-	Permission  safety.Permission `json:"permission"`
-	Network     network           `json:"network,omitzero"`
-	Limits      limits            `json:"limits,omitzero"`
-	Rates       rates             `json:"rates,omitzero"`
-	PageJS      pageJS            `json:"page_js,omitzero"`
-	Secrets     []safety.Secret   `json:"secrets,omitempty"`
+	Extends     string            `json:"extends,omitempty" jsonschema:"The profile to start from: one in this file, or default, readonly, local or full. Without it, default."`
+	Permission  safety.Permission `json:"permission" jsonschema:"What an agent may do. --read-only lowers it to readonly."`
+	Network     network           `json:"network,omitzero" jsonschema:"Where pages, their resources and fetch may connect."`
+	Limits      limits            `json:"limits,omitzero" jsonschema:"What runs and sessions may use. A call or a query can lower a limit and never raise it."`
+	Rates       rates             `json:"rates,omitzero" jsonschema:"Over a rate, a tool call gets throttled and the time to wait, and a call inside a run waits. Each process counts by itself."`
+	PageJS      pageJS            `json:"page_js,omitzero" jsonschema:"Rules for the JavaScript that an agent runs in a page."`
+	Secrets     []safety.Secret   `json:"secrets,omitempty" jsonschema:"Values that an agent uses by name and never sees. Each has one of env, file and keyring."`
 	State       string            `json:"state,omitempty" jsonschema:"A saved sign-in that sessions start from."`
 	AllowStates []string          `json:"allow_states,omitempty" jsonschema:"Other saved sign-ins that an agent may ask for."`
-	TestOrigins []string          `json:"test_origins,omitempty" jsonschema:"Loopback origins whose protected fields take literal values."`
+	TestOrigins []string          `json:"test_origins,omitempty" jsonschema:"Loopback origins whose protected fields take literal values, to test your own sign-in page."`
 	OutputDir   path              `json:"output_dir,omitempty" jsonschema:"Where downloads and exported rows go."`
 	UploadDirs  []path            `json:"upload_dirs,omitempty" jsonschema:"Folders whose files an agent may upload."`
-	Browser     browser           `json:"browser,omitzero"`
+	Browser     browser           `json:"browser,omitzero" jsonschema:"How Chrome is run."`
 	Healing     bool              `json:"healing" jsonschema:"Whether saved scripts learn their elements and find them again when a selector fails."`
-	History     history           `json:"history,omitzero"`
+	History     history           `json:"history,omitzero" jsonschema:"How much of a profile's runs is kept."`
 	Webhook     webhook           `json:"webhook,omitempty" jsonschema:"An http or https URL that is told when a scheduled run emits rows or fails."`
 }
 
 type network struct {
-	Allow          []string `json:"allow,omitempty" jsonschema:"If set, nothing else is reached. Entries are like example.com, *.example.com, example.com:8443, example.com/path or 10.0.0.0/8."`
+	Allow          []string `json:"allow,omitempty" jsonschema:"If set, nothing else is reached, by pages or by their images, scripts and frames. It lifts neither the private nor the sensitive rule."`
 	Deny           []string `json:"deny,omitempty" jsonschema:"Never reached, whatever else allows it."`
-	DenyFiles      []path   `json:"deny_files,omitempty" jsonschema:"Domain lists or hosts files. Each domain is denied with its subdomains."`
-	AllowPrivate   []string `json:"allow_private,omitempty" jsonschema:"Hosts that may have a loopback or private address. The port is optional."`
+	DenyFiles      []path   `json:"deny_files,omitempty" jsonschema:"Files of up to 256 MiB, with one domain on a line or in hosts format. # starts a comment. Each domain is denied with its subdomains."`
+	AllowPrivate   []string `json:"allow_private,omitempty" jsonschema:"Hosts that may have a loopback, private, link-local or reserved address. The port is optional. --allow-private adds to it."`
 	AllowSensitive []string `json:"allow_sensitive,omitempty" jsonschema:"Exceptions to the banking, payment and crypto block."`
 	Resolve        []string `json:"resolve,omitempty" jsonschema:"Fixed addresses, like shop.test=127.0.0.1. The address is still checked."`
-	Proxy          string   `json:"proxy,omitempty" jsonschema:"An upstream proxy: an http, https or socks5 URL."`
+	Proxy          string   `json:"proxy,omitempty" jsonschema:"An upstream proxy: an http, https or socks5 URL, with an optional user:password@. HTTP_PROXY and its like are not used."`
 	ProxyBypass    []string `json:"proxy_bypass,omitempty" jsonschema:"Hosts that are reached without the upstream proxy."`
-	ProxyResolves  bool     `json:"proxy_resolves,omitempty" jsonschema:"Let the upstream proxy resolve names. It must then keep them off private addresses itself."`
+	ProxyResolves  bool     `json:"proxy_resolves,omitempty" jsonschema:"Hand the upstream proxy names, which it must then keep off private addresses itself. Otherwise it gets addresses that have been checked."`
 	ExtraCA        []path   `json:"extra_ca,omitempty" jsonschema:"PEM files of authorities to trust beside the system's."`
 }
 
@@ -54,23 +54,23 @@ type limits struct {
 	FuelBurst     count    `json:"fuel_burst,omitempty" jsonschema:"Units of work between two waits on a page, the network or a timer."`
 	Memory        size     `json:"memory,omitempty" jsonschema:"A guest's memory."`
 	Timeout       duration `json:"timeout,omitempty" jsonschema:"A run's wall time."`
-	Sessions      count    `json:"sessions,omitempty" jsonschema:"Open sessions."`
+	Sessions      count    `json:"sessions,omitempty" jsonschema:"Open sessions in one process."`
 	Input         size     `json:"input,omitempty" jsonschema:"A run's input."`
 	Result        size     `json:"result,omitempty" jsonschema:"A run's result, and one emitted row."`
 	Logs          size     `json:"logs,omitempty" jsonschema:"A run's log lines."`
 	Message       size     `json:"message,omitempty" jsonschema:"The arguments of one host call, and its reply."`
 	HostCalls     count    `json:"host_calls,omitempty" jsonschema:"Host calls in one run."`
 	CallsInFlight count    `json:"calls_in_flight,omitempty" jsonschema:"Host calls and timers that are pending at once."`
-	Documents     count    `json:"documents,omitempty" jsonschema:"Parsed documents and unread bodies held for a run."`
-	HeldBytes     size     `json:"held_bytes,omitempty" jsonschema:"The total size of those."`
+	Documents     count    `json:"documents,omitempty" jsonschema:"Parsed documents that the host holds for a run."`
+	HeldBytes     size     `json:"held_bytes,omitempty" jsonschema:"The size of each of: those documents, unread replies and their arguments, and the rows kept for a report."`
 	Tabs          count    `json:"tabs,omitempty" jsonschema:"Tabs that a run has open."`
 	State         size     `json:"state,omitempty" jsonschema:"One saved script's durable memory."`
 	RunsPerDay    count    `json:"runs_per_day,omitempty" jsonschema:"Runs of any kind from one midnight UTC to the next. No limit if absent."`
 }
 
 type rates struct {
-	Client safety.Rate `json:"client,omitzero" jsonschema:"Calls by one client."`
-	Host   safety.Rate `json:"host,omitzero" jsonschema:"Navigations and fetches to one host."`
+	Client safety.Rate `json:"client,omitzero" jsonschema:"One client's calls, with its runs' host calls."`
+	Host   safety.Rate `json:"host,omitzero" jsonschema:"Navigations and fetches to one host, without a page's own resources."`
 }
 
 type pageJS struct {

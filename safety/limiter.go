@@ -15,7 +15,7 @@ import (
 // Rate is a token bucket.
 type Rate struct {
 	PerSecond float64 `json:"per_second" jsonschema:"The lasting rate."`
-	Burst     int     `json:"burst,omitempty" jsonschema:"How many may come at once. The default is one second's worth."`
+	Burst     int     `json:"burst,omitempty" jsonschema:"How many may come at once. If only per_second is given, one second's worth."`
 }
 
 // The defaults are above honest use: they stop a runaway loop, not a crawl.

@@ -26,13 +26,13 @@ const (
 // Secret says where a value comes from and where it may go. It has one of
 // Env, File and Keyring.
 type Secret struct {
-	Name    string   `json:"name" jsonschema:"What the agent calls it."`
+	Name    string   `json:"name" jsonschema:"What the agent calls it: letters, digits, _, - and dots."`
 	Env     string   `json:"env,omitempty" jsonschema:"The environment variable that holds the value."`
-	File    string   `json:"file,omitempty" jsonschema:"The file that holds the value."`
-	Keyring string   `json:"keyring,omitempty" jsonschema:"SERVICE/ACCOUNT of an entry in the OS keyring."`
+	File    string   `json:"file,omitempty" jsonschema:"The file that holds the value. Its last line break does not count."`
+	Keyring string   `json:"keyring,omitempty" jsonschema:"SERVICE/ACCOUNT of an entry in the macOS Keychain, Windows Credential Manager or Secret Service."`
 	Type    string   `json:"type,omitempty" jsonschema:"password (the default), or totp: the value is a base32 seed or an otpauth URL, and the current code is filled."`
-	Header  string   `json:"header,omitempty" jsonschema:"Makes this a header secret: fetch sends the value in this header, and it is never filled."`
-	Origins []string `json:"origins" jsonschema:"The only origins that get the value, like https://www.example.com."`
+	Header  string   `json:"header,omitempty" jsonschema:"Makes this a header secret: fetch sends the whole value, with any Bearer, in this header. It is never filled."`
+	Origins []string `json:"origins" jsonschema:"The exact origins that get the value, like https://www.example.com, with no wildcard or path."`
 }
 
 // secret is a loaded Secret. A missing value is reported only when it is
