@@ -5,11 +5,46 @@ BINARY   := bin/glovebox$(shell go env GOEXE)
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .ci/node_modules/.bin
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+TARGETS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
+PREFIX   ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+INSTALLED = $(DESTDIR)$(PREFIX)
 
 .PHONY: build demo test bench soak conformance lint format docs engine browser
+.PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/glovebox
+	$(GO_BUILD) -o $(BINARY) ./cmd/glovebox
+
+completions: build
+	mkdir -p bin/completions
+	$(BINARY) completion bash > bin/completions/glovebox.bash
+	$(BINARY) completion zsh > bin/completions/_glovebox
+	$(BINARY) completion fish > bin/completions/glovebox.fish
+	$(BINARY) completion powershell > bin/completions/glovebox.ps1
+
+install: completions
+	mkdir -p "$(INSTALLED)/bin" "$(INSTALLED)/share/bash-completion/completions" "$(INSTALLED)/share/zsh/site-functions" "$(INSTALLED)/share/fish/vendor_completions.d"
+	install -m 755 $(BINARY) "$(INSTALLED)/$(BINARY)"
+	install -m 644 bin/completions/glovebox.bash "$(INSTALLED)/share/bash-completion/completions/glovebox"
+	install -m 644 bin/completions/_glovebox "$(INSTALLED)/share/zsh/site-functions/"
+	install -m 644 bin/completions/glovebox.fish "$(INSTALLED)/share/fish/vendor_completions.d/"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH." ;; esac
+
+uninstall:
+	cd "$(INSTALLED)" && rm -f $(BINARY) share/bash-completion/completions/glovebox share/zsh/site-functions/_glovebox share/fish/vendor_completions.d/glovebox.fish
+
+dist: completions
+	rm -rf dist bin/dist
+	for target in $(TARGETS); do GOOS=$${target%_*} GOARCH=$${target#*_} $(GO_BUILD) -o bin/dist/$$target/ ./cmd/glovebox || exit 1; done
+	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct) go run ./internal/release $(VERSION) bin/dist/*/*
+
+# Installs the last commit in each way, and uses the result. On Linux, with bash-completion and qemu-user.
+test-release: browser
+	go test -tags release -count=1 -timeout 30m -v -run TestRelease ./e2e
+
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
 
 demo: browser build
 	$(BINARY) demo

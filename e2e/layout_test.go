@@ -11,7 +11,7 @@ import (
 // A folder that is not named here is on the floor of its parent.
 var floors = map[string]int{
 	"bench": 7, "e2e": 7,
-	"cmd": 6,
+	"cmd": 6, "internal/release": 6,
 	"mcp": 5, "internal/dashboard": 5, "internal/daemon": 5, "internal/setup": 5, "internal/demo": 5,
 	"hostfuncs":     4,
 	"internal/runs": 3, "internal/record": 3, "internal/trace": 3, "internal/history": 3, "internal/jobs": 3, "internal/crawl": 3, "internal/session": 3,

@@ -119,8 +119,7 @@ func (c *Context) newLink(ctx context.Context) (l *link, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err = l.create(ctx); errors.Is(err, devtools.ErrClosed) || errors.Is(err, errLost) || errors.Is(err, context.DeadlineExceeded) {
-		err = fault.New(fault.BrowserLost, "Chrome did not start: %s", l.process.LastWords()).
-			Try("Run `glovebox doctor`, or name another browser in GLOVEBOX_CHROME.")
+		err = l.process.StartFailure()
 	}
 	if err != nil {
 		l.release()

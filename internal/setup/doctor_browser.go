@@ -48,6 +48,9 @@ func (d *Doctor) checkBrowser(ctx context.Context) (string, error) {
 	case !strings.Contains(reply.Text, "Scripts run"):
 		return "", fault.New(fault.Internal, "%s did not render the test page: %s", path, reply.Text).Try("Set GLOVEBOX_CHROME to a recent Chrome or Chromium.")
 	}
+	if !chrome.Sandboxed() {
+		path += "\nits own sandbox is off, because you are root: use another user for sites that you do not trust"
+	}
 	return path + "\nit rendered a page, and the guard stopped that page's request to a refused address", nil
 }
 

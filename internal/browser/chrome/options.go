@@ -92,8 +92,11 @@ func (o Options) flags(profile string) []string {
 		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
 		flags = append(flags, "--enable-features=NetworkServiceInProcess2")
 	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // Chrome refuses to start as root with it on
+	if !Sandboxed() {
+		flags = append(flags, "--no-sandbox")
 	}
 	return flags
 }
+
+// Sandboxed reports whether Chrome's own sandbox is on. Chrome refuses to start as root with it.
+func Sandboxed() bool { return os.Geteuid() != 0 }

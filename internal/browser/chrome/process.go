@@ -2,13 +2,13 @@ package chrome
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -117,10 +117,17 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 func (p *Process) logPath() string { return filepath.Join(p.scratch.dir, "stderr") }
 
-// LastWords is the end of what Chrome wrote to standard error.
-func (p *Process) LastWords() string {
+// StartFailure explains a Chrome that never answered, from what it wrote to standard error.
+func (p *Process) StartFailure() error {
 	log, _ := os.ReadFile(p.logPath())
-	return strings.TrimSpace(string(log[max(0, len(log)-600):]))
+	if bytes.Contains(log, []byte("No usable sandbox")) || bytes.Contains(log, []byte("Failed to move to new namespace")) {
+		// Chrome's own advice is a flag that we do not pass.
+		return fault.New(fault.BrowserLost, "Chrome did not start, because this system does not let it make its sandbox").
+			Try("Permit unprivileged user namespaces: in sysctl, AppArmor or the container's seccomp profile. " +
+				"On a host, Debian's chromium-sandbox or Google Chrome's own package also does it.")
+	}
+	return fault.New(fault.BrowserLost, "Chrome did not start: %s", bytes.TrimSpace(log[max(0, len(log)-600):])).
+		Try("Run `glovebox doctor`, or name another browser in GLOVEBOX_CHROME.")
 }
 
 // Close ends Chrome and its helpers, and deletes the temporary profile.
