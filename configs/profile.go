@@ -49,12 +49,9 @@ type Profile struct {
 	AllowStates []string
 	OutputDir   string
 	UploadDirs  []string
-	Browser     struct {
-		Headed      bool
-		UserDataDir string
-	}
-	Library Library
-	Healing bool
+	Browser     Browser
+	Library     Library
+	Healing     bool
 
 	options  Options
 	settings Settings
@@ -112,7 +109,7 @@ func load(o Options, read stamps) (*Profile, error) {
 	p.chosen = wanted.place != "" || file.profile.value != nil
 	p.Library, p.overrides, p.names = settings.library(), o.digest(), slices.Collect(maps.Keys(file.profiles))
 	p.Healing = settings.Healing
-	p.Browser.Headed, p.Browser.UserDataDir = settings.Browser.Headed, string(settings.Browser.UserDataDir)
+	p.Browser = settings.Browser.resolved()
 	return p, nil
 }
 
@@ -166,7 +163,7 @@ func settle(wanted assignment, file, builtin *source, overrides []layer) (Settin
 	if err := settings.rules().Check(); err != nil {
 		return settings, nil, where.locate(err)
 	}
-	return settings, where, nil
+	return settings, where, settings.checkBrowser(where)
 }
 
 // Effective is a profile with all that it inherits and all that overrides it.

@@ -77,11 +77,6 @@ type pageJS struct {
 	DenyPatterns []string `json:"deny_patterns,omitempty" jsonschema:"Regular expressions (RE2) that page JS must not match."`
 }
 
-type browser struct {
-	Headed      bool `json:"headed,omitempty" jsonschema:"Show the browser's window."`
-	UserDataDir path `json:"user_data_dir,omitempty" jsonschema:"A Chrome profile folder to keep, in place of a temporary one."`
-}
-
 const defaultSessions = 10
 
 func defaultLimits() limits {

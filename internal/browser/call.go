@@ -145,6 +145,7 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 			d.refusal = c.policy().Page(d.url, *reply.Signals).Err()
 		}
 		d.cleared = d.refusal == nil
+		d.frame.tab.checkLoan()
 	})
 	return d.exchange(ctx, request)
 }
@@ -168,10 +169,10 @@ func (d *doc) world(ctx context.Context, name string) (*world, error) {
 		return w, err
 	}
 	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
-	params := args{"frameId": d.frame.id, "worldName": toolsWorld}
+	params := args{"frameId": d.frame.id, "worldName": d.frame.tab.worldName(toolsWorld)}
 	if name == agentWorld || name == readerWorld {
 		// Chrome makes each of a frame's worlds anew for every later document, and reuses only those with a name.
-		params["worldName"], params["contentSecurityPolicy"] = name, "script-src 'none'"
+		params["worldName"], params["contentSecurityPolicy"] = d.frame.tab.worldName(name), "script-src 'none'"
 	}
 	if err := goneIfRefused(d.frame.tab.send(ctx, in, devtools.Command{Method: "Page.createIsolatedWorld", Params: params}, nil)); err != nil {
 		return nil, err

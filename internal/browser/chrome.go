@@ -6,6 +6,7 @@ package browser
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,7 +38,11 @@ func (c *Chrome) Sweep() { c.chores.Go(chrome.Sweep) }
 
 // take returns a live process, which the caller must give back.
 func (c *Chrome) take(options chrome.Options) (*instance, error) {
-	key := keyOf(options)
+	return c.join(keyOf(options), func() (*instance, error) { return launch(options, c.Cache) })
+}
+
+// join returns the live instance under key. If there is none, start makes one; without start, the result is nil.
+func (c *Chrome) join(key string, start func() (*instance, error)) (*instance, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -49,13 +54,17 @@ func (c *Chrome) take(options chrome.Options) (*instance, error) {
 			Try("Use that session, or end it with browser_close.")
 	}
 	if i == nil || i.Life.Err() != nil {
+		if start == nil {
+			return nil, nil
+		}
 		var err error
-		if i, err = launch(options, c.Cache); err != nil {
+		if i, err = start(); err != nil {
 			return nil, err
 		}
 		if c.launches++; c.launches == 1 {
 			c.running = map[string]*instance{}
 		}
+		maps.DeleteFunc(c.running, func(_ string, old *instance) bool { return old.attachment.Personal && old.Life.Err() != nil })
 		c.running[key] = i
 		c.chores.Go(i.mourn)
 		c.chores.Go(i.keepSpare)

@@ -16,6 +16,7 @@ import (
 type Config struct {
 	Headed      bool
 	UserDataDir string
+	Attach      Attachment
 	Recording   bool // what the person at the window does is kept for Deeds
 
 	Dialer       *egress.Dialer // every connection; its policy is the one in force
@@ -51,12 +52,14 @@ type Context struct {
 	opening    turn // and one opens the first tab
 	guarding   turn // a secret is filled, or page JS is started
 	hasLearned atomic.Bool
+	apart      StateJar // in a person's context, fetch's cookies for the sites that no tab shows
 
 	mu      sync.Mutex
 	changed chan struct{} // closed at the next change; nil while nobody waits
 	link    *link
 	lost    bool // Chrome ended, and the agent has yet to hear of it
 	closed  bool
+	parting error // why the current tab, a borrowed one, has gone, if the agent has yet to hear of it
 
 	tabs    []*tab
 	current *tab
@@ -83,10 +86,14 @@ type Context struct {
 
 // NewContext returns a context that starts Chrome when it is first used.
 func (c *Chrome) NewContext(config Config) *Context {
+	config.Headed = config.Headed || config.Attach.Dial != nil
 	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}, stopped: map[string]time.Time{}}
 	config.Interceptors.OnChange(ctx.followInterceptors)
 	return ctx
 }
+
+// personal reports whether the tabs are among a person's own.
+func (c *Context) personal() bool { return c.config.Attach.Personal }
 
 func (c *Context) policy() *safety.Policy { return c.config.Dialer.Policy() }
 

@@ -42,6 +42,9 @@ func (c Cookie) Host() string {
 
 // storage sends a command of the Storage domain. Started may use it, so it takes no turn.
 func (c *Context) storage(ctx context.Context, method string, params args, result any) (err error) {
+	if c.personal() {
+		return ErrPersonal
+	}
 	l := c.presentLink(ctx)
 	if l == nil {
 		if l, err = c.connect(ctx); err != nil {
@@ -56,14 +59,21 @@ func (c *Context) storage(ctx context.Context, method string, params args, resul
 
 // Cookies returns every cookie, with its value. They are not for an agent's eyes as they are.
 func (c *Context) Cookies(ctx context.Context) ([]Cookie, error) {
+	if c.personal() {
+		return c.personalCookies(ctx)
+	}
 	var all struct{ Cookies []Cookie }
 	err := c.storage(ctx, "getCookies", args{}, &all)
 	return all.Cookies, err
 }
 
 // SetCookies adds cookies, or replaces or expires those that are there.
-func (c *Context) SetCookies(ctx context.Context, cookies []Cookie) error {
-	err := c.storage(ctx, "setCookies", args{"cookies": cookies}, nil)
+func (c *Context) SetCookies(ctx context.Context, cookies []Cookie) (err error) {
+	if c.personal() {
+		err = c.setPersonalCookies(ctx, cookies)
+	} else {
+		err = c.storage(ctx, "setCookies", args{"cookies": cookies}, nil)
+	}
 	if devtools.Refused(err) {
 		return fault.New(fault.Invalid, "Chrome refused the cookies: %v", err).Try("Give each a name, a value, and a url or a domain and path.")
 	}
@@ -97,12 +107,19 @@ type Jar struct{ Context *Context }
 
 // Cookies returns those that Chrome would send to u.
 func (j Jar) Cookies(ctx context.Context, u *url.URL) ([]*http.Cookie, error) {
+	if j.Context.personal() {
+		theirs, err := j.Context.personalCookiesFor(ctx, u)
+		return asSent(u, theirs), err
+	}
 	all, err := j.Context.Cookies(ctx)
 	return asSent(u, all), err
 }
 
 // SetCookies stores those that a response from u has set. Like a browser, it drops the invalid ones.
 func (j Jar) SetCookies(ctx context.Context, u *url.URL, cookies []*http.Cookie) error {
+	if c := j.Context; c.personal() && c.showing(u.Hostname()) == nil {
+		return c.apart.SetCookies(ctx, u, cookies)
+	}
 	return j.Context.restoreCookies(ctx, asReceived(u, cookies))
 }
 

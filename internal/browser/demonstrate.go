@@ -66,8 +66,8 @@ func (t *target) recorderSetUp() []proto.Request {
 		return nil
 	}
 	return []proto.Request{
-		proto.RuntimeAddBinding{Name: recorderBinding, ExecutionContextName: toolsWorld},
-		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.module(recorderModule), WorldName: toolsWorld, RunImmediately: true},
+		proto.RuntimeAddBinding{Name: recorderBinding, ExecutionContextName: t.tab.worldName(toolsWorld)},
+		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.module(recorderModule), WorldName: t.tab.worldName(toolsWorld), RunImmediately: true},
 	}
 }
 
@@ -107,6 +107,17 @@ func (c *Context) Deeds(ctx context.Context) (deeds []Deed, open bool) {
 func (c *Context) ShowPanel(ctx context.Context, panel Panel) {
 	for _, t := range locked(c, func() []*tab { return append([]*tab{}, c.tabs...) }) {
 		_ = t.top().call(ctx, "showPanel", args{"panel": panel}, nil) // a new document asks for it again
+	}
+}
+
+// HidePanel takes the overlay out of tabs that outlast the recording.
+func (c *Context) HidePanel(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, suspectAfter)
+	defer cancel()
+	for _, t := range locked(c, func() []*tab { return append([]*tab{}, c.tabs...) }) {
+		if t.borrowed {
+			_ = t.top().call(ctx, "hidePanel", nil, nil) // it goes with its document at the latest
+		}
 	}
 }
 

@@ -39,6 +39,12 @@ type Download struct {
 }
 
 func init() {
+	on("Page.downloadWillBegin", func(t *target, e *proto.PageDownloadWillBegin) {
+		if t.context.personal() {
+			t.tab.awaitedDownload, t.tab.main.askedToLeave = time.Time{}, time.Time{}
+			t.context.notes.add("The download %.200q goes to the person's own folder, and does not become an artifact.", e.SuggestedFilename)
+		}
+	})
 	onBrowser("Browser.downloadWillBegin", func(i *instance, _ *target, e *proto.BrowserDownloadWillBegin) {
 		for _, l := range i.links() {
 			l.context.change(func() { l.beginDownload(e) })
@@ -78,7 +84,7 @@ func (l *link) beginDownload(e *proto.BrowserDownloadWillBegin) {
 // expectDownload follows a navigation that showed nothing. If it was answered in full, it is becoming a download.
 func (t *tab) expectDownload(r *Request) {
 	downloads := t.context.downloads
-	if r.Status != http.StatusOK || len(downloads) > 0 && downloads[len(downloads)-1].began.After(r.began) {
+	if r.Status != http.StatusOK || t.context.personal() || len(downloads) > 0 && downloads[len(downloads)-1].began.After(r.began) {
 		return
 	}
 	if t.awaitedDownload = time.Now(); t.opener != nil {

@@ -158,6 +158,7 @@ func (f *frame) announce() {
 	f.tab.activity++
 	if f.parent == nil {
 		f.tab.moves++
+		f.tab.checkLoan()
 		f.tab.publish("navigated", map[string]string{"url": f.document.url})
 	}
 }
@@ -214,14 +215,15 @@ func worldCreated(t *target, e *struct {
 	}
 	_ = json.Unmarshal(e.Context.AuxData, &about) // without it the world is in no frame
 	f := t.tab.frames[about.FrameID]
-	if f == nil || !about.IsDefault && e.Context.Name == "" {
+	name, ours := strings.CutSuffix(e.Context.Name, t.tab.worldMark)
+	if f == nil || !about.IsDefault && (name == "" || !ours) {
 		return
 	}
 	if about.IsDefault {
 		f.document.origin = e.Context.Origin
 		f.noteOrigin(e.Context.Origin)
 	}
-	f.worlds[e.Context.Name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
+	f.worlds[name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
 }
 
 func (t *tab) dropWorlds(gone func(*world) bool) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -25,7 +26,7 @@ func init() { on("Fetch.requestPaused", paused) }
 // gate is the command that sets the target's gate. It needs the lock.
 func (t *target) gate() proto.Request {
 	switch c := t.context; {
-	case c.policy().HasPathRules() || c.config.Interceptors.Active():
+	case c.personal() || c.policy().HasPathRules() || c.config.Interceptors.Active():
 		return proto.FetchEnable{}
 	case t.tab != nil && (c.wary || t.tab.gated):
 		return proto.FetchEnable{Patterns: []*proto.FetchRequestPattern{{ResourceType: proto.NetworkResourceTypeDocument}}}
@@ -35,7 +36,14 @@ func (t *target) gate() proto.Request {
 
 // FollowPolicy has the gates follow a change of policy, ahead of any later command.
 // A connection may be open to a site that is now only to be embedded.
-func (c *Context) FollowPolicy() { c.beWary() }
+func (c *Context) FollowPolicy() {
+	c.change(func() {
+		for _, t := range slices.Clone(c.tabs) {
+			t.checkLoan()
+		}
+	})
+	c.beWary()
+}
 
 func (c *Context) regate() (batch devtools.Batch) {
 	c.change(func() {
@@ -63,7 +71,7 @@ func (c *Context) followInterceptors() error {
 	return nil
 }
 
-func paused(t *target, e *struct {
+type pausedRequest struct {
 	RequestID    proto.FetchRequestID
 	NetworkID    proto.NetworkRequestID
 	FrameID      proto.PageFrameID
@@ -72,8 +80,9 @@ func paused(t *target, e *struct {
 		URL, Method string
 		Headers     map[string]string
 	}
-},
-) {
+}
+
+func paused(t *target, e *pausedRequest) {
 	if t.errand {
 		t.Start(emptyPage(e.RequestID))
 		return
@@ -92,6 +101,45 @@ func paused(t *target, e *struct {
 		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: proto.NetworkErrorReasonAborted})
 		return
 	}
+	if c.personal() {
+		go t.vetThenPass(e, visit)
+	} else {
+		t.pass(e, visit)
+	}
+}
+
+// vetThenPass stands in for the proxy, which would have judged the addresses behind the name.
+func (t *target) vetThenPass(e *pausedRequest, visit bool) {
+	c, url := t.context, e.Request.URL
+	err := c.vet(t.Life, url)
+	c.change(func() {
+		reason, rule := proto.NetworkErrorReasonAborted, c.config.Interceptors.Match(e.Request.Method, url, string(e.ResourceType))
+		switch {
+		case fault.Is(err, fault.Denied):
+			if c.refused(url, err); visit {
+				t.tab.refusedVisit = err
+			}
+		case err != nil && (rule == nil || rule.Action != intercept.Mock):
+			reason = proto.NetworkErrorReasonNameNotResolved
+		default:
+			t.pass(e, visit)
+			return
+		}
+		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: reason})
+	})
+}
+
+// vet judges the addresses that a URL leads to.
+func (c *Context) vet(ctx context.Context, url string) error {
+	if !strings.HasPrefix(url, "http") {
+		return nil
+	}
+	return c.config.Dialer.Vet(ctx, hostPortOf(url))
+}
+
+// pass lets an allowed request go on, unless an interceptor or a supplier has a say. It needs the lock.
+func (t *target) pass(e *pausedRequest, visit bool) {
+	c, url := t.context, e.Request.URL
 	rule := c.config.Interceptors.Match(e.Request.Method, url, string(e.ResourceType))
 	switch {
 	case visit && rule != nil && rule.Action == intercept.Block:

@@ -20,12 +20,14 @@ import (
 	"glovebox/runtime/fault"
 )
 
-// instance is one Chrome process. It routes each event to the context that it concerns.
+// instance is one Chrome process, or one connection to a person's. It routes each event to the context that it concerns.
 type instance struct {
 	modules sync.Map // the scripts of on-demand modules, by name
 
 	devtools.Session
-	process       *chrome.Process
+	connection    Connection
+	process       *chrome.Process // nil if it is attached
+	attachment    Attachment
 	end           context.CancelCauseFunc
 	lasting       bool // its one context is the profile's own
 	headed        bool
@@ -53,20 +55,25 @@ func launch(options chrome.Options, cache diskcache.Cache) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := &instance{
-		process: process, lasting: options.UserDataDir != "", headed: options.Headed,
-		spare: make(chan *link), spareWanted: make(chan struct{}, 1),
-		settings: page.Settings{ProtectedQuestion: rand.Text(), Attended: options.Headed, Cache: cache},
-		contexts: map[proto.BrowserBrowserContextID]*link{}, targets: map[proto.TargetSessionID]*target{},
-	}
+	return (&instance{process: process, lasting: options.UserDataDir != "", headed: options.Headed}).connect(process, cache), nil
+}
+
+func (i *instance) connect(to Connection, cache diskcache.Cache) *instance {
+	i.connection, i.spare, i.spareWanted = to, make(chan *link), make(chan struct{}, 1)
+	i.settings = page.Settings{ProtectedQuestion: rand.Text(), Attended: i.headed, Unproxied: i.attachment.Personal, Cache: cache}
+	i.contexts, i.targets = map[proto.BrowserBrowserContextID]*link{}, map[proto.TargetSessionID]*target{}
 	i.tools, i.harden = sync.OnceValue(i.settings.Tools), sync.OnceValue(i.settings.Harden)
 	go i.tools() // bundled while Chrome starts
 	i.mu.Lock()
 	i.Life, i.end = context.WithCancelCause(context.Background())
-	i.Conn = devtools.Connect(process, i.route)
+	i.Conn = devtools.Connect(to, i.route)
 	i.mu.Unlock()
-	i.Start(autoAttach("page", "service_worker", "shared_worker"))
-	return i, nil
+	if i.attachment.Personal {
+		i.Start(proto.TargetSetDiscoverTargets{Discover: true})
+	} else {
+		i.Start(autoAttach("page", "service_worker", "shared_worker"))
+	}
+	return i
 }
 
 // autoAttach has each new target of the given types wait until it is guarded.
@@ -79,18 +86,18 @@ func autoAttach(types ...string) proto.Request {
 }
 
 func (i *instance) close() {
-	i.end(errLost)
-	i.process.Close()
+	i.end(i.attachment.errLost())
+	i.connection.Close()
 }
 
 // mourn waits for the process to end, and tells its contexts.
 func (i *instance) mourn() {
 	<-i.Conn.Alive().Done()
-	i.end(errLost)
+	i.end(i.attachment.errLost())
 	for _, l := range i.links() {
 		l.context.lose(l)
 	}
-	i.process.Close()
+	i.connection.Close()
 }
 
 // links lists those that belong to a context.

@@ -30,7 +30,8 @@ type link struct {
 	proxy     *egress.Proxy
 	downloads string            // the folder of unfinished downloads
 	started   *devtools.Pending // that Chrome is to use it
-	origins   map[string]bool   // that may have storage; guarded by the context's lock
+	loans     loans
+	origins   map[string]bool // that may have storage; guarded by the context's lock
 
 	blank         atomic.Pointer[proto.TargetAttachedToTarget] // the page that it had as a spare
 	openingErrand sync.Mutex
@@ -91,6 +92,9 @@ func (c *Context) liveLink() *link {
 
 // newLink takes the spare, or makes a link.
 func (c *Context) newLink(ctx context.Context) (l *link, err error) {
+	if c.personal() {
+		return c.personalLink(ctx)
+	}
 	l = new(link)
 	if l.proxy, err = egress.ListenProxy(); err != nil {
 		return nil, err
@@ -99,7 +103,12 @@ func (c *Context) newLink(ctx context.Context) (l *link, err error) {
 	if options.UserDataDir != "" {
 		options.Proxy = l.proxy.URL()
 	}
-	if l.instance, err = c.chrome.take(options); err != nil {
+	if c.config.Attach.Dial != nil {
+		l.instance, err = c.chrome.attach(ctx, c.config.Attach)
+	} else {
+		l.instance, err = c.chrome.take(options)
+	}
+	if err != nil {
 		_ = l.proxy.Close()
 		return nil, err
 	}
@@ -118,25 +127,45 @@ func (c *Context) newLink(ctx context.Context) (l *link, err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if err = l.create(ctx); errors.Is(err, devtools.ErrClosed) || errors.Is(err, errLost) || errors.Is(err, context.DeadlineExceeded) {
+	err = l.create(ctx)
+	if l.process == nil && devtools.Refused(err) {
+		err = fault.New(fault.BrowserLost, "the attached Chrome would not make a context for us: %v", err).Try("Its policies may forbid incognito windows. Ask the operator.")
+	} else if l.process != nil && (errors.Is(asLost(err), errLost) || errors.Is(err, context.DeadlineExceeded)) {
 		err = l.process.StartFailure()
 	}
 	if err != nil {
 		l.release()
 	}
-	return l, err
+	return l, asLost(err)
+}
+
+// personalLink has no context of its own, and so no proxy and no folder for downloads.
+func (c *Context) personalLink(ctx context.Context) (*link, error) {
+	i, err := c.chrome.attach(ctx, c.config.Attach)
+	if err != nil {
+		return nil, err
+	}
+	l := &link{instance: i, context: c, origins: map[string]bool{}, loans: newLoans(), started: i.Start(proto.BrowserGetVersion{})}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.contexts[""] = l
+	return l, nil
 }
 
 func (l *link) create(ctx context.Context) (err error) {
 	if !l.lasting {
 		var created proto.TargetCreateBrowserContextResult
-		create := proto.TargetCreateBrowserContext{ProxyServer: l.proxy.URL(), ProxyBypassList: chrome.BypassNothing}
+		create := proto.TargetCreateBrowserContext{ProxyServer: l.proxy.URL(), ProxyBypassList: chrome.BypassNothing, DisposeOnDetach: true}
 		if err := l.Call(ctx, create, &created); err != nil {
 			return err
 		}
 		l.id = created.BrowserContextID
 	}
-	if l.downloads, err = os.MkdirTemp(l.process.Scratch(), "downloads"); err != nil {
+	scratch := os.TempDir()
+	if l.process != nil {
+		scratch = l.process.Scratch()
+	}
+	if l.downloads, err = os.MkdirTemp(scratch, "glovebox-downloads-"); err != nil {
 		return err
 	}
 	l.mu.Lock()
@@ -153,6 +182,9 @@ func (l *link) create(ctx context.Context) (err error) {
 
 // release drops the link's cookies and storage, and gives its process back.
 func (l *link) release() {
+	if l.attachment.Personal {
+		l.closeOpened()
+	}
 	l.dismantle()
 	l.context.chrome.giveBack(l.instance)
 }
@@ -187,13 +219,23 @@ func (c *Context) lose(l *link) {
 	c.change(func() {
 		if ours = c.link == l; ours {
 			c.lost = true
-			c.unlink(errLost)
+			c.unlink(c.config.Attach.errLost())
 		}
 	})
 	if ours {
 		c.config.Lost()
 		l.release()
 	}
+}
+
+// tellLoss is asLost in the words for this context's Chrome. The next call need not say it again.
+func (c *Context) tellLoss(err error) error {
+	if !errors.Is(asLost(err), errLost) {
+		return err
+	}
+	c.liveLink()
+	c.change(func() { c.lost = false })
+	return c.config.Attach.errLost()
 }
 
 // asLost gives a failed connection its user's name.

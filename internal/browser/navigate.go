@@ -55,6 +55,8 @@ func (t Tab) Navigate(ctx context.Context, n Navigation) (Tab, *Request, error) 
 		defer t.supplyFrom(ctx, n.From)()
 	}
 
+	t.context.change(func() { t.steered++ })
+	defer t.context.change(func() { t.steered-- })
 	before := t.mark()
 	if err = t.leave(ctx, n, before); err == nil {
 		err = t.reach(ctx, n.Until, before)
@@ -101,7 +103,7 @@ func (t Tab) revive(ctx context.Context, n *Navigation) (Tab, error) {
 	dead, heldBack, shown := t.broken != nil || t.wasStuck, t.main.navigation != nil || t.dialog != nil, t.main.document.url
 	unused := t.moves == 0 && t.opener == nil && t.lastAction.IsZero()
 	c.mu.Unlock()
-	if !dead && (heldBack || unused || t.target.answers(ctx)) {
+	if t.borrowed || !dead && (heldBack || unused || t.target.answers(ctx)) {
 		return t, context.Cause(ctx)
 	}
 	fresh, err := c.Open(ctx)

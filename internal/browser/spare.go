@@ -97,6 +97,9 @@ func (i *instance) takeSpare() *link {
 
 // newPage opens a blank page. The one that came with a spare will do, unless it has died in its wait.
 func (l *link) newPage(ctx context.Context) (proto.TargetTargetID, error) {
+	if l.attachment.Personal {
+		return l.openAmongTheirs(ctx)
+	}
 	if page := l.blank.Swap(nil); page != nil {
 		patience, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()

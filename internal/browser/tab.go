@@ -34,7 +34,11 @@ type tab struct {
 	id           string
 	opener       *tab
 	opened       time.Time
-	aside        bool // a run opened it for itself
+	aside        bool   // a run opened it for itself
+	borrowed     bool   // it is a person's
+	worldMark    string // see worldName
+	adopting     int    // targets that were running already, and are not yet set up
+	steered      int    // navigations of the agent's that are under way
 	frames       map[proto.PageFrameID]*frame
 	lastFrame    int
 	lastDocument int
@@ -82,6 +86,8 @@ var (
 	errFrameCrashed = fault.New(fault.BrowserLost, "the frame crashed").Try("Reload the page.")
 	errStuck        = fault.New(fault.Timeout, "the page's own script ran for over %v without a pause, and was stopped", answerTimeout).
 			Try("Try again, or navigate to load the page afresh.")
+	errStuckForGood = fault.New(fault.Timeout, "the page has not answered for over %v, and an extension cannot stop its script", answerTimeout).
+			Try("Try again, or ask the person to answer its dialog or close the tab.")
 )
 
 // ID is the agent's name for the tab, such as t1.
@@ -106,6 +112,9 @@ func (t *tab) obstacle() error {
 	switch {
 	case t.gone != nil:
 		t.context.lost = t.context.lost && !errors.Is(t.gone, errLost) // it has been said now
+		if errors.Is(t.gone, t.context.parting) {
+			return t.context.takeParting()
+		}
 		return t.gone
 	case t.broken != nil:
 		return t.broken
@@ -125,7 +134,7 @@ func (t *tab) reply(ctx context.Context, from *target, pending *devtools.Pending
 	if err := t.watch(ctx, from, pending.Done(), pending.Answered); err != nil {
 		return err
 	}
-	return asLost(pending.Wait(ctx, result))
+	return t.context.tellLoss(pending.Wait(ctx, result))
 }
 
 // send sends a command to one of the tab's targets and waits for the answer.
@@ -184,6 +193,9 @@ func (t *tab) watch(ctx context.Context, on *target, done <-chan struct{}, ready
 			return context.Cause(ctx)
 		case <-check.C:
 			if probe != nil && !probe.Answered() {
+				if c.config.Attach.Shared {
+					return errStuckForGood
+				}
 				on.Start(proto.RuntimeTerminateExecution{})
 				c.change(func() { t.wasStuck = true })
 				return errStuck

@@ -3,7 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -23,14 +23,20 @@ func init() {
 
 // addTab needs the lock.
 func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
-	c.lastTab++
-	t := &tab{context: c, target: in, acting: newTurn(), opened: time.Now(), id: fmt.Sprint("t", c.lastTab), frames: map[proto.PageFrameID]*frame{}}
+	t := &tab{context: c, target: in, acting: newTurn(), opened: time.Now(), id: in.link.loans.ids[in.id], frames: map[proto.PageFrameID]*frame{}}
+	offered := t.id != ""
+	if !offered {
+		t.id = c.nextTabID()
+	}
+	if c.personal() {
+		t.borrowed, t.worldMark = !in.link.loans.opened[in.id], " "+rand.Text()
+	}
 	t.main = t.addFrame(proto.PageFrameID(in.id), nil, in)
 	in.tab = t
 	c.tabs = append(c.tabs, t)
 	for _, other := range c.tabs {
 		// Chrome names no opener for a link that a middle click opens.
-		if _, inside := other.frames[proto.PageFrameID(openerID)]; inside || openerID == "" && time.Since(other.awaitedTabs) < intentPatience {
+		if _, inside := other.frames[proto.PageFrameID(openerID)]; !offered && (inside || openerID == "" && time.Since(other.awaitedTabs) < intentPatience) {
 			t.opener, t.emulation, other.awaitedTabs = other, other.emulation, time.Time{}
 			t.main.askedToLeave = time.Now()
 		}
@@ -70,7 +76,9 @@ func (t *tab) errClosed() error {
 }
 
 func (t *tab) closedItself() {
-	if t.gone == nil {
+	if t.gone == nil && t.borrowed && t.opener == nil {
+		t.part(fault.New(fault.NotFound, "tab %s has gone: the person closed it or took it back", t.id).Try("List the others with browser_tabs."))
+	} else if t.gone == nil {
 		t.context.notes.add("Tab %s has closed.", t.id)
 		t.ended(t.errClosed())
 	}
@@ -79,10 +87,10 @@ func (t *tab) closedItself() {
 // discard closes the tab without asking the page. It needs the lock.
 func (t *tab) discard(cause error) {
 	t.ended(cause)
-	t.target.link.Start(proto.TargetCloseTarget{TargetID: t.target.id})
+	t.target.dismiss()
 }
 
-// Close closes the tab, whatever its page says.
+// Close closes the tab, whatever its page says. A person's tab is only given back.
 func (t *tab) Close() { t.context.change(func() { t.discard(t.errClosed()) }) }
 
 // CloseTab closes the tab that now has an id, if one does.
@@ -137,10 +145,8 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	}
 	var t *tab
 	c.await(ctx, startTimeout, func() bool {
-		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.target.id == created }); i >= 0 {
-			t = c.tabs[i]
-		}
-		return t != nil || c.link != l || len(c.tabs) >= maxTabs
+		t = c.tabIn(created)
+		return t != nil && t.adopting == 0 || c.link != l || len(c.tabs) >= maxTabs
 	})
 	if t == nil {
 		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
@@ -177,6 +183,14 @@ func (c *Context) Tab(ctx context.Context, choice Choice) (Tab, error) {
 	c.mu.Lock()
 	t, err := c.choose(choice)
 	c.mu.Unlock()
+	if c.personal() && t == nil && (err == nil || choice.Match != "" && fault.Is(err, fault.NotFound)) {
+		if theirs, failure := c.borrow(ctx, choice.Match); theirs != nil || failure != nil {
+			t, err = theirs, failure
+		}
+	}
+	if c.personal() && t != nil {
+		err = t.adopted(ctx)
+	}
 	if t != nil || err != nil {
 		return Tab{tab: t}, err
 	}
@@ -190,9 +204,17 @@ func (c *Context) Tab(ctx context.Context, choice Choice) (Tab, error) {
 func (c *Context) choose(choice Choice) (*tab, error) {
 	if c.lost {
 		if c.lost = false; !choice.Afresh {
-			return nil, errLost
+			return nil, c.config.Attach.errLost()
 		}
-		c.notes.add("Chrome had ended, and with it this session's tabs, cookies and storage. This is a new one.")
+		if c.personal() {
+			c.notes.add("The connection to the person's Chrome had dropped, and was made anew.")
+		} else {
+			c.notes.add("Chrome had ended, and with it this session's tabs, cookies and storage. This is a new one.")
+		}
+	}
+	// Even a navigation is refused, since it would replace a page of the person's that the agent has not seen.
+	if reason := c.takeParting(); reason != nil && choice.Match == "" {
+		return nil, reason
 	}
 	if len(choice.Targets) > 0 {
 		if number, ok := refIn(choice.Targets[0]); ok {
@@ -234,7 +256,11 @@ func (c *Context) match(text string) (*tab, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return nil, fault.New(fault.Ambiguous, "%.200q is in the URLs of tabs %s", text, strings.Join(ids, ", ")).Try("Give a tab's id.")
+	return nil, errAmbiguousTab(text, ids)
+}
+
+func errAmbiguousTab(text string, ids []string) error {
+	return fault.New(fault.Ambiguous, "%.200q is in the URLs of tabs %s", text, strings.Join(ids, ", ")).Try("Give a tab's id.")
 }
 
 func isTabID(text string) bool {
@@ -257,29 +283,44 @@ type TabSummary struct {
 	URL     string `json:"url"`
 	Title   string `json:"title,omitempty"`
 	Current bool   `json:"current,omitempty"`
+	Persons bool   `json:"persons,omitempty"` // it is the person's own
+	Busy    bool   `json:"busy,omitempty"`    // another debugger has it
 }
 
-// Tabs lists the open tabs without disturbing them, and starts no Chrome.
-func (c *Context) Tabs(ctx context.Context) ([]TabSummary, error) {
-	summaries := []TabSummary{}
+// Tabs lists the open tabs, and those that a person offers, without disturbing them, and starts no Chrome.
+func (c *Context) Tabs(ctx context.Context) (summaries []TabSummary, err error) {
+	summaries = []TabSummary{}
 	l := c.liveLink()
-	if l == nil {
-		return summaries, nil
+	if c.personal() {
+		l, err = c.connect(ctx)
+	}
+	if l == nil || err != nil {
+		return summaries, err
 	}
 	var all proto.TargetGetTargetsResult
 	if err := l.Call(ctx, proto.TargetGetTargets{}, &all); err != nil {
-		return nil, asLost(err)
+		return nil, c.tellLoss(err)
+	}
+	var offers []offer
+	if c.personal() {
+		offers = l.offers(ctx, all.TargetInfos)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.personal() { // the list says what is left
+		c.lost, c.parting = false, nil
+	}
 	for _, t := range c.tabs {
-		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.currentTab()}
+		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.currentTab(), Persons: t.borrowed}
 		for _, info := range all.TargetInfos {
 			if info.TargetID == t.target.id && t.main.document.unreadable() == nil {
 				summary.Title = info.Title
 			}
 		}
 		summaries = append(summaries, summary)
+	}
+	for _, o := range offers {
+		summaries = append(summaries, o.TabSummary)
 	}
 	return summaries, nil
 }

@@ -50,9 +50,12 @@ func attached(i *instance, parent *target, event *proto.TargetAttachedToTarget) 
 		l.parked[event.SessionID], l = event, nil
 	}
 	owned := l != nil && l.context != nil
+	foreign := i.process == nil && i.contexts[event.TargetInfo.BrowserContextID] == nil
 	i.mu.Unlock()
-	if owned { // any other stays paused, and has no way out
+	if owned { // in a Chrome of our own any other stays paused, and has no way out
 		l.guard(parent, event, false)
+	} else if foreign {
+		i.leaveAlone(event)
 	}
 }
 
@@ -87,19 +90,31 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 			t.tab.gated = true // unless we opened it, its first request may precede its events
 		case info.Type == "shared_worker":
 			t.serves = t.context.documentAt(info.URL)
-		case parent != nil && parent.tab != nil:
+		case info.Type != "service_worker" && parent != nil && parent.tab != nil:
 			t.tab = parent.tab
 			t.tab.frameFor(proto.PageFrameID(t.id), parent).target = t
 		}
-		t.guarded = t.StartAll(t.setUp()...)
+		if l.attachment.Personal && t.tab != nil && !event.WaitingForDebugger {
+			t.adopt()
+		} else {
+			t.guarded = t.StartAll(t.setUp()...)
+		}
 		t.Start(proto.RuntimeRunIfWaitingForDebugger{})
 	})
 	go func() {
 		if err := t.guarded[0].Wait(t.Life, nil); devtools.Refused(err) {
-			i.Start(proto.TargetCloseTarget{TargetID: t.id}) // without its gate it must not run
+			t.dismiss() // without its gate it must not run
 		}
 	}()
 	return t
+}
+
+// dismiss closes a target of ours, and lets go of one that is a person's.
+func (t *target) dismiss() *devtools.Pending {
+	if t.tab != nil && t.tab.borrowed {
+		return t.link.Start(proto.TargetDetachFromTarget{SessionID: t.tab.target.ID})
+	}
+	return t.link.Start(proto.TargetCloseTarget{TargetID: t.id})
 }
 
 // setUp lists what a target needs before it runs, the gate first. It needs the lock.
@@ -114,11 +129,15 @@ func (t *target) setUp() []proto.Request {
 	if t.tab == nil {
 		return commands
 	}
+	children := []string{"iframe", "worker"}
+	if t.context.personal() { // where nothing is attached but through a tab
+		children = append(children, "service_worker")
+	}
 	commands = append(commands,
 		proto.PageEnable{}, proto.RuntimeEnable{}, proto.LogEnable{},
 		logRequests,
-		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.tools(), WorldName: toolsWorld, RunImmediately: true},
-		autoAttach("iframe", "worker"),
+		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.tools(), WorldName: t.tab.worldName(toolsWorld), RunImmediately: true},
+		autoAttach(children...),
 		// Every tab behaves as the one in front does.
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 		proto.PageSetInterceptFileChooserDialog{Enabled: true},

@@ -148,14 +148,17 @@ func (p *Pool) End(s *Session) {
 }
 
 // Reload puts every session under a new version of the profile, which closes
-// the connections that it refuses. Sessions of any other profile end.
+// the connections that it refuses. Sessions of any other profile end, and so do all
+// if the profile now names another Chrome.
 func (p *Pool) Reload(profile *configs.Profile) {
 	p.mu.Lock()
+	was, now := p.profile.Browser, profile.Browser
+	moved := was.Attach != now.Attach || was.Personal != now.Personal || was.Extension != now.Extension
 	p.profile = profile
 	p.mu.Unlock()
 	p.endWhere(func(s *Session) bool {
 		policy, err := s.hold.narrow(profile.Policy)
-		if err != nil || s.key.profile != profile.Name {
+		if err != nil || moved || s.key.profile != profile.Name {
 			return true
 		}
 		s.setPolicy(policy)

@@ -28,6 +28,7 @@ type Dialer struct {
 	policy  *safety.Policy
 	refused func(hostPort string, err error)
 	open    map[*conn]struct{} // nil once closed
+	lookups map[string]lookup  // those of Vet
 }
 
 // NewDialer returns a dialer under policy.

@@ -170,3 +170,17 @@ func TestANewPolicyClosesWhatItRefuses(t *testing.T) {
 		t.Errorf("after Close: got %v and %v", writeErr, dialErr)
 	}
 }
+
+func TestVetJudgesAddressesAndConnectsToNone(t *testing.T) {
+	a := startSite(t, hostA, nil)
+	rules := safety.Rules{AllowPrivate: []string{"named.test", "split.test"}, Deny: []string{hostB, "denied.test"}}
+	guarded := newGuard(t, rules, map[string][]string{"named.test": {hostA}, "inner.test": {hostA}, "split.test": {hostB}})
+	for host, allowed := range map[string]bool{"named.test": true, "inner.test": false, "split.test": false, "denied.test": false} {
+		if err := guarded.dialer.Vet(t.Context(), host+":"+a.port); allowed && err != nil || !allowed && !fault.Is(err, fault.Denied) {
+			t.Errorf("%s: got %v, want allowed to be %t", host, err, allowed)
+		}
+	}
+	if asked := guarded.names.questions(); a.connections.Load() != 0 || strings.Contains(asked, "denied") {
+		t.Errorf("got %d connections and the lookups %q, want none, and none of a refused name", a.connections.Load(), asked)
+	}
+}

@@ -247,6 +247,10 @@ function forbidPowers(realm) {
     "serviceWorker clipboard credentials",
     "use service workers, the clipboard or stored credentials",
   );
+  if (SETTINGS.unproxied) {
+    const sockets = "WebSocket WebSocketStream WebTransport RTCPeerConnection webkitRTCPeerConnection";
+    forbid(realm, sockets, "open a socket from a person's own tab, where the guard would not see it");
+  }
   const what = "reach into another frame or window; name the frame to evaluate in";
   for (const owner of [
     realm.HTMLIFrameElement,

@@ -61,6 +61,11 @@ export function showPanel(_, { panel }) {
   host.showPopover();
 }
 
+export function hidePanel() {
+  drawn?.host.remove();
+  drawn = undefined;
+}
+
 /** Going by place works also while a modal dialog makes the panel inert. @param {Element} part @param {MouseEvent} at */
 function covers(part, { clientX, clientY }) {
   const { left, right, top, bottom } = part.getBoundingClientRect();

@@ -1,7 +1,7 @@
 // A module for recording windows: it tells the host what the person does. Only what a real key or pointer began counts.
 
 import { fingerprint } from "./fingerprint.js";
-import { commandAt, isOnPanel, movePanel, outlineAll, showPanel } from "./panel.js";
+import { commandAt, hidePanel, isOnPanel, movePanel, outlineAll, showPanel } from "./panel.js";
 import { added, enclosingControl, findRoots, takesSecret, tidy, valueIn } from "./shared.js";
 
 /** @type {(deed: string) => void} */
@@ -104,4 +104,4 @@ for (const type of [...Object.keys(LISTENERS), "pointerup", "mousedown", "mouseu
   addEventListener(type, hear, true);
 addEventListener("DOMContentLoaded", (event) => event.isTrusted && send('{"action":"ready"}'), { once: true });
 
-Object.assign(added, { showPanel, outlineAll });
+Object.assign(added, { showPanel, hidePanel, outlineAll });

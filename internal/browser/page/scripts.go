@@ -24,6 +24,7 @@ var sources embed.FS
 type Settings struct {
 	ProtectedQuestion string `json:"protectedQuestion"`
 	Attended          bool   `json:"attended"`
+	Unproxied         bool   `json:"unproxied"`
 	// Cache keeps bundles, since making one competes with Chrome's start.
 	Cache diskcache.Cache `json:"-"`
 }

@@ -4,4 +4,6 @@ declare const SETTINGS: {
   protectedQuestion: string;
   /** Whether the window is visible, so that a person may be typing. */
   attended: boolean;
+  /** Whether this is a person's own context, where only requests can be judged, and connections cannot. */
+  unproxied: boolean;
 };

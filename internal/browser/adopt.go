@@ -1,0 +1,69 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/internal/browser/devtools"
+)
+
+// adopt sets up a target that was running before we came. Chrome announces only
+// the frames that come later, so those that it has are asked for first. It needs the lock.
+func (t *target) adopt() {
+	t.tab.adopting++
+	t.guarded = t.StartAll(t.gate(), proto.PageEnable{})
+	asked := t.Start(proto.PageGetFrameTree{})
+	go func() {
+		defer t.context.change(func() { t.tab.adopting-- })
+		var found proto.PageGetFrameTreeResult
+		if asked.Wait(t.Life, &found) != nil {
+			return
+		}
+		var rest devtools.Batch
+		t.context.change(func() {
+			if t.learnFrames(found.FrameTree); t.tab.gone == nil {
+				rest = t.StartAll(t.setUp()...)
+			}
+		})
+		_ = rest.Wait(t.Life) // it fails only if the target has gone
+	}()
+}
+
+// learnFrames needs the lock.
+func (t *target) learnFrames(tree *proto.PageFrameTree) {
+	found := tree.Frame
+	f, parent := t.tab.frames[found.ID], t.tab.frames[found.ParentID]
+	switch {
+	case f == nil && parent == nil:
+		return
+	case f == nil:
+		f = t.tab.addFrame(found.ID, parent, t)
+	case parent != nil && f.parent != nil && f.parent != parent: // frameFor had to guess
+		f.parent.children = slices.DeleteFunc(f.parent.children, func(other *frame) bool { return other == f })
+		f.parent, parent.children = parent, append(parent.children, f)
+	}
+	if d := f.document; d.number == 0 && found.URL != "" { // or else an event has told of a later one
+		t.tab.lastDocument++
+		f.name, d.number, d.url = found.Name, t.tab.lastDocument, cmp.Or(found.UnreachableURL, found.URL+found.URLFragment)
+		if d.origin = found.SecurityOrigin; d.url != "about:blank" {
+			f.askedToLeave = time.Time{}
+			f.announce()
+		}
+	}
+	for _, child := range tree.ChildFrames {
+		t.learnFrames(child)
+	}
+}
+
+// adopted waits until the tab and its frames are set up.
+func (t *tab) adopted(ctx context.Context) error {
+	return t.await(ctx, func() bool { return t.adopting == 0 && (t.gone == nil || !t.borrowed) })
+}
+
+// worldName is Chrome's name for one of our worlds. A person's page may still
+// hold those of an earlier loan, with whatever that agent left in them.
+func (t *tab) worldName(name string) string { return name + t.worldMark }
