@@ -10,7 +10,7 @@ TARGETS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 wind
 PREFIX   ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED = $(DESTDIR)$(PREFIX)
 
-.PHONY: build demo test bench soak conformance lint format docs engine browser
+.PHONY: build demo test test-relay bench soak conformance lint format docs engine browser
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -68,6 +68,13 @@ bench/node_modules: bench/package-lock.json
 # Ten sessions under kills and bad sites, on Linux: make soak SOAK='-soak.for 2m -soak.seed 7'
 soak: engine browser
 	go test -tags soak -count=1 -v -timeout 0 -run TestSoak ./e2e $(SOAK)
+
+# The suites of browsing and of the guard, through the extension in a person's Chrome.
+RELAY_SUITES := $(wildcard $(patsubst %,e2e/%_test.go,navigate snapshot tabs fill pointer files inspect frameworks page playwright \
+	traffic trace record heal guard_evaluate guard_fields guard_network guard_secrets guard_sensitive guard_transport))
+test-relay: engine
+	.ci/install-browser --with-display
+	GLOVEBOX_E2E_RELAY=1 go test -count=1 -timeout 30m ./e2e -run "^($$(sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(RELAY_SUITES) | paste -sd '|' -))$$"
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser

@@ -164,6 +164,7 @@ func (a *agent) run(code string) report {
 
 // in returns the same client, reporting to a subtest.
 func (a agent) in(t *testing.T) *agent {
+	skipIfNotOverRelay(t)
 	a.t = t
 	return &a
 }

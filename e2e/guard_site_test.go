@@ -53,6 +53,14 @@ func (w *tripwire) wantUntouched(t *testing.T) {
 	}
 }
 
+// wantUnasked is all that holds in a person's own tab, where Chrome may connect ahead of a request that is then stopped.
+func (w *tripwire) wantUnasked(t *testing.T) {
+	t.Helper()
+	if requests := w.Requests(); len(requests) > 0 {
+		t.Errorf("the forbidden host got the requests %q", requests)
+	}
+}
+
 // asked reports whether the site has had a request whose path and query hold part.
 func (s *site) asked(part string) bool {
 	return slices.ContainsFunc(s.Requests(), func(request string) bool { return strings.Contains(request, part) })

@@ -51,16 +51,20 @@ type home struct {
 	Dir string   // GLOVEBOX_HOME, and the working folder
 	Tmp string   // TMPDIR
 	Env []string // append to it
+
+	owner  *testing.T // that made it
+	shared *sync.Once // see shareChrome
 	// Life is how long a process may last.
 	Life time.Duration
 }
 
 func newHome(t *testing.T) *home {
 	t.Helper()
+	skipIfNotOverRelay(t)
 	// Not t.TempDir: Chrome makes a socket in here, and its path must be short.
 	dir, err := os.MkdirTemp(suiteDir, "") //nolint:usetesting // see above
 	must(t, err)
-	h := &home{t: t, Dir: dir, Tmp: filepath.Join(dir, "tmp"), Life: patience}
+	h := &home{t: t, owner: t, shared: new(sync.Once), Dir: dir, Tmp: filepath.Join(dir, "tmp"), Life: patience}
 	must(t, os.Mkdir(h.Tmp, 0o700))
 	must(t, os.MkdirAll(filepath.Join(suiteDir, "cache"), 0o700))
 	must(t, os.Symlink(filepath.Join(suiteDir, "cache"), filepath.Join(dir, "cache")))
@@ -92,6 +96,9 @@ func (h *home) command(args ...string) *exec.Cmd {
 	h.t.Helper()
 	path, err := binary()
 	must(h.t, err)
+	if len(args) > 0 {
+		h.shareChrome(args[0])
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), h.Life)
 	h.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, path, args...)

@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/browser/chrome"
 	"glovebox/internal/locator"
 	"glovebox/internal/record"
 	"glovebox/internal/session"
@@ -93,7 +94,7 @@ func (c *Call) browserConfig(s *session.Session) browser.Config {
 		return call
 	}
 	return browser.Config{
-		Headed: c.Profile.Browser.Headed, UserDataDir: c.Profile.Browser.UserDataDir,
+		Headed: c.Profile.Browser.Headed, UserDataDir: c.Profile.Browser.UserDataDir, Attach: c.attachment(),
 		Dialer: s.Dialer, Taint: &s.Taint, Interceptors: &s.Interceptors, Learned: &s.Learned,
 		Started: s.BrowserStarted, Lost: s.BrowserLost,
 		Refused: func(url string, err error) {
@@ -113,6 +114,18 @@ func (c *Call) browserConfig(s *session.Session) browser.Config {
 			return call.Save(name, content)
 		},
 	}
+}
+
+// attachment names the running Chrome that the profile uses, if any.
+func (c *Call) attachment() browser.Attachment {
+	settings, extension := c.Profile.Browser, c.Relay
+	to := browser.Attachment{Name: settings.Attach, Personal: settings.Personal, Shared: settings.Extension}
+	if settings.Extension {
+		to.Dial = func(ctx context.Context) (browser.Connection, error) { return extension.Dial(ctx) }
+	} else if settings.Attach != "" {
+		to.Dial = func(ctx context.Context) (browser.Connection, error) { return chrome.Attach(ctx, settings.Attach) }
+	}
+	return to
 }
 
 // tab returns the tab that a call means: the one that it names, the one that holds its ref, or the current one.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"glovebox/internal/browser"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
@@ -116,6 +117,9 @@ func (c *Call) blankSignIn(ctx context.Context, name string) (*savedSignIn, erro
 }
 
 func (c *Call) saveSignIn(ctx context.Context, sessionName, name string) (any, error) {
+	if c.Profile.Browser.Personal {
+		return nil, browser.ErrPersonal
+	}
 	saved, err := c.blankSignIn(ctx, name)
 	if err != nil {
 		return nil, err

@@ -13,11 +13,13 @@ import (
 	"glovebox/configs"
 	"glovebox/internal/browser"
 	"glovebox/internal/jobs"
+	"glovebox/internal/relay"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
+	"glovebox/safety/egress"
 )
 
 // Parts are what operations work with. The command wires them, and closes them
@@ -31,6 +33,7 @@ type Parts struct {
 	Runner   *runs.Runner
 	Sessions *session.Pool
 	Chrome   *browser.Chrome
+	Relay    relay.Client
 }
 
 // Dispatcher is the one gate: every call, from any door, is validated,
@@ -55,7 +58,7 @@ type Dispatcher struct {
 // NewDispatcher returns a dispatcher that enforces profile.
 func NewDispatcher(profile *configs.Profile, parts Parts) *Dispatcher {
 	d := &Dispatcher{Parts: parts, runs: newRunTable(), patience: 45 * time.Second, meters: newMeters(), started: time.Now()}
-	d.profile.Store(profile)
+	d.enforce(profile)
 	d.Sessions.Refused, d.Sessions.Idle = d.auditConnection, d.Chrome.Warm
 	return d
 }
@@ -68,8 +71,15 @@ func (d *Dispatcher) CurrentProfile() *configs.Profile {
 // Reload puts later calls, those of running guests too, and every open
 // connection under a new profile.
 func (d *Dispatcher) Reload(profile *configs.Profile) {
-	d.profile.Store(profile)
+	d.enforce(profile)
 	d.Sessions.Reload(profile)
+}
+
+func (d *Dispatcher) enforce(profile *configs.Profile) {
+	if port := profile.Browser.AttachPort; port != 0 {
+		egress.Reserve(port) // for good: whoever reaches it has that whole Chrome
+	}
+	d.profile.Store(profile)
 }
 
 // Close interrupts the runs in progress and waits for them. Close the queue first.

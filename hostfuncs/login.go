@@ -67,7 +67,7 @@ func (c *Call) byHand(ctx context.Context, login Login, person Person) (state br
 	}
 	defer release()
 	config := c.browserConfig(s)
-	config.Headed, config.UserDataDir = true, ""
+	config.Headed, config.UserDataDir, config.Attach = true, "", browser.Attachment{}
 	window := s.Browser(func() *browser.Context { return c.Chrome.NewContext(config) })
 	tab, err := window.Tab(ctx, browser.Choice{})
 	if err != nil {

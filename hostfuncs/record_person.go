@@ -104,6 +104,11 @@ func (c *Call) openDemonstration(ctx context.Context, b Briefing) (_ *demonstrat
 	if d.session, err = d.Session(""); err != nil {
 		return nil, err
 	}
+	if c.Profile.Browser.Extension { // the tab that the person shows it in may be the caller's just now
+		if own, err := c.Browser(""); err == nil {
+			own.GiveBack(ctx)
+		}
+	}
 	config := d.browserConfig(d.session)
 	config.Headed, config.UserDataDir, config.Recording = true, "", true
 	d.window = d.session.Browser(func() *browser.Context { return c.Chrome.NewContext(config) })
@@ -132,6 +137,9 @@ func (c *Call) freeScriptName(ctx context.Context, task string) string {
 }
 
 func (d *demonstration) close() {
+	if d.window != nil {
+		d.window.HidePanel(d.session.Life())
+	}
 	if d.session != nil {
 		d.EndSession(d.session)
 	}

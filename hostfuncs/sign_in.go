@@ -149,6 +149,9 @@ func (r *Run) writeBackSignIn() error {
 
 // restore puts a state in a session. Below the level that reads cookies, replies hide its tokens.
 func (c *Call) restore(ctx context.Context, s *session.Session, state browser.State, alone bool) error {
+	if c.Profile.Browser.Personal {
+		return browser.ErrPersonal
+	}
 	if c.policy.Permission() < safety.Full {
 		for _, token := range state.Tokens() {
 			s.Learned.Add("sign-in", token)

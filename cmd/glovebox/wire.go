@@ -54,6 +54,7 @@ func (f *sharedFlags) wireTo(db *store.DB, queue *jobs.Queue, profile *configs.P
 		Log:      f.log,
 		Audit:    safety.NewAudit(home.Audit(), auditFailed),
 		Runner:   runs.NewRunner(home.Cache),
+		Relay:    relayClient(),
 		Sessions: session.NewPool(profile),
 		Chrome:   &browser.Chrome{Cache: diskcache.Cache{Dir: filepath.Join(home.Cache, "page"), Limit: 1 << 20}},
 	}

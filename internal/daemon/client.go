@@ -81,7 +81,7 @@ func (c Client) connectOrStart(ctx context.Context) (net.Conn, error) {
 			return conn, nil
 		}
 		if exited == nil {
-			if exited, err = c.start(); err != nil {
+			if exited, err = c.Start(); err != nil {
 				break
 			}
 		}
@@ -98,7 +98,8 @@ func (c Client) connectOrStart(ctx context.Context) (net.Conn, error) {
 	return nil, fault.New(fault.Internal, "cannot start the background server: %v", err).Try("Read %s, or run `glovebox doctor`.", c.logPath())
 }
 
-func (c Client) start() (exited <-chan error, err error) {
+// Start runs the command apart from this process and its terminal, with a log in the address's folder.
+func (c Client) Start() (exited <-chan error, err error) {
 	if err := os.MkdirAll(c.Address.Dir, 0o700); err != nil {
 		return nil, err
 	}
