@@ -3,6 +3,7 @@ package heal
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -40,9 +41,10 @@ func lessonOf(p pair, candidates []locator.Element) lesson {
 }
 
 // fit sets the weights that make the right answers likeliest, by gradient ascent with momentum.
+// Weights shrink towards zero, so that no site's quirk earns a large one.
 // A likeness never counts against a candidate, nor a difference for it.
 func fit(lessons []lesson) {
-	const rounds, rate, momentum, shrink = 300, 1.0, 0.95, 0.0005
+	const rounds, rate, momentum, shrink = 300, 1.0, 0.95, 0.002
 	speed := make([]float64, len(locator.Clues))
 	for j := range locator.Clues {
 		locator.Clues[j].Weight = 0
@@ -64,6 +66,8 @@ func fit(lessons []lesson) {
 			}
 		}
 	}
+	// The element is gone in every other lesson, and is taken to be gone from one changed page in five.
+	locator.Clues[0].Weight += math.Log(4)
 }
 
 func (l lesson) addSlope(slope []float64) {

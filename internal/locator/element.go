@@ -56,12 +56,18 @@ func setOf(items []string) set {
 
 func (s set) shared(other set) (count float64) {
 	for _, item := range s {
-		if _, found := slices.BinarySearch(other, item); found {
-			count++
-		}
+		count += is(other.has(item))
 	}
 	return count
 }
+
+func (s set) has(item string) bool {
+	_, found := slices.BinarySearch(s, item)
+	return found
+}
+
+// partIn is the part of the set that the other holds.
+func (s set) partIn(other set) float64 { return s.shared(other) / float64(max(len(s), 1)) }
 
 // like is Dice's coefficient: 1 for equal sets, and 0 if they share nothing or are empty.
 func (s set) like(other set) float64 {
@@ -70,7 +76,7 @@ func (s set) like(other set) float64 {
 
 // within is the part of the smaller set that the larger one holds.
 func (s set) within(other set) float64 {
-	return s.shared(other) / float64(max(min(len(s), len(other)), 1))
+	return max(s.partIn(other), other.partIn(s))
 }
 
 // Likeness is the share of words that two texts have in common, from 0 to 1.

@@ -9,6 +9,8 @@ import (
 const (
 	// clearChance is how likely a candidate must be before anything is done to it.
 	clearChance = 0.6
+	// clearLead is how many times likelier it must be than all the other candidates together.
+	clearLead   = 9
 	mostMatches = 5
 )
 
@@ -17,24 +19,17 @@ type Match struct {
 	Index int // among the candidates
 	// Chance is that of its being the element, against all the others and against the element's being gone.
 	Chance   float64
+	Rivals   float64 // the chance of all the others
 	Evidence []string
 }
 
 // Clear reports whether the match may be acted on.
-func (m Match) Clear() bool { return m.Chance >= clearChance }
+func (m Match) Clear() bool { return m.Chance >= clearChance && m.Chance >= clearLead*m.Rivals }
 
 // Compare gives the strength of each of the Clues, for each candidate.
 func Compare(old *Element, candidates []Element) [][]float64 {
 	sought, strengths := traitsOf(old), make([][]float64, len(candidates))
-	var all, namesakes []*traits
-	for i := range candidates {
-		if all = append(all, traitsOf(&candidates[i])); same(sought.text, all[i].text) > 0 {
-			namesakes = append(namesakes, all[i])
-		}
-	}
-	for _, one := range namesakes {
-		one.onlyText = !slices.ContainsFunc(namesakes, func(other *traits) bool { return !one.nests(other.Element) })
-	}
+	all := traitsAmong(sought, candidates)
 	for i, now := range all {
 		strengths[i] = make([]float64, len(Clues))
 		for j, clue := range Clues {
@@ -44,16 +39,21 @@ func Compare(old *Element, candidates []Element) [][]float64 {
 	return strengths
 }
 
+// Score is the log of the odds that a candidate is the element, given the strengths of its clues.
+func Score(strengths []float64) (score float64) {
+	for j, strength := range strengths {
+		score += strength * Clues[j].Weight
+	}
+	return score
+}
+
 // Chances shares out certainty among candidates. What is left is the chance that the element is gone.
 func Chances(strengths [][]float64, support []float64) []float64 {
 	chances, total := make([]float64, len(strengths)), 1.0
 	for i, row := range strengths {
-		var score float64
+		score := Score(row)
 		if support != nil {
-			score = support[i]
-		}
-		for j, strength := range row {
-			score += strength * Clues[j].Weight
+			score += support[i]
 		}
 		chances[i] = math.Exp(score)
 		total += chances[i]
@@ -71,8 +71,10 @@ func Relocate(old *Element, candidates []Element, support []float64) []Match {
 	strengths := Compare(old, candidates)
 	chances := Chances(strengths, support)
 	order := make([]int, len(candidates))
+	var present float64
 	for i := range order {
 		order[i] = i
+		present += chances[i]
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(chances[b], chances[a]) })
 	var matches []Match
@@ -80,8 +82,11 @@ func Relocate(old *Element, candidates []Element, support []float64) []Match {
 		if at := slices.IndexFunc(matches, func(m Match) bool { return candidates[m.Index].nests(&candidates[i]) }); at >= 0 {
 			matches[at].Chance += chances[i]
 		} else if len(matches) < mostMatches {
-			matches = append(matches, Match{i, chances[i], evidenceIn(strengths[i])})
+			matches = append(matches, Match{Index: i, Chance: chances[i], Evidence: evidenceIn(strengths[i])})
 		}
+	}
+	for i := range matches {
+		matches[i].Rivals = present - matches[i].Chance
 	}
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Chance, a.Chance) })
 	return matches

@@ -1,0 +1,118 @@
+package locator
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// traits is an element made ready for comparing.
+type traits struct {
+	*Element
+	text, firstWord, link, kind        string
+	words, linkPieces, classes, nearby set
+	steps, landmarks                   set
+	textStems, nameStems, stems        set // the last is of all that the element says or is called
+
+	// How a candidate stands among the others.
+	onlyText bool    // no other has the text that is sought
+	rarity   float64 // of the stems that it shares with what is sought, from 0 to 1
+	lowest   float64 // how far down the candidates reach
+}
+
+var kinds = map[string]string{
+	"a": "control", "button": "control", "summary": "control", "input": "field", "select": "field", "textarea": "field",
+	"h1": "heading", "h2": "heading", "h3": "heading", "h4": "heading", "h5": "heading", "h6": "heading",
+}
+
+var landmarks = set{"aside", "footer", "form", "header", "main", "nav"}
+
+func traitsOf(e *Element) *traits {
+	t := &traits{Element: e, kind: cmp.Or(kinds[e.Tag], "content"), link: destination(e.Href)}
+	if e.Role == "button" || e.Role == "link" {
+		t.kind = "control"
+	}
+	words, classes, names := Words(e.Text), strings.Join(e.Classes, " "), e.ID+" "+e.Name+" "+e.TestID
+	t.text = cmp.Or(strings.Join(words, ""), e.Text) // a lone symbol is text too
+	if len(words) > 0 {
+		t.firstWord = words[0]
+	}
+	t.words, t.nearby, t.classes, t.linkPieces = setOf(words), setOf(Words(e.Nearby)), setOf(Words(classes)), piecesOf(t.link)
+	t.textStems, t.nameStems = stemsOf(e.Text), stemsOf(names)
+	t.stems = stemsOf(names + " " + classes + " " + t.link + " " + e.Text[:min(len(e.Text), 60)])
+	// Each step with its parent's tag says where it hangs, wherever wrappers have been added.
+	var parent string
+	for step := range strings.SplitSeq(e.Path, "/") {
+		t.steps = append(t.steps, parent+"/"+step)
+		if landmarks.has(parent) {
+			t.landmarks = append(t.landmarks, parent)
+		}
+		parent, _, _ = strings.Cut(step, "[")
+	}
+	t.steps, t.landmarks = setOf(t.steps), setOf(t.landmarks)
+	return t
+}
+
+// traitsAmong gives the traits of all the candidates for an element.
+func traitsAmong(sought *traits, candidates []Element) (all []*traits) {
+	var namesakes []*traits
+	holders, lowest := map[string]float64{}, 0.0
+	for i := range candidates {
+		t := traitsOf(&candidates[i])
+		if all, lowest = append(all, t), max(lowest, t.Box.Y); same(sought.text, t.text) > 0 {
+			namesakes = append(namesakes, t)
+		}
+		for _, stem := range sought.stems {
+			holders[stem] += is(t.stems.has(stem))
+		}
+	}
+	for _, t := range namesakes {
+		t.onlyText = !slices.ContainsFunc(namesakes, func(other *traits) bool { return !t.nests(other.Element) })
+	}
+	for _, t := range all {
+		var rare float64
+		for _, stem := range sought.stems {
+			if t.stems.has(stem) {
+				rare += min(2/holders[stem], 1) // an element and its wrapper may both have it
+			}
+		}
+		t.rarity, t.lowest = 1-math.Exp(-rare/1.5), lowest
+	}
+	return all
+}
+
+var hump = regexp.MustCompile(`([a-z])([A-Z0-9])`)
+
+// stemsOf gives the starts of a text's words, so that "Salaries" meets salaryLink.
+func stemsOf(text string) set {
+	words := Words(hump.ReplaceAllString(text, "$1 $2"))
+	for i, word := range words {
+		letters := []rune(word)
+		words[i] = strings.TrimSuffix(string(letters[:min(len(letters), 5)]), "s")
+	}
+	return setOf(words)
+}
+
+// piecesOf gives a link's runs of three characters, which outlast a change in how it is spelled.
+func piecesOf(link string) (pieces set) {
+	for end := 3; end <= min(len(link), 200); end++ {
+		pieces = append(pieces, link[end-3:end])
+	}
+	return setOf(pieces)
+}
+
+// destination is a link without the parts that change while it leads to the same page.
+func destination(href string) string {
+	_, link, found := strings.Cut(strings.ToLower(href), "://")
+	if !found || strings.HasSuffix(link, "#") {
+		return ""
+	}
+	link, _, _ = strings.Cut(strings.TrimPrefix(link, "www."), "?")
+	if strings.Contains(link, "/") {
+		link = strings.TrimSuffix(link, path.Ext(link))
+	}
+	return strings.TrimSuffix(link, "/")
+}
