@@ -24,8 +24,12 @@ func serveChanging(t *testing.T, html string) *changingSite {
 			fmt.Fprint(w, `<!doctype html><iframe src="/" width=600 height=400></iframe>`)
 			return
 		}
+		html := s.html.Load()
+		if strings.HasPrefix(r.URL.Path, "/inner/") {
+			html = `<button id=save data-is=save>Save</button>`
+		}
 		fmt.Fprint(w, `<!doctype html><meta charset=utf-8><title>none</title><script>onclick = (e) => {
-			e.preventDefault(); top.document.title = e.target.closest("[data-is]")?.dataset.is }</script>`, s.html.Load())
+			e.preventDefault(); top.document.title = e.target.closest("[data-is]")?.dataset.is }</script>`, html)
 	}))
 	return s
 }
@@ -58,6 +62,10 @@ func TestSavedScriptsHeal(t *testing.T) {
 		bar      = `<h1>Draft</h1><div id=bar><button id=save class=primary data-is=save>Save</button><button data-is=delete>Delete</button></div>`
 		newBar   = `<h1>Draft</h1><section><p><button class=b1 data-is=delete>Delete</button></p><p><button class=b2 data-is=save><span>Save</span></button></p></section>`
 		products = `<div class=item><h2>Mug</h2><span class=price>$4</span><span class=ship>$1</span></div><div class=item><h2>Pot</h2><span class=price>$9</span><span class=ship>$2</span></div>`
+		frame    = `<iframe id=pay src=/inner/pay></iframe>`
+		ad       = `<iframe src=/inner/ad></iframe>`
+		board    = `<p draggable=true>Card</p><h2>Doing</h2><h2 id=done ondragover="return false" ondrop="document.title = 'Done'">Done</h2>`
+		menus    = `<nav class=top><a href=/>Home</a> <a class=help href=/help data-is=first>Help</a></nav><nav class=side><ul><li><a href=/help data-is=side>Help</a></ul></nav>`
 		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
 	)
 	replaced := func(html string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(html) }
@@ -76,6 +84,13 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "two alike", code: `await page.click("#save")`, before: bar, after: `<h1>Draft</h1><button>Save</button><button>Save</button>`},
 		{name: "in a frame", path: "/framed", code: `await page.frameLocator("iframe").locator("#save").click()`, before: bar, after: newBar,
 			want: `"save"`, selector: `iframe >> enter-frame >> role=button[name="Save"]`},
+		{name: "a frame", code: `await page.frameLocator("#pay").locator("#save").click()`, before: ad + frame, after: replaced(frame, "id=pay", "") + ad,
+			want: `"save"`, selector: `iframe[src^="/inner/pay"]`},
+		{name: "only another frame", code: `await page.frameLocator("#pay").locator("#save").click()`, before: frame, after: ad},
+		{name: "the goal of a drag", code: `await page.locator("p").dragTo(page.locator("#done"))`, before: board, after: replaced(board, "id=done", "class=last"),
+			want: `"Done"`, selector: `role=heading[name="Done"]`},
+		{name: "a link that a second menu repeats", code: `await page.click(".top .help")`, before: menus, after: replaced(menus, "top", "up"), want: `"first"`, selector: "a.help"},
+		{name: "only the second menu's link", code: `await page.click(".top .help")`, before: menus, after: menus[strings.Index(menus, "<nav class=side"):]},
 		{name: "a field", code: `await page.fill("#q", "tea"); return page.$$eval("input", (all) => all.map((i) => i.value))`,
 			before: `<label>Search <input id=q></label><label>City <input></label>`, after: `<p><label>City <input></label><p><label>Search <input></label>`,
 			want: `["","tea"]`, selector: `role=textbox[name="Search"]`},

@@ -14,8 +14,9 @@ import (
 )
 
 // stagedShop is recordedShop with pages that say where on the screen they are, once the overlay is up, and that try to forge steps.
-func stagedShop() pages {
-	shop := recordedShop()
+func stagedShop() pages { return staged(recordedShop()) }
+
+func staged(shop pages) pages {
 	for path := range maps.Clone(shop) {
 		shop[path] += `<script>if (self === top) {
 			const tell = (what) => fetch("/told?" + what);
@@ -82,6 +83,16 @@ func (d *demonstrator) clickAt(x, y int) {
 // click presses what the shop has at a height.
 func (d *demonstrator) click(top int) { d.clickAt(d.page[0]+70, d.page[1]+top+12) }
 
+// drag carries what is at a height to another, and some way to the right.
+func (d *demonstrator) drag(from, right, to int) {
+	x, y := d.page[0]+70, d.page[1]+12
+	d.do("mousemove", fmt.Sprint(x), fmt.Sprint(y+from), "sleep", "0.1", "mousedown", "1")
+	for step := 1; step <= 8; step++ { // a drop needs more than one move over its goal
+		d.do("sleep", "0.1", "mousemove", fmt.Sprint(x+right*step/8+step), fmt.Sprint(y+from+(to-from)*min(step, 4)/4))
+	}
+	d.do("sleep", "0.2", "mouseup", "1")
+}
+
 // command presses one of the overlay's six buttons.
 func (d *demonstrator) command(name string) {
 	at := map[string]int{"value": 0, "list": 1, "input": 2, "undo": 3, "finish": 5}[name]
@@ -143,6 +154,41 @@ func TestADemonstrationBecomesAScript(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func TestGesturesAreRecorded(t *testing.T) {
+	t.Parallel()
+	s := serve(t, staged(pages{"/": `<!doctype html><title>Board</title>
+		<style>body{margin:0;height:1000px} .at{position:absolute;left:20px;margin:0;height:30px;width:200px} nav:not(:hover) ul{display:none}</style>
+		<script>const note = (what) => { document.querySelector("output").append(what + " "); tell(what) }</script>
+		<nav class=at style=top:20px><a href=#>Account</a><ul class=at style=top:20px;left:0;padding:0><li><button style=width:200px onclick="note('orders')">Orders</button></ul></nav>
+		<h2 class=at style=top:100px draggable=true>Card</h2>
+		<h2 class=at style=top:140px ondragover="return false" ondrop="note('dropped')">Done</h2>
+		<canvas class=at style=top:180px onpointerup="tell('drawn')"></canvas>
+		<output style=position:fixed;left:400px></output>
+		<script>const tell = (what) => fetch("/told?" + what); onscroll = () => { onscroll = null; setTimeout(() => { document.body.style.height = "3000px"; note("more") }, 50) }</script>`}))
+	h := newHome(t).profile("{extends: local}")
+	d := &demonstrator{desk: h.newDesk(), shop: s}
+	a := h.mcp()
+	a.ok("request_demonstration", args{"url": s.URL, "name": "board"})
+	d.arriveAt("Board")
+	d.do("mousemove", fmt.Sprint(d.page[0]+40), fmt.Sprint(d.page[1]+28), "sleep", "0.3")
+	d.click(38)
+	d.hear("orders")
+	d.drag(100, 0, 140)
+	d.hear("dropped")
+	d.drag(180, 60, 180)
+	d.hear("drawn")
+	d.do("click", "5")
+	d.hear("more")
+	d.do("sleep", "0.3")
+	d.command("finish")
+
+	eventually(t, "the script is in the library", func() bool { return strings.Contains(a.ok("list_scripts", nil), "board") })
+	code := decode[struct{ Code string }](t, a.ok("describe_script", args{"name": "board"})).Code
+	wantIn(t, code, `"Account", exact: true }).hover()`, `.dragTo(page.getByRole("heading", { name: "Done"`, "Not recorded: a drag within one element", "browser_scroll")
+	a.ok("run_script", args{"name": "board", "session": "again"})
+	wantIn(t, a.ok("browser_read", args{"session": "again", "target": "output"}), "orders dropped more")
 }
 
 func TestRecordAtTheCommandLine(t *testing.T) {

@@ -100,6 +100,8 @@ func BenchmarkStep(b *testing.B) {
 	code := fmt.Sprintf(`await page.goto(%q); const times = [];
 		for (let i = 0; i < %d; i++) { const start = performance.now(); await page.locator("#old-" + i).click(); times.push(performance.now() - start); }
 		return times;`, r.url, timedSteps)
+	twins := strings.Replace(code, `"#old-" + i`, `"li:nth-child(" + (500 + i) + ") button"`, 1)
+	texts := strings.Replace(code, `"#old-" + i`, `"li:nth-child(" + (500 + i) + ") span"`, 1)
 	times := map[string][]float64{}
 	measure := func(name, tool string, arguments args, heals int) {
 		var run []float64
@@ -115,6 +117,11 @@ func BenchmarkStep(b *testing.B) {
 		measure("unsaved", "run_code", args{"code": code}, 0)
 		measure("learning", "run_script", args{"name": name}, 0)
 		measure("learned", "run_script", args{"name": name}, 0)
+		for kind, code := range map[string]string{"twin": twins, "text": texts} {
+			r.call("save_script", args{"name": name + kind, "code": code})
+			measure(kind+"-unsaved", "run_code", args{"code": code}, 0)
+			measure(kind+"-learning", "run_script", args{"name": name + kind}, 0)
+		}
 		r.html.Store(largePage("new"))
 		measure("healed", "run_script", args{"name": name}, timedSteps)
 

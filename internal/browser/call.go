@@ -107,6 +107,9 @@ func (p *place) call(ctx context.Context, operation string, arguments args, resu
 	return json.Unmarshal(reply.Value, result)
 }
 
+// find resolves the place's target, and does nothing with it.
+func (p *place) find(ctx context.Context) error { return p.call(ctx, "title", nil, nil) }
+
 func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsReply, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
 	defer cancel()

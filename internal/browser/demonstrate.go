@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/internal/browser/devtools"
 	"glovebox/internal/heal"
 	"glovebox/internal/locator"
 )
@@ -25,15 +26,17 @@ const (
 // Deed is something that the person at a recording window has done.
 type Deed struct {
 	Moment  `json:"-"`
-	Action  string // as page/recorder.js names it; or goto, or dialog
+	Action  string // as page/recorder.js names it; or goto, dialog or upload
 	Element string // the same for each deed on one element
 	Value   string
 	Text    string   // a prompt's answer
 	Labels  []string // of the options chosen
 	Touch   *Touch   `json:"-"`
+	Goal    *Touch   `json:"-"` // of a drag
 	In      Tab      `json:"-"`
 
 	Fingerprint *heal.Fingerprint
+	Onto        *heal.Fingerprint
 	document    *doc
 }
 
@@ -66,6 +69,9 @@ func (t *target) recorderSetUp() []proto.Request {
 		return nil
 	}
 	return []proto.Request{
+		// The person gets the browser's own window for choosing files.
+		proto.PageSetInterceptFileChooserDialog{Enabled: false},
+		devtools.Command{Method: "Page.enable", Params: args{"enableFileChooserOpenedEvent": true}},
 		proto.RuntimeAddBinding{Name: recorderBinding, ExecutionContextName: t.tab.worldName(toolsWorld)},
 		proto.PageAddScriptToEvaluateOnNewDocument{Source: t.link.module(recorderModule), WorldName: t.tab.worldName(toolsWorld), RunImmediately: true},
 	}
@@ -91,13 +97,14 @@ func (f *frame) noteVisit() {
 func (c *Context) Deeds(ctx context.Context) (deeds []Deed, open bool) {
 	c.await(ctx, glancePeriod, func() bool { return len(c.deeds) > 0 || len(c.tabs) == 0 })
 	c.change(func() { deeds, c.deeds, open = c.deeds, nil, len(c.tabs) > 0 })
-	for _, deed := range deeds {
+	for i, deed := range deeds {
 		if deed.document == nil {
 			continue
 		}
 		// A frame says that it is ready, so its selector is known before a click can take it away.
 		if frames := deed.document.framesAround(ctx); deed.Touch != nil {
 			deed.Touch.Frames = frames
+			deeds[i].Goal = &Touch{URL: deed.Touch.URL, Frames: frames, Fingerprint: deed.Onto}
 		}
 	}
 	return deeds, open || len(deeds) > 0
@@ -131,7 +138,7 @@ func (t Tab) PickElement(ctx context.Context) (picked *Portrait, touch Touch, er
 		return nil, touch, err
 	}
 	t.Witness = func(seen Touch) { touch = seen }
-	return picked, touch, t.atElement(ctx, target, func(p *place) error { return p.call(ctx, "title", nil, nil) })
+	return picked, touch, t.atElement(ctx, target, func(p *place) error { return p.find(ctx) })
 }
 
 // Outline marks the matches of a selector for a moment, in the element's document, and counts them.

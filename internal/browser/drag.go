@@ -20,10 +20,17 @@ func init() {
 
 // Drag drags one element onto another, for pages that follow the mouse and for those that use HTML's drag and drop.
 func (t Tab) Drag(ctx context.Context, from, onto Target) (string, error) {
+	// The goal is found first, so that a bad one leaves nothing half dragged.
+	var goal *place
+	if err := t.atElement(ctx, onto, func(p *place) error {
+		goal = p
+		return p.find(ctx)
+	}); err != nil {
+		return "", err
+	}
 	return t.act(ctx, from, func(source *place) error {
-		// The goal is checked first, so that a bad one leaves nothing half dragged.
-		goal, err := t.locate(ctx, onto)
-		if err != nil {
+		// What has become of the goal must not be taken for a fault of the source's target.
+		if err := source.find(ctx); err != nil {
 			return err
 		}
 		_, goalTarget, err := goal.aim(ctx, "grip", nil)

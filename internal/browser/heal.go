@@ -44,6 +44,7 @@ func (t Tab) atElement(ctx context.Context, target Target, act func(*place) erro
 
 // run makes sure that a step whose time ran out during a try still gets its last search.
 func (m *mender) run(ctx context.Context, step func(Tab) error) error {
+	m.mender = m
 	err := step(m.Tab)
 	if err != nil && m.putOff && time.Since(m.began) >= m.Timeout {
 		once := m.Tab
@@ -64,12 +65,14 @@ type mender struct {
 	missed bool
 
 	searched time.Time
-	putOff   bool     // the last try did nothing, and left the decision to a later one
-	refusal  *refusal // of the last try
+	putOff   bool      // the last try did nothing, and left the decision to a later one
+	refusal  *refusal  // of the last try
+	frames   []*mender // for the frames on the way to the element, outermost first
 }
 
 type refusal struct {
 	*place
+	of         *mender
 	old        *heal.Fingerprint
 	candidates []heal.Candidate
 	matches    []locator.Match
@@ -83,6 +86,23 @@ func (t Tab) menderFor(target Target) *mender {
 }
 
 func (d *doc) address() string { return locked(d.frame.tab.context, func() string { return d.url }) }
+
+// enter is try for the element of a frame that the target leads into. A nil mender only acts.
+func (m *mender) enter(ctx context.Context, depth int, p *place, act func(*place) error) error {
+	if m == nil {
+		return act(p)
+	}
+	if depth == len(m.frames) {
+		m.frames = append(m.frames, &mender{target: m.target.UpToFrame(depth), began: m.began})
+	}
+	frame := m.frames[depth]
+	frame.Tab = m.Tab
+	err := frame.try(ctx, p, act)
+	if err != nil || m.refusal != nil && m.refusal.of == frame {
+		m.putOff, m.refusal = frame.putOff, frame.refusal
+	}
+	return err
+}
 
 // try runs act on the script's own element, or on a clear winner if that is missing or plainly another.
 func (m *mender) try(ctx context.Context, p *place, act func(*place) error) error {
@@ -140,7 +160,7 @@ func (m *mender) mend(ctx context.Context, p *place, search *heal.Search, act fu
 		return m.own(p, address, act)
 	}
 	if verdict.Winner == nil {
-		m.refusal = &refusal{p, search.Old, candidates, verdict.Matches}
+		m.refusal = &refusal{p, m, search.Old, candidates, verdict.Matches}
 		return failure
 	}
 	if !lastTry && time.Since(m.began) < search.Patience(verdict.Winner) {
@@ -228,6 +248,7 @@ func (m *mender) explain(ctx context.Context, err error) error {
 	if r == nil || ctx.Err() != nil || !fault.Is(err, fault.NotFound) && !fault.Is(err, fault.Timeout) {
 		return err
 	}
+	m = r.of
 	var offers []string
 	for _, match := range r.matches[:min(len(r.matches), mostOffers)] {
 		if seen, err := r.pinned(r.candidates[match.Index].Ref, m.target.Text).fingerprint(ctx); err == nil {
@@ -252,7 +273,7 @@ func (m *mender) await(ctx context.Context, p *place, found matches, met bool) b
 		return false
 	}
 	search, learn := m.Memory.Recall(m.target, p.address())
-	look := func(p *place) error { return p.call(ctx, "title", nil, nil) }
+	look := func(p *place) error { return p.find(ctx) }
 	switch m.exact = true; {
 	case met && learn:
 		first := *p.target

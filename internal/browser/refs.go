@@ -87,12 +87,12 @@ func (c *Context) lookUp(number int) (ref, error) {
 }
 
 // locate is the host's half of the resolver: it finds the document in which the last steps of a target apply.
-func (t *tab) locate(ctx context.Context, target Target) (*place, error) {
+func (t Tab) locate(ctx context.Context, target Target) (*place, error) {
 	d, steps, err := t.start(target)
 	if err != nil || len(steps) == 0 {
 		return &place{doc: d}, err
 	}
-	for {
+	for depth := 0; ; depth++ {
 		part := target
 		end := slices.IndexFunc(steps, func(step locator.Step) bool { return step.Kind == locator.EnterFrame })
 		if end < 0 {
@@ -106,7 +106,8 @@ func (t *tab) locate(ctx context.Context, target Target) (*place, error) {
 		if err := d.adoptFrames(ctx); err != nil {
 			return nil, err
 		}
-		if err := (&place{doc: d, target: &part}).call(ctx, "frameOf", nil, &id); err != nil {
+		frameOf := func(owner *place) error { return owner.call(ctx, "frameOf", nil, &id) }
+		if err := t.mender.enter(ctx, depth, &place{doc: d, target: &part}, frameOf); err != nil {
 			return nil, err
 		}
 		if d = t.documentOf(id); d == nil {

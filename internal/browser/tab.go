@@ -22,6 +22,8 @@ type Tab struct {
 	Memory *heal.Memory
 	// Witness, if set, hears of each element that a step has used.
 	Witness func(Touch)
+
+	mender *mender // of the step under way, if it may heal
 }
 
 // tab is a tree of frames, in one or more targets. The context's lock guards what changes.

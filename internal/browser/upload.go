@@ -23,6 +23,7 @@ func init() {
 		if f := t.frames[e.FrameID]; f == nil || f.document.unreadable() != nil {
 			return
 		}
+		t.noteDeed(Deed{Action: "upload"})
 		t.chooser = &chooser{in, e.BackendNodeID, e.Mode == proto.PageFileChooserOpenedModeSelectMultiple}
 		if t.context.watcher.wants("filechooser") {
 			t.publish("filechooser", map[string]bool{"multiple": t.chooser.multiple})

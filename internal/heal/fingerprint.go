@@ -13,7 +13,7 @@ import (
 type Seen struct {
 	locator.Element
 	Row   string `json:"row,omitempty"`   // the text of its list item, table row or card
-	Place int    `json:"place,omitempty"` // that row's, from 1
+	Place int    `json:"place,omitempty"` // in its list, from 1
 }
 
 // Fingerprint is an element as page/fingerprint.js describes it, and what runs have shown of it.
@@ -22,8 +22,9 @@ type Fingerprint struct {
 	Label    string    `json:"label"`    // as in button "Save"
 	Locators []Locator `json:"locators"` // the most lasting first
 	Twins    bool      `json:"twins,omitempty"`
-	Listed   bool      `json:"listed,omitempty"` // it is data in a list, which may hold other data next time
-	Others   []string  `json:"others,omitempty"` // similar names that other elements had
+	Doubles  []Seen    `json:"doubles,omitempty"` // the nearest other elements with its name or its link
+	Listed   bool      `json:"listed,omitempty"`  // it is data in a list, which may hold other data next time
+	Others   []string  `json:"others,omitempty"`  // similar names that other elements had
 
 	Learned time.Time     `json:"learned"`
 	Setting string        `json:"setting,omitempty"` // a digest of the input and the URL
@@ -72,5 +73,7 @@ func (s *Seen) isButton() bool { return s.Role == "button" || s.Role == "menuite
 func (s *Seen) isField() bool {
 	return !s.isButton() && (s.Tag == "input" || s.Tag == "select" || s.Tag == "textarea")
 }
+
+func (s *Seen) isFrame() bool { return s.Tag == "iframe" || s.Tag == "frame" }
 
 func (s *Seen) isContent() bool { return !s.isButton() && !s.isField() && s.Role != "link" }

@@ -14,6 +14,9 @@ var voteWeights = map[string]float64{
 	"test id": 5, "role": 5, "label": 5, "nearby text": 5, "id": 3, "name": 3, "text": 3, "link": 3, "class": 1.5, "structure": 0.5,
 }
 
+// unjudgedText makes up for a part of what the same text would add, where the text may differ.
+const unjudgedText = 2
+
 var identifiers = []string{"test id", "id", "name", "link"}
 
 // Search is one step's search for a remembered element.
@@ -36,7 +39,7 @@ type Verdict struct {
 
 // varies reports whether the text may rightly differ from what was learned.
 func (s *Search) varies() bool {
-	return s.Old.Varies > 0 || s.elsewhere && (s.Old.Echoes || s.Old.isContent() && !s.names())
+	return s.Old.Varies > 0 || s.elsewhere && (s.Old.Echoes || s.Old.isContent() && !s.Old.isFrame() && !s.names())
 }
 
 // names reports whether the target says which element it means, and not just where to look.
@@ -46,7 +49,12 @@ func (s *Search) names() bool {
 }
 
 // positional reports whether the target means whatever is at a place in a list, such as the first result.
-func (s *Search) positional() bool { return s.Old.Listed && !s.names() }
+func (s *Search) positional() bool {
+	return (s.Old.Listed || s.Old.Place > 0 && s.Old.inRows()) && !s.names()
+}
+
+// keepsPlace reports whether a candidate is at the place that the target means, if it means one.
+func (s *Search) keepsPlace(c *Candidate) bool { return !s.positional() || c.Place == s.Old.Place }
 
 // Expected is the label that lets the script's own element pass without a search. Empty lets any pass.
 func (s *Search) Expected() string {
@@ -70,8 +78,9 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 	if found >= 0 && !s.contradicted(&candidates[found], candidates) {
 		return Verdict{Stands: true}
 	}
-	matches := s.rank(candidates, s.admits)
-	if !s.isClear(matches, candidates) {
+	doubles := s.doublesAmong(candidates)
+	matches := s.rank(candidates, func(c *Candidate) bool { return s.admits(c) && !doubles[c] })
+	if !s.isClear(matches, candidates) || !s.keepsPlace(&candidates[matches[0].Index]) {
 		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
 	}
 	winner := &candidates[matches[0].Index]
@@ -100,12 +109,12 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []lo
 			for _, kind := range s.votesFor(c) {
 				weight += voteWeights[kind]
 			}
-			// A row tells buttons apart, but a page repeats whole menus of links.
-			if s.Old.Twins && s.Old.Href == "" && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
+			if s.Old.inRows() && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
 				weight += voteWeights["nearby text"]
 			}
 			if s.varies() {
 				old.Text, old.Href, element.Text, element.Href = "", "", "", ""
+				weight += unjudgedText
 			}
 			elements, support, indexes = append(elements, element), append(support, weight), append(indexes, i)
 		}
@@ -167,19 +176,25 @@ func (s *Search) namesText() bool {
 func (s *Search) admits(c *Candidate) bool {
 	old := s.Old
 	switch {
-	case c.Hidden || c.isField() != old.isField():
+	case c.Hidden || c.isField() != old.isField() || c.isFrame() != old.isFrame():
 		return false
-	case s.positional() && c.Place != old.Place:
+	case s.varies() && !s.keepsPlace(c):
+		return false
+	case !old.isContent() && c.isContent() && !s.votedBy(c, identifiers...): // a heading does not stand for a link to it
 		return false
 	case !old.Chosen && !s.holdsWhatIsAskedFor(c):
 		return false
+	case old.isFrame(): // its place says nothing of what it shows
+		return s.votedBy(c, identifiers...) || old.Href != "" && c.Href == old.Href || old.Text != "" && c.Text == old.Text
 	case s.varies():
 		return !s.Exact || s.votedBy(c, identifiers...)
-	case old.Twins && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1:
+	case old.inRows() && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1 && !s.votedBy(c, "link"):
 		return false
+	case old.Text == "" && old.LeadsElsewhere(&c.Element):
+		return s.votedBy(c, identifiers...)
 	case locator.Likeness(old.Text, c.Text) == 1:
 		return !old.Listed || old.Href == "" || c.Href == old.Href || !old.Twins
-	case s.Exact || slices.Contains(old.Others, c.Text):
+	case s.Exact || slices.ContainsFunc(old.Others, func(other string) bool { return locator.Likeness(other, c.Text) == 1 }):
 		return false
 	case s.votedBy(c, "test id"):
 		return true
@@ -187,6 +202,8 @@ func (s *Search) admits(c *Candidate) bool {
 		return reworded(old.Text, c.Text)
 	case s.votedBy(c, identifiers...):
 		return true
+	case old.LeadsElsewhere(&c.Element):
+		return false
 	}
 	isFigure := old.isContent() && shape(old.Text) == shape(c.Text) && strings.Contains(shape(old.Text), "9")
 	return !old.Listed && (isFigure || reworded(old.Text, c.Text))

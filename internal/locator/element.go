@@ -35,6 +35,11 @@ func (e *Element) Holds(other *Element) bool {
 	return inside && (rest == "" || rest[0] == '/')
 }
 
+// LeadsElsewhere reports whether both elements are links, to different pages.
+func (e *Element) LeadsElsewhere(other *Element) bool {
+	return differs(destination(e.Href), destination(other.Href)) > 0
+}
+
 // nests reports whether two elements are one thing to a person: a link and the span in it.
 func (e *Element) nests(other *Element) bool {
 	levels := strings.Count(e.Path, "/") - strings.Count(other.Path, "/")

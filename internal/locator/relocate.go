@@ -10,8 +10,9 @@ const (
 	// clearChance is how likely a candidate must be before anything is done to it.
 	clearChance = 0.6
 	// clearLead is how many times likelier it must be than all the other candidates together.
-	clearLead   = 9
-	mostMatches = 5
+	clearLead    = 9
+	mostMatches  = 5
+	mostEvidence = 6
 )
 
 // Match is a candidate for an element that is sought.
@@ -92,11 +93,14 @@ func Relocate(old *Element, candidates []Element, support []float64) []Match {
 	return matches
 }
 
+// evidenceIn names the few clues that speak most for a candidate.
 func evidenceIn(strengths []float64) (evidence []string) {
+	adds := map[string]float64{}
 	for j, clue := range Clues {
-		if clue.Name != "" && strengths[j] > 0.6 {
-			evidence = append(evidence, clue.Name)
+		if clue.Weight > 0 && strengths[j] > 0.6 {
+			evidence, adds[clue.Name] = append(evidence, clue.Name), clue.Weight*strengths[j]
 		}
 	}
-	return evidence
+	slices.SortStableFunc(evidence, func(a, b string) int { return cmp.Compare(adds[b], adds[a]) })
+	return evidence[:min(len(evidence), mostEvidence)]
 }

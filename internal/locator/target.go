@@ -64,6 +64,21 @@ func Parse(text string) (Target, error) {
 	return Target{Text: text, Steps: steps}, nil
 }
 
+// UpToFrame is the target of the element of a frame that this one enters, counting from 0.
+func (t Target) UpToFrame(depth int) Target {
+	parts := split(t.Text, ">>")
+	for i, part := range parts {
+		if strings.TrimSpace(part) != EnterFrame {
+			continue
+		}
+		if depth--; depth < 0 {
+			t, _ = Parse(strings.TrimSpace(strings.Join(parts[:i], ">>"))) // the whole has parsed
+			break
+		}
+	}
+	return t
+}
+
 // ByText is the target of the smallest elements that contain text.
 func ByText(text string) Target {
 	return Target{Text: "text=" + text, Steps: []Step{{Kind: "text", Pattern: &Pattern{Text: text}}}}

@@ -33,6 +33,10 @@ func (d *Demonstration) Typed() []string { return slices.Collect(maps.Values(d.t
 
 // Add takes in one thing that the person did. Keystrokes in a field, and the click that led there, make one step.
 func (d *Demonstration) Add(deed browser.Deed) {
+	if Action(deed.Action) == Upload {
+		d.upload(deed)
+		return
+	}
 	step := Step{Moment: deed.Moment, Action: Action(deed.Action), Element: deed.Touch, Value: deed.Value}
 	replaced := []Action{Click, step.Action}
 	switch step.Action {
@@ -44,6 +48,10 @@ func (d *Demonstration) Add(deed browser.Deed) {
 		replaced = append(replaced, Fill)
 	case "aside": // a link is opened in a new tab
 		step.Action, step.Options = Click, `{ button: "middle" }`
+	case Drag:
+		step.Goal, replaced = deed.Goal, []Action{Click}
+	case Gap: // such as a drag that began as a click
+		replaced = []Action{Click}
 	case Select:
 		step.Options = spellList(deed.Labels)
 	case Dialog:
@@ -51,7 +59,7 @@ func (d *Demonstration) Add(deed browser.Deed) {
 			step.Options = quote(deed.Text)
 		}
 	}
-	if slices.Contains([]Action{Fill, Secret, Select, DoubleClick}, step.Action) {
+	if slices.Contains([]Action{Fill, Secret, Select, DoubleClick, Drag, Gap}, step.Action) && deed.Touch != nil {
 		for last := len(d.Steps) - 1; d.element == deed.Element && slices.Contains(replaced, d.Steps[last].Action) && d.Steps[last].Element.Fingerprint.Path == deed.Touch.Fingerprint.Path; last-- {
 			if d.Steps[last].Action == Fill && step.Action == Fill {
 				step.Name = d.Steps[last].Name
@@ -61,6 +69,15 @@ func (d *Demonstration) Add(deed browser.Deed) {
 	}
 	d.element = deed.Element
 	d.add(step)
+}
+
+// upload turns the step that opened a window for files into one that gives an input's file.
+func (d *Demonstration) upload(deed browser.Deed) {
+	if last := &d.Steps[len(d.Steps)-1]; last.Element != nil && last.Tab == deed.Tab && (last.Action == Click || last.Action == Press) {
+		last.Action, last.Name, last.Value = Upload, "file", ""
+	} else {
+		d.add(Step{Action: Gap, Value: "a choice of files"})
+	}
 }
 
 func (d *Demonstration) add(step Step) {
@@ -149,6 +166,12 @@ func (d *Demonstration) Summary() (lines []string) {
 		subject := step.Value
 		if step.Element != nil && step.Element.Fingerprint != nil {
 			subject = step.Element.Fingerprint.Label
+		}
+		if step.Goal != nil {
+			subject += " onto " + step.Goal.Fingerprint.Label
+		}
+		if step.Action == Gap {
+			step.Action, subject = "NOT RECORDED:", step.Value
 		}
 		if step.Name != "" {
 			subject += " as " + step.Name

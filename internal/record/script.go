@@ -56,13 +56,22 @@ func Write(description string, steps []Step) (*Script, error) {
 	fmt.Fprintf(&code, "export const meta = {\n  description: %s,\n", quote(description))
 	parameters := ""
 	if len(w.inputs) > 0 {
-		var defaults []string
+		var defaults, required []string
 		code.WriteString("  input: {\n    type: \"object\",\n    properties: {\n")
 		for _, input := range w.inputs {
+			if input.Action == Upload {
+				fmt.Fprintf(&code, "      %s: { type: \"string\", description: \"An artifact, or a file in upload_dirs\" },\n", input.Name)
+				defaults, required = append(defaults, input.Name), append(required, quote(input.Name))
+				continue
+			}
 			fmt.Fprintf(&code, "      %s: { type: \"string\", default: %s },\n", input.Name, quote(input.Value))
 			defaults = append(defaults, input.Name+" = "+quote(input.Value))
 		}
-		code.WriteString("    },\n  },\n")
+		code.WriteString("    },\n")
+		if required != nil {
+			fmt.Fprintf(&code, "    required: [%s],\n", strings.Join(required, ", "))
+		}
+		code.WriteString("  },\n")
 		parameters = "input"
 		w.lines = slices.Insert(w.lines, 0, "const { "+strings.Join(defaults, ", ")+" } = input ?? {};")
 	}
@@ -112,7 +121,7 @@ func (w *writer) write(i int) {
 		w.add(`const [%s] = await Promise.all([%s.waitForEvent("popup"), %s]);`, w.nameTab(popup), tab, call)
 	case step.Action == Value:
 		w.add("const %s = (await %s)?.trim();", w.result(step), call)
-	case step.Name != "" && step.Action != Fill && step.Action != Secret:
+	case step.Name != "" && step.Action != Fill && step.Action != Upload && step.Action != Secret:
 		w.add("const %s = await %s;", w.result(step), call)
 	default:
 		w.add("await %s;", call)
@@ -133,6 +142,17 @@ func (w *writer) call(tab, subject string, step Step) string {
 		return tab + map[string]string{"back": ".goBack()", "forward": ".goForward()", "reload": ".reload()"}[step.Value]
 	case Fill:
 		return fmt.Sprintf("%s.fill(%s)", subject, w.typed(step))
+	case Upload:
+		return fmt.Sprintf("%s.setInputFiles(%s)", subject, w.typed(step))
+	case Drag:
+		goal, _ := w.subject(tab, Step{Element: step.Goal})
+		return fmt.Sprintf("%s.dragTo(%s)", subject, goal)
+	case Scroll:
+		step.Action, step.Value, step.Options = Operation, "browser_scroll", `{ by: "end" }`
+		if step.Element != nil {
+			step.Options = fmt.Sprintf(`{ target: %s, by: "end" }`, quote(step.Element.Target()))
+		}
+		return w.call(tab, subject, step)
 	case Secret:
 		if needed := (NeededSecret{step.Name, originOf(step.Element.URL)}); !slices.Contains(w.Secrets, needed) {
 			w.Secrets = append(w.Secrets, needed)

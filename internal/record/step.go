@@ -21,6 +21,9 @@ const (
 	Click       Action = "click"
 	DoubleClick Action = "dblclick"
 	Hover       Action = "hover"
+	Drag        Action = "drag"
+	Scroll      Action = "scroll"    // to the end, which brought more
+	Upload      Action = "upload"    // none: Name is the input's
 	Fill        Action = "fill"      // text
 	Secret      Action = "secret"    // none: Name is the secret's
 	Select      Action = "select"    // a JSON list of labels
@@ -39,6 +42,7 @@ type Step struct {
 	browser.Moment
 	Action  Action
 	Element *browser.Touch // nil for a step on the page
+	Goal    *browser.Touch // of a drag
 	Value   string
 	Options string // JS
 	// Name is that of the input that a typed value stands for, of a secret, or of the step's part in the result.

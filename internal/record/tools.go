@@ -59,7 +59,9 @@ func (c ToolCall) Steps() []Step {
 		}
 		return c.one(Step{Action: Method, Name: "value", Value: "evaluate", Options: quote(text("code"))})
 	case "browser_drag":
-		return c.operation("", "target", "to")
+		if len(c.Touches) == 2 { // the goal is found first
+			return []Step{{Moment: c.Moment, Action: Drag, Element: &c.Touches[1], Goal: &c.Touches[0]}}
+		}
 	case "browser_emulate":
 		return c.one(Step{Action: Gap, Value: "browser_emulate"})
 	}
@@ -105,11 +107,11 @@ func (c ToolCall) operation(result string, names ...string) []Step {
 	for _, name := range names {
 		value := c.Args.Get(name)
 		target, _ := locator.Parse(value.Str) // if it is one, the call has parsed it
-		switch isTarget := name == "target" || name == "to"; {
+		switch {
 		case value.Type == gjson.Null:
-		case !isTarget || !browser.IsPassing(target):
+		case name != "target" || !browser.IsPassing(target):
 			members = append(members, name+": "+value.Raw)
-		case name == "target" && len(c.Touches) > 0 && c.Touches[0].Target() != "":
+		case len(c.Touches) > 0 && c.Touches[0].Target() != "":
 			members = append(members, name+": "+quote(c.Touches[0].Target()))
 		default:
 			return []Step{{Action: Gap, Value: c.Name + " on a ref"}}

@@ -28,14 +28,26 @@ export function stepFor(element, shared = false) {
   return name && name !== "id" ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
 }
 
-/** @param {Element} element */
-const siblingsOf = (element) => [...(element.parentNode?.children ?? [])];
+/** Whether a step fits another child of the element's parent too. @param {Element} element @param {string} step */
+function fitsSibling(element, step) {
+  for (let other = element.parentNode?.firstElementChild; other; other = other.nextElementSibling)
+    if (other !== element && other.matches(step)) return true;
+  return false;
+}
 
-/** @param {Element} element */
-const placeOf = (element) =>
-  siblingsOf(element)
-    .filter((other) => other.localName === element.localName)
-    .indexOf(element) + 1;
+/** Counts from 1, among the siblings with its tag. @param {Element} element @param {Map<Element, number>} known */
+export function placeOf(element, known = new Map()) {
+  const tag = element.localName;
+  let place = known.get(element) ?? 1;
+  if (known.has(element)) return place;
+  for (let other = element.previousElementSibling; other; other = other.previousElementSibling) {
+    if (other.localName !== tag) continue;
+    place += known.get(other) ?? 1;
+    if (known.has(other)) break;
+  }
+  known.set(element, place);
+  return place;
+}
 
 /**
  * The shortest chain of steps that means only the element, within a row or in its own tree.
@@ -48,7 +60,7 @@ export function selectorFor(element, row) {
   let chain = "";
   for (let at = /** @type {Element | null} */ (element); at && at !== row; at = at.parentElement) {
     let step = stepFor(at, !!row);
-    if (siblingsOf(at).some((other) => other !== at && other.matches(step))) step += `:nth-of-type(${placeOf(at)})`;
+    if (fitsSibling(at, step)) step += `:nth-of-type(${placeOf(at)})`;
     chain = chain ? `${step} > ${chain}` : step;
     // A bare tag or a place is unique only by chance, so the chain goes on to something with a name.
     const anchored = row || /^(#|body|html|[\w-]+[.[][^:]*$)/.test(step);

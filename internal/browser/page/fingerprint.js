@@ -1,8 +1,9 @@
 // Several independent ways to find an element again. Each is kept only if it finds that element alone.
 
 import { kindOf, selectorFor, stepFor } from "./address.js";
-import { isVisible, labelFor, labelOf, nameOf, resolveAll } from "./shared.js";
-import { FIELD, kinOf, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
+import { fewMatches, kinOf, roughName } from "./search.js";
+import { labelFor, labelOf, nameOf } from "./shared.js";
+import { FIELD, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
 
 /** @typedef {import("./resolve.js").Step} Step */
 /** @typedef {import("./resolve.js").Target} Target */
@@ -11,6 +12,7 @@ const quoted = JSON.stringify;
 const MENUS = "nav, header, footer, [role=navigation], [role=menu], [role=menubar], [role=toolbar], [role=tablist]";
 const LONGEST_NAME = 80;
 const MOST_OTHERS = 20;
+const MOST_DOUBLES = 6;
 
 /** @param {string} value @returns {Target} */
 const css = (value) => ({ text: value, steps: [{ kind: "css", value }] });
@@ -31,19 +33,10 @@ function byAttribute(element, name) {
   return css(`${name.startsWith("data-") ? "" : CSS.escape(element.localName)}[${name}="${value}"]`);
 }
 
-/** The one element that a locator finds, if there is one. @param {Target} target */
-export function soleMatch(target) {
-  const [{ kind = "", value = "", pattern = undefined } = {}] = target.steps;
-  try {
-    const all =
-      kind === "role" && pattern
-        ? kinOf(value, pattern.text).filter((other) => nameOf(other) === pattern.text)
-        : resolveAll(target);
-    const shown = all.length > 1 ? all.filter(isVisible) : all;
-    return shown.length === 1 ? shown[0] : undefined;
-  } catch {
-    return undefined; // the guard refuses some selectors while a protected field is filled
-  }
+/** A frame's query often holds a token. @param {Element} element @returns {Target | undefined} */
+function bySource(element) {
+  const [path] = element.matches("iframe") ? (element.getAttribute("src")?.match(/^[\w:/.~%-]{2,160}/) ?? []) : [];
+  return path ? css(`iframe[src^="${path}"]`) : undefined;
 }
 
 /** A twin is told by a text in its row. @param {Element} element @param {Target} inner @returns {Target | undefined} */
@@ -60,42 +53,50 @@ function byRow(element, inner) {
 
 /** @param {Element} element */
 export function fingerprint(element) {
-  const traits = traitsOf(element);
+  const places = new Map();
+  const traits = traitsOf(element, places);
   const name = traits.role ? nameOf(element) : "";
   const named = name && name.length <= LONGEST_NAME ? byRole(traits.role, name) : undefined;
-  const kin = named ? kinOf(traits.role, name).filter((other) => other !== element) : [];
-  // A long list shows its twins at once.
-  const names = kin.slice(0, 5 * MOST_OTHERS).map((other) => nameOf(other));
+  const kin = named ? kinOf(traits.role, name) : [];
   const field = element.matches(FIELD);
   const worded = !named && !field && traits.text && traits.text.length <= LONGEST_NAME;
   const text = worded ? byText("text", traits.text) : undefined;
   const label = field && labelOf(element);
-  const sole = (/** @type {Target | undefined} */ target) =>
-    target && soleMatch(target) === element ? target : undefined;
+  /** What the locators that go by meaning find besides the element. @type {Set<Element>} */
+  const doubles = new Set();
+  /** @param {Target | undefined} target */
+  const sole = (target, byMeaning = true) => {
+    const found = target ? fewMatches(target, element, target === named ? kin : undefined) : [];
+    for (const other of byMeaning ? found : [])
+      if (!other.contains(element) && !element.contains(other)) doubles.add(other);
+    return found.length === 1 && found[0] === element ? target : undefined;
+  };
 
-  const roleIsSole = named && !names.includes(name) && (kin.length === names.length || sole(named));
+  const roleIsSole = sole(named);
   const textIsSole = sole(text);
-  const twins = named ? !roleIsSole : !!text && !textIsSole && !element.firstElementChild;
+  const twins = doubles.size > 0;
   const locators = Object.entries({
     "test id": sole(TEST_IDS.map((id) => byAttribute(element, id)).find(Boolean)),
-    role: roleIsSole ? named : undefined,
+    role: roleIsSole,
     label: label && !roleIsSole ? sole(byText("label", label)) : undefined,
     id: stepFor(element).startsWith("#") ? sole(css(stepFor(element))) : undefined,
     name: sole(byAttribute(element, "name")),
     text: textIsSole,
-    "nearby text": twins || (field && !named) ? sole(byRow(element, named ?? css(kindOf(element)))) : undefined,
-    link: sole(byAttribute(element, "href")),
-    class: kindOf(element).includes(".") ? sole(css(kindOf(element))) : undefined,
+    "nearby text": twins || (field && !named) ? sole(byRow(element, named ?? css(kindOf(element))), false) : undefined,
+    link: sole(byAttribute(element, "href") ?? bySource(element)),
+    class: kindOf(element).includes(".") ? sole(css(kindOf(element)), !traits.text && !traits.href) : undefined,
     structure: css(selectorFor(element)),
   }).flatMap(([kind, target]) => (target ? [{ kind, target: target.text }] : []));
 
+  const names = kin.slice(0, 2 * MOST_OTHERS).map(roughName);
   const isData = !field && traits.role !== "button" && !element.closest(MENUS);
   return {
     ...traits,
     label: labelFor(element),
     locators,
     twins,
-    listed: !!traits.place && (twins || isData),
+    doubles: [...doubles].slice(0, MOST_DOUBLES).map((other) => traitsOf(other, places)),
+    listed: !!traits.place && isData,
     others: [...new Set(names)].filter((other) => other !== name && other.length <= LONGEST_NAME).slice(0, MOST_OTHERS),
   };
 }

@@ -1,7 +1,8 @@
 // A module that is loaded on demand: it describes elements, and gathers the candidates for one that has gone missing.
 
 import { selectorFor } from "./address.js";
-import { fingerprint, soleMatch } from "./fingerprint.js";
+import { fingerprint } from "./fingerprint.js";
+import { fewMatches } from "./search.js";
 import { added, frameIDs, isVisible, parentOf, pin, roots, selectAll } from "./shared.js";
 import { FIELD, isWritten, rowAround, textOfRow, traitsOf } from "./traits.js";
 
@@ -69,7 +70,9 @@ function favourRow(old, points) {
  * @param {{ old: Fingerprint, locators: import("./resolve.js").Target[] }} args
  */
 function candidates(found, { old, locators }) {
-  const votes = locators.map(soleMatch);
+  const votes = locators
+    .map((target) => fewMatches(target))
+    .map((found) => (found.length === 1 ? found[0] : undefined));
   const points = roughLikeness(old);
   if (old.twins && old.row) favourRow(old, points);
   const chosen = new Set([found, ...votes].filter((element) => !!element));

@@ -1,6 +1,7 @@
 // A module for recording windows: it tells the host what the person does. Only what a real key or pointer began counts.
 
 import { fingerprint } from "./fingerprint.js";
+import { goalAt, noteHover, noteInput, openersOf, watchGrowth } from "./gestures.js";
 import { commandAt, hidePanel, isOnPanel, movePanel, outlineAll, showPanel } from "./panel.js";
 import { added, enclosingControl, findRoots, takesSecret, tidy, valueIn } from "./shared.js";
 
@@ -9,10 +10,13 @@ const send = (deed) => /** @type {any} */ (globalThis).gloveboxDeed(deed);
 
 const TOGGLE = "input[type=checkbox], input[type=radio]";
 const WITHOUT_KEYS = /^(date|datetime-local|month|week|time|color|range|number)$/;
+/** A press that moves further than this, in pixels, is a drag. */
+const LONGEST_SLIP = 12;
 const TEXT_FIELD = "input:read-write, textarea, [contenteditable]";
 
 /** The element that was last pressed or typed in, as it was before that. */
-const last = { element: /** @type {Element | undefined} */ (undefined), id: 0, seen: {}, typing: false };
+const last =
+  /** @type {{ element?: Element, id: number, seen: ReturnType<typeof fingerprint>, typing: boolean }} */ ({});
 /** @type {WeakMap<Element, number>} */
 const ids = new WeakMap();
 let count = 0;
@@ -28,25 +32,68 @@ function touch(element, anew = false) {
 /** @param {string} action @param {object} [more] */
 const tell = (action, more) => send(JSON.stringify({ action, element: `${last.id}`, fingerprint: last.seen, ...more }));
 
+/** Each step scrolls to its own element, so scrolling is a step only if it brings more. @param {Element} element */
+function scrolling(element) {
+  watchGrowth(element, (scroller) => {
+    if (scroller === document.scrollingElement) return send('{"action":"scroll"}');
+    touch(scroller, true);
+    tell("scroll");
+  });
+}
+
 /** @param {Element} element */
 const editedBy = (element) => element.closest("[contenteditable]:not([contenteditable=false])") ?? element;
+
+/** The press that is being held. @type {PointerEvent | undefined} */
+let held;
+
+/** @param {Element} _ @param {MouseEvent} event */
+function release(_, event) {
+  const [press, source] = [held, last.element];
+  held = undefined;
+  if (!press || !source || Math.hypot(event.x - press.x, event.y - press.y) <= LONGEST_SLIP) return;
+  const { x, y } = source.getBoundingClientRect();
+  const moved = Math.hypot(x + scrollX - last.seen.box.x, y + scrollY - last.seen.box.y) > LONGEST_SLIP;
+  if (event.type === "pointerup" && getSelection()?.type === "Range" && !moved) return; // text was selected
+  const goal = goalAt(event, source);
+  if (goal) tell("drag", { onto: fingerprint(goal) });
+  else if (!source.matches("a, button")) tell("gap", { value: "a drag within one element" });
+}
 
 /** @type {Record<string, (element: Element, event: any) => void>} */
 const LISTENERS = {
   pointerdown(hit, /** @type {PointerEvent} */ event) {
-    if (event.button > 1 || hit.matches("html, body")) return;
+    const onScrollbar = hit.clientWidth > 0 && hit.scrollHeight > hit.clientHeight && event.offsetX >= hit.clientWidth;
+    if (onScrollbar || hit.matches("html")) return scrolling(hit);
+    if (event.button > 1 || hit.matches("body")) return;
     const control = hit.closest("select") ?? enclosingControl(hit);
     const element = control ?? hit.closest("label")?.control ?? editedBy(hit.closest("svg") ?? hit);
-    touch(element, true);
-    if (element.matches("input[type=file]")) send(JSON.stringify({ action: "gap", value: "a choice of files" }));
-    else if (!element.matches(`${TOGGLE}, select`))
+    for (const opener of openersOf(element)) {
+      touch(opener, true);
+      tell("hover");
+    }
+    noteInput(hit);
+    // A file input is often hidden behind its label.
+    touch(element.matches("input[type=file]") ? (hit.closest("label") ?? element) : element, true);
+    held = element.matches(`${TEXT_FIELD}, input, select`) ? undefined : event;
+    if (!element.matches(`${TOGGLE}, select`))
       tell(event.button === 1 || event.ctrlKey || event.metaKey ? "aside" : "click");
   },
+  pointerup: release,
+  drop: release,
+  dragend() {
+    if (held) tell("gap", { value: "a drag that nothing took" });
+    held = undefined;
+  },
+  pointerover: noteHover,
+  wheel: scrolling,
   dblclick(element) {
     if (last.element?.contains(element) && !last.element.matches(`${TEXT_FIELD}, ${TOGGLE}`)) tell("dblclick");
   },
   keydown(element, /** @type {KeyboardEvent} */ event) {
     const typing = element.matches(TEXT_FIELD);
+    noteInput(element);
+    if (!typing && /^(End|PageDown|ArrowDown)$/.test(event.key)) scrolling(element);
     if (element.matches(`${TOGGLE}, select`) && event.key !== "Enter") return touch(element);
     const submits = event.key === "Enter" && !element.matches("select, textarea, [contenteditable]");
     const chooses =
@@ -89,7 +136,7 @@ const LISTENERS = {
 function hear(event) {
   const [element] = event.composedPath();
   if (!event.isTrusted || !(element instanceof Element)) return;
-  if (event instanceof MouseEvent && isOnPanel(event)) {
+  if (event instanceof MouseEvent && event.type !== "wheel" && isOnPanel(event)) {
     event.preventDefault(); // the focus stays in the field that was typed in
     event.stopImmediatePropagation();
     const command = event.type === "pointerup" && commandAt(event);
@@ -100,8 +147,7 @@ function hear(event) {
   LISTENERS[event.type]?.(element, event);
 }
 
-for (const type of [...Object.keys(LISTENERS), "pointerup", "mousedown", "mouseup", "click"])
-  addEventListener(type, hear, true);
+for (const type of [...Object.keys(LISTENERS), "mousedown", "mouseup", "click"]) addEventListener(type, hear, true);
 addEventListener("DOMContentLoaded", (event) => event.isTrusted && send('{"action":"ready"}'), { once: true });
 
 Object.assign(added, { showPanel, hidePanel, outlineAll });

@@ -201,7 +201,7 @@ const inPageOrder = (elements) =>
  * @param {Scope} start
  * @returns {Element[]}
  */
-function follow(steps, start) {
+export function follow(steps, start) {
   /** @type {Element[] | undefined} */
   let found;
   for (const step of steps) {

@@ -4,7 +4,7 @@ export { labelOf, labelsOf, NOT_CONTENT, nameOf } from "./name.js";
 export { frameIDs } from "./outline.js";
 export { takesSecret, valueIn } from "./protect.js";
 export { labelFor, pin } from "./refs.js";
-export { resolveAll } from "./resolve.js";
+export { follow } from "./resolve.js";
 export { enclosingControl, roleOf } from "./role.js";
 export { findRoots, isVisible, parentOf, roots, selectAll, tidy } from "./tree.js";
 

@@ -1,7 +1,7 @@
 // An element's properties, as internal/locator compares them.
 
-import { kindOf } from "./address.js";
-import { isVisible, NOT_CONTENT, nameOf, parentOf, roleOf, selectAll, takesSecret, tidy } from "./shared.js";
+import { kindOf, placeOf } from "./address.js";
+import { NOT_CONTENT, nameOf, parentOf, roleOf, takesSecret, tidy } from "./shared.js";
 
 export const FIELD = "input:not([type=button], [type=submit], [type=reset], [type=image]), select, textarea";
 export const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
@@ -49,47 +49,62 @@ function nearbyOf(element) {
     .join(" ");
 }
 
-/** Counts from 1, among the siblings with its tag. @param {Element} element @param {Map<Element, number>} known */
-function placeOf(element, known) {
-  let place = 1;
-  for (let other = element.previousElementSibling; other; other = other.previousElementSibling) {
-    if (other.localName !== element.localName) continue;
-    place += known.get(other) ?? 1;
-    if (known.has(other)) break;
+/** Whether an element does nothing but hold one other. @param {Element | null} element */
+const isWrapper = (element) =>
+  !!element?.matches("div, span") &&
+  !!element.firstElementChild &&
+  element.firstElementChild === element.lastElementChild;
+
+/** The element with any wrappers around it. @param {Element} element @returns {Element} */
+const wrapped = (element) =>
+  element.parentElement && isWrapper(element.parentElement) ? wrapped(element.parentElement) : element;
+
+/** @param {Element | null} element @param {string} kind @returns {boolean} */
+const isOrWraps = (element, kind) =>
+  !!element && (element.matches(kind) || (isWrapper(element) && isOrWraps(element.firstElementChild, kind)));
+
+/** The list items, table rows and cards around an element, the nearest first. @param {Element} element */
+function* rowsAround(element) {
+  const tag = CSS.escape(element.localName);
+  for (let up = 0, at = /** @type {Element | null} */ (element); at && up < 7; at = parentOf(at)) {
+    if (at.matches("body, html")) break;
+    if (!isWrapper(at)) up++;
+    if (at.matches("td, th") || (at.matches("span") && isWrapper(at))) continue;
+    const [kind, item] = [kindOf(at), wrapped(at)];
+    /** @param {Element | null} other */
+    const alike = (other) => isOrWraps(other, kind) && (at === element || other?.querySelector(tag));
+    if (at.matches(ROW) || alike(item.previousElementSibling) || alike(item.nextElementSibling)) yield at;
   }
-  known.set(element, place);
-  return place;
 }
 
-/**
- * The list item, table row or card that the element belongs to: the nearest that says more than the element does.
- * @param {Element} element
- */
+/** The nearest row that says more than the element does, or else the nearest. @param {Element} element */
 export function rowAround(element) {
-  const [own, tag] = [element.textContent?.trim(), CSS.escape(element.localName)];
+  const own = element.textContent?.trim();
   let bare;
-  for (let up = 0, at = /** @type {Element | null} */ (element); at && up < 7; up++, at = parentOf(at)) {
-    if (at.matches("body, html")) break;
-    if (at.matches("td, th")) continue;
-    const kind = kindOf(at);
-    /** @param {Element | null} other */
-    const alike = (other) => other?.matches(kind) && (up === 0 || other.querySelector(tag));
-    if (!at.matches(ROW) && !alike(at.previousElementSibling) && !alike(at.nextElementSibling)) continue;
-    if (at.textContent?.trim() !== own) return at;
-    bare ??= at;
+  for (const row of rowsAround(element)) {
+    if (row.textContent?.trim() !== own) return row;
+    bare ??= row;
   }
   return bare;
 }
 
-/** Counts from 1, through any wrapper that holds only this row. @param {Element} row */
-function placeInList(row) {
-  const wrapper = row.parentElement;
-  const item = wrapper?.childElementCount === 1 && !wrapper.matches("ul, ol, tbody") ? wrapper : row;
-  return Array.prototype.indexOf.call(item.parentElement?.children ?? [item], item) + 1;
+/** That of the element's nearest row, from 1. Paragraphs are no list. @param {Element} element */
+function placeInList(element) {
+  const [row] = rowsAround(element);
+  if (!row || (row !== element ? row : row.parentElement)?.matches("p")) return 0;
+  let place = 0;
+  for (let at = /** @type {Element | null} */ (wrapped(row)); at; at = at.previousElementSibling) place++;
+  return place;
 }
 
 /** @param {Element | undefined} row */
 export const textOfRow = (row) => (row ? textsIn(row, LONGEST_ROW).join(" ").slice(0, LONGEST_ROW) : "");
+
+/** Where a link leads, or what a frame shows. @param {Element} element */
+function linkOf(element) {
+  if (element instanceof HTMLIFrameElement) return element.src.split(/[?#]/)[0];
+  return element instanceof HTMLAnchorElement ? element.href : undefined;
+}
 
 /** @param {Element} element @param {Map<Element, number>} places */
 export function traitsOf(element, places = new Map()) {
@@ -107,7 +122,7 @@ export function traitsOf(element, places = new Map()) {
     id: attribute("id"),
     test_id: TEST_IDS.map(attribute).find(Boolean),
     name: attribute("name"),
-    href: element instanceof HTMLAnchorElement ? element.href.slice(0, 500) : undefined,
+    href: linkOf(element)?.slice(0, 500),
     classes: [...element.classList].slice(0, 12).map((name) => name.slice(0, 60)),
     nearby: nearbyOf(element),
     path,
@@ -118,29 +133,6 @@ export function traitsOf(element, places = new Map()) {
       height: Math.round(height),
     },
     row: textOfRow(row),
-    place: row && placeInList(row),
+    place: placeInList(element),
   };
-}
-
-/**
- * The visible elements of a role whose names may hold the longest word of a name. Naming every element would be slow.
- * @param {string} role
- * @param {string} name
- */
-export function kinOf(role, name) {
-  const word = name.split(/[^\p{L}\p{N}]+/u).reduce((a, b) => (b.length > a.length ? b : a));
-  const holds = new RegExp(word, "i");
-  const tags = { link: "a, area", button: "button, input, summary", heading: "h1, h2, h3, h4, h5, h6" }[role];
-  const fields = /box$|^(radio|slider|spinbutton)$/.test(role) ? "input, select, textarea, [contenteditable]" : "*";
-  const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], [title], [alt], input, select, textarea, slot";
-  return selectAll(`${tags ?? fields}, [role]`).filter(
-    (other) =>
-      (!tags ||
-        holds.test(other.textContent ?? "") ||
-        other.matches(NAMED_OTHERWISE) ||
-        other.shadowRoot ||
-        (other.firstElementChild && other.querySelector(NAMED_OTHERWISE))) &&
-      roleOf(other) === role &&
-      isVisible(other),
-  );
 }

@@ -69,7 +69,12 @@ export function census() {
  */
 export function selectAll(selector, scope = document) {
   const scopes = scope === document ? roots : [scope, ...(roots.length > 1 ? shadowRootsIn(scope) : [])];
-  const found = scopes.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const found = [];
+  for (const root of scopes) {
+    const matches = root.querySelectorAll(selector);
+    // A NodeList's iterator costs several times as much.
+    for (let i = 0, count = matches.length; i < count; i++) found.push(/** @type {Element} */ (matches[i]));
+  }
   return unusable.size > 0 ? found.filter((element) => !unusable.has(element)) : found;
 }
 
