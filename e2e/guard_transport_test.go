@@ -28,8 +28,8 @@ import (
 	"glovebox/internal/browser/chrome"
 )
 
-// serveSecure serves HTTP/2 as secure.test, under an authority of its own. The server sends only its own certificate.
-func serveSecure(t *testing.T, handler http.Handler) (origin, authorityPEM string) {
+// serveSecure serves HTTP/2 as secure.test and any other names, under an authority of its own. The server sends only its own certificate.
+func serveSecure(t *testing.T, handler http.Handler, names ...string) (origin, authorityPEM string) {
 	t.Helper()
 	issue := func(template, parent *x509.Certificate, signer *ecdsa.PrivateKey) (*x509.Certificate, *ecdsa.PrivateKey) {
 		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -44,7 +44,7 @@ func serveSecure(t *testing.T, handler http.Handler) (origin, authorityPEM strin
 		return certificate, key
 	}
 	authority, signer := issue(&x509.Certificate{Subject: pkix.Name{CommonName: "Test authority"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}, nil, nil)
-	leaf, key := issue(&x509.Certificate{DNSNames: []string{"secure.test"}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}, authority, signer)
+	leaf, key := issue(&x509.Certificate{DNSNames: append(names, "secure.test"), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}}, authority, signer)
 
 	web := httptest.NewUnstartedServer(handler)
 	web.EnableHTTP2, web.Config.ErrorLog = true, log.New(io.Discard, "", 0)
@@ -78,6 +78,24 @@ func liveSite() http.Handler {
 	return mux
 }
 
+// tunnel answers a CONNECT with a connection to address.
+func tunnel(w http.ResponseWriter, address string) {
+	far, err := net.Dial("tcp", address)
+	if err != nil {
+		w.WriteHeader(http.StatusBadGateway)
+		return
+	}
+	defer far.Close()
+	near, _, _ := http.NewResponseController(w).Hijack()
+	defer near.Close()
+	fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(far, near)
+		far.Close()
+	}()
+	_, _ = io.Copy(near, far)
+}
+
 // serveUpstream is an HTTP proxy that wants a password, reaches only 127.0.0.1, and lists what it was asked for.
 func serveUpstream(t *testing.T) (address string, asked func() []string) {
 	var mu sync.Mutex
@@ -90,20 +108,7 @@ func serveUpstream(t *testing.T) (address string, asked func() []string) {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}
-		far, err := net.Dial("tcp", r.Host)
-		if err != nil {
-			w.WriteHeader(http.StatusBadGateway)
-			return
-		}
-		defer far.Close()
-		near, _, _ := http.NewResponseController(w).Hijack()
-		defer near.Close()
-		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() {
-			_, _ = io.Copy(far, near)
-			far.Close()
-		}()
-		_, _ = io.Copy(near, far)
+		tunnel(w, r.Host)
 	}))
 	return "http://ada:proxy-pass@" + proxy.Host, func() []string {
 		mu.Lock()

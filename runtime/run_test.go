@@ -121,8 +121,8 @@ func TestADamagedCacheIsRebuilt(t *testing.T) {
 }
 
 func ExampleModule_Run() {
-	ctx := context.Background()
-	module, err := runtime.NewEngine(diskcache.Cache{}).Compile(ctx, command(forever("")).Binary())
+	ctx, wasm := context.Background(), command(forever("")).Binary()
+	module, err := runtime.NewEngine(diskcache.Cache{}).Compile(ctx, wasm)
 	if err == nil {
 		_, err = module.Run(ctx, runtime.Job{Limits: runtime.Limits{Fuel: 1_000_000}})
 	}
