@@ -30,5 +30,6 @@ func callTool(ctx context.Context, call *Call, args callToolArgs) (any, error) {
 	inner := &Call{Dispatcher: call.Dispatcher, Caller: call.Caller, Profile: call.Profile, policy: call.policy, began: call.began}
 	result, err := inner.dispatch(ctx, args.Name, args.Args)
 	call.pageText = inner.pageText
+	call.learned.Store(inner.learned.Load()) // it is this call that redacts the reply
 	return result, err
 }

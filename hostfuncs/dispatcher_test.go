@@ -314,3 +314,20 @@ func TestPageTextIsMarked(t *testing.T) {
 		t.Error("want a report marked if, and only if, its guest read a page")
 	}
 }
+
+func TestWhatASessionHasLearnedIsRedactedThroughCallTool(t *testing.T) {
+	const typed = "typed-into-a-field"
+	withOperation(t, Operation{}, func(_ context.Context, call *Call, args probeArgs) (any, error) {
+		s, err := call.Session("")
+		if err != nil {
+			return nil, err
+		}
+		if s.Learned.Add("field", typed); args.URL == "error" {
+			return nil, fault.New(fault.NotFound, "no %s", typed)
+		}
+		return typed, nil
+	})
+	g := newGate(t, "{}")
+	g.want("", "call_tool", `{"name":"probe","args":{"url":""}}`, "[secret:field]")
+	g.want(fault.NotFound, "call_tool", `{"name":"probe","args":{"url":"error"}}`, "[secret:field]")
+}
