@@ -46,10 +46,11 @@ type scalar string
 
 func (s *scalar) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' || raw[0] == '[' {
-		return fault.New(fault.Invalid, "a field's value is a string, got %.80s", raw).Try("Give text; for several options, join them with commas.")
+		return fault.New(fault.Invalid, "got %.80s, want a string", raw).Try("Give text; for several options, join them with commas.")
 	}
-	*s = scalar(raw)
-	_ = json.Unmarshal(raw, (*string)(s)) // anything else stays as it is written
+	if json.Unmarshal(raw, (*string)(s)) != nil {
+		*s = scalar(raw) // as it is written
+	}
 	return nil
 }
 

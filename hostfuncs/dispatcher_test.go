@@ -331,3 +331,10 @@ func TestWhatASessionHasLearnedIsRedactedThroughCallTool(t *testing.T) {
 	g.want("", "call_tool", `{"name":"probe","args":{"url":""}}`, "[secret:field]")
 	g.want(fault.NotFound, "call_tool", `{"name":"probe","args":{"url":"error"}}`, "[secret:field]")
 }
+
+// Clients that use strict schemas send null for each argument that they leave out.
+func TestANullArgumentIsAbsent(t *testing.T) {
+	g := newGate(t, "{}")
+	g.want("", "save_script", `{"name":"one","code":"return 1","wasm":null,"language":null,"from_session":null,"meta":null}`, `"version":1`)
+	g.want("", "run_code", `{"code":"return Object.keys(input)","input":null,"session":null,"limits":null}`, `"result":[]`)
+}

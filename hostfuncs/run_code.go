@@ -95,7 +95,7 @@ func runCode(ctx context.Context, call *Call, args runCodeArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return call.runPatiently(ctx, Job{Source: source, Input: args.Input, Session: call.sessionName(args.Session), Limits: limits})
+	return call.runPatiently(ctx, Job{Source: source, Input: present(args.Input), Session: call.sessionName(args.Session), Limits: limits})
 }
 
 const seeFailure = "get_run_report has the page as it was at the failure."
