@@ -9,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"glovebox/runtime"
 	"glovebox/safety"
 )
 
@@ -43,9 +42,8 @@ func (c *count) UnmarshalText(text []byte) error {
 type size int64
 
 func (s *size) UnmarshalText(text []byte) error {
-	// humanize drops commas, and would read 1,5GB as 15 GB.
-	bytes, err := humanize.ParseBytes(string(text))
-	if err != nil || bytes == 0 || bytes > math.MaxInt64 || strings.Contains(string(text), ",") {
+	bytes, ok := runtime.ParseSize(string(text))
+	if !ok || bytes == 0 || bytes > math.MaxInt64 {
 		return errors.New("want a size above 0, like 128MiB or 1.5GB")
 	}
 	*s = size(bytes)

@@ -338,3 +338,9 @@ func TestANullArgumentIsAbsent(t *testing.T) {
 	g.want("", "save_script", `{"name":"one","code":"return 1","wasm":null,"language":null,"from_session":null,"meta":null}`, `"version":1`)
 	g.want("", "run_code", `{"code":"return Object.keys(input)","input":null,"session":null,"limits":null}`, `"result":[]`)
 }
+
+func TestASizeWithADecimalCommaIsRefused(t *testing.T) {
+	g := newGate(t, "{}")
+	g.want(fault.Invalid, "run_code", `{"code":"return 1","limits":{"memory":"1,5MiB"}}`, "limits.memory")
+	g.want(fault.Invalid, "run_code", `{"language":"query","code":"SET memory = '1,5MiB' SELECT 1"}`, "memory")
+}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"glovebox/guests"
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
@@ -60,8 +58,8 @@ func (q *quantity) UnmarshalJSON(raw []byte) error {
 }
 
 func (l limitsArgs) parse() (runtime.Limits, error) {
-	memory, err := humanize.ParseBytes(string(cmp.Or(l.Memory, "0")))
-	if err != nil {
+	memory, ok := runtime.ParseSize(string(cmp.Or(l.Memory, "0")))
+	if !ok {
 		return runtime.Limits{}, fault.New(fault.Invalid, "limits.memory: got %.40q, want a size", l.Memory).Try(`Write it like "32MiB".`)
 	}
 	timeout, err := time.ParseDuration(string(cmp.Or(l.Timeout, "0")))

@@ -2,7 +2,10 @@ package runtime
 
 import (
 	"cmp"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Limits bound one run. docs/limits.md lists them beside the fixed limits on
@@ -82,4 +85,11 @@ func pick[T cmp.Ordered](current, wanted T, lowerOnly bool) T {
 		return current
 	}
 	return wanted
+}
+
+// ParseSize reads an amount of bytes such as "128MiB" or "1.5GB".
+func ParseSize(text string) (bytes uint64, ok bool) {
+	bytes, err := humanize.ParseBytes(text)
+	// humanize drops commas, and would read 1,5GB as 15 GB.
+	return bytes, err == nil && !strings.Contains(text, ",")
 }

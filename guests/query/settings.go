@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"glovebox/runtime"
 )
 
 var (
@@ -81,8 +81,8 @@ func (g *generator) limit(name string, s *setStatement) {
 		timeout, err := time.ParseDuration(text)
 		g.limits.Timeout, valid, form = timeout, err == nil && timeout > 0, `milliseconds, or text such as "30s"`
 	case "memory":
-		size, err := humanize.ParseBytes(text)
-		g.limits.Memory, valid, form = size, err == nil && size > 0, `bytes, or text such as "32MiB"`
+		size, ok := runtime.ParseSize(text)
+		g.limits.Memory, valid, form = size, ok && size > 0, `bytes, or text such as "32MiB"`
 	case "fuel":
 		fuel, err := strconv.ParseUint(text, 10, 64)
 		g.limits.Fuel, valid, form = fuel, err == nil && fuel > 0, "a whole number"
