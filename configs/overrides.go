@@ -45,7 +45,10 @@ func overrideLayers(o Options) ([]layer, error) {
 			t, texts := types[each.key], []string{each.text}
 			isList := t.Kind() == reflect.Slice
 			if isList {
-				t, texts = t.Elem(), strings.Split(each.text, ",")
+				t = t.Elem()
+			}
+			if isList && each.key != "page_js.deny_patterns" { // a comma can be part of a pattern, as in a{1,3}
+				texts = strings.Split(each.text, ",")
 			}
 			for _, text := range texts {
 				value, err := parseScalar(t, strings.TrimSpace(text), "")

@@ -252,6 +252,14 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	}
 }
 
+func TestAPatternInTheEnvironmentKeepsItsCommas(t *testing.T) {
+	home(t)
+	t.Setenv("GLOVEBOX_PAGE_JS_DENY_PATTERNS", `\bx{2,3}\b`)
+	if _, err := mustLoad(t, Options{}).Policy.Script("xxx"); !fault.Is(err, fault.Denied) {
+		t.Errorf("got %v, want denied", err)
+	}
+}
+
 func TestBadOverridesAreNamed(t *testing.T) {
 	home(t)
 	for _, c := range []struct {
