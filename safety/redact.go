@@ -20,10 +20,13 @@ func (p *Policy) RedactString(text string) string { return p.redactor.RedactStri
 // open pages may still hold a value that the profile has dropped.
 func (p *Policy) Succeed(previous *Policy) {
 	previous.redactor.mu.Lock()
-	values := slices.Clone(previous.redactor.values)
+	values, codes := slices.Clone(previous.redactor.values), slices.Clone(previous.redactor.codes)
 	previous.redactor.mu.Unlock()
 	for _, v := range values {
 		p.redactor.Add(v.name, v.value)
+	}
+	for _, code := range codes {
+		p.redactor.addCode(code.name, code.value)
 	}
 }
 

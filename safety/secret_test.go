@@ -102,6 +102,10 @@ func TestTOTP(t *testing.T) {
 	if got := p.RedactString("otp=" + code); got != "otp=[secret:code]" {
 		t.Errorf("an issued code: got %q", got)
 	}
+	reloaded := mustPolicy(t, Rules{})
+	if reloaded.Succeed(p); reloaded.RedactString(code) != "[secret:code]" {
+		t.Error("an issued code is shown after a reload")
+	}
 }
 
 func TestBadSecretDeclarations(t *testing.T) {
