@@ -55,7 +55,7 @@ type Call struct {
 
 	operation string
 	began     time.Time
-	policy    *safety.Policy
+	policy    *safety.Policy // the profile's, which a run's meta.allow narrows
 	pageText  bool
 	subject   json.RawMessage // for the audit log: the argument that says what was acted on
 	session   string          // for the audit log
@@ -63,11 +63,6 @@ type Call struct {
 	footsteps footsteps
 	releases  []func()
 	learned   atomic.Pointer[safety.Redactor] // what the session's protected fields have held
-}
-
-// Policy returns the policy in force, which a run's meta.allow narrows.
-func (c *Call) Policy() *safety.Policy {
-	return c.policy
 }
 
 // Require refuses the call below a permission level. The dispatcher asks for

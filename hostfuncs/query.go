@@ -57,14 +57,14 @@ func explainQuery(_ context.Context, call *Call, args explainArgs) (any, error) 
 	}
 	plan := compiled.Plan(args.Input)
 	explained := &Explanation{Steps: plan.Steps, Hosts: []HostVerdict{}, PageLoads: plan.PageLoads, Notes: plan.Notes, JS: compiled.JS}
-	explained.judgeHosts(call.Policy(), plan.Visits)
+	explained.judgeHosts(call.policy, plan.Visits)
 	for _, used := range plan.Calls {
 		op := catalogue[used.Operation]
 		if op == nil || op.Permission <= explained.Permission {
 			continue
 		}
-		if explained.Permission = op.Permission; op.Permission > call.Policy().Permission() {
-			explained.Notes = append(explained.Notes, fmt.Sprintf("line %d: this needs %s, and the profile has %s", used.Line, op.Permission, call.Policy().Permission()))
+		if explained.Permission = op.Permission; op.Permission > call.policy.Permission() {
+			explained.Notes = append(explained.Notes, fmt.Sprintf("line %d: this needs %s, and the profile has %s", used.Line, op.Permission, call.policy.Permission()))
 		}
 	}
 	return explained, nil

@@ -74,7 +74,8 @@ func TestRedactionHidesEveryEncodingAndKeepsJSON(t *testing.T) {
 	secrets := joined(8, "a", "Z", "7", " ", `"`, `\`, "/", "&", "<", "'", "+", "%", "é", "😀", "n", ",", ":", "?", "~", ";", "#")
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "head") + "k3Yq9w" + secrets.Draw(t, "tail")
-		p := NewRedactor("s", secret)
+		var p Redactor
+		p.Add("s", secret)
 		encode := rapid.SampledFrom(encoders).Draw(t, "encoder")
 		around := joined(3, "x", "\n", `\`, `"`, "=")
 		text := encode(around.Draw(t, "before") + secret + around.Draw(t, "after"))

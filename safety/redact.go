@@ -40,15 +40,6 @@ type Redactor struct {
 	finder        atomic.Pointer[finder]
 }
 
-// NewRedactor returns a redactor that knows values by one name.
-func NewRedactor(name string, values ...string) *Redactor {
-	r := &Redactor{}
-	for _, value := range values {
-		r.Add(name, value)
-	}
-	return r
-}
-
 // Add makes r hide value as [secret:name], unless it has fewer than four bytes.
 func (r *Redactor) Add(name, value string) { r.learn(&r.values, namedValue{name, value}) }
 

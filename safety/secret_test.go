@@ -176,9 +176,9 @@ func TestTaint(t *testing.T) {
 	if err := taint.Check("https://b.test"); err != nil {
 		t.Errorf("another origin: %v", err)
 	}
-	taint.MarkAll("an interceptor was added")
+	taint.Mark("about:blank", "an interceptor was added")
 	if taint.Check("https://b.test") == nil {
-		t.Error("MarkAll left an origin clean")
+		t.Error("marking an opaque origin left another clean")
 	}
 }
 

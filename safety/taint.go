@@ -37,9 +37,6 @@ func (t *Taint) Mark(origin, why string) {
 	t.origins[origin] = cmp.Or(t.origins[origin], why)
 }
 
-// MarkAll taints every origin.
-func (t *Taint) MarkAll(why string) { t.Mark("", why) }
-
 // Check refuses a tainted origin.
 func (t *Taint) Check(origin string) error {
 	t.mu.Lock()

@@ -43,7 +43,8 @@ func measureOverhead(b *testing.B, gated ...*proto.FetchRequestPattern) {
 	defer site.Close()
 	dialer := egress.NewDialer(must(safety.NewPolicy(safety.Rules{AllowPrivate: []string{site.Listener.Addr().String()}})))
 	defer dialer.Close()
-	proxy := must(egress.NewProxy(dialer, nil))
+	proxy := must(egress.ListenProxy())
+	proxy.Serve(dialer, nil)
 	defer proxy.Close()
 
 	browser := startChrome(b)

@@ -145,7 +145,8 @@ func newGuard(t *testing.T, rules safety.Rules, dns map[string][]string) *guard 
 	t.Helper()
 	g := &guard{dialer: NewDialer(must(safety.NewPolicy(rules))), names: &names{answers: dns}, failures: make(chan error, 100)}
 	g.dialer.Resolver = g.names.resolver(t)
-	g.proxy = must(NewProxy(g.dialer, func(_ string, err error) { g.failures <- err }))
+	g.proxy = must(ListenProxy())
+	g.proxy.Serve(g.dialer, func(_ string, err error) { g.failures <- err })
 	g.transport = &http.Transport{Proxy: http.ProxyURL(must(url.Parse(g.proxy.URL()))), DisableKeepAlives: true}
 	g.client = &http.Client{Transport: g.transport}
 	t.Cleanup(func() {

@@ -29,17 +29,6 @@ type Proxy struct {
 	serving  sync.WaitGroup
 }
 
-// NewProxy starts a proxy that connects through dialer. failed, which may be
-// nil, is told of each refusal and dial error before the browser is; it is
-// called concurrently.
-func NewProxy(dialer *Dialer, failed func(hostPort string, err error)) (*Proxy, error) {
-	p, err := ListenProxy()
-	if err == nil {
-		p.Serve(dialer, failed)
-	}
-	return p, err
-}
-
 // ListenProxy returns a proxy that has its address, and answers nothing until Serve.
 func ListenProxy() (*Proxy, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
@@ -50,7 +39,9 @@ func ListenProxy() (*Proxy, error) {
 	return &Proxy{listener: listener, release: Reserve(address.Port), stop: func() {}}, nil
 }
 
-// Serve starts a listening proxy, once. Its arguments are NewProxy's.
+// Serve starts a listening proxy, once, to connect through dialer. failed, which
+// may be nil, is told of each refusal and dial error before the browser is; it
+// is called concurrently.
 func (p *Proxy) Serve(dialer *Dialer, failed func(hostPort string, err error)) {
 	ctx, stop := context.WithCancel(context.Background())
 	p.dialer, p.failed, p.stop = dialer, failed, stop
