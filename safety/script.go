@@ -1,17 +1,11 @@
 package safety
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"time"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/js"
-
 	"glovebox/runtime/fault"
+	"glovebox/safety/pagejs"
 )
 
 // The limits on page JS.
@@ -22,11 +16,8 @@ const (
 	MaxScriptTimeout     = 30 * time.Second
 )
 
-// Script checks page JS: an expression, a function, or statements. It returns,
-// sorted, the free names and the names read off the global object.
-//
-// The check gives a clear refusal early. It cannot follow a computed name, so
-// nothing else relies on it.
+// Script checks page JS against the limit on its size, the profile's patterns
+// and [pagejs.Check], whose result it returns.
 func (p *Policy) Script(code string) (globals []string, err error) {
 	if len(code) > MaxScriptBytes {
 		return nil, fault.New(fault.TooLarge, "page JS is too long: got %d bytes, want at most %d", len(code), MaxScriptBytes).
@@ -38,32 +29,7 @@ func (p *Policy) Script(code string) (globals []string, err error) {
 				Try("Do without it. The operator can remove the pattern from page_js.deny_patterns.")
 		}
 	}
-	tree, err := parseScript(code)
-	if err != nil {
-		return nil, err
-	}
-	check := &scriptCheck{cookies: p.permission >= Full, globals: map[string]bool{}, aliases: map[*js.Var]string{}}
-	js.Walk(check, tree)
-	if check.refusal != nil {
-		return nil, check.refusal
-	}
-	return slices.Sorted(maps.Keys(check.globals)), nil
-}
-
-// parseScript reads code as an expression if it can, as [ScriptExpression] does.
-func parseScript(code string) (*js.AST, error) {
-	if tree, err := parseJS("(" + trimSemicolon(code) + "\n)"); err == nil {
-		return tree, nil
-	}
-	tree, err := parseJS(code)
-	if err == nil {
-		return tree, nil
-	}
-	if syntax, ok := errors.AsType[*parse.Error](err); ok {
-		err = fmt.Errorf("%s at line %d, column %d", syntax.Message, syntax.Line, syntax.Column)
-	}
-	return nil, fault.New(fault.ScriptError, "SyntaxError in page JS: %v", err).
-		Try("Give an expression, a function or statements, in plain JavaScript.")
+	return pagejs.Check(code, p.permission >= Full)
 }
 
 func (p *Policy) loadDenyPatterns(rules Rules) error {

@@ -14,6 +14,7 @@ import (
 	"glovebox/internal/browser/page"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
+	"glovebox/safety/pagejs"
 )
 
 // Script is an agent's page JS: an expression, statements, or a function to call.
@@ -146,7 +147,7 @@ func (e *evaluation) start(ctx context.Context, onlyReads bool) (*world, *devtoo
 		c.config.Taint.Mark(origin, "page JS with side effects ran there")
 	}
 	e.sent = time.Now()
-	code := "(" + safety.ScriptExpression(e.Code) + "\n)"
+	code := "(" + pagejs.Expression(e.Code) + "\n)"
 	return in, in.target.Start(devtools.Command{Method: "Runtime.evaluate", Params: args{
 		"expression":      page.Inline("run", code, "["+strings.Join(arguments, ",")+"]", page.Literal(safety.MaxScriptResultBytes)),
 		"uniqueContextId": in.unique, "awaitPromise": true, "timeout": e.tab.Timeout.Milliseconds(),

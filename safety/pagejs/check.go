@@ -1,8 +1,16 @@
-package safety
+// Package pagejs reads the JavaScript that an agent wants to run in a page. It
+// gives a clear refusal early, and makes the code one expression. It cannot
+// follow a computed name, so no other rule relies on it.
+package pagejs
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
 
 	"glovebox/runtime/fault"
@@ -31,6 +39,38 @@ var refusedMembers = map[string]string{
 
 	"navigator.serviceWorker": nextInject,
 	"constructor.constructor": nextInline,
+}
+
+// Check takes an expression, a function, or statements, which may use cookies
+// only if cookies is set. It returns, sorted, the free names and the names read
+// off the global object.
+func Check(code string, cookies bool) (globals []string, err error) {
+	tree, err := parseScript(code)
+	if err != nil {
+		return nil, err
+	}
+	check := &scriptCheck{cookies: cookies, globals: map[string]bool{}, aliases: map[*js.Var]string{}}
+	js.Walk(check, tree)
+	if check.refusal != nil {
+		return nil, check.refusal
+	}
+	return slices.Sorted(maps.Keys(check.globals)), nil
+}
+
+// parseScript reads code as an expression if it can, as [Expression] does.
+func parseScript(code string) (*js.AST, error) {
+	if tree, err := parseJS("(" + trimSemicolon(code) + "\n)"); err == nil {
+		return tree, nil
+	}
+	tree, err := parseJS(code)
+	if err == nil {
+		return tree, nil
+	}
+	if syntax, ok := errors.AsType[*parse.Error](err); ok {
+		err = fmt.Errorf("%s at line %d, column %d", syntax.Message, syntax.Line, syntax.Column)
+	}
+	return nil, fault.New(fault.ScriptError, "SyntaxError in page JS: %v", err).
+		Try("Give an expression, a function or statements, in plain JavaScript.")
 }
 
 // scriptCheck walks a syntax tree, and keeps the first refusal.

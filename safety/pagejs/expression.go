@@ -1,4 +1,4 @@
-package safety
+package pagejs
 
 import (
 	"strings"
@@ -7,11 +7,11 @@ import (
 	"github.com/tdewolff/parse/v2/js"
 )
 
-// ScriptExpression returns code that [Policy.Script] has passed as one
+// Expression returns code that [Check] has passed as one
 // expression, to be put in parentheses and, if it gives a function, called.
 // Statements become a function that returns the last of them, as a console
 // does. Line numbers are kept.
-func ScriptExpression(code string) string {
+func Expression(code string) string {
 	expression := trimSemicolon(code) + "\n"
 	if tree, err := parseJS("(" + expression + ")"); err == nil {
 		if awaits(tree) {
