@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"glovebox/guests/js"
+	"glovebox/internal/plainjson"
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
 )
@@ -54,8 +55,5 @@ func resultOf(output []byte) ([]byte, error) {
 	case len(output) == 0, json.Compact(&result, output) == nil:
 		return result.Bytes(), nil
 	}
-	encoder := json.NewEncoder(&result)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(string(bytes.TrimSuffix(output, []byte("\n"))))
-	return bytes.TrimSpace(result.Bytes()), err
+	return plainjson.Marshal(string(bytes.TrimSuffix(output, []byte("\n"))))
 }

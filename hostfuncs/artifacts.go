@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"glovebox/configs"
+	"glovebox/internal/clip"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
@@ -119,8 +121,8 @@ func readArtifact(ctx context.Context, call *Call, args readArtifactArgs) (any, 
 		return nil, err
 	}
 	part := artifactPart{Name: args.Name, Size: info.Size()}
-	if text := data[:len(data)-partialRune(data)]; len(text) > 0 && utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
-		data, part.Content = text, string(text)
+	if text := clip.Whole(string(data)); text != "" && utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		data, part.Content = data[:len(text)], text
 	} else {
 		data = data[:min(len(data), base64.StdEncoding.DecodedLen(int(size)))]
 		part.Base64 = base64.StdEncoding.EncodeToString(data)
@@ -129,14 +131,4 @@ func readArtifact(ctx context.Context, call *Call, args readArtifactArgs) (any, 
 		part.NextOffset = end
 	}
 	return part, nil
-}
-
-// partialRune counts the bytes at the end of data that begin a character without finishing it.
-func partialRune(data []byte) int {
-	for size := 1; size < utf8.UTFMax && size <= len(data); size++ {
-		if tail := data[len(data)-size:]; utf8.RuneStart(tail[0]) && !utf8.FullRune(tail) {
-			return size
-		}
-	}
-	return 0
 }

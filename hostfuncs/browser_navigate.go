@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -114,7 +115,7 @@ func wait(ctx context.Context, call *Call, args waitArgs) (any, error) {
 	case milliseconds(*args.MS) > maxTimeout:
 		err = fault.New(fault.TooLarge, "ms is %d, want at most %d", *args.MS, maxTimeout.Milliseconds()).Try("Wait for a target or a text instead.")
 	default:
-		err = browser.Sleep(ctx, milliseconds(*args.MS))
+		err = pause.For(ctx, milliseconds(*args.MS))
 	}
 	return a.tell(ctx, o, err)
 }

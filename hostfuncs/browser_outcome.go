@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 )
 
@@ -31,7 +32,7 @@ type outcome struct {
 func (o *outcome) Text() string {
 	lines := []string{o.Did}
 	if !o.samePage {
-		line := "Page: " + cutAt(o.URL, 2000)
+		line := "Page: " + clip.Head(o.URL, 2000)
 		if o.Title != "" {
 			line += fmt.Sprintf(" %.300q", o.Title)
 		}

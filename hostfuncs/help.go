@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"glovebox/guests/js"
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
@@ -115,7 +116,7 @@ var otherNames = map[string]string{
 
 // suggest asks after the operation that a wrong name is a slip or short for.
 func suggest(wrong string) string {
-	wrong = strings.ToLower(cutAt(wrong, 80))
+	wrong = strings.ToLower(clip.Head(wrong, 80))
 	meant := otherNames[strings.TrimPrefix(wrong, "browser_")]
 	for _, op := range Operations(Unlisted, safety.Full) {
 		if op.Name == meant || op.Name == "browser_"+wrong || levenshtein.ComputeDistance(wrong, op.Name) <= 2 {

@@ -1,13 +1,14 @@
 package hostfuncs
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
 
+	"glovebox/internal/clip"
+	"glovebox/internal/plainjson"
 	"glovebox/runtime/fault"
 )
 
@@ -67,7 +68,7 @@ func (d *Dispatcher) CallBounded(ctx context.Context, caller Caller, name string
 	if reply.note != "" {
 		whole += "\n" + reply.note
 	}
-	reply.Text = cutAt(whole, replyBudget)
+	reply.Text = clip.Head(whole, replyBudget)
 	if artifact, err := call.Artifacts().Put(call.operation+".txt", strings.NewReader(whole)); err == nil {
 		reply.note = whatIsLeft(artifact.Name, int64(len(reply.Text)), artifact.Size)
 	} else {
@@ -134,24 +135,12 @@ func (d draft) finish() Reply {
 	return d.Reply
 }
 
-// cutAt returns at most size bytes from the start of text, without splitting a character.
-func cutAt(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return text[:size-partialRune([]byte(text[max(0, size-3):size]))]
-}
-
-// marshal is json.Marshal without the escapes for HTML, which cost an agent tokens.
+// marshal passes on a result that is JSON already, without scanning it.
 func marshal(value any) (json.RawMessage, error) {
 	if raw, ok := value.(json.RawMessage); ok && len(raw) > 0 {
 		return raw, nil
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+	return plainjson.Marshal(value)
 }
 
 // mustMarshal is for values of our own making.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"glovebox/internal/clip"
 	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/runtime/fault"
@@ -171,9 +172,9 @@ func firstLines(lines []string) []string {
 // cutEncoded shortens text until it takes at most size bytes as a JSON string.
 // The result is a copy, which does not keep a long text alive.
 func cutEncoded(text string, size int) string {
-	text = cutAt(text, size)
+	text = clip.Head(text, size)
 	for len(mustMarshal(text)) > size {
-		text = cutAt(text, len(text)*3/4)
+		text = clip.Head(text, len(text)*3/4)
 	}
 	return strings.Clone(text)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/clip"
 	"glovebox/internal/history"
 	"glovebox/internal/locator"
 	"glovebox/safety"
@@ -37,7 +38,7 @@ func (r *Run) lookAtFailure(record *history.Outcome) {
 	root, _ := locator.Parse(":root")
 	if taken, err := tab.Snapshot(ctx, root); err == nil {
 		page := (&outcome{URL: tab.URL(), Snapshot: taken.Text}).Text()
-		record.Snapshot = cutAt(string(used.learned.Redact(r.redact([]byte(page)))), maxKeptSnapshot)
+		record.Snapshot = clip.Head(string(used.learned.Redact(r.redact([]byte(page)))), maxKeptSnapshot)
 		r.pageText.Store(true)
 		r.keptPage = true
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"glovebox/internal/history"
+	"glovebox/internal/pause"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
@@ -116,10 +117,8 @@ func (r *Run) takeTurn() error {
 			return err
 		}
 		r.dispatcher.Sweep(r.ctx) // its holder may be dead
-		select {
-		case <-r.ctx.Done():
-			return context.Cause(r.ctx)
-		case <-time.After(turnPoll):
+		if err := pause.For(r.ctx, turnPoll); err != nil {
+			return err
 		}
 	}
 }

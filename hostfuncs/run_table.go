@@ -37,7 +37,7 @@ func (t *runTable) add(run *Run) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() != nil {
-		return fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+		return fault.ErrShuttingDown
 	}
 	if len(t.byID) >= maxLiveRuns && !run.queued {
 		return fault.New(fault.Busy, "%d runs are already running or waiting", maxLiveRuns).Try("Wait for some, stop some with cancel_run, or queue this one with start_run.")

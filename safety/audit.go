@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 )
 
@@ -62,7 +63,7 @@ func (a *Audit) Record(p *Policy, e Entry, err error) {
 	}
 	// Redacting comes first: a secret that was cut in two would not be found.
 	for _, field := range []*string{&e.Session, &e.Operation, &e.Target, &e.Message} {
-		*field = clip(p.RedactString(*field), auditFieldBytes)
+		*field = clip.Marked(p.RedactString(*field), auditFieldBytes)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

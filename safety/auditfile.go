@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"glovebox/internal/clip"
 )
 
 const (
@@ -81,7 +83,7 @@ func ReadAudit(dir string) iter.Seq2[Entry, error] {
 			for _, line := range slices.Backward(slices.Collect(bytes.Lines(data))) {
 				var entry Entry
 				if json.Unmarshal(line, &entry) != nil {
-					entry = Entry{Outcome: "unreadable", Message: clip(string(line), auditFieldBytes)}
+					entry = Entry{Outcome: "unreadable", Message: clip.Marked(string(line), auditFieldBytes)}
 				}
 				if !yield(entry, nil) {
 					return

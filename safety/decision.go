@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 	"glovebox/safety/sensitive"
 )
@@ -97,7 +98,7 @@ func (p *Policy) decideURL(url string, visit bool) Decision {
 	case t.host == "":
 		return Decision{
 			Rule:   RuleScheme,
-			Reason: "the scheme " + clip(t.scheme, 40) + ": is refused",
+			Reason: "the scheme " + clip.Marked(t.scheme, 40) + ": is refused",
 			Next:   "Use a URL that starts with http:// or https://. No setting allows other schemes.",
 		}
 	}
@@ -145,7 +146,7 @@ func (p *Policy) decideByLists(t target) Decision {
 		if !p.allow.grants(t) {
 			return Decision{
 				Rule:   RuleAllow,
-				Reason: t.hostPort() + clip(t.path, 200) + " is not on the profile's allow list",
+				Reason: t.hostPort() + clip.Marked(t.path, 200) + " is not on the profile's allow list",
 				Next:   `The operator can add "` + t.listed() + `" to network.allow.`,
 			}
 		}
@@ -155,7 +156,7 @@ func (p *Policy) decideByLists(t target) Decision {
 		if !p.narrowed[i].grants(t) {
 			return Decision{
 				Rule:   RuleNarrowed,
-				Reason: t.hostPort() + clip(t.path, 200) + " is not on the script's own allow list",
+				Reason: t.hostPort() + clip.Marked(t.path, 200) + " is not on the script's own allow list",
 				Next:   `Add "` + t.listed() + `" to the script's meta.allow.`,
 			}
 		}
@@ -223,7 +224,7 @@ func refuseSensitive(t target, why string) Decision {
 func refuseMalformed(text string, problem error) Decision {
 	return Decision{
 		Rule:   RuleURL,
-		Reason: strconv.Quote(clip(text, 200)) + " is " + problem.Error(),
+		Reason: strconv.Quote(clip.Marked(text, 200)) + " is " + problem.Error(),
 		Next:   "Give a full URL, like https://example.com/page.",
 	}
 }
@@ -234,12 +235,4 @@ func (t target) listed() string {
 		return "[" + t.host + "]"
 	}
 	return t.host
-}
-
-// clip shortens text for a message.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"path/filepath"
 	"strings"
+
+	"glovebox/internal/clip"
 )
 
 const maxDenyFileBytes = 256 << 20
@@ -45,7 +47,7 @@ func readDomainFile(path string) (domainFile, error) {
 	for line := range strings.Lines(text) {
 		number++
 		if err := readDomainLine(line, add); err != nil {
-			return domainFile{}, fmt.Errorf("line %d: %q: %w", number, clip(strings.TrimSpace(line), 80), err)
+			return domainFile{}, fmt.Errorf("line %d: %q: %w", number, clip.Marked(strings.TrimSpace(line), 80), err)
 		}
 	}
 	file.slots = make([]uint64, 2*len(hashes)+1)

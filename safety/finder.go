@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+
+	"glovebox/internal/plainjson"
 )
 
 // word is a text to find: for each of its characters, the spellings.
@@ -111,24 +113,21 @@ func (f *finder) replace(text []byte) []byte {
 // replaceInJSON rewrites only the strings and numbers that hold a secret, so
 // that a match cannot swallow a quote or half an escape. data must be valid.
 func (f *finder) replaceInJSON(data []byte) []byte {
-	out := bytes.NewBuffer(make([]byte, 0, len(data)))
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	out := make([]byte, 0, len(data))
 	for len(data) > 0 {
 		token := data[:scalarLength(data)]
 		data = data[len(token):]
 		if _, _, found := f.find(token); found == nil {
-			out.Write(token)
+			out = append(out, token...)
 			continue
 		}
 		text := string(token)
 		if token[0] == '"' {
 			_ = json.Unmarshal(token, &text) // The token is a valid string.
 		}
-		_ = encoder.Encode(string(f.replace([]byte(text)))) // A string always encodes.
-		out.Truncate(out.Len() - len("\n"))
+		out = append(out, plainjson.Must(string(f.replace([]byte(text))))...)
 	}
-	return out.Bytes()
+	return out
 }
 
 // scalarLength returns the length of the string or number that starts data, or else 1.

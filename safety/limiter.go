@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"glovebox/internal/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -89,13 +90,11 @@ func (l *Limiter) take(ctx context.Context, key bucketKey, wait bool) error {
 	}
 	// Limiter.Wait would fail early, with no code, on a deadline that it cannot meet.
 	turn := bucket.ReserveN(now, 1)
-	select {
-	case <-time.After(turn.Delay()):
-		return nil
-	case <-ctx.Done():
+	if err := pause.For(ctx, turn.Delay()); err != nil {
 		turn.Cancel()
-		return fault.From(context.Cause(ctx))
+		return fault.From(err)
 	}
+	return nil
 }
 
 func (l *Limiter) bucket(key bucketKey) *rate.Limiter {

@@ -13,6 +13,7 @@ import (
 	"github.com/zalando/go-keyring"
 	"golang.org/x/net/http/httpguts"
 
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 )
 
@@ -74,10 +75,10 @@ func (p *Policy) secretFor(name, url string, asHeader bool) (*secret, error) {
 	s, origin := p.secrets[name], originOf(url)
 	switch {
 	case len(p.secrets) == 0:
-		return nil, fault.New(fault.NotFound, "the profile has no secret %q, nor any other", clip(name, 80)).
-			Try("The operator can add {name: %s, env: VARIABLE, origins: [%q]} under the profile's `secrets`.", clip(name, 80), origin)
+		return nil, fault.New(fault.NotFound, "the profile has no secret %q, nor any other", clip.Marked(name, 80)).
+			Try("The operator can add {name: %s, env: VARIABLE, origins: [%q]} under the profile's `secrets`.", clip.Marked(name, 80), origin)
 	case s == nil:
-		return nil, fault.New(fault.NotFound, "the profile has no secret %q; it has %q", clip(name, 80), slices.Sorted(maps.Keys(p.secrets))).
+		return nil, fault.New(fault.NotFound, "the profile has no secret %q; it has %q", clip.Marked(name, 80), slices.Sorted(maps.Keys(p.secrets))).
 			Try("Use one of those, or have the operator add it under `secrets`.")
 	case asHeader && s.Header == "":
 		return nil, fault.New(fault.Denied, "the secret %q is for a field, not a header (rule: secrets)", name).

@@ -17,6 +17,7 @@ import (
 	"glovebox/hostfuncs"
 	"glovebox/internal/daemon"
 	"glovebox/internal/format"
+	"glovebox/internal/plainjson"
 	"glovebox/runtime/fault"
 )
 
@@ -88,7 +89,7 @@ func daemonClient(flags *sharedFlags, profile *configs.Profile, idle time.Durati
 func call(ctx context.Context, client daemon.Client, profile *configs.Profile, args []string) error {
 	arguments, err := readArguments(ctx, strings.Join(args[1:], ""))
 	if err != nil && args[0] == "help" && !strings.ContainsAny(args[1], "{@") {
-		arguments, err = encodeJSON(map[string]string{"topic": args[1]}), nil
+		arguments, err = plainjson.Must(map[string]string{"topic": args[1]}), nil
 	}
 	if err != nil {
 		return badUsage(err)

@@ -12,6 +12,7 @@ import (
 
 	"glovebox/hostfuncs"
 	"glovebox/internal/format"
+	"glovebox/internal/plainjson"
 )
 
 // arguments are an operation's.
@@ -21,7 +22,7 @@ type arguments = map[string]any
 func (f *sharedFlags) operate(ctx context.Context, dispatcher *hostfuncs.Dispatcher, operation string, args arguments) (json.RawMessage, error) {
 	caller := commandLine
 	caller.AllProfiles = f.Profile == ""
-	reply := dispatcher.Call(ctx, caller, operation, encodeJSON(args))
+	reply := dispatcher.Call(ctx, caller, operation, plainjson.Must(args))
 	if reply.Code != "" {
 		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
 		return nil, exitError{status: statusOf(reply.Code)}

@@ -17,6 +17,7 @@ import (
 	"glovebox/guests"
 	"glovebox/hostfuncs"
 	"glovebox/internal/format"
+	"glovebox/internal/plainjson"
 	"glovebox/internal/runs"
 	"glovebox/runtime/fault"
 )
@@ -93,7 +94,7 @@ func (r *runFlags) print(flags *sharedFlags, run func(*hostfuncs.Dispatcher, hos
 		notes.println("healed: " + string(heal))
 	}
 	if r.report {
-		err = out.finish(encodeJSON(report))
+		err = out.finish(plainjson.Must(report))
 	} else {
 		err = out.finish(report.Result)
 	}
@@ -166,15 +167,5 @@ func printValue(formatName string, value any) error {
 	if err != nil {
 		return badUsage(err)
 	}
-	return (&rowStream{writer: writer}).finish(encodeJSON(value))
-}
-
-func encodeJSON(value any) json.RawMessage {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return json.RawMessage(strings.TrimSpace(text.String()))
+	return (&rowStream{writer: writer}).finish(plainjson.Must(value))
 }

@@ -13,6 +13,7 @@ import (
 	"glovebox/guests"
 	"glovebox/hostfuncs"
 	"glovebox/internal/format"
+	"glovebox/internal/plainjson"
 )
 
 func init() {
@@ -98,7 +99,7 @@ func explainQuery(ctx context.Context, flags *sharedFlags, run runFlags, source 
 	if input != nil {
 		arguments["input"] = input
 	}
-	reply := dispatcher.Call(ctx, commandLine, "query_explain", encodeJSON(arguments))
+	reply := dispatcher.Call(ctx, commandLine, "query_explain", plainjson.Must(arguments))
 	if reply.Code != "" {
 		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
 		if status := statusOf(reply.Code); status != exitUsage {

@@ -1,10 +1,10 @@
 package query
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"glovebox/internal/plainjson"
 	"glovebox/runtime"
 )
 
@@ -29,13 +29,7 @@ func generate(text source, statements []statement) (js string, limits runtime.Li
 }
 
 // quote writes text as a JS string.
-func quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(quoted.String(), "\n")
-}
+func quote(text string) string { return plainjson.Literal(text) }
 
 // write adds a line and returns its number, for one that is completed later.
 func (g *generator) write(format string, args ...any) int {

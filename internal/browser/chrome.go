@@ -46,7 +46,7 @@ func (c *Chrome) join(key string, start func() (*instance, error)) (*instance, e
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+		return nil, fault.ErrShuttingDown
 	}
 	i := c.running[key]
 	if i != nil && i.Life.Err() == nil && i.lasting {

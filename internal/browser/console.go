@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/internal/clip"
 	"glovebox/runtime/fault"
 )
 
@@ -61,7 +62,7 @@ func (t *target) log(kind string, from *doc, message Message) {
 	if len(message.Text) > maxMessageBytes {
 		// Hidden first, since a secret that is cut in two would not be found later.
 		text := t.context.redact(message.Text)
-		message.Text = strings.ToValidUTF8(text[:min(len(text), maxMessageBytes)], "") + "… [cut]"
+		message.Text = clip.Head(text, maxMessageBytes) + "… [cut]"
 	}
 	log := &t.tab.console
 	if len(log.messages) == maxMessages {

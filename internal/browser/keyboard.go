@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/internal/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -60,7 +61,7 @@ func (t *tab) press(ctx context.Context, keys Keys, delay time.Duration) error {
 			return t.inputSince(ctx, since, owner, t.target, false, chord.events()...)
 		}
 		if err = t.sendAll(ctx, t.target, chord.events()...); err == nil {
-			err = Sleep(ctx, delay)
+			err = pause.For(ctx, delay)
 		}
 		if err != nil {
 			return afterSome(err, i+1, len(keys), "keys were pressed")

@@ -9,6 +9,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/locator"
+	"glovebox/internal/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -101,7 +102,7 @@ func (t Tab) Pick(ctx context.Context, expiresWith ...*Portrait) (*Portrait, err
 				return t.Portray(ctx, target)
 			}
 		}
-		if err := Sleep(ctx, pickPeriod); err != nil {
+		if err := pause.For(ctx, pickPeriod); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/heal"
+	"glovebox/internal/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -218,7 +219,7 @@ func (p passing) Unwrap() error { return p.error }
 // retry tries until the failure is a lasting one or the time is up. A try that has begun is never cut short.
 func (t Tab) retry(ctx context.Context, try func() error) error {
 	deadline := time.Now().Add(t.Timeout)
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 64*time.Millisecond) {
+	for delay := 2 * time.Millisecond; ; delay = min(2*delay, 64*time.Millisecond) {
 		err := try()
 		failure, mendable := errors.AsType[passing](err)
 		if !mendable {
@@ -227,18 +228,8 @@ func (t Tab) retry(ctx context.Context, try func() error) error {
 		if !time.Now().Before(deadline) {
 			return failure.error
 		}
-		if err := Sleep(ctx, pause); err != nil {
+		if err := pause.For(ctx, delay); err != nil {
 			return err
 		}
-	}
-}
-
-// Sleep waits, unless the call is cancelled first.
-func Sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }

@@ -100,7 +100,7 @@ func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
 	if record.RowCount == 0 {
 		shown.Table = tableOfResult(shown.Outcome.Result, max(0, from))
 	}
-	shown.Logs, shown.Steps = clip(strings.Join(logs, "\n"), maxShown), timed(steps, record.DurationMS)
+	shown.Logs, shown.Steps = shortened(strings.Join(logs, "\n"), maxShown), timed(steps, record.DurationMS)
 	shown.StepsLeftOut = shown.Outcome.StepsLeftOut + len(steps) - len(shown.Steps)
 	d.render(w, http.StatusOK, page{Template: "run", Section: "Runs", Title: record.Name + " · " + record.ID, Body: shown})
 	return nil

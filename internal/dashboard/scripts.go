@@ -102,7 +102,7 @@ func (d *dashboard) describe(r *http.Request) (shown scriptPage, err error) {
 	if shown, err = call[scriptPage](d, r, "describe_script", map[string]any{"name": name}); err != nil {
 		return shown, err
 	}
-	shown.Fields, shown.Code = fieldsOf(shown.Meta.Input), clip(shown.Code, maxShown)
+	shown.Fields, shown.Code = fieldsOf(shown.Meta.Input), shortened(shown.Code, maxShown)
 	shown.History, err = d.listRuns(r, url.Values{"name": {name}})
 	return shown, err
 }

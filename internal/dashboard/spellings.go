@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"glovebox/internal/clip"
 )
 
 // maxShown bounds a text on a page. An export has all of it.
@@ -47,14 +49,14 @@ func amount(n float64) string {
 func indented(value json.RawMessage) string {
 	var text bytes.Buffer
 	if len(value) > maxShown || json.Indent(&text, value, "", "  ") != nil {
-		return clip(string(value), maxShown)
+		return shortened(string(value), maxShown)
 	}
-	return clip(text.String(), maxShown)
+	return shortened(text.String(), maxShown)
 }
 
-func clip(text string, size int) string {
+func shortened(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}
-	return strings.ToValidUTF8(text[:size], "") + "… (" + humanize.IBytes(uint64(len(text)-size)) + " more)"
+	return clip.Marked(text, size) + " (" + humanize.IBytes(uint64(len(text)-size)) + " more)"
 }

@@ -70,7 +70,7 @@ func (t *table) add(row gjson.Result) {
 	}
 	cells := make([]cell, maxColumns)
 	for key, value := range row.ForEach {
-		name := clip(key.Str, maxCell)
+		name := shortened(key.Str, maxCell)
 		column := slices.Index(t.Columns, name)
 		if column < 0 && len(t.Columns) == maxColumns {
 			t.MoreColumns = true
@@ -82,7 +82,7 @@ func (t *table) add(row gjson.Result) {
 		if value.Type == gjson.String || value.Type == gjson.Null {
 			text = value.Str
 		}
-		cells[column] = cell{clip(text, maxCell), value.Type == gjson.Number}
+		cells[column] = cell{shortened(text, maxCell), value.Type == gjson.Number}
 	}
 	t.Rows = append(t.Rows, cells)
 }

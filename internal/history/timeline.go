@@ -1,9 +1,9 @@
 package history
 
 import (
-	"fmt"
 	"time"
 
+	"glovebox/internal/clip"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
@@ -11,6 +11,7 @@ import (
 const (
 	maxSteps           = 5000
 	maxFailedSteps     = 1000 // beyond maxSteps, since these are what a reader looks for
+	maxStepText        = 500  // bytes of a target or a message
 	maxScreenshotBytes = 32 << 20
 )
 
@@ -41,9 +42,9 @@ func (r *Recording) Step(operation, target string, took time.Duration, picture [
 	step := Step{AtMS: milliseconds(max(0, time.Since(r.began)-took)), DurationMS: milliseconds(took), Operation: operation, Outcome: "ok"}
 	limit := maxSteps
 	if failure := fault.From(err); failure != nil {
-		step.Outcome, step.Message, limit = string(failure.Code), r.clip(failure.Message), maxSteps+maxFailedSteps
+		step.Outcome, step.Message, limit = string(failure.Code), r.shorten(failure.Message), maxSteps+maxFailedSteps
 	}
-	step.Target = r.clip(target)
+	step.Target = r.shorten(target)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -75,12 +76,9 @@ func (r *Recording) screenshot(picture []byte) int {
 	return r.parts
 }
 
-// clip redacts first: a secret that was cut in two would not be found.
-func (r *Recording) clip(text string) string {
-	if text = string(r.options.Redact([]byte(text))); len(text) > 500 {
-		return fmt.Sprintf("%.500s", text)
-	}
-	return text
+// shorten redacts first: a secret that was cut in two would not be found.
+func (r *Recording) shorten(text string) string {
+	return clip.Head(string(r.options.Redact([]byte(text))), maxStepText)
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"glovebox/internal/history"
+	"glovebox/internal/pause"
 	"glovebox/internal/store"
 )
 
@@ -26,8 +27,8 @@ func (q *Queue) Sweep(ctx context.Context) error {
 	if err := q.open(ctx); err != nil {
 		return err
 	}
-	if !sleep(ctx, grace) {
-		return ctx.Err()
+	if err := pause.For(ctx, grace); err != nil {
+		return err
 	}
 	defer q.wake()
 	for _, run := range silent {

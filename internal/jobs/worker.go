@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river/riverdriver"
 
 	"glovebox/internal/history"
+	"glovebox/internal/pause"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
@@ -55,7 +56,7 @@ func (q *Queue) Serve(ctx context.Context, services ...Service) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+		return fault.ErrShuttingDown
 	}
 	if q.worker == nil {
 		return q.db.Explain(q.startWorker(services))
@@ -121,19 +122,9 @@ func (w *worker) every(period time.Duration, what string, work func(context.Cont
 				w.log.Error().Err(err).Msg("cannot " + what + "; trying again")
 			}
 			failing = err != nil
-			sleep(w.taking, time.Until(time.Now().Truncate(period).Add(period)))
+			_ = pause.For(w.taking, time.Until(time.Now().Truncate(period).Add(period))) // the loop asks
 		}
 	})
-}
-
-// sleep reports whether it slept to the end.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // service returns the offer that a job falls under, or an error that hands the job back.

@@ -1,9 +1,7 @@
 package record
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -12,16 +10,11 @@ import (
 
 	"glovebox/internal/heal"
 	"glovebox/internal/locator"
+	"glovebox/internal/plainjson"
 )
 
 // quote is text as a JS string.
-func quote(text string) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSpace(out.String())
-}
+func quote(text string) string { return plainjson.Literal(text) }
 
 // subject is the expression of what a step acts on. It reports false if nothing lasting leads there.
 func (w *writer) subject(tab string, step Step) (string, bool) {

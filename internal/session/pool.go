@@ -85,7 +85,7 @@ func (p *Pool) findOrMake(key key) (*Session, error) {
 	}
 	switch {
 	case p.closed:
-		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+		return nil, fault.ErrShuttingDown
 	case len(key.name) > maxNameLength:
 		return nil, fault.New(fault.Invalid, "the session name has %d bytes, want at most %d", len(key.name), maxNameLength).Try("Use a shorter name.")
 	case p.expired[key]:

@@ -49,7 +49,7 @@ func (db *DB) Open(ctx context.Context) (*Engine, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if db.closed {
-		return nil, fault.New(fault.Cancelled, "Glovebox is shutting down").Try("Start it again.")
+		return nil, fault.ErrShuttingDown
 	}
 	if db.engine != nil {
 		return db.engine, nil

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/internal/plainjson"
 )
 
 // paging is how a request asks for the next part of a list, as JavaScript.
@@ -97,7 +99,7 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 		p.Kind = "header"
 	case pageInPath.MatchString(r.Address):
 		parts := pageInPath.FindStringSubmatch(r.Address)
-		p.Kind, p.Param, p.First, p.Path = "page", "pageNumber", min("1", parts[2]), literal(parts[1])+" + pageNumber + "+literal(parts[3])
+		p.Kind, p.Param, p.First, p.Path = "page", "pageNumber", min("1", parts[2]), plainjson.Literal(parts[1])+" + pageNumber + "+plainjson.Literal(parts[3])
 	default:
 		return nil
 	}

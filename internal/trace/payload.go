@@ -1,12 +1,13 @@
 package trace
 
 import (
-	"encoding/json"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/internal/plainjson"
 )
 
 // payload is JSON that the page was given, or sent.
@@ -36,7 +37,7 @@ func payloadOf(kind string, e *Exchange, text string) *payload {
 	case before != "":
 		p.json, p.wrapped = strings.TrimRight(p.json[len(before)-1:], "); \n"), true
 	case len(p.json) <= longestPlainText:
-		p.json, p.plain = literal(p.json), true
+		p.json, p.plain = plainjson.Literal(p.json), true
 	default:
 		return nil
 	}
@@ -88,14 +89,5 @@ func asJSON(text string) string {
 	for name := range form {
 		fields[name] = form.Get(name)
 	}
-	return literal(fields)
-}
-
-// literal is a value as JSON, which is also JavaScript.
-func literal(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only strings, numbers and their collections come here
-	return strings.TrimSpace(text.String())
+	return plainjson.Literal(fields)
 }

@@ -12,13 +12,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/plainjson"
 	"glovebox/safety"
 )
 
 //go:embed recipe.tmpl
 var recipeText string
 
-var recipeTemplate = template.Must(template.New("").Funcs(template.FuncMap{"literal": literal}).Parse(recipeText))
+var recipeTemplate = template.Must(template.New("").Funcs(template.FuncMap{"literal": plainjson.Literal}).Parse(recipeText))
 
 // Recipe is a guest that gets a source's data.
 type Recipe struct {
@@ -142,7 +143,7 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 			}
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
 			if names || topicField.MatchString(key.Str) || c.wrapped && i == 0 && key.Num == 0 {
-				conditions = append(conditions, append(c.path[:i:i], step{s.in, key}).spell("data")+" === "+literal(v.raw))
+				conditions = append(conditions, append(c.path[:i:i], step{s.in, key}).spell("data")+" === "+plainjson.Literal(v.raw))
 			}
 		}
 	}
@@ -157,9 +158,9 @@ func (s *subject) fields(inRows bool) string {
 	}
 	value := `{ xpath: "." }`
 	if s.Attribute != "" {
-		value = literal(own + "@" + s.Attribute)
+		value = plainjson.Literal(own + "@" + s.Attribute)
 	} else if own != "" {
-		value = literal(own)
+		value = plainjson.Literal(own)
 	}
 	members, taken := []string{"value: " + value}, map[string]int{"value": 1}
 	for i := 0; inRows && i < len(s.List.Fields); i++ {
@@ -167,7 +168,7 @@ func (s *subject) fields(inRows bool) string {
 			if taken[field.Name]++; taken[field.Name] > 1 {
 				field.Name += strconv.Itoa(taken[field.Name])
 			}
-			members = append(members, literal(field.Name)+": "+literal(field.Selector))
+			members = append(members, plainjson.Literal(field.Name)+": "+plainjson.Literal(field.Selector))
 		}
 	}
 	return "{ " + strings.Join(members, ", ") + " }"

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/internal/plainjson"
 )
 
 // request is a captured request in parts that a script can change. Query, Body and Form are JSON objects, or empty.
@@ -52,9 +54,9 @@ func formAsJSON(form string) string {
 		}
 		value := values.Get(name)
 		if !strings.HasPrefix(value, "{") || !gjson.Valid(value) || inexact.MatchString(value) {
-			value = literal(value)
+			value = plainjson.Literal(value)
 		}
-		members = append(members, literal(name)+": "+value)
+		members = append(members, plainjson.Literal(name)+": "+value)
 	}
 	return "{ " + strings.Join(members, ", ") + " }"
 }

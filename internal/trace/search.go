@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/plainjson"
 	"glovebox/safety"
 )
 
@@ -43,7 +44,7 @@ func (p path) spell(start string) string {
 		case identifier.MatchString(s.key.Str):
 			start += "." + s.key.Str
 		default:
-			start += "[" + literal(s.key.Str) + "]"
+			start += "[" + plainjson.Literal(s.key.Str) + "]"
 		}
 	}
 	return start
@@ -97,7 +98,7 @@ func (s *subject) search(payloads []*payload) []*candidate {
 // anchors are the nearest neighbours' texts, as far as JSON is sure to spell them so.
 func (s *subject) anchors() (anchors []needle) {
 	for _, n := range s.neighbours {
-		if len(anchors) < mostAnchors && n.letters >= 4 && literal(n.text) == `"`+n.text+`"` {
+		if len(anchors) < mostAnchors && n.letters >= 4 && plainjson.Literal(n.text) == `"`+n.text+`"` {
 			anchors = append(anchors, needle{text: n.text})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/document"
+	"glovebox/internal/plainjson"
 )
 
 // state says where in a page's HTML some JSON is embedded.
@@ -54,7 +55,7 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 		id, text := attributesOf(script)["id"], script.TextContent()
 		s := state{Name: cmp.Or(id, "JSON script"), Selector: data, Index: i, Flat: id == "__NUXT_DATA__"}
 		if id != "" {
-			s.Selector, s.Index = "script[id="+literal(id)+"]", 0
+			s.Selector, s.Index = "script[id="+plainjson.Literal(id)+"]", 0
 		}
 		if s.Flat {
 			text = unflatten(text)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"glovebox/internal/clip"
 	"glovebox/safety"
 )
 
@@ -127,7 +128,7 @@ var reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|bea
 func sourceOf(c *candidate) *Source {
 	e := c.exchange
 	source := &Source{
-		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: cut(c.value.raw), Request: e.ID, Sent: c.sent, Format: c.format,
+		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: clip.Marked(c.value.raw, maxShownValue), Request: e.ID, Sent: c.sent, Format: c.format,
 		exchange: e, found: c,
 	}
 	if c.state != nil {
@@ -149,12 +150,7 @@ func (c *candidate) inBatch(size int) int {
 	return min(int(c.path[0].key.Num), size-1)
 }
 
-func cut(text string) string {
-	if len(text) > 200 {
-		return strings.ToValidUTF8(text[:200], "") + "…"
-	}
-	return text
-}
+const maxShownValue = 200 // bytes
 
 // told returns a test of whether the page itself sent a value before it was given the candidate.
 func (c *candidate) told() func(*value) bool {

@@ -40,6 +40,9 @@ type Error struct {
 	Next    string `json:"next,omitempty"`
 }
 
+// ErrShuttingDown is the answer of a part that has been closed.
+var ErrShuttingDown = New(Cancelled, "Glovebox is shutting down").Try("Start it again.")
+
 // New returns an error with a formatted message. Add the next step with [Error.Try].
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
