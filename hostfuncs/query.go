@@ -55,7 +55,7 @@ func explainQuery(_ context.Context, call *Call, args explainArgs) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	plan := compiled.Plan(args.Input)
+	plan := compiled.Plan(present(args.Input))
 	explained := &Explanation{Steps: plan.Steps, Hosts: []HostVerdict{}, PageLoads: plan.PageLoads, Notes: plan.Notes, JS: compiled.JS}
 	explained.judgeHosts(call.policy, plan.Visits)
 	for _, used := range plan.Calls {

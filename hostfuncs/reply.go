@@ -51,6 +51,15 @@ type Reply struct {
 	Untrusted bool `json:"untrusted,omitempty"`
 }
 
+// Err returns the failure that the reply's text spells, or nil.
+func (r Reply) Err() error {
+	if r.Code == "" {
+		return nil
+	}
+	message, next, _ := strings.Cut(strings.TrimPrefix(r.Text, string(r.Code)+": "), "\nnext: ")
+	return &fault.Error{Code: r.Code, Message: message, Next: next}
+}
+
 // Call performs an operation for an agent and returns all of its result.
 func (d *Dispatcher) Call(ctx context.Context, caller Caller, name string, args json.RawMessage) Reply {
 	return d.newCall(caller).answer(ctx, name, args).finish()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -67,7 +66,7 @@ func (s *Server) readPage(operation string, args map[string]any, mime string) se
 		reply := s.dispatcher.CallBounded(ctx, caller, operation, raw)
 		switch {
 		case reply.Code != "":
-			return nil, errors.New(reply.Text)
+			return nil, reply.Err()
 		case reply.Image != nil:
 			return []protocol.ResourceContents{protocol.BlobResourceContents{URI: uri, MIMEType: reply.MIME, Blob: base64.StdEncoding.EncodeToString(reply.Image)}}, nil
 		}

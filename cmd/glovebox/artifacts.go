@@ -2,8 +2,8 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +16,13 @@ func init() {
 		list := alsoAsList(func(use string) *cobra.Command {
 			var formatName string
 			command := &cobra.Command{Use: use, Short: "List the profile's stored downloads, PDFs and long reports", Args: cobra.NoArgs}
-			command.RunE = func(*cobra.Command, []string) error { return listArtifacts(flags, formatName) }
+			command.RunE = flags.withDispatcher(func(_ context.Context, dispatcher *hostfuncs.Dispatcher, _ []string) error {
+				artifacts, err := hostfuncs.ArtifactsOf(dispatcher.DB, dispatcher.CurrentProfile()).List()
+				if err != nil {
+					return err
+				}
+				return printValue(formatName, artifacts)
+			})
 			addFormatFlag(command, &formatName, "table")
 			return command
 		}, "artifacts")
@@ -25,7 +31,9 @@ func init() {
 			Use:   "export NAME...",
 			Short: "Copy artifacts out, never overwriting, and print their paths",
 			Args:  cobra.MinimumNArgs(1),
-			RunE:  func(_ *cobra.Command, names []string) error { return exportArtifacts(flags, names, folder) },
+			RunE: flags.withDispatcher(func(_ context.Context, dispatcher *hostfuncs.Dispatcher, names []string) error {
+				return exportArtifacts(dispatcher, names, folder)
+			}),
 		}
 		export.Flags().StringVar(&folder, "to", "", "the `FOLDER`; by default the profile's output_dir, or else the working folder")
 		list.AddCommand(export)
@@ -33,31 +41,9 @@ func init() {
 	})
 }
 
-func listArtifacts(flags *sharedFlags, formatName string) error {
-	profile, err := flags.loadProfile()
-	if err != nil {
-		return err
-	}
-	db := newDatabase()
-	defer db.Close()
-	artifacts, err := hostfuncs.ArtifactsOf(db, profile).List()
-	if err != nil {
-		return err
-	}
-	if len(artifacts) == 0 {
-		fmt.Fprintf(os.Stderr, "note: the profile %q has no artifacts. Each profile has its own.\n", profile.Name)
-	}
-	return printValue(formatName, artifacts)
-}
-
-func exportArtifacts(flags *sharedFlags, names []string, folder string) error {
-	profile, err := flags.loadProfile()
-	if err != nil {
-		return err
-	}
-	db := newDatabase()
-	defer db.Close()
-	artifacts := hostfuncs.ArtifactsOf(db, profile)
+func exportArtifacts(dispatcher *hostfuncs.Dispatcher, names []string, folder string) error {
+	profile := dispatcher.CurrentProfile()
+	artifacts := hostfuncs.ArtifactsOf(dispatcher.DB, profile)
 	for _, name := range names {
 		path, err := artifacts.Export(name, cmp.Or(folder, profile.OutputDir, "."))
 		if err != nil {

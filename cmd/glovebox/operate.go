@@ -3,15 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
 	"glovebox/hostfuncs"
-	"glovebox/internal/format"
 	"glovebox/internal/plainjson"
 )
 
@@ -23,11 +20,7 @@ func (f *sharedFlags) operate(ctx context.Context, dispatcher *hostfuncs.Dispatc
 	caller := commandLine
 	caller.AllProfiles = f.Profile == ""
 	reply := dispatcher.Call(ctx, caller, operation, plainjson.Must(args))
-	if reply.Code != "" {
-		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
-		return nil, exitError{status: statusOf(reply.Code)}
-	}
-	return json.RawMessage(reply.Text), nil
+	return json.RawMessage(reply.Text), reply.Err()
 }
 
 // withDispatcher makes a command's RunE of work that needs the parts.

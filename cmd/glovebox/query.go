@@ -13,7 +13,7 @@ import (
 	"glovebox/guests"
 	"glovebox/hostfuncs"
 	"glovebox/internal/format"
-	"glovebox/internal/plainjson"
+	"glovebox/runtime/fault"
 )
 
 func init() {
@@ -95,23 +95,17 @@ func explainQuery(ctx context.Context, flags *sharedFlags, run runFlags, source 
 		return err
 	}
 	defer shutDown()
-	arguments := map[string]any{"query": string(text)}
-	if input != nil {
-		arguments["input"] = input
-	}
-	reply := dispatcher.Call(ctx, commandLine, "query_explain", plainjson.Must(arguments))
-	if reply.Code != "" {
-		fmt.Fprintln(os.Stderr, format.Printable(reply.Text))
-		if status := statusOf(reply.Code); status != exitUsage {
-			return exitError{status: status}
-		}
-		return exitError{status: exitFailed} // as when the query is run
+	result, err := flags.operate(ctx, dispatcher, "query_explain", arguments{"query": string(text), "input": input})
+	if fault.Is(err, fault.Invalid) {
+		return exitError{exitFailed, err} // as when the query is run
+	} else if err != nil {
+		return err
 	}
 	if run.format != "table" {
-		return printValue(run.format, json.RawMessage(reply.Text))
+		return printValue(run.format, result)
 	}
 	var plan hostfuncs.Explanation
-	if err := json.Unmarshal([]byte(reply.Text), &plan); err != nil {
+	if err := json.Unmarshal(result, &plan); err != nil {
 		return err
 	}
 	_, err = fmt.Print(format.Printable(planText(plan)))

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"html/template"
 	"net/http"
-	"strings"
 
 	"glovebox/hostfuncs"
 	"glovebox/internal/session"
@@ -120,9 +119,8 @@ func call[Result any](d *dashboard, r *http.Request, operation string, args map[
 		return result, err
 	}
 	reply := d.Dispatcher.Call(r.Context(), operator, operation, encoded)
-	if reply.Code != "" {
-		message, next, _ := strings.Cut(strings.TrimPrefix(reply.Text, string(reply.Code)+": "), "\nnext: ")
-		return result, &fault.Error{Code: reply.Code, Message: message, Next: next}
+	if err := reply.Err(); err != nil {
+		return result, err
 	}
 	err = json.Unmarshal([]byte(reply.Text), &result)
 	return result, err

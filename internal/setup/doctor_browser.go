@@ -41,7 +41,7 @@ func (d *Doctor) checkBrowser(ctx context.Context) (string, error) {
 
 	switch reply := dispatcher.Call(ctx, doctor, "browser_navigate", json.RawMessage(`{"url":"http://`+allowed+`/","wait_until":"load"}`)); {
 	case reply.Code != "":
-		return "", fault.New(reply.Code, "%s", strings.TrimPrefix(reply.Text, string(reply.Code)+": "))
+		return "", reply.Err()
 	case leaked.Load():
 		return "", fault.New(fault.Internal, "%s reached an address that the guard refuses", path).
 			Try("Do not use this browser: a managed policy may override its proxy. Set GLOVEBOX_CHROME to another.")
