@@ -45,6 +45,21 @@ func TestRowsStreamAndSurviveAnInterrupt(t *testing.T) {
 	}
 }
 
+func TestCtrlCEndsACommandThatWaitsForItsInput(t *testing.T) {
+	for _, words := range [][]string{{"run", "-"}, {"policy", "check", "-"}} {
+		command := newHome(t).command(words...)
+		stdin, err := command.StdinPipe()
+		must(t, err)
+		must(t, command.Start())
+		_, err = stdin.Write(make([]byte, 1<<20)) // more than a pipe holds, so the command is reading by now
+		must(t, err)
+		must(t, command.Process.Signal(os.Interrupt))
+		if _ = command.Wait(); !command.ProcessState.Exited() {
+			t.Errorf("%v: ended with %v", words, command.ProcessState)
+		}
+	}
+}
+
 // closedPort returns a loopback address on which nothing listens.
 func closedPort(t *testing.T) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

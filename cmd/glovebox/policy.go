@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -15,11 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"glovebox/configs"
-	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
-
-const maxURLList = 64 << 20
 
 func init() {
 	register(func(flags *sharedFlags) *cobra.Command {
@@ -67,13 +64,13 @@ func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
 		Use:   "check URL...",
 		Short: "Say whether each URL may be visited, with no lookup or connection; - reads URLs from standard input",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, urls []string) error {
+		RunE: func(command *cobra.Command, urls []string) error {
 			profile, err := flags.loadProfile()
 			if err != nil {
 				return err
 			}
 			if i := slices.Index(urls, "-"); i >= 0 {
-				listed, err := readURLs(os.Stdin)
+				listed, err := readURLs(command.Context())
 				if err != nil {
 					return badUsage(err)
 				}
@@ -84,11 +81,11 @@ func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
 	}
 }
 
-// readURLs reads one URL from each line that is neither blank nor a comment.
-func readURLs(from io.Reader) (urls []string, err error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(from, textunicode.BOMOverride(transform.Nop)), maxURLList+1))
-	if len(text) > maxURLList {
-		return nil, fault.New(fault.TooLarge, "standard input has over %d MiB of URLs", maxURLList>>20).Try("Check them in parts.")
+// readURLs reads one URL from each line of standard input that is neither blank nor a comment.
+func readURLs(ctx context.Context) (urls []string, err error) {
+	text, err := readStdin(ctx)
+	if err == nil {
+		text, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), text)
 	}
 	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
