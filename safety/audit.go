@@ -32,6 +32,11 @@ type Entry struct {
 	Message   string    `json:"message,omitempty"` // the error's message
 }
 
+// Refused reports whether the guard denied or throttled the action.
+func (e Entry) Refused() bool {
+	return e.Outcome == string(fault.Denied) || e.Outcome == string(fault.Throttled)
+}
+
 // Audit appends to the log of every action and refusal. Several processes may
 // share one folder. It is safe for concurrent use.
 type Audit struct {

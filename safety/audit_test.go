@@ -86,6 +86,14 @@ func TestAuditIsBoundedAndShowsDamage(t *testing.T) {
 	}
 }
 
+func TestARefusalIsADenialOrAThrottling(t *testing.T) {
+	for outcome, want := range map[string]bool{"denied": true, "throttled": true, "ok": false, "timeout": false} {
+		if got := (Entry{Outcome: outcome}).Refused(); got != want {
+			t.Errorf("%s: got %v", outcome, got)
+		}
+	}
+}
+
 func TestAuditReportsWhatItCannotWrite(t *testing.T) {
 	audit := NewAudit(tempFile(t, "a file, not a folder"), func(error) {})
 	audit.Record(mustPolicy(t, Rules{}), Entry{Operation: "fetch"}, nil)

@@ -73,7 +73,7 @@ func (f auditFilter) read(dir string) ([]safety.Entry, error) {
 
 func (f auditFilter) selects(e safety.Entry) bool {
 	return cmp.Or(f.profile, e.Profile) == e.Profile && cmp.Or(f.session, e.Session) == e.Session && cmp.Or(f.run, e.Run) == e.Run &&
-		(!f.refused || e.Outcome == string(fault.Denied) || e.Outcome == string(fault.Throttled)) &&
+		(!f.refused || e.Refused()) &&
 		(f.since == 0 || time.Since(e.Time) <= f.since)
 }
 

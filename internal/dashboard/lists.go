@@ -8,7 +8,6 @@ import (
 	"glovebox/hostfuncs"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
-	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
 
@@ -78,7 +77,7 @@ func (d *dashboard) audit(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		if shown.Refused && e.Outcome != string(fault.Denied) ||
+		if shown.Refused && !e.Refused() ||
 			!strings.Contains(strings.Join([]string{e.Client, e.Profile, e.Run, e.Operation, e.Target, e.Message}, " "), shown.Find) {
 			continue
 		}
