@@ -115,7 +115,7 @@ func cacheSet(_ context.Context, call *Call, args cacheSetArgs) (any, error) {
 		}
 		s.Taint.Mark(key, "cache_set wrote an entry for it")
 	}
-	ttl := cmp.Or(time.Duration(args.TTLMS)*time.Millisecond, fetch.DefaultTTL)
+	ttl := cmp.Or(milliseconds(args.TTLMS), fetch.DefaultTTL)
 	return map[string]any{"key": key, "ttl_ms": ttl.Milliseconds()}, s.HTTP.Cache.Set(key, args.Value, ttl)
 }
 

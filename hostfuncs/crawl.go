@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
-	"time"
 
 	"glovebox/internal/crawl"
 	"glovebox/internal/fetch"
@@ -73,7 +72,7 @@ func crawlStart(ctx context.Context, call *Call, args crawlStartArgs) (any, erro
 	}
 	web := crawlWeb{call.Run, s, fetch.Request{
 		Header: headerOf(options.Headers), Secret: options.Secret, Cookies: options.Credentials == "include",
-		CacheFor: time.Duration(options.CacheMS) * time.Millisecond, Timeout: time.Duration(options.TimeoutMS) * time.Millisecond,
+		CacheFor: milliseconds(options.CacheMS), Timeout: milliseconds(options.TimeoutMS),
 	}}
 	table := heldFor[crawlTable](call.Run)
 	id, err := table.add(options.Resume, func() (*crawl.Crawl, error) { return crawl.Start(web, args.URLs, options.Options, room) })

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"glovebox/internal/fetch"
 	"glovebox/internal/session"
@@ -96,7 +95,7 @@ func (a fetchArgs) request() (fetch.Request, error) {
 	request := fetch.Request{
 		Method: a.Method, URL: a.URL, Header: headerOf(a.Headers), Body: append(a.Base64, a.Body...),
 		Redirect: a.Redirect, Secret: a.Secret, Cookies: a.Credentials == "include",
-		CacheFor: time.Duration(a.CacheMS) * time.Millisecond, Timeout: time.Duration(a.TimeoutMS) * time.Millisecond,
+		CacheFor: milliseconds(a.CacheMS), Timeout: milliseconds(a.TimeoutMS),
 	}
 	switch {
 	case a.Body != "" && len(a.Base64) > 0:

@@ -152,7 +152,7 @@ func (c *Call) await(ctx context.Context, id string, patience time.Duration) (*s
 }
 
 func getRunStatus(ctx context.Context, call *Call, args runStatusArgs) (any, error) {
-	run, err := call.await(ctx, args.RunID, min(time.Duration(args.WaitMS)*time.Millisecond, call.patience))
+	run, err := call.await(ctx, args.RunID, min(milliseconds(args.WaitMS), call.patience))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"glovebox/internal/history"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
@@ -35,7 +37,7 @@ func (d *Dispatcher) tellWebhook(ctx context.Context, run *store.Run) error {
 	if profile.Library.Webhook == "" {
 		return nil
 	}
-	message := webhookMessage{Event: "rows", Text: fmt.Sprintf("%s emitted %d rows (%s)", run.Schedule, run.RowCount, run.ID), RunSummary: summaryOf(run)}
+	message := webhookMessage{Event: "rows", Text: fmt.Sprintf("%s emitted %s (%s)", run.Schedule, english.Plural(run.RowCount, "row", ""), run.ID), RunSummary: summaryOf(run)}
 	if run.Status == store.Failed || run.Status == store.Interrupted && run.RetriedAs == "" {
 		message.Event, message.Text = "failed", fmt.Sprintf("%s failed with %s (%s)", run.Schedule, message.Error.Code, run.ID)
 	}

@@ -167,7 +167,7 @@ func (p *Pool) Reload(profile *configs.Profile) {
 }
 
 func (h *Hold) narrow(policy *safety.Policy) (*safety.Policy, error) {
-	if h == nil || len(h.Allow) == 0 {
+	if h == nil {
 		return policy, nil
 	}
 	return policy.Narrow(h.Allow)

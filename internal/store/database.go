@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
-	"time"
 
 	"glovebox/runtime/fault"
 )
@@ -194,13 +193,3 @@ func first[T any](ctx context.Context, db *DB, fields func(*T) []any, query stri
 }
 
 func itself[T any](value *T) []any { return []any{value} }
-
-// instant reads a time, which is stored as Unix milliseconds, with 0 for none.
-type instant struct{ *time.Time }
-
-func (i instant) Scan(value any) error {
-	if milliseconds, _ := value.(int64); milliseconds != 0 {
-		*i.Time = time.UnixMilli(milliseconds).UTC()
-	}
-	return nil
-}

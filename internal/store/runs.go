@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -89,22 +88,6 @@ func runFields(r *Run) []any {
 		&r.Attempt, &r.RetryOf, &r.Repeatable, &r.Status, &r.Worker, instant{&r.CreatedAt}, instant{&r.StartedAt}, &r.Heartbeat,
 		&r.RetriedAs, &r.Cancelling, &r.Done, &r.Total, &r.RowCount, &r.Size, &r.Fuel, &r.DurationMS, storedError{&r.Error},
 	}
-}
-
-type storedError struct{ into **fault.Error }
-
-func (e storedError) Scan(value any) error {
-	if encoded, _ := value.([]byte); len(encoded) > 0 {
-		return json.Unmarshal(encoded, e.into)
-	}
-	return nil
-}
-
-func milliseconds(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
 }
 
 // Run returns one run.

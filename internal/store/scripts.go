@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
-	"strings"
 	"sync"
 	"time"
 
@@ -140,18 +139,11 @@ func (db *DB) DeleteScript(ctx context.Context, name string) error {
 		} else if found {
 			return fault.New(fault.Busy, "the schedule %q of profile %q runs the script %q", schedule, profile, name).Try("Delete the schedule first.")
 		}
-		if _, err := tx.exec("DELETE FROM state WHERE script = $1", name); err != nil {
-			return err
+		for _, table := range []string{"state", "fingerprints", "state_sizes"} {
+			if _, err := tx.exec("DELETE FROM "+table+" WHERE script = $1", name); err != nil {
+				return err
+			}
 		}
-		if _, err := tx.exec("DELETE FROM fingerprints WHERE script = $1", name); err != nil {
-			return err
-		}
-		_, err := tx.exec("DELETE FROM state_sizes WHERE script = $1", name)
-		return err
+		return nil
 	})
-}
-
-// text makes a name from outside fit for a TEXT column.
-func text(name string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(name, "\x00", "\uFFFD"), "\uFFFD")
 }

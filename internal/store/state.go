@@ -69,6 +69,7 @@ func (tx *Tx) SetState(s State, key string, value json.RawMessage, limit int64) 
 
 // ClearState forgets the entries whose keys start with prefix.
 func (tx *Tx) ClearState(s State, prefix string) error {
+	// As in SetState, this write comes first so that writers take turns.
 	if _, err := tx.exec("UPDATE state_sizes SET size = 0 WHERE script = $1 AND profile = $2", s.Script, s.Profile); err != nil {
 		return err
 	}
@@ -79,6 +80,3 @@ func (tx *Tx) ClearState(s State, prefix string) error {
 		WHERE script = $1 AND profile = $2`, s.Script, s.Profile)
 	return err
 }
-
-// bytesOf is never nil, which would be NULL.
-func bytesOf(text string) []byte { return append([]byte{}, text...) }
