@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"glovebox/configs"
-	"glovebox/internal/browser"
 	"glovebox/internal/daemon"
+	"glovebox/internal/pause"
 	"glovebox/internal/relay"
 	"glovebox/runtime/fault"
 )
@@ -113,7 +113,7 @@ func pairBrowser(ctx context.Context, client relay.Client, dir string) (err erro
 	ctx, cancel := context.WithTimeoutCause(ctx, relay.CodeLife, late)
 	defer cancel()
 	for !client.Home.Paired() {
-		if err := browser.Sleep(ctx, 50*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 50*time.Millisecond); err != nil {
 			return err
 		}
 	}
