@@ -43,6 +43,7 @@ const (
 func (s *soak) kinds() []kind {
 	return []kind{
 		{name: "JS in a page", chrome: true, code: `for (const url of input.urls) { await page.goto(url); for (const row of await page.extract(` + productFields + `)) emit(row) }`},
+		{name: "JS by links", chrome: true, code: `await page.goto(input.urls[0]); for (const n of [2, 3, 1]) { await page.click("a[href='" + n + "']"); for (const row of await page.extract(` + productFields + `)) emit(row) }`},
 		{name: "JS in tabs", chrome: true, code: `return (await Promise.all(input.urls.map(async (url) => (await browser.open(url)).extract(` + productFields + `)))).flat()`},
 		{name: "TypeScript", language: "ts", code: s.example("prices.ts")},
 		{name: "Go", language: "go", code: s.example("go/prices.go")},
@@ -118,6 +119,9 @@ func (k *task) request() args {
 // runGuest runs the kind's guest, and checks its products.
 func (k *task) runGuest() error {
 	run, err := k.execute(k.request())
+	if k.name == "JS by links" && len(run.Incomplete) > 0 { // a click succeeds though its page fails, and the report says so
+		return fault.New(fault.NavigationFailed, "%s", run.Incomplete).Try("Run it again.")
+	}
 	if err != nil {
 		return err
 	}

@@ -111,6 +111,9 @@ func press(ctx context.Context, call *Call, args pressArgs) (any, error) {
 	if len(args.Keys) > maxKeys {
 		return nil, tooManyKeys(len(args.Keys))
 	}
+	if err := checkKeyDelay(args.DelayMS); err != nil {
+		return nil, err
+	}
 	keys, err := browser.ParseKeys(args.Keys)
 	if args.AsText {
 		keys = browser.Typing(args.Keys)
@@ -123,6 +126,15 @@ func press(ctx context.Context, call *Call, args pressArgs) (any, error) {
 	}
 	_, err = a.Press(ctx, args.Target.Target, keys, milliseconds(args.DelayMS))
 	return a.tell(ctx, &outcome{Did: "Pressed " + args.Keys}, err)
+}
+
+const maxKeyDelayMS = 10_000
+
+func checkKeyDelay(ms uint32) error {
+	if ms > maxKeyDelayMS {
+		return fault.New(fault.TooLarge, "delay_ms is %d, want at most %d", ms, maxKeyDelayMS).Try("It is the pause after each key; a person's is about 100.")
+	}
+	return nil
 }
 
 func tooManyKeys(count int) error {

@@ -66,6 +66,9 @@ func fill(ctx context.Context, call *Call, args fillArgs) (any, error) {
 	if len(args.Fields) == 0 || len(args.Fields) > maxFields {
 		return nil, fault.New(fault.Invalid, "got %d fields, want 1 to %d", len(args.Fields), maxFields).Try("Give fields as a list of {target, value}.")
 	}
+	if err := checkKeyDelay(args.DelayMS); err != nil {
+		return nil, err
+	}
 	form := browser.Form{Submit: args.Submit, Delay: milliseconds(args.DelayMS)}
 	for i, given := range args.Fields {
 		if (given.Value == nil && given.Options == nil && given.Checked == nil && given.Files == nil) == (given.Secret == "") {

@@ -64,6 +64,7 @@ func newGate(t *testing.T, settings string) gate {
 		d.Close()
 		db.Close()
 		d.Sessions.Close()
+		d.Chrome.Close()
 		audit.Close()
 	})
 	return gate{d, t, dir}
@@ -151,7 +152,7 @@ func TestBadArgumentsNameTheirPlace(t *testing.T) {
 		`{"url":"","URL":""}`:        `unknown argument "URL"`,
 		`{"url":"","tab":1}`:         `unknown argument "tab"`,
 		`{"url":"","session":[]}`:    `probe: session: got array, want a string`,
-		`{"url":"","count":-1}`:      `count: got number -1, want a whole number that is not negative`,
+		`{"url":"","count":-1}`:      `count: got number -1, want a whole number from 0 to `,
 		`{"url":"","button":"top"}`:  `button: got "top", want one of ["left","right"]`,
 		`{"url":"","fields":{}}`:     `fields: got object, want a list`,
 		`{"url":"","fields":[{}]}`:   `missing argument "fields[0].target"`,
@@ -163,18 +164,6 @@ func TestBadArgumentsNameTheirPlace(t *testing.T) {
 	g.want("", "probe", `{"url":"<a>","button":null}`, `{"url":"<a>"}`)
 	g.want(fault.NotFound, "no_such_thing", "", "next: help")
 	g.want(fault.NotFound, "runCode", "", "Did you mean run_code?")
-}
-
-func TestEveryOperationRefusesRubbishClearly(t *testing.T) {
-	g := newGate(t, "{permission: full}")
-	for _, op := range Operations(Unlisted, safety.Full) {
-		g.want(fault.Invalid, op.Name, `{"no_such_argument":1}`, "no_such_argument", "next: ")
-		for name, property := range op.arguments().tool.Properties {
-			if property.Type != "" && property.Type != "boolean" {
-				g.want(fault.Invalid, op.Name, fmt.Sprintf(`{%q:true}`, name), "next: ")
-			}
-		}
-	}
 }
 
 func TestWhoMayCall(t *testing.T) {

@@ -2,9 +2,11 @@ package hostfuncs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +42,7 @@ func (op *Operation) decode(call *Call, raw json.RawMessage, args any) error {
 		return known
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s: got %s, want %s", argumentPath(mistyped.Field), mistyped.Value, jsonKind(mistyped.Type))
+		err = fmt.Errorf("%s: got %s, want %s", argumentPath(schema, mistyped.Field), mistyped.Value, jsonKind(mistyped.Type))
 	}
 	return fault.New(fault.Invalid, "%s: %v", op.Name, err).Try("Its arguments are %s. help with topic %q has the details.", signature(schema), op.Name)
 }
@@ -56,7 +58,7 @@ func checkObject(schema *jsonschema.Schema, raw json.RawMessage, path string) (m
 	var given map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &given); err != nil {
 		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, fmt.Errorf("%s: got %s, want an object", argumentPath(path), mistyped.Value)
+			return nil, fmt.Errorf("%s: got %s, want an object", placeName(path), mistyped.Value)
 		}
 		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 	}
@@ -104,24 +106,25 @@ func checkValue(schema *jsonschema.Schema, raw json.RawMessage, path, name strin
 	return nil
 }
 
-// argumentPath drops the names of embedded Go structs, which encoding/json
-// puts into a field's path. Arguments are in lower case; those names are not.
-func argumentPath(field string) string {
-	parts := slices.DeleteFunc(strings.Split(field, "."), func(part string) bool {
-		return part == "" || part != strings.ToLower(part)
-	})
-	if len(parts) == 0 {
-		return "the arguments"
+// argumentPath drops the names of embedded Go structs, which encoding/json puts into a field's path.
+func argumentPath(schema *jsonschema.Schema, field string) string {
+	var parts []string
+	for part := range strings.SplitSeq(field, ".") {
+		if property := schema.Properties[part]; property != nil {
+			parts, schema = append(parts, part), cmp.Or(property.Items, property)
+		}
 	}
-	return strings.Join(parts, ".")
+	return placeName(strings.Join(parts, "."))
 }
+
+func placeName(path string) string { return cmp.Or(strings.TrimSuffix(path, "."), "the arguments") }
 
 func jsonKind(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
 	case zero.CanInt():
 		return "a whole number"
 	case zero.CanUint():
-		return "a whole number that is not negative"
+		return fmt.Sprintf("a whole number from 0 to %d", uint64(math.MaxUint64)>>(64-t.Bits()))
 	case zero.CanFloat():
 		return "a number"
 	case t.Kind() == reflect.Bool:

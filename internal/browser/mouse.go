@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
 )
 
 // Gesture is a use of the mouse by coordinates, for pages that have no element to aim at.
@@ -19,6 +21,9 @@ type Gesture struct {
 	Steps  int    // of a move
 	Click
 }
+
+// maxPixels bounds a gesture. After one far beyond it, Chrome takes no more input for the tab.
+const maxPixels = 1 << 30
 
 // pointer is where the last input left the mouse.
 type pointer struct {
@@ -31,6 +36,11 @@ func (t Tab) Mouse(ctx context.Context, g Gesture) error {
 	modifiers, err := modifierBits(g.Modifiers)
 	if err != nil {
 		return err
+	}
+	for _, p := range []*Point{g.To, &g.By} {
+		if p != nil && max(math.Abs(p.X), math.Abs(p.Y)) > maxPixels {
+			return fault.New(fault.TooLarge, "x and y are %g and %g, want each within %d of zero", p.X, p.Y, maxPixels).Try("Give them in CSS pixels.")
+		}
 	}
 	_, err = t.act(ctx, Target{}, func(p *place) error {
 		from := locked(t.context, func() pointer { return t.pointer })

@@ -23,7 +23,7 @@ func (t Tab) until(ctx context.Context, check func() (amiss string, err error)) 
 		} else if err != nil || amiss == "" {
 			return err
 		}
-		return passing{fault.New(fault.Timeout, "after %v, %s", t.Timeout, amiss).Try("Take a snapshot to see where the page is, or raise timeout_ms.")}
+		return passing{fault.New(fault.Timeout, "after %v, %.1000s", t.Timeout, amiss).Try("Take a snapshot to see where the page is, or raise timeout_ms.")}
 	})
 }
 

@@ -82,7 +82,7 @@ func (s *Set) Remove(id string) (removed int, err error) {
 		before := len(s.rules)
 		s.rules = slices.DeleteFunc(s.rules, func(rule *Rule) bool { return id == "" || rule.ID == id })
 		if removed = before - len(s.rules); removed == 0 && id != "" {
-			return fault.New(fault.NotFound, "the session has no interceptor %q", id).Try("Use the id that intercept_add returned, or none to remove all.")
+			return fault.New(fault.NotFound, "the session has no interceptor %.80q", id).Try("Use the id that intercept_add returned, or none to remove all.")
 		}
 		return nil
 	})

@@ -86,7 +86,7 @@ func (a *Artifacts) Path(name string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fault.New(fault.NotFound, "there is no artifact named %q", name).
+	return "", fault.New(fault.NotFound, "there is no artifact named %.200q", name).
 		Try("List the artifacts with read_artifact and no name, or `glovebox artifacts`.")
 }
 
