@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"runtime"
 	"strings"
 	"syscall"
@@ -30,6 +31,14 @@ func TestACrashedRenderer(t *testing.T) {
 		v.do("snapshot", nil, `button "Load"`, "(lost: the frame crashed)")
 		v.click("text=Load")
 		v.click("frame=f1 >> text=Inner")
+	}, "of a frame that is loading does not hold up its page": func(t *testing.T, v *visitor) {
+		v.open("")
+		before := v.Home.chromes()
+		v.routes.HandleFunc("/fatal", func(_ http.ResponseWriter, r *http.Request) {
+			v.Home.killNewRenderers(before)
+			<-r.Context().Done()
+		})
+		v.do("navigate", args{"url": v.URL + v.host(`<iframe src="`+v.as("other.test")+v.host("<img src=/fatal>")+`"></iframe>`), "wait_until": "load", "timeout_ms": 15000}, "the frame crashed")
 	}, "of a tab that is opening keeps no call waiting": func(t *testing.T, v *visitor) {
 		v.open("")
 		for range 3 {

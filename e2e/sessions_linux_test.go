@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -116,4 +117,27 @@ func TestALastingProfileOutlivesItsSession(t *testing.T) {
 	if got := forbidden.Requests(); len(got) > 0 {
 		t.Errorf("the forbidden site got %v", got)
 	}
+}
+
+func TestARenderedCrawlOutlivesItsChrome(t *testing.T) {
+	t.Parallel()
+	const width = 4 // more idle tabs than retries
+	h := newHome(t).profile("{extends: local}")
+	var together sync.WaitGroup
+	together.Add(width)
+	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/wide":
+			together.Done()
+			together.Wait()
+		case "/kill":
+			h.killOwnChromes("--remote-debugging-pipe")
+		}
+		w.Header().Set("Content-Type", "text/html")
+	}))
+	wantJSON(t, h.script(fmt.Sprintf(`const site = %q, width = %d, other = await browser.open(); let seen = 0;
+		const crawled = await crawl(Array.from({length: width}, (_, n) => site + "/wide?" + n), async ({enqueue}) => {
+			if (++seen === width) { await fetch(site + "/kill"); enqueue("/last") }
+		}, {render: true});
+		return [crawled.pages, crawled.failures, await other.title().catch((error) => error.code)]`, s.URL, width)).ok(), `[5, [], "browser_lost"]`)
 }

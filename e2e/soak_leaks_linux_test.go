@@ -22,7 +22,13 @@ import (
 var gauges = []struct {
 	name  string
 	noise float64
-}{{"heap MiB", 8}, {"resident MiB", 40}, {"goroutines", 4}, {"descriptors", 4}, {"processes", 2}}
+}{
+	{"heap MiB", 8},
+	{"resident MiB", 40},
+	{"goroutines", 16}, // it gains 14 when it becomes the queue's leader
+	{"descriptors", 6}, // and two for each reader of the database
+	{"processes", 2},
+}
 
 // A reading has a value for each gauge.
 type reading []float64
@@ -36,9 +42,24 @@ func (s *soak) read() reading {
 	var size, resident int
 	pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", id))
 	_, _ = fmt.Sscan(string(pages), &size, &resident)
-	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", id))
 	figures := status.Metrics["runtime"]
-	return reading{figures["heap_bytes"] / (1 << 20), float64(resident*os.Getpagesize()) / (1 << 20), figures["goroutines"], float64(len(descriptors)), float64(len(descendants(id)))}
+	return reading{figures["heap_bytes"] / (1 << 20), float64(resident*os.Getpagesize()) / (1 << 20), figures["goroutines"], float64(descriptorsOf(id)), float64(len(descendants(id)))}
+}
+
+// descriptorsOf leaves out pipes with both ends in the process. Go pools those for splice, until a collection.
+func descriptorsOf(id int) (count int) {
+	opened := map[string]int{}
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", id))
+	for _, link := range links {
+		file, _ := os.Readlink(link)
+		opened[file]++
+	}
+	for file, times := range opened {
+		if times != 2 || !strings.HasPrefix(file, "pipe:") {
+			count += times
+		}
+	}
+	return count
 }
 
 // lower keeps each gauge's least value. Garbage and work in flight come and go, while a leak raises the floor.

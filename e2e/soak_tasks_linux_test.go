@@ -264,7 +264,8 @@ func (k *task) popUp() error {
 		step{"click", args{"target": "button"}, "Which?"},
 		step{"dialog", args{"accept": true, "text": k.session}, "Answer " + k.session},
 		step{"click", args{"target": "#tab"}, k.url(1)},
-		step{"tabs", args{"action": "select", "match": k.url(1)}, productsOn(k.number, 1)[0].Name},
+		step{"tabs", args{"action": "select", "match": k.url(1)}, ""},
+		step{"wait", args{"text": productsOn(k.number, 1)[0].Name}, ""},
 	)
 	_, closeErr := k.ask("browser_close", args{"session": k.session})
 	return cmp.Or(closeErr, err)

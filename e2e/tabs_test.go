@@ -8,6 +8,12 @@ import (
 
 func TestTabs(t *testing.T) {
 	visit(t, "", visits{
+		"a tab is found by the URL that it is still loading": func(_ *testing.T, v *visitor) {
+			v.route("/slow", never, "")
+			v.open(`<a href=/slow target=_blank>Open</a>`)
+			v.click("a", "Tab t2 opened at "+v.URL+"/slow")
+			v.do("tabs", args{"action": "close", "match": "/slow"})
+		},
 		"list, open, select and close": func(t *testing.T, v *visitor) {
 			wantJSON(t, v.do("tabs", nil), "[]")
 			v.open("<title>One</title>First")

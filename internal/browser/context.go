@@ -64,6 +64,7 @@ type Context struct {
 	tabs    []*tab
 	current *tab
 	lastTab int
+	lostTab int // the last of those that went with a Chrome
 
 	openingAside int // calls of OpenAside under way
 

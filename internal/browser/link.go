@@ -218,7 +218,7 @@ func (c *Context) lose(l *link) {
 	ours := false
 	c.change(func() {
 		if ours = c.link == l; ours {
-			c.lost = true
+			c.lost, c.lostTab = true, c.lastTab
 			c.unlink(c.config.Attach.errLost())
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -246,12 +247,15 @@ func (c *Context) match(text string) (*tab, error) {
 		if t.id == text {
 			return t, nil
 		}
-		if !isTabID(text) && strings.Contains(t.main.document.shownURL(), text) {
+		if !isTabID(text) && (strings.Contains(t.main.document.shownURL(), text) || strings.Contains(t.heading(), text)) {
 			matches, ids = append(matches, t), append(ids, t.id)
 		}
 	}
 	switch len(matches) {
 	case 0:
+		if number, _ := strconv.Atoi(strings.TrimPrefix(text, "t")); isTabID(text) && number > 0 && number <= c.lostTab {
+			return nil, c.config.Attach.errLost()
+		}
 		return nil, fault.New(fault.NotFound, "no open tab matches %.200q", text).Try("List the open ones with browser_tabs.")
 	case 1:
 		return matches[0], nil

@@ -28,6 +28,8 @@ export class Renderer {
       return shown;
     } catch (error) {
       await close(tab); // it may be stuck, or show a dialog
+      // The idle ones may have gone with it, and each would use up a retry.
+      if (/** @type {any} */ (error)?.code === "browser_lost") await this.close();
       throw error;
     }
   }
