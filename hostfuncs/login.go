@@ -35,12 +35,6 @@ type Login struct {
 	Until string `json:"until,omitempty" jsonschema:"A part of the URL that is shown once they are signed in"`
 }
 
-// Person is the operator's end of a sign-in by hand.
-type Person struct {
-	Done <-chan struct{}   // closed when they say so; may be nil
-	Tell func(note string) // hears of what the guard blocks; may be nil
-}
-
 // Login lets the operator sign in by hand, and saves the result.
 func (d *Dispatcher) Login(ctx context.Context, caller Caller, login Login, person Person) (summary SignInSummary, err error) {
 	call := d.newCall(caller)
@@ -66,15 +60,9 @@ func (c *Call) byHand(ctx context.Context, login Login, person Person) (state br
 		return state, err
 	}
 	defer release()
-	config := c.browserConfig(s)
-	config.Headed, config.UserDataDir, config.Attach = true, "", browser.Attachment{}
-	window := s.Browser(func() *browser.Context { return c.Chrome.NewContext(config) })
-	tab, err := window.Tab(ctx, browser.Choice{})
+	window := c.newWindow(s, func(config *browser.Config) { config.Attach = browser.Attachment{} })
+	tab, err := showPage(ctx, window, login.URL, browser.Commit)
 	if err != nil {
-		return state, err
-	}
-	tab.Timeout = navigationTimeout
-	if tab, _, err = tab.Navigate(ctx, browser.Navigation{URL: login.URL, Until: browser.Commit}); err != nil {
 		return state, err
 	}
 	state, err = window.Attend(ctx, func(urls []string) bool {
@@ -107,9 +95,7 @@ func (l Login) arrived(url string) bool {
 // pendingLogin is an open window, whose outcome the agent has yet to hear.
 type pendingLogin struct {
 	Login
-	done    chan struct{}
-	summary SignInSummary
-	err     error
+	*pending[SignInSummary]
 }
 
 func requestLogin(ctx context.Context, call *Call, args struct {
@@ -124,30 +110,23 @@ func requestLogin(ctx context.Context, call *Call, args struct {
 	if err != nil {
 		return nil, err
 	}
-	pending := &pendingLogin{Login: args.Login, done: make(chan struct{})}
-	if earlier, waiting := call.logins.LoadOrStore(s, pending); waiting {
-		pending = earlier.(*pendingLogin)
+	login := &pendingLogin{args.Login, newPending[SignInSummary]()}
+	if earlier, waiting := call.logins.LoadOrStore(s, login); waiting {
+		login = earlier.(*pendingLogin)
 	} else {
 		context.AfterFunc(s.Life(), func() { call.logins.Delete(s) })
-		go func() {
-			defer close(pending.done)
-			pending.summary, pending.err = call.loginFor(s, args.Login)
-		}()
+		login.start(func() (SignInSummary, error) { return call.loginFor(s, args.Login) })
 	}
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-pending.done:
-		if call.logins.CompareAndDelete(s, pending); pending.Login != args.Login {
-			return requestLogin(ctx, call, args) // that was an earlier request's outcome
-		}
-		return struct {
-			Status string `json:"status"`
-			SignInSummary
-		}{"completed", pending.summary}, pending.err
-	case <-time.After(min(args.timeout(call.patience), call.patience)):
-		return map[string]string{"status": "waiting", "url": pending.URL, "next": "Ask the person to sign in and close the window, then repeat this call."}, nil
+	if !login.await(ctx, call, args.inSession) {
+		return map[string]string{"status": "waiting", "url": login.URL, "next": "Ask the person to sign in and close the window, then repeat this call."}, ctx.Err()
 	}
+	if call.logins.CompareAndDelete(s, login); login.Login != args.Login {
+		return requestLogin(ctx, call, args) // that was an earlier request's outcome
+	}
+	return struct {
+		Status string `json:"status"`
+		SignInSummary
+	}{"completed", login.value}, login.err
 }
 
 // loginFor outlasts the call that began it, and ends with the session.

@@ -42,15 +42,8 @@ type picked struct {
 // picks is a session's.
 type picks struct {
 	mu      sync.Mutex
-	pending *pendingPick
+	pending *pending[*picked] // one whose outcome the agent has yet to hear
 	last    *picked
-}
-
-// pendingPick is one whose outcome the agent has yet to hear.
-type pendingPick struct {
-	done   chan struct{}
-	picked *picked
-	err    error
 }
 
 func (c *Call) picksOf(sessionName string) (*session.Session, *picks, error) {
@@ -106,18 +99,14 @@ func pickElement(ctx context.Context, call *Call, args struct {
 		result, err = describePick(ctx, tab, func(ctx context.Context) (*browser.Portrait, error) { return tab.Portray(ctx, args.Target.Target) })
 	} else {
 		tab.Timeout = targetTimeout
-		pending := held.ask(func() (*picked, error) { return call.pickByHand(s, tab) })
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(min(args.timeout(call.patience), call.patience)):
-			return map[string]string{"status": "waiting", "next": "Ask the person to click the element in the window, then repeat this call."}, nil
-		case <-pending.done:
+		asked := held.ask(func() (*picked, error) { return call.pickByHand(s, tab) })
+		if !asked.await(ctx, call, args.inSession) {
+			return map[string]string{"status": "waiting", "next": "Ask the person to click the element in the window, then repeat this call."}, ctx.Err()
 		}
 		held.mu.Lock()
 		held.pending = nil
 		held.mu.Unlock()
-		if result, err = pending.picked, pending.err; err == nil {
+		if result, err = asked.value, asked.err; err == nil {
 			err = result.expired(time.Now())
 		}
 	}
@@ -131,16 +120,12 @@ func pickElement(ctx context.Context, call *Call, args struct {
 }
 
 // ask starts a pick, unless one is under way.
-func (p *picks) ask(pick func() (*picked, error)) *pendingPick {
+func (p *picks) ask(pick func() (*picked, error)) *pending[*picked] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.pending == nil {
-		pending := &pendingPick{done: make(chan struct{})}
-		p.pending = pending
-		go func() {
-			defer close(pending.done)
-			pending.picked, pending.err = pick()
-		}()
+		p.pending = newPending[*picked]()
+		p.pending.start(pick)
 	}
 	return p.pending
 }
@@ -208,14 +193,9 @@ func (c *Call) showCopy(ctx context.Context, of *session.Session, tab browser.Ta
 	if err != nil {
 		return shown, nil, err
 	}
-	config := c.browserConfig(s)
-	config.Headed, config.UserDataDir, config.Learned = true, "", &of.Learned
-	window := s.Browser(func() *browser.Context { return c.Chrome.NewContext(config) })
+	window := c.newWindow(s, func(config *browser.Config) { config.Learned = &of.Learned })
 	if err = s.Restore(ctx, state, false); err == nil {
-		shown, err = window.Tab(ctx, browser.Choice{})
-	}
-	if shown.Timeout = navigationTimeout; err == nil {
-		shown, _, err = shown.Navigate(ctx, browser.Navigation{URL: tab.URL(), Until: browser.Settled})
+		shown, err = showPage(ctx, window, tab.URL(), browser.Settled)
 	}
 	if err != nil {
 		release()

@@ -109,18 +109,12 @@ func (c *Call) openDemonstration(ctx context.Context, b Briefing) (_ *demonstrat
 			own.GiveBack(ctx)
 		}
 	}
-	config := d.browserConfig(d.session)
-	config.Headed, config.UserDataDir, config.Recording = true, "", true
-	d.window = d.session.Browser(func() *browser.Context { return c.Chrome.NewContext(config) })
+	d.window = d.newWindow(d.session, func(config *browser.Config) { config.Recording = true })
 	if _, err := d.signedInSession(""); err != nil {
 		return nil, err
 	}
-	tab, err := d.window.Tab(ctx, browser.Choice{})
+	tab, err := showPage(ctx, d.window, b.URL, browser.Commit)
 	if err != nil {
-		return nil, err
-	}
-	tab.Timeout = navigationTimeout
-	if tab, _, err = tab.Navigate(ctx, browser.Navigation{URL: b.URL, Until: browser.Commit}); err != nil {
 		return nil, err
 	}
 	d.steps, d.note = record.NewDemonstration(b.URL, tab.Moment(c.began)), "Do the task, mark what to extract, and press Finish."
