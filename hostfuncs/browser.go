@@ -75,14 +75,14 @@ func (c *Call) Browser(sessionName string) (*browser.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	context := s.Browser(func() *browser.Context { return c.Chrome.NewContext(c.browserConfig(s)) })
+	browserContext := s.Browser(func() *browser.Context { return c.Chrome.NewContext(c.browserConfig(s)) })
 	if c.Run != nil {
-		heldFor[watched](c.Run).start(c.Run, s, context)
+		heldFor[watched](c.Run).start(c.Run, s, browserContext)
 		s.Trail.Add(record.Step{Action: record.Gap, Value: "what a script did in the session"})
 	} else {
 		c.footsteps.trail = &s.Trail
 	}
-	return context, nil
+	return browserContext, nil
 }
 
 // browserConfig outlives the call, so it asks the dispatcher for the profile each time.
@@ -108,8 +108,8 @@ func (c *Call) browserConfig(s *session.Session) browser.Config {
 		},
 		Save: func(name string, content io.Reader) (Saved, error) {
 			call := later()
-			if found, held := d.runs.holders.Load([2]string{client, s.Name}); held {
-				call.Run = found.(holder).run
+			if holder, held := d.runs.holderOf(client, s.Name); held {
+				call.Run = holder.run
 			}
 			return call.Save(name, content)
 		},
@@ -134,11 +134,11 @@ func (c *Call) tab(ctx context.Context, in inTab, patience time.Duration, target
 }
 
 func (c *Call) chooseTab(ctx context.Context, in inSession, patience time.Duration, choice browser.Choice) (browser.Tab, error) {
-	context, err := c.Browser(in.Session)
+	browserContext, err := c.Browser(in.Session)
 	if err != nil {
 		return browser.Tab{}, err
 	}
-	tab, err := context.Tab(ctx, choice)
+	tab, err := browserContext.Tab(ctx, choice)
 	if tab.Timeout = in.timeout(patience); c.Run != nil && err == nil {
 		c.Run.lastTab.Store(&usedTab{tab, c.learned.Load()})
 		tab.Memory, err = c.memory(ctx)

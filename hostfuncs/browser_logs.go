@@ -34,11 +34,11 @@ func init() {
 		Description: "List the session's downloads and their artifacts, once those under way have ended.",
 		Guests:      true, PageText: true,
 	}, func(ctx context.Context, call *Call, args inSession) (any, error) {
-		context, err := call.Browser(args.Session)
+		browserContext, err := call.Browser(args.Session)
 		if err != nil {
 			return nil, err
 		}
-		return context.Downloads(ctx, args.timeout(navigationTimeout)), nil
+		return browserContext.Downloads(ctx, args.timeout(navigationTimeout)), nil
 	})
 }
 

@@ -107,10 +107,10 @@ func (a action) tell(ctx context.Context, o *outcome, failure error) (any, error
 }
 
 // fit gives the outcome as much of a snapshot as an agent's reply holds, or for a guest all of it.
-func (c *Call) fit(o *outcome, context *browser.Context, snapshot browser.Snapshot) {
+func (c *Call) fit(o *outcome, browserContext *browser.Context, snapshot browser.Snapshot) {
 	if o.Title = snapshot.Title; c.Run == nil {
 		o.URL, o.Title = c.redactString(o.URL), c.redactString(o.Title) // before Text cuts them short
-		o.rest = context.FirstPart(snapshot.Text, max(replyBudget-len(o.Text()), replyBudget/4))
+		o.rest = browserContext.FirstPart(snapshot.Text, max(replyBudget-len(o.Text()), replyBudget/4))
 		snapshot.Text = o.rest.Text
 	}
 	o.Snapshot = snapshot.Text

@@ -79,11 +79,11 @@ func (p textPart) Text() string { return p.Part.Text }
 func (p textPart) Note() string { return readOnBy(p.operation, p.Part) }
 
 func (c *Call) readOn(operation string, in inSession, cursor string) (any, error) {
-	context, err := c.Browser(in.Session)
+	browserContext, err := c.Browser(in.Session)
 	if err != nil {
 		return nil, err
 	}
-	part, err := context.NextPart(cursor, replyBudget)
+	part, err := browserContext.NextPart(cursor, replyBudget)
 	return textPart{part, operation}, err
 }
 

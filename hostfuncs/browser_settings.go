@@ -41,23 +41,23 @@ func cookies(ctx context.Context, call *Call, args cookiesArgs) (any, error) {
 			return nil, err
 		}
 	}
-	context, err := call.Browser(args.Session)
+	browserContext, err := call.Browser(args.Session)
 	if err != nil {
 		return nil, err
 	}
-	shown := append(context.URLs(), args.URL)
+	shown := append(browserContext.URLs(), args.URL)
 	switch args.Action {
 	case "clear":
-		return map[string]bool{"cleared": true}, context.ClearCookies(ctx)
+		return map[string]bool{"cleared": true}, browserContext.ClearCookies(ctx)
 	case "set":
 		for _, cookie := range args.Cookies {
 			if err := call.mayHandle(cookie, shown); err != nil {
 				return nil, err
 			}
 		}
-		return map[string]int{"set": len(args.Cookies)}, context.SetCookies(ctx, args.Cookies)
+		return map[string]int{"set": len(args.Cookies)}, browserContext.SetCookies(ctx, args.Cookies)
 	}
-	all, err := context.Cookies(ctx)
+	all, err := browserContext.Cookies(ctx)
 	if args.URL != "" {
 		u, err := url.Parse(args.URL)
 		if err != nil || u.Host == "" {

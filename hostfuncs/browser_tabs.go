@@ -62,13 +62,13 @@ type tabsArgs struct {
 }
 
 func tabs(ctx context.Context, call *Call, args tabsArgs) (any, error) {
-	context, err := call.Browser(args.Session)
+	browserContext, err := call.Browser(args.Session)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case args.Action == "open":
-		return openTab(ctx, call, context, args)
+		return openTab(ctx, call, browserContext, args)
 	case args.Action == "select" && args.Match == "" || args.Action == "" && args.Match+args.URL != "":
 		return nil, fault.New(fault.Invalid, "browser_tabs needs an action, and select needs match").Try(`Give {"action": "select", "match": "t2"}, for example.`)
 	case args.Action == "select" || args.Action == "close":
@@ -82,14 +82,14 @@ func tabs(ctx context.Context, call *Call, args tabsArgs) (any, error) {
 		}
 		tab.Close()
 	}
-	return context.Tabs(ctx)
+	return browserContext.Tabs(ctx)
 }
 
-func openTab(ctx context.Context, call *Call, context *browser.Context, args tabsArgs) (any, error) {
+func openTab(ctx context.Context, call *Call, browserContext *browser.Context, args tabsArgs) (any, error) {
 	if err := call.mayVisit(ctx, args.URL); err != nil {
 		return nil, err
 	}
-	tab, err := call.open(ctx, context)
+	tab, err := call.open(ctx, browserContext)
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +113,9 @@ type runTabs struct {
 }
 
 // open counts a guest's tab against its limit.
-func (c *Call) open(ctx context.Context, context *browser.Context) (browser.Tab, error) {
+func (c *Call) open(ctx context.Context, browserContext *browser.Context) (browser.Tab, error) {
 	if c.Run == nil {
-		return context.Open(ctx)
+		return browserContext.Open(ctx)
 	}
 	held := heldFor[runTabs](c.Run)
 	held.mu.Lock()
@@ -126,7 +126,7 @@ func (c *Call) open(ctx context.Context, context *browser.Context) (browser.Tab,
 	}
 	held.opening++
 	held.mu.Unlock()
-	tab, err := context.Open(ctx)
+	tab, err := browserContext.Open(ctx)
 	held.mu.Lock()
 	defer held.mu.Unlock()
 	if held.opening--; err == nil {
@@ -136,16 +136,16 @@ func (c *Call) open(ctx context.Context, context *browser.Context) (browser.Tab,
 }
 
 func openForRun(ctx context.Context, call *Call, args inSession) (any, error) {
-	context, err := call.Browser(args.Session)
+	browserContext, err := call.Browser(args.Session)
 	if err != nil {
 		return nil, err
 	}
-	tab, err := context.OpenAside(func() (browser.Tab, error) { return call.open(ctx, context) })
+	tab, err := browserContext.OpenAside(func() (browser.Tab, error) { return call.open(ctx, browserContext) })
 	if err != nil {
 		return nil, err
 	}
 	id := tab.ID()
-	call.Run.OnEnd(func() { context.CloseTab(id) })
+	call.Run.OnEnd(func() { browserContext.CloseTab(id) })
 	return map[string]string{"tab": id}, nil
 }
 

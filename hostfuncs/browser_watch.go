@@ -17,10 +17,10 @@ type watched struct {
 }
 
 // start has dialogs treated as a script expects, and refusals reported, until the run ends.
-func (w *watched) start(run *Run, s *session.Session, context *browser.Context) {
+func (w *watched) start(run *Run, s *session.Session, browserContext *browser.Context) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if _, started := w.watchers[context]; started {
+	if _, started := w.watchers[browserContext]; started {
 		return
 	}
 	if w.watchers == nil {
@@ -39,17 +39,17 @@ func (w *watched) start(run *Run, s *session.Session, context *browser.Context) 
 			refused.add(s.Learned.RedactString(note))
 		},
 	}
-	w.watchers[context] = watcher
-	context.Watch(&watcher)
-	run.OnEnd(func() { context.Watch(nil) })
+	w.watchers[browserContext] = watcher
+	browserContext.Watch(&watcher)
+	run.OnEnd(func() { browserContext.Watch(nil) })
 }
 
-func (w *watched) listen(context *browser.Context, kinds []string) {
+func (w *watched) listen(browserContext *browser.Context, kinds []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	watcher := w.watchers[context]
+	watcher := w.watchers[browserContext]
 	watcher.Kinds = kinds
-	context.Watch(&watcher)
+	browserContext.Watch(&watcher)
 }
 
 // maxRefusals is how many a report names. A page's advertising can be refused by the hundred.
@@ -92,9 +92,9 @@ func init() {
 		Kinds []string `json:"kinds"`
 	},
 	) (any, error) {
-		context, err := call.Browser(args.Session)
+		browserContext, err := call.Browser(args.Session)
 		if err == nil {
-			heldFor[watched](call.Run).listen(context, args.Kinds)
+			heldFor[watched](call.Run).listen(browserContext, args.Kinds)
 		}
 		return nil, err
 	})

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"glovebox/guests"
@@ -99,10 +98,7 @@ func (d *Dispatcher) Replay(ctx context.Context, caller Caller, run *store.Run, 
 	request.Limits.Timeout = profile.Limits.Timeout
 	if edited {
 		request.Afresh = computedCalls(journal)
-		request.Host = &Run{
-			Limits: request.Limits.OrDefaults(), dispatcher: d, caller: Caller{Client: caller.Client},
-			held: map[reflect.Type]any{}, recording: history.Discarded(),
-		}
+		request.Host = d.offlineRun(caller, request.Limits.OrDefaults())
 	}
 	cutOff := !edited && recorded.Error != nil && (recorded.Error.Code == fault.Timeout || recorded.Error.Code == fault.Cancelled)
 	if cutOff && recorded.FuelUsed > 0 {

@@ -62,6 +62,11 @@ type narrowedProfile struct {
 	policy  *safety.Policy
 }
 
+// offlineRun is a host for calls that only compute, such as a document's. It has no session and no record.
+func (d *Dispatcher) offlineRun(caller Caller, limits runtime.Limits) *Run {
+	return &Run{Limits: limits, dispatcher: d, caller: Caller{Client: caller.Client}, held: map[reflect.Type]any{}, recording: history.Discarded()}
+}
+
 // Call takes a guest's call through the dispatcher.
 func (r *Run) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
 	call, err := r.newCall()

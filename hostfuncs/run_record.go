@@ -142,8 +142,8 @@ func (c *Call) step(action, target string, err error) {
 
 // noteRefusal adds what the guard refused a page to the timeline of the run that holds its session.
 func (d *Dispatcher) noteRefusal(client, session, target string, refusal error) {
-	if found, held := d.runs.holders.Load([2]string{client, session}); held {
-		call, holder := d.newCall(Caller{Client: client}), found.(holder)
+	if holder, held := d.runs.holderOf(client, session); held {
+		call := d.newCall(Caller{Client: client})
 		call.Run = holder.run
 		call.learned.Store(&holder.session.Learned)
 		call.step("connect", target, refusal)

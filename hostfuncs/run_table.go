@@ -67,6 +67,13 @@ func (t *runTable) noteHolder(run *Run, s *session.Session) (forget func()) {
 	return func() { t.holders.CompareAndDelete(key, holder{run, s}) }
 }
 
+// holderOf returns the run that holds a client's session, if one does.
+func (t *runTable) holderOf(client, sessionName string) (holder, bool) {
+	found, _ := t.holders.Load([2]string{client, sessionName})
+	h, held := found.(holder)
+	return h, held
+}
+
 // find returns nil for a run that is not executing here.
 func (t *runTable) find(id string) *Run {
 	t.mu.Lock()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"sync"
 	"time"
 
@@ -173,7 +172,7 @@ func (c *Call) rehearse(ctx context.Context, recipe *trace.Recipe) error {
 	if err != nil {
 		return err
 	}
-	run := &Run{Limits: c.Profile.Limits.Lower(runtime.Limits{Timeout: rehearsalTimeout}), dispatcher: c.Dispatcher, caller: c.Caller, held: map[reflect.Type]any{}}
+	run := c.offlineRun(c.Caller, c.Profile.Limits.Lower(runtime.Limits{Timeout: rehearsalTimeout}))
 	defer run.end()
 	ctx, cancel := context.WithTimeout(ctx, 2*rehearsalTimeout) // the wait for a turn too
 	defer cancel()

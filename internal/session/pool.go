@@ -221,8 +221,8 @@ func (p *Pool) All() []Summary {
 	summaries := []Summary{}
 	for key, s := range p.sessions {
 		summary := Summary{Name: s.Name, Client: key.client}
-		if context := s.browser.Load(); context != nil {
-			for _, url := range context.URLs() {
+		if browserContext := s.browser.Load(); browserContext != nil {
+			for _, url := range browserContext.URLs() {
 				summary.Tabs = append(summary.Tabs, s.Learned.RedactString(p.profile.Policy.RedactString(url)))
 			}
 		}

@@ -58,9 +58,9 @@ func (s *Session) Life() context.Context { return s.life }
 // Browser returns the session's browser context, which create makes on first need.
 func (s *Session) Browser(create func() *browser.Context) *browser.Context {
 	s.browserOnce.Do(func() {
-		context := create()
-		if s.browser.Store(context); s.life.Err() != nil {
-			context.Close()
+		browserContext := create()
+		if s.browser.Store(browserContext); s.life.Err() != nil {
+			browserContext.Close()
 		}
 	})
 	return s.browser.Load()
@@ -69,15 +69,15 @@ func (s *Session) Browser(create func() *browser.Context) *browser.Context {
 // setPolicy puts the session's connections and tabs under a policy.
 func (s *Session) setPolicy(policy *safety.Policy) {
 	s.Dialer.SetPolicy(policy)
-	if context := s.browser.Load(); context != nil {
-		context.FollowPolicy()
+	if browserContext := s.browser.Load(); browserContext != nil {
+		browserContext.FollowPolicy()
 	}
 }
 
 func (s *Session) close() {
 	s.end()
-	if context := s.browser.Load(); context != nil {
-		context.Close()
+	if browserContext := s.browser.Load(); browserContext != nil {
+		browserContext.Close()
 	}
 	s.HTTP.Close()
 	s.Dialer.Close()
