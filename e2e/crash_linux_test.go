@@ -38,7 +38,7 @@ func TestACrashedRenderer(t *testing.T) {
 			v.Home.killNewRenderers(before)
 			<-r.Context().Done()
 		})
-		v.do("navigate", args{"url": v.URL + v.host(`<iframe src="`+v.as("other.test")+v.host("<img src=/fatal>")+`"></iframe>`), "wait_until": "load", "timeout_ms": 15000}, "the frame crashed")
+		v.do("navigate", args{"url": v.URL + v.host(`<iframe src="`+v.as("other.test")+v.host(`<iframe src="`+v.as("third.test")+`/fatal"></iframe>`)+`"></iframe>`), "wait_until": "load", "timeout_ms": 15000}, "the frame crashed")
 	}, "of a tab that is opening keeps no call waiting": func(t *testing.T, v *visitor) {
 		v.open("")
 		for range 3 {

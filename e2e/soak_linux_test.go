@@ -199,6 +199,8 @@ func (k *task) explains(code fault.Code) bool {
 		return k.mischief.name != "" && !k.mischief.stalls || k.chrome && k.killedSince(k.began, aNetwork)
 	case fault.BrowserLost:
 		return k.chrome && k.killedSince(k.began, aTab, aChrome)
+	case fault.StaleRef: // its frame went with the one around it
+		return k.chrome && k.killedSince(k.began, aTab)
 	case interrupted:
 		return k.queued && k.killedSince(k.began, aWorker)
 	}

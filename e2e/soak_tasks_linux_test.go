@@ -68,8 +68,8 @@ func (k *task) url(page any) string {
 // stallPatience is how long a task waits for a page that is known to stall.
 const stallPatience = 3 * time.Second
 
-// lossNoted matches a reply to an action that was done, but whose page was lost before it could be read.
-var lossNoted = regexp.MustCompile(`(No snapshot|\(lost): (the (tab|frame) crashed|Chrome has ended)|\(not loaded\)`)
+// lossNoted matches a reply to an action that was done, but whose page or frame was lost before it could be read.
+var lossNoted = regexp.MustCompile(`(No snapshot|\(lost): (the (tab|frame) crashed|Chrome has ended)|\((not loaded|did not answer)`)
 
 // browse calls browser_operation, and requires each of wants in the reply.
 func (k *task) browse(operation string, arguments args, wants ...string) (string, error) {

@@ -179,6 +179,22 @@ func (f *frame) dropDocument() {
 	f.tab.requests.abandon(f.document)
 }
 
+// frameCrashed drops the frames and the requests that went with a frame's process, of which Chrome says no more.
+func (t *tab) frameCrashed(in *target) {
+	f := t.frames[proto.PageFrameID(in.id)]
+	if f == nil || f.target != in {
+		return
+	}
+	for _, inner := range f.tree()[1:] {
+		if r := inner.navigation; r != nil {
+			r.Failure = "the frame crashed"
+			t.finished(r)
+		}
+		inner.remove()
+	}
+	t.requests.abandon(f.document)
+}
+
 func (f *frame) remove() {
 	f.dropDocument()
 	delete(f.tab.frames, f.id)

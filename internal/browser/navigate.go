@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -284,6 +285,13 @@ func hostPortOf(address string) string {
 	return net.JoinHostPort(u.Hostname(), port)
 }
 
+// loaded reports whether the page has loaded all that it will. Chrome sends no load event
+// after a frame has crashed around another that was loading. It needs the lock.
+func (t *tab) loaded() bool {
+	d := t.main.document
+	return d.loaded || d.parsed && t.requests.quiet() && slices.ContainsFunc(t.main.tree(), func(f *frame) bool { return f.target.crashed })
+}
+
 // reach waits for the main frame to come to a stage.
 func (t *tab) reach(ctx context.Context, until Until, since mark) error {
 	if until == Commit {
@@ -291,7 +299,7 @@ func (t *tab) reach(ctx context.Context, until Until, since mark) error {
 	}
 	err := t.await(ctx, func() bool {
 		d := t.main.document
-		return t.main.navigation == nil && (d.loaded || d.parsed && until != Load && until != Idle)
+		return t.main.navigation == nil && (t.loaded() || d.parsed && until != Load && until != Idle)
 	})
 	if err != nil || until == Parsed {
 		return err

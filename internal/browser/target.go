@@ -31,6 +31,8 @@ func init() {
 	on("Inspector.targetCrashed", func(t *target, _ *struct{}) {
 		if t.crashed = true; t.tab != nil && t.tab.target == t {
 			t.tab.broken = errCrashed
+		} else if t.tab != nil {
+			t.tab.frameCrashed(t)
 		}
 	})
 	on("Inspector.targetReloadedAfterCrash", func(t *target, _ *struct{}) { t.crashed = false })
