@@ -55,10 +55,9 @@ test: lint
 	go test -race -count=1 ./...
 	go test -count=1 ./runtime/meter
 
-# The browser operations beside three other servers. On Linux, with only loopback up, so that none of them calls out.
+# Every target beside its peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
 bench: engine browser bench/node_modules
-	go test -c -o bin/browse.test ./bench/browse
-	cd bench/browse && unshare --map-root-user --net sh -c 'ip link set lo up && ../../bin/browse.test -test.bench . -test.benchtime 1x'
+	go run ./bench $(PARTS)
 
 bench/node_modules: bench/package-lock.json
 	@echo "Installing the peers into bench/node_modules"

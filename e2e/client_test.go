@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,6 +13,8 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"glovebox/e2e/binarytest"
 )
 
 // args are a tool's arguments.
@@ -76,9 +77,8 @@ func (h *home) mcp(flags ...string) *agent {
 func connect(t *testing.T, s *server, via transport.Interface, options ...client.ClientOption) *agent {
 	t.Helper()
 	a := &agent{Client: client.NewClient(via, options...), t: t, Server: s}
-	must(t, a.Start(context.WithoutCancel(t.Context())))
 	var err error
-	a.Hello, err = a.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "e2e", Version: "1"}}})
+	a.Hello, err = binarytest.Greet(t.Context(), a.Client)
 	must(t, err)
 	return a
 }

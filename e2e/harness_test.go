@@ -7,16 +7,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"glovebox/e2e/binarytest"
 	"glovebox/internal/store/storetest"
 )
 
@@ -36,14 +35,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var binary = sync.OnceValues(func() (string, error) {
-	build := exec.Command("go", "build", "-o", suiteDir+string(filepath.Separator), "glovebox/cmd/glovebox")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, output)
-	}
-	return exec.LookPath(filepath.Join(suiteDir, "glovebox"))
-})
+var binary = sync.OnceValues(func() (string, error) { return binarytest.Build(suiteDir) })
 
 // home is one user's state, with a working folder and a temporary folder of its own.
 type home struct {
@@ -68,10 +60,7 @@ func newHome(t *testing.T) *home {
 	must(t, os.Mkdir(h.Tmp, 0o700))
 	must(t, os.MkdirAll(filepath.Join(suiteDir, "cache"), 0o700))
 	must(t, os.Symlink(filepath.Join(suiteDir, "cache"), filepath.Join(dir, "cache")))
-	h.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		return strings.HasPrefix(setting, "GLOVEBOX_") && !strings.HasPrefix(setting, "GLOVEBOX_CHROME=")
-	})
-	h.Env = append(h.Env, "GLOVEBOX_HOME="+dir, "TMPDIR="+h.Tmp)
+	h.Env = append(binarytest.Environ(dir), "TMPDIR="+h.Tmp)
 	return h
 }
 

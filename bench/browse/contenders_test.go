@@ -2,7 +2,6 @@ package browse
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +9,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 )
 
 // A contender does each piece of work in the fastest way that its tools offer.
@@ -43,65 +45,52 @@ const readRows = `(async () => { while (!document.querySelector(".row")) await n
 return [...document.querySelectorAll(".row")].map((row) => ({name: row.firstChild.textContent, price: row.lastChild.textContent})) })()`
 
 func (s *server) running() *server        { return s }
-func (s *server) close()                  { s.stop() }
+func (s *server) close()                  { s.Stop() }
 func (s *server) aim(id, _ string) string { return "#" + id }
-
-func asJSON(value any) string {
-	text, _ := json.Marshal(value)
-	return string(text)
-}
 
 type glovebox struct {
 	*server
 	look bool // whether actions return a snapshot, as they do by default
 }
 
-func gloveboxAt(binary, home string, look bool) func(*testing.B, string) contender {
+func gloveboxIn(home *rig.Home, look bool) func(*testing.B, string) contender {
 	return func(b *testing.B, chrome string) contender {
-		command := exec.Command(binary, "mcp", "--profile", "local")
-		command.Env = []string{"GLOVEBOX_HOME=" + home, "GLOVEBOX_CHROME=" + chrome}
-		return glovebox{start(b, command), look}
+		return glovebox{start(b, home.Command("mcp"), "GLOVEBOX_CHROME="+chrome), look}
 	}
 }
 
 func (g glovebox) navigate(url string) {
-	g.call("browser_navigate", args{"url": url, "snapshot": g.look})
+	g.Call("browser_navigate", args{"url": url, "snapshot": g.look})
 }
 func (g glovebox) click(target string) {
-	g.call("browser_click", args{"target": target, "snapshot": g.look})
+	g.Call("browser_click", args{"target": target, "snapshot": g.look})
 }
 func (g glovebox) fill(target, value string) {
-	g.call("browser_fill", args{"fields": []args{{"target": target, "value": value}}, "snapshot": g.look})
+	g.Call("browser_fill", args{"fields": []args{{"target": target, "value": value}}, "snapshot": g.look})
 }
-func (g glovebox) evaluate(code string) string { return g.call("browser_evaluate", args{"code": code}) }
+func (g glovebox) evaluate(code string) string { return g.Call("browser_evaluate", args{"code": code}) }
 
 func (g glovebox) submit(targets []string, value, _ string) {
 	var fields []args
 	for _, target := range targets {
 		fields = append(fields, args{"target": target, "value": value})
 	}
-	g.call("browser_fill", args{"fields": fields, "submit": true, "snapshot": g.look})
+	g.Call("browser_fill", args{"fields": fields, "submit": true, "snapshot": g.look})
 }
 
 func (g glovebox) extract(urls []string) string {
-	return g.call("run_code", args{"input": urls, "code": `const rows = [];
+	return g.Call("run_code", args{"input": urls, "code": `const rows = [];
 for (const url of input) { await page.goto(url); rows.push(...await page.extract(".row", {name: "b", price: "i"})); }
 return rows;`})
 }
 
-var cursor = regexp.MustCompile(`"cursor":"([^"]+)"`)
-
 // snapshot follows the cursor to the end, so that it has as much as the peers give.
-func (g glovebox) snapshot() (whole string) {
-	for next := (args{}); ; {
-		part := g.call("browser_snapshot", next)
-		whole += part
-		more := cursor.FindStringSubmatch(part[max(0, len(part)-200):])
-		if more == nil {
-			return whole
-		}
-		next["cursor"] = more[1]
+func (g glovebox) snapshot() string {
+	first := g.Call("browser_snapshot", args{})
+	if !strings.Contains(first, `"cursor":`) {
+		return first // with its marks, which count towards its size
 	}
+	return rig.ReadOn(g.Call, "browser_snapshot", first)
 }
 
 type playwright struct{ *server }
@@ -109,19 +98,19 @@ type playwright struct{ *server }
 func startPlaywright(b *testing.B, chrome string) contender {
 	dir := b.TempDir()
 	config := filepath.Join(dir, "config.json")
-	must(b, os.WriteFile(config, []byte(asJSON(args{"browser": args{"launchOptions": args{"args": quietFlags}}})), 0o600))
+	must.Do(os.WriteFile(config, []byte(rig.JSON(args{"browser": args{"launchOptions": args{"args": quietFlags}}})), 0o600))
 	return playwright{start(b, exec.Command("node", modules+"@playwright/mcp/cli.js", "--headless", "--isolated", "--no-sandbox",
 		"--executable-path", chrome, "--timeout-settle", "0", "--snapshot-mode", "none", "--config", config, "--output-dir", dir))}
 }
 
-func (p playwright) navigate(url string) { p.call("browser_navigate", args{"url": url}) }
-func (p playwright) click(target string) { p.call("browser_click", args{"target": target}) }
+func (p playwright) navigate(url string) { p.Call("browser_navigate", args{"url": url}) }
+func (p playwright) click(target string) { p.Call("browser_click", args{"target": target}) }
 func (p playwright) fill(target, value string) {
-	p.call("browser_type", args{"target": target, "text": value})
+	p.Call("browser_type", args{"target": target, "text": value})
 }
-func (p playwright) snapshot() string { return p.call("browser_snapshot", args{}) }
+func (p playwright) snapshot() string { return p.Call("browser_snapshot", args{}) }
 func (p playwright) evaluate(code string) string {
-	result, _, _ := strings.Cut(p.call("browser_evaluate", args{"function": "() => " + code}), "### Ran")
+	result, _, _ := strings.Cut(p.Call("browser_evaluate", args{"function": "() => " + code}), "### Ran")
 	return result
 }
 
@@ -130,14 +119,14 @@ func (p playwright) submit(targets []string, value, button string) {
 	for _, target := range targets {
 		fields = append(fields, args{"target": target, "name": target, "type": "textbox", "value": value})
 	}
-	p.call("browser_fill_form", args{"fields": fields})
+	p.Call("browser_fill_form", args{"fields": fields})
 	p.click(button)
 }
 
 func (p playwright) extract(urls []string) string {
-	return p.call("browser_run_code_unsafe", args{"code": fmt.Sprintf(`async (page) => { const rows = [];
+	return p.Call("browser_run_code_unsafe", args{"code": fmt.Sprintf(`async (page) => { const rows = [];
 for (const url of %s) { await page.goto(url); rows.push(...await page.evaluate(%s)); }
-return rows; }`, asJSON(urls), asJSON(readRows))})
+return rows; }`, rig.JSON(urls), rig.JSON(readRows))})
 }
 
 type devTools struct{ *server }
@@ -147,13 +136,12 @@ func startDevTools(b *testing.B, chrome string) contender {
 	for _, flag := range quietFlags {
 		command.Args = append(command.Args, "--chromeArg="+flag)
 	}
-	command.Env = []string{"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1"}
-	return devTools{start(b, command)}
+	return devTools{start(b, command, "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1")}
 }
 
 func (d devTools) onPage(tool string, arguments args) string {
 	arguments["pageId"] = 1
-	return d.call(tool, arguments)
+	return d.Call(tool, arguments)
 }
 
 func (d devTools) navigate(url string)    { d.onPage("navigate_page", args{"type": "url", "url": url}) }
@@ -186,23 +174,21 @@ type agentBrowser struct{ *server }
 
 func startAgentBrowser(b *testing.B, chrome string) contender {
 	command := exec.Command(modules+"agent-browser/bin/agent-browser-linux-x64", "mcp")
-	command.Env = []string{
-		"AGENT_BROWSER_EXECUTABLE_PATH=" + chrome, "AGENT_BROWSER_ARGS=" + strings.Join(quietFlags, ","),
-		"AGENT_BROWSER_SESSION=" + rand.Text()[:8], "AGENT_BROWSER_NO_VERSION_CHECK=1",
-	}
-	return agentBrowser{start(b, command)}
+	return agentBrowser{start(b, command,
+		"AGENT_BROWSER_EXECUTABLE_PATH="+chrome, "AGENT_BROWSER_ARGS="+strings.Join(quietFlags, ","),
+		"AGENT_BROWSER_SESSION="+rand.Text()[:8], "AGENT_BROWSER_NO_VERSION_CHECK=1")}
 }
 
-func (a agentBrowser) navigate(url string) { a.call("agent_browser_open", args{"url": url}) }
-func (a agentBrowser) click(target string) { a.call("agent_browser_click", args{"selector": target}) }
+func (a agentBrowser) navigate(url string) { a.Call("agent_browser_open", args{"url": url}) }
+func (a agentBrowser) click(target string) { a.Call("agent_browser_click", args{"selector": target}) }
 func (a agentBrowser) fill(target, value string) {
-	a.call("agent_browser_fill", args{"selector": target, "text": value})
+	a.Call("agent_browser_fill", args{"selector": target, "text": value})
 }
 func (a agentBrowser) evaluate(code string) string {
-	return a.call("agent_browser_eval", args{"script": code})
+	return a.Call("agent_browser_eval", args{"script": code})
 }
 func (a agentBrowser) snapshot() string {
-	return a.call("agent_browser_snapshot", args{"interactive": false})
+	return a.Call("agent_browser_snapshot", args{"interactive": false})
 }
 func (a agentBrowser) extract(urls []string) string { return pageByPage(a, urls) }
 
@@ -214,8 +200,8 @@ func (a agentBrowser) submit(targets []string, value, button string) {
 }
 
 func (a agentBrowser) close() {
-	a.call("agent_browser_close", args{})
-	a.stop()
+	a.Call("agent_browser_close", args{})
+	a.Stop()
 }
 
 // pageByPage is for a server that runs no script of the agent's.

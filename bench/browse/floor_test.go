@@ -6,6 +6,7 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/bench/internal/must"
 	"glovebox/internal/browser/chrome"
 	"glovebox/internal/browser/devtools"
 )
@@ -21,8 +22,7 @@ type bare struct {
 
 func startBare(b *testing.B, path string) contender {
 	b.Setenv("GLOVEBOX_CHROME", path)
-	process, err := chrome.Start(chrome.Options{})
-	must(b, err)
+	process := must.Get(chrome.Start(chrome.Options{}))
 	c := &bare{b: b, process: process, loaded: make(chan struct{}, 1)}
 	c.Life, c.Conn = b.Context(), devtools.Connect(process, func(event *cdp.Event) {
 		if event.Method == "Page.loadEventFired" {
@@ -30,17 +30,17 @@ func startBare(b *testing.B, path string) contender {
 		}
 	})
 	var context proto.TargetCreateBrowserContextResult
-	must(b, c.Call(c.Life, proto.TargetCreateBrowserContext{ProxyServer: "direct://"}, &context))
+	must.Do(c.Call(c.Life, proto.TargetCreateBrowserContext{ProxyServer: "direct://"}, &context))
 	var page proto.TargetCreateTargetResult
-	must(b, c.Call(c.Life, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: context.BrowserContextID}, &page))
+	must.Do(c.Call(c.Life, proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: context.BrowserContextID}, &page))
 	var attached proto.TargetAttachToTargetResult
-	must(b, c.Call(c.Life, proto.TargetAttachToTarget{TargetID: page.TargetID, Flatten: true}, &attached))
+	must.Do(c.Call(c.Life, proto.TargetAttachToTarget{TargetID: page.TargetID, Flatten: true}, &attached))
 	c.ID = attached.SessionID
 	c.do(proto.PageEnable{})
 	return c
 }
 
-func (c *bare) do(commands ...proto.Request) { must(c.b, c.Do(c.Life, commands...)) }
+func (c *bare) do(commands ...proto.Request) { must.Do(c.Do(c.Life, commands...)) }
 
 func (c *bare) running() *server        { return nil }
 func (c *bare) snapshot() string        { return "" }
@@ -54,7 +54,7 @@ func (c *bare) navigate(url string) {
 
 func (c *bare) value(expression string) *proto.RuntimeRemoteObject {
 	var answer proto.RuntimeEvaluateResult
-	must(c.b, c.Call(c.Life, proto.RuntimeEvaluate{Expression: expression, AwaitPromise: true, ReturnByValue: true}, &answer))
+	must.Do(c.Call(c.Life, proto.RuntimeEvaluate{Expression: expression, AwaitPromise: true, ReturnByValue: true}, &answer))
 	return answer.Result
 }
 

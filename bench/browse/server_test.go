@@ -10,54 +10,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/client/transport"
-	"github.com/mark3labs/mcp-go/mcp"
+	"glovebox/bench/internal/rig"
 )
 
-type args = map[string]any
+type args = rig.Args
 
 // server is a running MCP server, and a client of it.
 type server struct {
-	*client.Client
+	*rig.Agent
 	b    *testing.B
 	mark string // in the environment of every process that it starts
-	stop func()
 }
 
-func start(b *testing.B, command *exec.Cmd) *server {
-	s := &server{b: b, mark: "BENCH_SERVER=" + rand.Text()}
-	command.Env = append(append(os.Environ(), command.Env...), s.mark)
-	stdin, err := command.StdinPipe()
-	must(b, err)
-	stdout, err := command.StdoutPipe()
-	must(b, err)
-	must(b, command.Start())
-	s.stop = func() {
-		stdin.Close()
-		_ = command.Wait() // a peer may end by a signal of its own
-	}
-	s.Client = client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithLegacyProtocolOnly()) //nolint:staticcheck // the protocol that all four speak
-	must(b, s.Start(b.Context()))
-	_, err = s.Initialize(b.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "bench", Version: "1"}}})
-	must(b, err)
-	return s
-}
-
-// call returns the text of a tool's reply, which must be no error.
-func (s *server) call(tool string, arguments args) string {
-	result, err := s.CallTool(s.b.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
-	must(s.b, err)
-	var text strings.Builder
-	for _, content := range result.Content {
-		if content, ok := content.(mcp.TextContent); ok {
-			text.WriteString(content.Text)
-		}
-	}
-	if result.IsError {
-		s.b.Fatalf("%s %v: %s", tool, arguments, &text)
-	}
-	return text.String()
+func start(b *testing.B, command *exec.Cmd, environment ...string) *server {
+	mark := "BENCH_SERVER=" + rand.Text()
+	command.Env = append(append(command.Environ(), environment...), mark)
+	return &server{rig.Serve(b, command), b, mark}
 }
 
 var residentSize = regexp.MustCompile(`VmRSS:\s+(\d+)`)
@@ -75,11 +43,4 @@ func (s *server) megabytes() (total float64) {
 		}
 	}
 	return total
-}
-
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }

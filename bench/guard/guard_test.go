@@ -14,17 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"glovebox/bench/internal/must"
 	"glovebox/safety"
 )
 
 const decisionTarget = 5 * time.Microsecond
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func millionDomains(b *testing.B) string {
 	b.Helper()
@@ -46,7 +40,7 @@ func BenchmarkDecision(b *testing.B) {
 	for i := range 1000 {
 		strict.Deny = append(strict.Deny, fmt.Sprintf("*.denied%d.test", i))
 	}
-	policies := map[string]*safety.Policy{"default": must(safety.NewPolicy(safety.Rules{})), "million": must(safety.NewPolicy(strict))}
+	policies := map[string]*safety.Policy{"default": must.Get(safety.NewPolicy(safety.Rules{})), "million": must.Get(safety.NewPolicy(strict))}
 	for _, c := range []struct {
 		name, policy, url string
 		allowed           bool
@@ -82,7 +76,7 @@ func BenchmarkLoadAMillionDomains(b *testing.B) {
 	rules := safety.Rules{DenyFiles: []string{millionDomains(b)}}
 	var policy *safety.Policy
 	for b.Loop() {
-		policy = must(safety.NewPolicy(rules))
+		policy = must.Get(safety.NewPolicy(rules))
 	}
 	var memory runtime.MemStats
 	runtime.GC()
@@ -99,7 +93,7 @@ func policyWithSecrets(b *testing.B) *safety.Policy {
 		b.Setenv(name, value)
 		rules.Secrets = append(rules.Secrets, safety.Secret{Name: name, Env: name, Origins: []string{"https://shop.test"}})
 	}
-	return must(safety.NewPolicy(rules))
+	return must.Get(safety.NewPolicy(rules))
 }
 
 // BenchmarkLimitAndAudit is the guard's share of one host call, writing included.
@@ -124,8 +118,8 @@ func BenchmarkRedact(b *testing.B) {
 }
 
 func BenchmarkScriptCheck(b *testing.B) {
-	policy := must(safety.NewPolicy(safety.Rules{}))
+	policy := must.Get(safety.NewPolicy(safety.Rules{}))
 	for b.Loop() {
-		must(policy.Script(`() => [...document.querySelectorAll(".product")].map(p => ({name: p.querySelector("h2").textContent}))`))
+		must.Get(policy.Script(`() => [...document.querySelectorAll(".product")].map(p => ({name: p.querySelector("h2").textContent}))`))
 	}
 }

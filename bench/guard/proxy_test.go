@@ -14,6 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/bench/internal/must"
 	"glovebox/bench/internal/stats"
 	"glovebox/internal/browser/chrome"
 	"glovebox/safety"
@@ -41,9 +42,9 @@ func measureOverhead(b *testing.B, gated ...*proto.FetchRequestPattern) {
 	var served atomic.Int64
 	site := httptest.NewServer(heavyPage(&served))
 	defer site.Close()
-	dialer := egress.NewDialer(must(safety.NewPolicy(safety.Rules{AllowPrivate: []string{site.Listener.Addr().String()}})))
+	dialer := egress.NewDialer(must.Get(safety.NewPolicy(safety.Rules{AllowPrivate: []string{site.Listener.Addr().String()}})))
 	defer dialer.Close()
-	proxy := must(egress.ListenProxy())
+	proxy := must.Get(egress.ListenProxy())
 	proxy.Serve(dialer, nil)
 	defer proxy.Close()
 
@@ -124,7 +125,7 @@ func heavyPage(served *atomic.Int64) http.HandlerFunc {
 // startChrome starts a plain Chrome, because Glovebox's own has no unguarded context to compare with.
 func startChrome(b *testing.B) *rod.Browser {
 	b.Helper()
-	launch := launcher.New().Bin(must(chrome.Options{}.Find())).Leakless(false).Set("disable-gpu").Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	launch := launcher.New().Bin(must.Get(chrome.Options{}.Find())).Leakless(false).Set("disable-gpu").Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	browser := rod.New().ControlURL(launch.MustLaunch()).NoDefaultDevice().MustConnect()
 	b.Cleanup(func() {
 		browser.MustClose()
@@ -135,6 +136,6 @@ func startChrome(b *testing.B) *rod.Browser {
 
 func openTab(browser *rod.Browser, context proto.TargetCreateBrowserContext) *rod.Page {
 	own := *browser
-	own.BrowserContextID = must(context.Call(browser)).BrowserContextID
+	own.BrowserContextID = must.Get(context.Call(browser)).BrowserContextID
 	return own.MustPage()
 }

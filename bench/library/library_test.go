@@ -16,6 +16,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"glovebox/bench/internal/must"
 	"glovebox/configs"
 	"glovebox/guests"
 	"glovebox/hostfuncs"
@@ -33,13 +34,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func quantile[T cmp.Ordered](values []T, q float64) T {
 	return slices.Sorted(slices.Values(values))[int(float64(len(values)-1)*q)]
 }
@@ -52,7 +46,7 @@ var runner = sync.OnceValue(func() *runs.Runner { return runs.NewRunner("") })
 func open(b *testing.B, home, url string) *hostfuncs.Dispatcher {
 	b.Setenv("GLOVEBOX_HOME", home)
 	b.Setenv("GLOVEBOX_RATES_HOST_PER_SECOND", "1000000")
-	profile, db := must(configs.Load(configs.Options{Profile: "local"})), store.New(home, url)
+	profile, db := must.Get(configs.Load(configs.Options{Profile: "local"})), store.New(home, url)
 	audit := safety.NewAudit(filepath.Join(home, "audit"), func(err error) { b.Error(err) })
 	d := hostfuncs.NewDispatcher(profile, hostfuncs.Parts{
 		Chrome: new(browser.Chrome),
@@ -203,10 +197,10 @@ func BenchmarkQueuedRuns(b *testing.B) {
 			for queued, running := 1, 0; queued+running > 0; time.Sleep(5 * time.Millisecond) {
 				var err error
 				queued, running, err = d.DB.CountLive(b.Context())
-				must(0, err)
+				must.Do(err)
 			}
 			rates = append(rates, count/time.Since(start).Seconds())
-			latest := must(d.DB.Runs(b.Context(), store.RunFilter{Limit: count}))
+			latest := must.Get(d.DB.Runs(b.Context(), store.RunFilter{Limit: count}))
 			if slices.ContainsFunc(latest, func(run store.Run) bool { return run.Status != store.Completed }) {
 				b.Fatal("a run did not complete")
 			}
@@ -220,16 +214,16 @@ func BenchmarkQueuedRuns(b *testing.B) {
 func BenchmarkListRuns(b *testing.B) {
 	onBoth(b, func(b *testing.B, url string) {
 		d := open(b, b.TempDir(), url)
-		must(0, d.DB.Write(b.Context(), func(tx *store.Tx) error {
+		must.Do(d.DB.Write(b.Context(), func(tx *store.Tx) error {
 			for i := range 100_000 {
 				run := store.Run{ID: fmt.Sprint("run_", i), Profile: "local", Name: fmt.Sprint("script-", i%20), Status: store.Completed, CreatedAt: time.Now()}
 				if i%50 == 7 {
 					run.Status = store.Failed
 				}
-				must(0, tx.InsertRun(&run))
+				must.Do(tx.InsertRun(&run))
 			}
 			if d.DB.Shared() {
-				must(tx.SQL.Exec("ANALYZE")) // as autovacuum would have by now
+				must.Get(tx.SQL.Exec("ANALYZE")) // as autovacuum would have by now
 			}
 			return nil
 		}))

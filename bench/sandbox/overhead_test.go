@@ -7,11 +7,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -19,6 +19,9 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"golang.org/x/sys/unix"
 
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/score"
+	"glovebox/bench/internal/stats"
 	"glovebox/guests"
 	"glovebox/guests/golang"
 	"glovebox/guests/js/engine"
@@ -26,30 +29,40 @@ import (
 	"glovebox/runtime/diskcache"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+// A program is one piece of work, run without the meter and with it.
+type program struct {
+	name           string
+	plain, metered func() string
 }
 
-// compare runs the two in turn, checks that they agree, and reports the ratio of their best times.
-func compare(b *testing.B, plain, metered func() string) {
-	best := [2]time.Duration{time.Hour, time.Hour}
+// compare runs each program both ways in turn, checks that they agree, and takes the best times. The worst ratio is the score.
+func compare(b *testing.B, language string, target float64, programs []program) {
+	best := slices.Repeat([][2]float64{{math.Inf(1), math.Inf(1)}}, len(programs))
 	for b.Loop() {
-		var results [2]string
-		for i, run := range []func() string{plain, metered} {
-			began := time.Now()
-			results[i] = strings.TrimSpace(run())
-			best[i] = min(best[i], time.Since(began))
-		}
-		if results[0] != results[1] || results[0] == "" {
-			b.Fatalf("got %q metered, want %q", results[1], results[0])
+		for i, p := range programs {
+			var results [2]string
+			for way, run := range []func() string{p.plain, p.metered} {
+				best[i][way] = min(best[i][way], stats.Milliseconds(func() { results[way] = strings.TrimSpace(run()) }))
+			}
+			if results[0] != results[1] || results[0] == "" {
+				b.Fatalf("%s: got %q metered, want %q", p.name, results[1], results[0])
+			}
 		}
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(best[0].Seconds()*1000, "plain-ms")
-	b.ReportMetric(float64(best[1])/float64(best[0]), "x")
+	table := score.Table{{language + " program", "Metered, ms", "Unmetered, ms", "Ratio"}}
+	var worst score.Score
+	for i, p := range programs {
+		s := score.Score{
+			Group: "Sandbox", Work: "Fuel, " + language + " at worst (" + p.name + ")", Unit: "ms",
+			Ours: best[i][1], Other: best[i][0], Against: "unmetered wazero", Target: target,
+		}
+		if i == 0 || s.Ratio() > worst.Ratio() {
+			worst = s
+		}
+		table = append(table, []string{p.name, score.Figure(s.Ours), score.Figure(s.Other), s.RatioCell()})
+	}
+	fmt.Printf("\n%s\n", table)
+	score.Record(b, worst)
 }
 
 // mappedMemory gives unmetered wazero the memory that a guest has. Its own
@@ -65,36 +78,36 @@ func plainWazero(b *testing.B) (context.Context, wazero.Runtime) {
 	b.Cleanup(func() { _ = r.Close(context.Background()) })
 	wasi_snapshot_preview1.MustInstantiate(b.Context(), r)
 	return experimental.WithMemoryAllocator(b.Context(), experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory {
-		return mappedMemory(must(unix.Mmap(-1, 0, 128<<20, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)))
+		return mappedMemory(must.Get(unix.Mmap(-1, 0, 128<<20, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)))
 	})), r
 }
 
 func BenchmarkFuelOverheadGo(b *testing.B) {
-	source := must(os.ReadFile("testdata/programs.go"))
-	binary := must(golang.Toolchain{SDK: os.DirFS("testdata")}.Build(b.Context(), "programs.go", source))
-	program := must(guests.NewBuilder("").Build(b.Context(), guests.Source{Language: "wasm", Code: binary}))
+	source := must.Get(os.ReadFile("testdata/programs.go"))
+	binary := must.Get(golang.Toolchain{SDK: os.DirFS("testdata")}.Build(b.Context(), "programs.go", source))
+	guest := must.Get(guests.NewBuilder("").Build(b.Context(), guests.Source{Language: "wasm", Code: binary}))
 	ctx, r := plainWazero(b)
-	compiled := must(r.CompileModule(ctx, binary))
+	compiled := must.Get(r.CompileModule(ctx, binary))
+	var programs []program
 	for _, name := range []string{"sort", "json", "regexp", "deflate", "floats"} {
 		input := fmt.Sprintf("%q", name)
-		b.Run(name, func(b *testing.B) {
-			compare(b, func() string {
-				var output bytes.Buffer
-				config := wazero.NewModuleConfig().WithName("").WithSysNanotime().WithStdin(strings.NewReader(input)).WithStdout(&output)
-				must(r.InstantiateModule(ctx, compiled, config))
-				return output.String()
-			}, func() string {
-				return string(must(program.Run(ctx, runtime.Job{Input: []byte(input)})).Output)
-			})
-		})
+		programs = append(programs, program{name, func() string {
+			var output bytes.Buffer
+			config := wazero.NewModuleConfig().WithName("").WithSysNanotime().WithStdin(strings.NewReader(input)).WithStdout(&output)
+			must.Get(r.InstantiateModule(ctx, compiled, config))
+			return output.String()
+		}, func() string {
+			return string(must.Get(guest.Run(ctx, runtime.Job{Input: []byte(input)})).Output)
+		}})
 	}
+	compare(b, "Go", 1.2, programs)
 }
 
 func BenchmarkFuelOverheadJS(b *testing.B) {
-	source := string(must(os.ReadFile("testdata/programs.js")))
+	source := string(must.Get(os.ReadFile("testdata/programs.js")))
 	builder := guests.NewBuilder("")
 	ctx, r := plainWazero(b)
-	compiled := must(r.CompileModule(ctx, must(engine.Binary(ctx, diskcache.Cache{}))))
+	compiled := must.Get(r.CompileModule(ctx, must.Get(engine.Binary(ctx, diskcache.Cache{}))))
 	env := r.NewHostModuleBuilder("env")
 	for _, imported := range compiled.ImportedFunctions() {
 		if module, name, _ := imported.Import(); module == "env" {
@@ -102,26 +115,26 @@ func BenchmarkFuelOverheadJS(b *testing.B) {
 			env.NewFunctionBuilder().WithGoFunction(unused, imported.ParamTypes(), imported.ResultTypes()).Export(name)
 		}
 	}
-	must(env.Instantiate(ctx))
+	must.Get(env.Instantiate(ctx))
+	var programs []program
 	for _, name := range []string{"calls", "sort", "json", "regexp", "floats"} {
 		body := source + "return programs." + name + "()"
-		program := must(builder.Build(ctx, guests.Source{Name: name, Language: "js", Code: []byte(body)}))
-		b.Run(name, func(b *testing.B) {
-			compare(b, func() string {
-				instance := must(r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")))
-				defer instance.Close(ctx)
-				return evaluate(ctx, instance, "JSON.stringify((function () {"+body+"})())")
-			}, func() string {
-				return string(must(program.Run(ctx, runtime.Job{})).Output)
-			})
-		})
+		guest := must.Get(builder.Build(ctx, guests.Source{Name: name, Language: "js", Code: []byte(body)}))
+		programs = append(programs, program{name, func() string {
+			instance := must.Get(r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")))
+			defer instance.Close(ctx)
+			return evaluate(ctx, instance, "JSON.stringify((function () {"+body+"})())")
+		}, func() string {
+			return string(must.Get(guest.Run(ctx, runtime.Job{})).Output)
+		}})
 	}
+	compare(b, "JS", 1.22, programs)
 }
 
 // evaluate runs code in a bare QuickJS.
 func evaluate(ctx context.Context, instance api.Module, code string) string {
 	call := func(name string, args ...uint64) uint64 {
-		return uint64(uint32(must(instance.ExportedFunction(name).Call(ctx, args...))[0]))
+		return uint64(uint32(must.Get(instance.ExportedFunction(name).Call(ctx, args...))[0]))
 	}
 	call("qjs_init")
 	size := uint64(len(code))

@@ -5,47 +5,25 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
-)
 
-// installed returns the binary that GLOVEBOX_BINARY names, or a fresh build, and
-// gives it a new home. Its Chrome does not exist, so a run that starts one fails.
-func installed(b *testing.B) (binary, home string) {
-	home = b.TempDir()
-	b.Setenv("GLOVEBOX_HOME", home)
-	b.Setenv("GLOVEBOX_CHROME", filepath.Join(home, "no-chrome"))
-	if binary = os.Getenv("GLOVEBOX_BINARY"); binary == "" {
-		binary = filepath.Join(home, "glovebox")
-		b.Setenv("CGO_ENABLED", "0")
-		must(exec.Command("go", "build", "-o", binary, "glovebox/cmd/glovebox").Output())
-	}
-	return binary, home
-}
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
+	"glovebox/bench/internal/stats"
+)
 
 // BenchmarkCommand times `glovebox run` from start to exit, with a warm disk cache.
 func BenchmarkCommand(b *testing.B) {
-	binary, home := installed(b)
 	for _, guest := range [][2]string{{"js", "return 42"}, {"ts", "return 42 as number"}, {"go", `package main; import "os"; func main() { os.Stdout.WriteString("42") }`}} {
 		b.Run(guest[0], func(b *testing.B) {
-			file := filepath.Join(home, "answer."+guest[0])
-			must(0, os.WriteFile(file, []byte(guest[1]), 0o600))
-			answer := func() {
-				if got := must(exec.Command(binary, "run", file).Output()); string(got) != "42\n" {
-					b.Fatalf("got %q, want 42", got)
-				}
-			}
+			home := rig.NewHome(b, "{}")
+			file := home.Write("answer."+guest[0], guest[1])
+			answer := func() { rig.Want(b, home.Run("run", file), "42\n") }
 			answer()
 			timeEach(b, answer)
 		})
@@ -57,26 +35,19 @@ func BenchmarkCallThroughTheGate(b *testing.B) {
 	const script = `const began = performance.now(), calls = 20_000;
 		for (let i = 0; i < calls; i++) await host.call("cache_get", {key: "a"});
 		return (performance.now() - began) * 1e6 / calls`
-	binary, _ := installed(b)
+	home := rig.NewHome(b, "{}")
 	var times []float64
 	for b.Loop() {
-		command := exec.Command(binary, "run", "-")
-		command.Stdin = strings.NewReader(script)
-		times = append(times, must(strconv.ParseFloat(strings.TrimSpace(string(must(command.Output()))), 64)))
+		var nanoseconds float64
+		rig.Decode(home.Pipe(script, "run", "-"), &nanoseconds)
+		times = append(times, nanoseconds)
 	}
-	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2], "ns/op")
+	b.ReportMetric(stats.Median(times), "ns/op")
 }
 
 // BenchmarkPingAmong16 pings a server on stdio while sixteen of its guests spin.
 func BenchmarkPingAmong16(b *testing.B) {
-	binary, _ := installed(b)
-	stdio := transport.NewStdio(binary, nil, "mcp", "--fuel", "1000000000000", "--log-level", "error")
-	agent := client.NewClient(stdio, client.WithLegacyProtocolOnly()) //nolint:staticcheck // under the newest protocol, Ping sends nothing
-	must(0, agent.Start(b.Context()))
-	defer agent.Close()
-	must(agent.Initialize(b.Context(), mcp.InitializeRequest{}))
-
+	agent := rig.NewHome(b, "{}").MCP("--fuel", "1000000000000")
 	var spinning, ended sync.WaitGroup
 	agent.OnNotification(func(n mcp.JSONRPCNotification) {
 		if strings.HasSuffix(n.Method, "/progress") {
@@ -96,19 +67,15 @@ func BenchmarkPingAmong16(b *testing.B) {
 		})
 	}
 	spinning.Wait()
-	timeEach(b, func() { must(0, agent.Ping(ctx)) }) //nolint:staticcheck // as above
+	timeEach(b, func() { must.Do(agent.Ping(ctx)) }) //nolint:staticcheck // the protocol of the handshake has it
 	abandon()
 	ended.Wait()
 }
 
 // timeEach pauses between turns, so that each finds the other side idle or busy with something else.
 func timeEach(b *testing.B, do func()) {
-	var latencies []time.Duration
-	for b.Loop() {
+	stats.ReportLatency(b, func() float64 {
 		time.Sleep(5 * time.Millisecond)
-		began := time.Now()
-		do()
-		latencies = append(latencies, time.Since(began))
-	}
-	reportLatencies(b, latencies)
+		return stats.Milliseconds(do)
+	})
 }

@@ -9,11 +9,12 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
-	"time"
 
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/score"
+	"glovebox/bench/internal/stats"
 	"glovebox/guests"
 	"glovebox/internal/runs"
 )
@@ -34,7 +35,7 @@ var echo = hostFunc(func(_ context.Context, args json.RawMessage) json.RawMessag
 var runner = sync.OnceValue(func() *runs.Runner { return runs.NewRunner("") })
 
 func run(ctx context.Context, code string, request runs.Request) *runs.Report {
-	return runner().Run(ctx, must(runner().Build(ctx, guests.Source{Name: "bench.js", Language: "js", Code: []byte(code)})), request)
+	return runner().Run(ctx, must.Get(runner().Build(ctx, guests.Source{Name: "bench.js", Language: "js", Code: []byte(code)})), request)
 }
 
 func complete(b *testing.B, code string, request runs.Request) *runs.Report {
@@ -50,9 +51,17 @@ func BenchmarkFreshGuest(b *testing.B) {
 	for _, form := range [][2]string{{"body", "return %d"}, {"module", "export default async (input) => %d"}} {
 		b.Run(form[0], func(b *testing.B) {
 			complete(b, fmt.Sprintf(form[1], -1), runs.Request{})
+			var times []float64
 			for i := 0; b.Loop(); i++ {
-				complete(b, fmt.Sprintf(form[1], i), runs.Request{})
+				var report *runs.Report
+				times = append(times, stats.Milliseconds(func() { report = complete(b, fmt.Sprintf(form[1], i), runs.Request{}) }))
+				if string(report.Result) != fmt.Sprint(i) {
+					b.Fatalf("got %s, want %d", report.Result, i)
+				}
 			}
+			score.Record(b, score.Score{
+				Group: "Sandbox", Work: "A fresh JS guest, as a " + form[0], Unit: "ms", Ours: stats.Median(times), Other: 1, Against: "the allowance", Target: 1,
+			})
 		})
 	}
 }
@@ -77,7 +86,7 @@ func BenchmarkEmit(b *testing.B) {
 func residentKiB() float64 {
 	debug.FreeOSMemory()
 	var size, resident int
-	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &resident))
+	must.Get(fmt.Sscan(string(must.Get(os.ReadFile("/proc/self/statm"))), &size, &resident))
 	return float64(resident*os.Getpagesize()) / 1024
 }
 
@@ -111,28 +120,19 @@ func BenchmarkGuestMemory(b *testing.B) {
 	b.ReportMetric(most, "KiB/guest")
 }
 
-func reportLatencies(b *testing.B, latencies []time.Duration) {
-	slices.Sort(latencies)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(latencies[len(latencies)-1].Seconds()*1000, "worst-ms")
-}
-
 // BenchmarkCancelAmong16 cancels one of sixteen spinning guests.
 func BenchmarkCancelAmong16(b *testing.B) {
-	var latencies []time.Duration
-	for b.Loop() {
+	stats.ReportLatency(b, func() float64 {
 		all, cancelAll := context.WithCancel(b.Context())
 		one, cancelOne := context.WithCancel(all)
 		others, ended := startAll(all, 15, "for (;;);"), startAll(one, 1, "for (;;);")
-		began := time.Now()
-		cancelOne()
-		ended.Wait()
-		latencies = append(latencies, time.Since(began))
-		cancelAll()
-		others.Wait()
-	}
-	reportLatencies(b, latencies)
+		defer others.Wait()
+		defer cancelAll()
+		return stats.Milliseconds(func() {
+			cancelOne()
+			ended.Wait()
+		})
+	})
 }
 
 // BenchmarkGrowthOver10000Runs mixes runs that complete, throw and leave calls in flight.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"glovebox/bench/internal/must"
 	"glovebox/internal/document"
 )
 
@@ -33,13 +34,13 @@ func articles(b *testing.B) (all []article) {
 		b.Skip("set GLOVEBOX_ARTICLES to a folder of labelled pages; docs/performance.md describes it")
 	}
 	var byID map[string]article
-	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &byID); err != nil {
+	if err := json.Unmarshal(must.Get(os.ReadFile(filepath.Join(dir, "expected.json"))), &byID); err != nil {
 		b.Fatal(err)
 	}
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		file := must(os.Open(filepath.Join(dir, id+".html.gz")))
+		file := must.Get(os.Open(filepath.Join(dir, id+".html.gz")))
 		a := byID[id]
-		a.id, a.html = id, string(must(io.ReadAll(must(gzip.NewReader(file)))))
+		a.id, a.html = id, string(must.Get(io.ReadAll(must.Get(gzip.NewReader(file)))))
 		all = append(all, a)
 		file.Close()
 	}
@@ -53,7 +54,7 @@ func BenchmarkMainContent(b *testing.B) {
 	found := make([]string, len(pages))
 	for b.Loop() {
 		for i, page := range pages {
-			found[i] = must(document.Parse(page.html, page.URL)).Text(true)
+			found[i] = must.Get(document.Parse(page.html, page.URL)).Text(true)
 		}
 	}
 	var precision, recall float64

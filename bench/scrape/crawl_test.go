@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"glovebox/bench/internal/rig"
+	"glovebox/bench/internal/score"
 	"glovebox/bench/internal/stats"
 )
 
@@ -60,6 +62,11 @@ func serve(b *testing.B, pages []string, latency time.Duration) *site {
 	return s
 }
 
+// inputIn writes the file that tells a crawler where the pages are.
+func (s *site) inputIn(home *rig.Home) string {
+	return home.Write("input.json", rig.JSON(rig.Args{"urls": s.urls}))
+}
+
 func listPages(count int) (pages []string) {
 	for number := range count {
 		pages = append(pages, listPage(number, productsPerPage))
@@ -90,9 +97,10 @@ func (c *contender) report(b *testing.B, name string) {
 // race has both crawl the same pages in turn. A target of zero is none.
 func race(b *testing.B, pages []string, script, peerWork string, rateTarget, memoryTarget float64) (ours, peer contender) {
 	s := serve(b, pages, 0)
-	input := inputFile(map[string]any{"urls": s.urls})
+	home := rig.NewHome(b, rig.Loopback)
+	input := s.inputIn(home)
 	for b.Loop() {
-		ours.crawl(b, s, glovebox(script, "@"+input))
+		ours.crawl(b, s, glovebox(home, script, "@"+input))
 		peer.crawl(b, s, exec.Command("node", "crawlee.js", peerWork, input))
 	}
 	ours.report(b, "glovebox")
@@ -106,19 +114,29 @@ func race(b *testing.B, pages []string, script, peerWork string, rateTarget, mem
 	return ours, peer
 }
 
-func BenchmarkListPages(b *testing.B) {
-	for _, c := range []struct {
-		script     string
-		pages      int
-		rateTarget float64
-	}{{"list", 200, 5}, {"list", 2000, 5}, {"elements", 200, 0}} {
-		b.Run(fmt.Sprintf("%s/%d", c.script, c.pages), func(b *testing.B) {
-			ours, peer := race(b, listPages(c.pages), c.script, "list", c.rateTarget, 0.5)
-			if len(ours.rows) != c.pages*productsPerPage || !slices.Equal(ours.rows, peer.rows) {
-				b.Errorf("the rows differ: got %d, and Crawlee %d", len(ours.rows), len(peer.rows))
-			}
-		})
+func raceOnLists(b *testing.B, script string, pages int, rateTarget, memoryTarget float64) (ours, peer contender) {
+	ours, peer = race(b, listPages(pages), script, "list", rateTarget, memoryTarget)
+	if len(ours.rows) != pages*productsPerPage || !slices.Equal(ours.rows, peer.rows) {
+		b.Fatalf("the rows differ: got %d, and Crawlee %d", len(ours.rows), len(peer.rows))
 	}
+	return ours, peer
+}
+
+func BenchmarkBesideCrawlee(b *testing.B) {
+	const pages = 200
+	ours, peer := raceOnLists(b, "list", pages, 0, 0)
+	milliseconds := func(c contender) float64 { return pages * 1000 / stats.Median(c.rates) }
+	score.Record(b, score.Score{
+		Group: "Crawling", Work: "200 static pages", Unit: "ms", Ours: milliseconds(ours), Other: milliseconds(peer), Against: "Crawlee", Target: 0.2,
+	})
+	score.Record(b, score.Score{
+		Group: "Crawling", Work: "Peak memory", Unit: "MiB", Ours: stats.Median(ours.peaks), Other: stats.Median(peer.peaks), Against: "Crawlee", Target: 0.5,
+	})
+}
+
+func BenchmarkListPages(b *testing.B) {
+	b.Run("list/2000", func(b *testing.B) { raceOnLists(b, "list", 2000, 5, 0.5) })
+	b.Run("elements/200", func(b *testing.B) { raceOnLists(b, "elements", 200, 0, 0.5) })
 }
 
 // BenchmarkArticlePages reads the title and paragraphs of each real page, five times over.
@@ -138,9 +156,10 @@ func BenchmarkSlowSite(b *testing.B) {
 		b.Skip("it takes eleven minutes: set GLOVEBOX_SLOW=1")
 	}
 	s := serve(b, listPages(10_000), 500*time.Millisecond)
+	home := rig.NewHome(b, rig.Loopback)
 	var ours contender
 	for b.Loop() {
-		ours.crawl(b, s, glovebox("list", "@"+inputFile(map[string]any{"urls": s.urls})))
+		ours.crawl(b, s, glovebox(home, "list", "@"+s.inputIn(home)))
 	}
 	if ours.report(b, "glovebox"); len(ours.rows) != len(s.urls)*productsPerPage {
 		b.Errorf("got %d rows, want %d", len(ours.rows), len(s.urls)*productsPerPage)

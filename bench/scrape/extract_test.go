@@ -14,16 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/stats"
 	"glovebox/internal/document"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func tablePage(rows int) string {
 	var page strings.Builder
@@ -49,14 +44,14 @@ func BenchmarkExtraction(b *testing.B) {
 		{"table", tablePage, "table", `null`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			fields := must(document.ParseFields([]byte(c.fields)))
+			fields := must.Get(document.ParseFields([]byte(c.fields)))
 			// Small pages are timed ten together, so that both sizes bear their share of garbage collection.
 			milliseconds := func(rows int) float64 {
 				page, times := c.page(rows), 20_000/rows
 				start := time.Now()
 				var extracted []byte
 				for range times {
-					extracted = must(must(document.Parse(page, "https://shop.test/")).Extract(c.selector, fields))
+					extracted = must.Get(must.Get(document.Parse(page, "https://shop.test/")).Extract(c.selector, fields))
 				}
 				took := time.Since(start)
 				var got []struct{}
@@ -81,12 +76,13 @@ func BenchmarkExtraction(b *testing.B) {
 // BenchmarkRows emits a thousand rows and a million. The larger may have more garbage waiting, and no more.
 func BenchmarkRows(b *testing.B) {
 	const mostExtraMB = 24
+	home := rig.NewHome(b, "{}")
 	for _, format := range []string{"json", "jsonl", "table", "csv", "html", "xml", "yaml"} {
 		b.Run(format, func(b *testing.B) {
 			var few, many *trial
 			for b.Loop() {
-				few = try(b, glovebox("rows", `{"rows": 1000}`, "--format", format))
-				many = try(b, glovebox("rows", `{"rows": 1000000}`, "--format", format))
+				few = try(b, glovebox(home, "rows", `{"rows": 1000}`, "--format", format))
+				many = try(b, glovebox(home, "rows", `{"rows": 1000000}`, "--format", format))
 			}
 			b.ReportMetric(few.peakMB, "MB/thousand")
 			b.ReportMetric(many.peakMB, "MB/million")

@@ -2,52 +2,22 @@ package scrape
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
+
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 )
 
-// workDir holds the binary and its home.
-var workDir string
-
-func TestMain(m *testing.M) {
-	workDir = must(os.MkdirTemp("", "glovebox-bench-"))
-	defer os.RemoveAll(workDir)
-	m.Run()
-}
-
-// binary is the one that GLOVEBOX_BINARY names, or a fresh build. Its engine is compiled and cached.
-var binary = sync.OnceValue(func() string {
-	path := os.Getenv("GLOVEBOX_BINARY")
-	if path == "" {
-		path = filepath.Join(workDir, "glovebox")
-		must(exec.Command("go", "build", "-o", path, "glovebox/cmd/glovebox").Output())
-	}
-	warm := exec.Command(path, "run", "-")
-	warm.Env, warm.Stdin = append(os.Environ(), "GLOVEBOX_HOME="+workDir), strings.NewReader("return 1")
-	must(warm.Output())
-	return path
-})
-
-// glovebox runs a script under the default profile, with loopback allowed.
-func glovebox(script, input string, flags ...string) *exec.Cmd {
-	args := []string{"run", filepath.Join("scripts", script+".js"), "--input", input, "--format", "jsonl", "--allow-private", "127.0.0.1"}
-	command := exec.Command(binary(), append(args, flags...)...)
-	command.Env = append(os.Environ(), "GLOVEBOX_HOME="+workDir)
-	return command
-}
-
-func inputFile(value any) string {
-	path := filepath.Join(workDir, "input.json")
-	must(0, os.WriteFile(path, must(json.Marshal(value)), 0o600))
-	return path
+// glovebox runs one of the scripts.
+func glovebox(home *rig.Home, script, input string, flags ...string) *exec.Cmd {
+	return home.Command(append([]string{"run", filepath.Join("scripts", script+".js"), "--input", input, "--format", "jsonl"}, flags...)...)
 }
 
 // A trial is one run of a process, and takes its output.
@@ -72,7 +42,7 @@ func try(b *testing.B, command *exec.Cmd) *trial {
 	var stderr bytes.Buffer
 	t, start, ended := &trial{}, time.Now(), make(chan error)
 	command.Stdout, command.Stderr = t, &stderr
-	must(0, command.Start())
+	must.Do(command.Start())
 	go func() { ended <- command.Wait() }()
 	for tick := time.Tick(5 * time.Millisecond); ; {
 		select {

@@ -1,13 +1,9 @@
 package scrape
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"testing"
-	"time"
 
+	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/stats"
 )
 
@@ -36,21 +32,18 @@ func BenchmarkQuery(b *testing.B) {
 		{"200 pages", "", all, listPages(200)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			input := "@" + inputFile(serve(b, c.pages, 0).urls)
-			run := func(file, code string) (milliseconds float64, rows []byte) {
-				path := filepath.Join(workDir, file)
-				must(0, os.WriteFile(path, []byte(code), 0o600))
-				command := exec.Command(binary(), "run", path, "--input", input, "--allow-private", "127.0.0.1")
-				command.Env = append(os.Environ(), "GLOVEBOX_HOME="+workDir)
-				start := time.Now()
-				rows = must(command.Output())
-				return time.Since(start).Seconds() * 1000, rows
+			home := rig.NewHome(b, rig.Loopback)
+			input := "@" + home.Write("input.json", rig.JSON(serve(b, c.pages, 0).urls))
+			run := func(file, code string) (milliseconds float64, rows string) {
+				path := home.Write(file, code)
+				milliseconds = stats.Milliseconds(func() { rows = home.Run("run", path, "--input", input) })
+				return milliseconds, rows
 			}
 			var queries, scripts []float64
 			for b.Loop() {
 				query, got := run("list.sql", "FOR EACH url IN input "+columns+c.clauses)
 				script, want := run("list.js", read+c.script)
-				if len(got) == 0 || !slices.Equal(got, want) {
+				if got == "" || got != want {
 					b.Fatalf("the query gave\n%.300s\nand the script\n%.300s", got, want)
 				}
 				queries, scripts = append(queries, query), append(scripts, script)

@@ -6,67 +6,70 @@ import (
 	"net/http/httptest"
 	"testing"
 	"time"
+
+	"glovebox/bench/internal/rig"
+	"glovebox/bench/internal/stats"
 )
 
 // lull is long enough for the server to make a spare, and for Chrome to finish closing a session.
 const lull = 700 * time.Millisecond
 
-func (s *server) call(tool, arguments, want string) time.Duration {
-	return s.ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments), want)
+type args = rig.Args
+
+// timed gives the milliseconds of a call whose reply must hold want.
+func timed(b *testing.B, agent *rig.Agent, tool string, arguments args, want string) float64 {
+	return stats.Milliseconds(func() { rig.Want(b, agent.Call(tool, arguments), want) })
 }
 
-func serveSite(b *testing.B) (visit func(s *server, session string) time.Duration) {
-	b.Setenv("GLOVEBOX_HOME", b.TempDir())
-	b.Setenv("GLOVEBOX_PROFILE", "local")
+func serveSite(b *testing.B) (visit func(agent *rig.Agent, session string) float64) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "pass", Value: "1"})
 		fmt.Fprint(w, `<!doctype html><script>localStorage.token = 1</script><h1>Welcome</h1>`)
 	}))
 	b.Cleanup(site.Close)
-	return func(s *server, session string) time.Duration {
-		return s.call("browser_navigate", fmt.Sprintf(`{"url":%q,"session":%q}`, site.URL, session), "Welcome")
+	return func(agent *rig.Agent, session string) float64 {
+		return timed(b, agent, "browser_navigate", args{"url": site.URL, "session": session}, "Welcome")
 	}
 }
 
 // BenchmarkFirstPage times a fresh session's first page, beside a session that is already open.
 func BenchmarkFirstPage(b *testing.B) {
-	visit := serveSite(b)
 	for _, name := range []string{"in a cold Chrome", "without a spare", "with a spare", "with a spare and a saved sign-in"} {
 		b.Run(name, func(b *testing.B) {
+			home, visit := rig.NewHome(b, rig.Loopback), serveSite(b)
 			if name == "in a cold Chrome" {
-				median(b, func() time.Duration {
-					s := start(b)
-					defer s.stop()
-					return visit(s, "first")
+				stats.ReportLatency(b, func() float64 {
+					agent := home.MCP()
+					defer agent.Stop()
+					return visit(agent, "first")
 				})
 				return
 			}
-			s := start(b)
-			defer s.stop()
-			visit(s, "first")
-			s.call("browser_storage", `{"action":"save","name":"site","session":"first"}`, "cookies")
-			median(b, func() (took time.Duration) {
+			agent := home.MCP()
+			visit(agent, "first")
+			timed(b, agent, "browser_storage", args{"action": "save", "name": "site", "session": "first"}, "cookies")
+			stats.ReportLatency(b, func() (took float64) {
 				if name == "without a spare" {
-					s.call("browser_wait", fmt.Sprintf(`{"ms":%d,"session":"first","snapshot":false}`, lull.Milliseconds()), "over")
-					s.call("status", "{}", `\"spares\":0`)
+					agent.Call("browser_wait", args{"ms": lull.Milliseconds(), "session": "first", "snapshot": false})
+					rig.Want(b, agent.Call("status", nil), `"spares":0`)
 				} else {
 					time.Sleep(lull)
-					s.call("status", "{}", `\"spares\":1`)
+					rig.Want(b, agent.Call("status", nil), `"spares":1`)
 				}
 				if name == "with a spare and a saved sign-in" {
-					took = s.call("browser_storage", `{"action":"load","name":"site","session":"second"}`, "cookies")
+					took = timed(b, agent, "browser_storage", args{"action": "load", "name": "site", "session": "second"}, "cookies")
 				}
-				defer s.call("browser_close", `{"session":"second"}`, "closed")
-				return took + visit(s, "second")
+				defer agent.Call("browser_close", args{"session": "second"})
+				return took + visit(agent, "second")
 			})
 		})
 	}
 }
 
 func BenchmarkSaveSignIn(b *testing.B) {
-	visit := serveSite(b)
-	s := start(b)
-	defer s.stop()
-	visit(s, "default")
-	median(b, func() time.Duration { return s.call("browser_storage", `{"action":"save","name":"site"}`, "cookies") })
+	agent := rig.NewHome(b, rig.Loopback).MCP()
+	serveSite(b)(agent, "default")
+	stats.ReportLatency(b, func() float64 {
+		return timed(b, agent, "browser_storage", args{"action": "save", "name": "site"}, "cookies")
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,6 +16,8 @@ import (
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 	"glovebox/internal/browser/chrome"
 )
 
@@ -76,7 +77,7 @@ func serveArticles(b *testing.B) (site string, urls []string) {
 		_, _ = w.Write(page)
 	}))
 	b.Cleanup(server.Close)
-	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.html.gz"))) {
+	for _, path := range must.Get(filepath.Glob(filepath.Join(dir, "*.html.gz"))) {
 		urls = append(urls, server.URL+"/"+strings.TrimSuffix(filepath.Base(path), ".html.gz"))
 	}
 	if len(urls) == 0 {
@@ -93,12 +94,12 @@ var (
 
 // fromChrome reads the trees in a Chrome whose only way out is the site, as its proxy.
 func fromChrome(site string, urls []string) (controls [][]control) {
-	process := must(chrome.Start(chrome.Options{Proxy: site}))
+	process := must.Get(chrome.Start(chrome.Options{Proxy: site}))
 	defer process.Close()
 	page := rod.New().Client(cdp.New().Start(process)).NoDefaultDevice().MustConnect().MustPage()
 	for _, url := range urls {
 		var own []control
-		nodes := must(proto.AccessibilityGetFullAXTree{}.Call(page.MustNavigate(url).MustWaitLoad())).Nodes
+		nodes := must.Get(proto.AccessibilityGetFullAXTree{}.Call(page.MustNavigate(url).MustWaitLoad())).Nodes
 		// A drop-down's options are chosen through it, and have no refs.
 		inDropDown := map[proto.AccessibilityAXNodeID]bool{}
 		for _, node := range nodes { // parents come first
@@ -116,30 +117,17 @@ func fromChrome(site string, urls []string) (controls [][]control) {
 // fromSnapshots counts each page's controls, as the built binary shows them.
 func fromSnapshots(b *testing.B, urls []string) (counts []map[control]int) {
 	b.Helper()
-	home := b.TempDir()
-	binary := filepath.Join(home, "glovebox")
-	must(exec.Command("go", "build", "-o", binary, "glovebox/cmd/glovebox").Output())
-	must(0, os.WriteFile(filepath.Join(home, "config.yaml"), []byte(`profiles: {bench: {extends: local, network: {allow: ["127.0.0.1"]}}}`), 0o600))
-	run := exec.Command(binary, "run", "-", "--profile", "bench", "--input", string(must(json.Marshal(urls))))
-	run.Env, run.Stderr = append(os.Environ(), "GLOVEBOX_HOME="+home), os.Stderr
-	run.Stdin = strings.NewReader(`for (const url of input) emit(await host.call("browser_navigate", {url, snapshot: true}))`)
+	const script = `for (const url of input) emit(await host.call("browser_navigate", {url, snapshot: true}))`
 	var pages []struct{ Snapshot string }
-	must(0, json.Unmarshal(must(run.Output()), &pages))
+	rig.Decode(rig.NewHome(b, rig.Loopback).Pipe(script, "run", "-", "--input", rig.JSON(urls)), &pages)
 	for _, page := range pages {
 		found := map[control]int{}
 		for _, match := range refLine.FindAllStringSubmatch(page.Snapshot, -1) {
 			c := control{role: match[1]}
-			must(0, json.Unmarshal([]byte(cmp.Or(match[2], `""`)), &c.name))
+			must.Do(json.Unmarshal([]byte(cmp.Or(match[2], `""`)), &c.name))
 			found[c]++
 		}
 		counts = append(counts, found)
 	}
 	return counts
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

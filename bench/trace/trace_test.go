@@ -2,83 +2,42 @@
 package trace
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/mcp"
-
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/stats"
 	"glovebox/internal/trace/tracetest"
 )
 
-type args = map[string]any
+type args = rig.Args
 
-// agent calls a tool, and returns its JSON and how long it took.
-type agent func(tool string, arguments args) ([]byte, time.Duration)
+type agent struct{ *rig.Agent }
 
-var fence = regexp.MustCompile(`(?s)^.*?<untrusted-\w+>\n|\n</untrusted-\w+>.*$`)
+func start(b *testing.B) agent { return agent{rig.NewHome(b, "{extends: local}").MCP()} }
 
-// start serves from GLOVEBOX_BINARY, or from a fresh build.
-func start(b *testing.B) agent {
-	binary := os.Getenv("GLOVEBOX_BINARY")
-	if binary == "" {
-		binary = filepath.Join(b.TempDir(), "glovebox")
-		must(b, exec.Command("go", "build", "-o", binary, "glovebox/cmd/glovebox").Run())
-	}
-	server, err := client.NewStdioMCPClient(binary, []string{"GLOVEBOX_HOME=" + b.TempDir()}, "mcp", "--profile", "local", "--tools", "all")
-	must(b, err)
-	b.Cleanup(func() { server.Close() })
-	_, err = server.Initialize(b.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "bench", Version: "1"}}})
-	must(b, err)
-	return func(tool string, arguments args) ([]byte, time.Duration) {
-		began := time.Now()
-		result, err := server.CallTool(b.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
-		took := time.Since(began)
-		must(b, err)
-		text := result.Content[0].(mcp.TextContent).Text
-		if result.IsError {
-			b.Fatalf("%s %v: %s", tool, arguments, text)
-		}
-		return fence.ReplaceAll([]byte(text), nil), took
-	}
+func (a agent) trace(target string) (answer tracetest.Answer, milliseconds float64) {
+	var reply string
+	milliseconds = stats.Milliseconds(func() { reply = a.Call("trace_source", args{"target": target, "min_confidence": 0}) })
+	rig.Decode(reply, &answer)
+	return answer, milliseconds
 }
-
-func (call agent) trace(b *testing.B, target string) (answer tracetest.Answer, took time.Duration) {
-	text, took := call("trace_source", args{"target": target, "min_confidence": 0})
-	must(b, json.Unmarshal(text, &answer))
-	return answer, took
-}
-
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
-func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // median is the time of a call in ms.
-func (call agent) median(tool string, arguments args) float64 {
-	var times []time.Duration
+func (a agent) median(tool string, arguments args) float64 {
+	var times []float64
 	for range 5 {
-		_, took := call(tool, arguments)
-		times = append(times, took)
+		times = append(times, stats.Milliseconds(func() { a.Call(tool, arguments) }))
 	}
-	return ms(stats.Median(times))
+	return stats.Median(times)
 }
 
 const renderer = "await page.goto(input.url); return page.textContent(input.target)"
@@ -86,10 +45,8 @@ const renderer = "await page.goto(input.url); return page.textContent(input.targ
 // BenchmarkFixtures gives the accuracy, and each script's lead over rendering: in the tab that has just shown the page,
 // and in a session of the run's own, as a saved script has.
 func BenchmarkFixtures(b *testing.B) {
-	modules, err := filepath.Abs("../../.ci")
-	must(b, err)
-	call, cases := start(b), tracetest.Cases(modules)
-	call("save_script", args{"name": "render", "code": renderer})
+	a, cases := start(b), tracetest.Cases(must.Get(filepath.Abs("../../.ci")))
+	a.Call("save_script", args{"name": "render", "code": renderer})
 	for b.Loop() {
 		var rights, wrongest float64
 		var scripts []float64
@@ -97,8 +54,8 @@ func BenchmarkFixtures(b *testing.B) {
 		for _, c := range cases {
 			site := httptest.NewServer(c)
 			b.Cleanup(func() { site.CloseClientConnections(); site.Close() })
-			call("browser_navigate", args{"url": site.URL, "snapshot": false})
-			answer, _ := call.trace(b, c.Target)
+			a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
+			answer, _ := a.trace(c.Target)
 			right, wrong := c.Judge(answer)
 			if wrongest = max(wrongest, wrong); right {
 				rights++
@@ -109,16 +66,16 @@ func BenchmarkFixtures(b *testing.B) {
 				continue
 			}
 			input, kind := args{"url": site.URL, "target": c.Target, "max_pages": 1}, map[bool]string{true: "framework", false: "plain"}[c.Framework]
-			direct := call.median("run_code", args{"code": answer.Code, "input": input})
-			leads[kind+"-open-tab"] = append(leads[kind+"-open-tab"], call.median("run_code", args{"code": renderer, "input": input})/direct)
-			leads[kind+"-own-session"] = append(leads[kind+"-own-session"], call.median("run_script", args{"name": "render", "input": input})/direct)
+			direct := a.median("run_code", args{"code": answer.Code, "input": input})
+			leads[kind+"-open-tab"] = append(leads[kind+"-open-tab"], a.median("run_code", args{"code": renderer, "input": input})/direct)
+			leads[kind+"-own-session"] = append(leads[kind+"-own-session"], a.median("run_script", args{"name": "render", "input": input})/direct)
 			scripts = append(scripts, direct)
 		}
 		b.ReportMetric(float64(len(cases)), "pages")
 		b.ReportMetric(rights, "right")
 		b.ReportMetric(wrongest, "highest-wrong")
 		b.ReportMetric(stats.Median(scripts), "script-ms")
-		b.ReportMetric(call.median("run_code", args{"code": "return 1"}), "empty-script-ms")
+		b.ReportMetric(a.median("run_code", args{"code": "return 1"}), "empty-script-ms")
 		for name, lead := range leads {
 			b.Logf("%s: %d scripts lead by %.1fx, and by %.1fx at least", name, len(lead), stats.Median(lead), slices.Min(lead))
 		}
@@ -150,15 +107,15 @@ func busySite(requests, bytesEach int) http.Handler {
 
 // BenchmarkTraceTime times whole calls, with the check of the script. A page's first trace also reads its bodies from Chrome.
 func BenchmarkTraceTime(b *testing.B) {
-	call := start(b)
+	a := start(b)
 	for _, size := range [][2]int{{50, 10_000}, {500, 40_000}} {
 		site := httptest.NewServer(busySite(size[0], size[1]))
-		times := map[string][]time.Duration{}
+		times := map[string][]float64{}
 		for range 5 {
-			call("browser_navigate", args{"url": site.URL, "snapshot": false})
-			call("browser_wait", args{"target": "li:nth-child(9) i", "timeout_ms": 60_000})
+			a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
+			a.Call("browser_wait", args{"target": "li:nth-child(9) i", "timeout_ms": 60_000})
 			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}} {
-				answer, took := call.trace(b, "li:nth-child(9) "+step[1])
+				answer, took := a.trace("li:nth-child(9) " + step[1])
 				if right, _ := (tracetest.Case{Want: "rest /api/7 $.items[8]." + step[2]}).Judge(answer); !right || answer.Code == "" {
 					b.Fatalf("got %+v", answer)
 				}
@@ -166,7 +123,7 @@ func BenchmarkTraceTime(b *testing.B) {
 			}
 		}
 		for name, took := range times {
-			b.ReportMetric(ms(stats.Median(took)), fmt.Sprintf("ms-%s-of-%d", name, size[0]))
+			b.ReportMetric(stats.Median(took), fmt.Sprintf("ms-%s-of-%d", name, size[0]))
 		}
 		site.Close()
 	}

@@ -1,0 +1,100 @@
+package interfaces
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"glovebox/bench/internal/rig"
+)
+
+// A way readies a feature's work, which returns all of its output.
+type way func(*trial) (work func() string)
+
+// A door is one interface to a server that is already running.
+type door struct {
+	name  string
+	home  *rig.Home
+	agent *rig.Agent        // nil for the command line
+	way   func(feature) way // nil if the door does not reach the feature
+}
+
+// profile lifts the rates, which a few seconds of samples would reach.
+const profile = `{network: {allow: ["127.0.0.1"], allow_private: ["127.0.0.1"]},
+    rates: {host: {per_second: 100000}, client: {per_second: 1000000}}}`
+
+// open gives each door a server and a home of its own. Guests and queries are sent over stdio.
+func open(b *testing.B) []door {
+	stdio := func(home *rig.Home) *rig.Agent { return home.MCP() }
+	behind := func(name string, serve func(*rig.Home) *rig.Agent, way func(feature) way) door {
+		home := rig.NewHome(b, profile)
+		return door{name, home, serve(home), way}
+	}
+	return []door{
+		behind("Guest", stdio, func(f feature) way { return asCode("js", f.guest) }),
+		behind("MCP stdio", stdio, asTool),
+		behind("MCP HTTP", (*rig.Home).MCPOverHTTP, asTool),
+		behind("Command line", func(home *rig.Home) *rig.Agent {
+			b.Cleanup(func() { home.Run("call", "--stop") })
+			return nil
+		}, asCommand),
+		behind("Query", stdio, func(f feature) way { return asCode("query", f.query) }),
+	}
+}
+
+func (d door) in(b *testing.B) door {
+	if d.home = d.home.In(b); d.agent != nil {
+		d.agent = d.agent.In(b)
+	}
+	return d
+}
+
+// call performs an operation, and returns all of its result.
+func (d door) call(operation, arguments string) string {
+	return rig.ReadOn(d.once, operation, d.once(operation, json.RawMessage(arguments)))
+}
+
+func (d door) once(operation string, arguments any) string {
+	if d.agent == nil {
+		return d.home.Pipe(rig.JSON(arguments), "call", operation, "-")
+	}
+	return d.agent.Call(operation, arguments)
+}
+
+func asTool(f feature) way {
+	if f.tool == "" {
+		return nil
+	}
+	return func(t *trial) func() string {
+		operation, arguments, _ := strings.Cut(t.expand(f.tool), " ")
+		return func() string {
+			output := t.call(operation, arguments)
+			if f.then == "" {
+				return output
+			}
+			t.run = runID(output)
+			operation, arguments, _ := strings.Cut(t.expand(f.then), " ")
+			return t.call(operation, arguments)
+		}
+	}
+}
+
+func asCode(language, code string) way {
+	if code == "" {
+		return nil
+	}
+	return func(t *trial) func() string {
+		arguments := rig.JSON(rig.Args{"language": language, "code": t.expand(code)})
+		return func() string { return t.call("run_code", arguments) }
+	}
+}
+
+func asCommand(f feature) way {
+	if f.command == "" {
+		return asTool(f)
+	}
+	return func(t *trial) func() string {
+		stdin, line := t.expand(f.guest+f.stdin), strings.Fields(t.expand(f.command))
+		return func() string { return t.home.Pipe(stdin, line...) }
+	}
+}

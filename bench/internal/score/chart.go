@@ -1,0 +1,48 @@
+package score
+
+import (
+	"fmt"
+	"html"
+	"strings"
+)
+
+// The chart's measures, in pixels.
+const (
+	chartWidth = 720
+	barLeft    = 230
+	barRoom    = 400 // for the highest ratio or target
+	lineHeight = 17
+	legendRoom = 30
+)
+
+// Chart draws each ratio as a bar, with a tick at its target, as SVG.
+func Chart(scores []Score) string {
+	highest := 1.0
+	for _, s := range scores {
+		highest = max(highest, s.Ratio(), s.Target)
+	}
+	x := func(ratio float64) float64 { return barLeft + ratio/highest*barRoom }
+	var body strings.Builder
+	y, group := legendRoom, ""
+	for _, s := range scores {
+		if s.Group != group {
+			group, y = s.Group, y+lineHeight+6
+			fmt.Fprintf(&body, `<text x="10" y="%d" font-weight="bold">%s</text>`+"\n", y, html.EscapeString(group))
+		}
+		y += lineHeight
+		colour, verdict := "#2f7bbf", ""
+		if s.Missed() {
+			colour, verdict = "#d9730d", fmt.Sprintf(", misses %v", s.Target)
+		}
+		fmt.Fprintf(&body, `<text x="20" y="%d">%s</text>`, y, html.EscapeString(s.Work))
+		fmt.Fprintf(&body, `<path d="M%d %dH%.0f" stroke="#e8eaed" stroke-width="11"/>`, barLeft, y-4, x(1))
+		fmt.Fprintf(&body, `<path d="M%d %dH%.0f" stroke="%s" stroke-width="11"/>`, barLeft, y-4, x(s.Ratio()), colour)
+		fmt.Fprintf(&body, `<path d="M%.0f %dv15" stroke="#111" stroke-width="2"/>`, x(s.Target), y-12)
+		fmt.Fprintf(&body, `<text x="%.0f" y="%d">%.2f%s</text>`+"\n", x(max(s.Ratio(), s.Target))+6, y, s.Ratio(), verdict)
+	}
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12" fill="#111">
+<rect width="100%%" height="100%%" fill="#fff"/>
+<text x="10" y="22">Glovebox's time or size as a share of the grey bar, which is the other's. Shorter is better. The tick is the target.</text>
+%s</svg>
+`, chartWidth, y+14, &body)
+}
