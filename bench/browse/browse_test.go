@@ -21,7 +21,10 @@ func BenchmarkBesidePeers(b *testing.B) {
 	for _, browser := range [][2]string{{"chromium-headless-shell", "Headless shell"}, {"chromium", "Full Chromium"}} {
 		b.Run(browser[0], func(b *testing.B) {
 			home := rig.NewHome(b, "{extends: local}")
-			ours := []entrant{{"Glovebox", gloveboxIn(home, false)}, {"With snapshots", gloveboxIn(home, true)}, {"Chrome alone", startBare}}
+			ours := []entrant{
+				{"Glovebox", gloveboxIn(home, false)}, {"With snapshots", gloveboxIn(home, true)},
+				{"Chrome alone", startBare}, {"Chrome, watched", startWatched},
+			}
 			for b.Loop() {
 				r := race{b: b, group: browser[1], chrome: must.Get(exec.LookPath(browser[0])), entrants: append(ours, peers...), site: serve(b)}
 				r.run()

@@ -40,6 +40,23 @@ func startBare(b *testing.B, path string) contender {
 	return c
 }
 
+// watched is bare with only what any guard needs of Chrome: reports of worlds and requests, an empty script
+// in a world of its own in each document, and one turn of the page's tasks after a load.
+type watched struct{ *bare }
+
+func startWatched(b *testing.B, path string) contender {
+	c := watched{startBare(b, path).(*bare)}
+	c.do(proto.RuntimeEnable{}, proto.NetworkEnable{}, proto.PageAddScriptToEvaluateOnNewDocument{WorldName: "watcher"})
+	return c
+}
+
+func (c watched) navigate(url string) {
+	c.bare.navigate(url)
+	c.value("new Promise((done) => setTimeout(done))")
+}
+
+func (c watched) extract(urls []string) string { return pageByPage(c, urls) }
+
 func (c *bare) do(commands ...proto.Request) { must.Do(c.Do(c.Life, commands...)) }
 
 func (c *bare) running() *server        { return nil }
