@@ -83,13 +83,16 @@ func (l *link) beginDownload(e *proto.BrowserDownloadWillBegin) {
 
 // expectDownload follows a navigation that showed nothing. If it was answered in full, it is becoming a download.
 func (t *tab) expectDownload(r *Request) {
-	downloads := t.context.downloads
-	if r.Status != http.StatusOK || t.context.personal() || len(downloads) > 0 && downloads[len(downloads)-1].began.After(r.began) {
+	if r.Status != http.StatusOK || t.context.personal() || t.context.downloadBeganAfter(r.began) {
 		return
 	}
 	if t.awaitedDownload = time.Now(); t.opener != nil {
 		t.opener.awaitedDownload = t.awaitedDownload
 	}
+}
+
+func (c *Context) downloadBeganAfter(moment time.Time) bool {
+	return len(c.downloads) > 0 && c.downloads[len(c.downloads)-1].began.After(moment)
 }
 
 func (l *link) followDownload(e *proto.BrowserDownloadProgress) {
