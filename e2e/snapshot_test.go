@@ -101,6 +101,13 @@ func TestSnapshots(t *testing.T) {
 			v.cannot("invalid", "snapshot", args{"target": "p["}, "p[")
 			v.cannot("not_found", "snapshot", args{"cursor": "c9-9"}, "c9-9")
 		},
+		"closed roots in some of several frames": func(_ *testing.T, v *visitor) {
+			const closed = `<iframe srcdoc="<div><template shadowrootmode=closed><b>%s</b></template></div>"></iframe>`
+			v.open(fmt.Sprintf(closed+`<iframe srcdoc="<p>Plain</p>"></iframe>`+closed+
+				`<button onclick="frames[1].document.querySelector('p').attachShadow({mode: 'closed'}).innerHTML = '<b>Later</b>'">Add</button>`, "First", "Third"))
+			v.do("snapshot", nil, "First", "Plain", "Third")
+			v.click("text=Add", "Later")
+		},
 		"changes": func(t *testing.T, v *visitor) {
 			v.open(strings.Repeat("<p>Unchanged", 20) + `<p id=n>Count 0</p><button onclick="n.textContent='Count 1'">Add</button><button>Idle</button>`)
 			wantNotIn(t, v.click("text=Add", "- Count 0\n+ Count 1"), "Unchanged")

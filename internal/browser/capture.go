@@ -114,10 +114,10 @@ func (t *tab) concealed(ctx context.Context, draw func() error) error {
 		}
 	}()
 	// Inner frames first, so that one which cannot be made safe is blanked whole.
-	readable := []proto.PageFrameID{}
+	readable, last := []proto.PageFrameID{}, &census{}
 	for _, d := range slices.Backward(t.readable()) {
 		documents = append(documents, d)
-		if err := d.conceal(ctx, readable); err == nil {
+		if err := d.conceal(ctx, readable, last); err == nil {
 			readable = append(readable, d.frame.id)
 		} else if d == top {
 			return err
@@ -139,9 +139,9 @@ func (t *tab) concealed(ctx context.Context, draw func() error) error {
 	})
 }
 
-func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID) error {
+func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID, last *census) error {
 	c := d.frame.tab.context
-	if _, err := d.adoptClosedRoots(ctx); err != nil {
+	if _, err := d.adoptClosedRootsAfter(ctx, last); err != nil {
 		return err
 	}
 	if err := d.adoptFrames(ctx); err != nil {
@@ -161,7 +161,7 @@ func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID) error {
 var refPattern = regexp.MustCompile(`@e\d+`)
 
 func (t Tab) drawLabels(ctx context.Context) error {
-	snapshot, err := (&place{doc: t.top()}).outline(ctx)
+	snapshot, err := (&place{doc: t.top()}).outline(ctx, census{})
 	if err != nil {
 		return err
 	}

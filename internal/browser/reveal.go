@@ -154,11 +154,28 @@ func (d *doc) adoptListeners(ctx context.Context) error {
 	return err
 }
 
-// adoptClosedRoots reads the whole tree, which is slow, only if the debugger counts more nodes than script can.
+// A census is how many more nodes the debugger counts than script can, in all the documents of one target.
+type census struct {
+	unseen    int
+	documents []*doc
+}
+
+// showsNothingNewIn needs the lock of what has been revealed in the document.
+func (c census) showsNothingNewIn(d *doc) bool { return c.unseen == 0 || c.unseen == d.revealed.unseen }
+
 func (d *doc) adoptClosedRoots(ctx context.Context) (bool, error) {
-	return d.revealing(ctx, func(tools *world) ([]node, error) {
-		unseen, err := d.countUnseen(ctx, tools)
-		if err != nil || unseen == 0 || unseen == d.revealed.unseen {
+	return d.adoptClosedRootsAfter(ctx, &census{})
+}
+
+// adoptClosedRootsAfter reads the whole tree, which is slow, only if a census finds unseen nodes. It goes by one that
+// was just taken, where that clears the document, since otherwise each frame would count all the others again.
+// If it takes another, it leaves that in last.
+func (d *doc) adoptClosedRootsAfter(ctx context.Context, last *census) (bool, error) {
+	return d.revealing(ctx, func(tools *world) (_ []node, err error) {
+		if slices.Contains(last.documents, d) && last.showsNothingNewIn(d) {
+			return nil, nil
+		}
+		if *last, err = d.takeCensus(ctx, tools); err != nil || last.showsNothingNewIn(d) {
 			return nil, err
 		}
 		document, release, err := d.object(ctx, tools, "document")
@@ -168,29 +185,30 @@ func (d *doc) adoptClosedRoots(ctx context.Context) (bool, error) {
 		defer release()
 		roots, err := d.closedRootsUnder(ctx, tools, proto.DOMDescribeNode{ObjectID: document})
 		if roots = slices.DeleteFunc(roots, func(n node) bool { return d.revealed.nodes[n] }); len(roots) == 0 {
-			d.revealed.unseen = unseen
+			d.revealed.unseen = last.unseen
 		}
 		return roots, err
 	})
 }
 
-func (d *doc) countUnseen(ctx context.Context, tools *world) (int, error) {
+func (d *doc) takeCensus(ctx context.Context, tools *world) (taken census, err error) {
 	t := d.frame.tab
 	// The search takes in every document of the target. "<" starts every element's tag.
 	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: "<"}, proto.DOMDisable{})[1]
-	seen := 0
 	for _, other := range t.readable() {
 		if locked(t.context, func() bool { return other.frame.target == tools.target }) {
 			var count int
-			if err := other.call(ctx, "census", nil, &count); err != nil && other == d {
-				return 0, err
+			if err := other.call(ctx, "census", nil, &count); err == nil {
+				taken.unseen, taken.documents = taken.unseen-count, append(taken.documents, other)
+			} else if other == d {
+				return census{}, err
 			}
-			seen += count
 		}
 	}
 	var found proto.DOMPerformSearchResult
-	err := goneIfRefused(t.reply(ctx, tools.target, search, &found))
-	return found.ResultCount - seen, err
+	err = goneIfRefused(t.reply(ctx, tools.target, search, &found))
+	taken.unseen += found.ResultCount
+	return taken, err
 }
 
 type domNode struct {

@@ -46,7 +46,7 @@ func (t Tab) Changes(ctx context.Context) (Snapshot, error) {
 
 func (t Tab) snapshot(ctx context.Context, target Target) (snapshot Snapshot, before seen, err error) {
 	err = t.at(ctx, target, func(p *place) error {
-		snapshot, err = p.outline(ctx)
+		snapshot, err = p.outline(ctx, census{})
 		snapshot.Text = t.context.redact(snapshot.Text) // before a search can test it, a letter at a time
 		if err == nil && len(target.Steps) == 0 {
 			t.context.change(func() { before, t.seen = t.seen, seen{p.doc, snapshot.Text} })
@@ -56,8 +56,8 @@ func (t Tab) snapshot(ctx context.Context, target Target) (snapshot Snapshot, be
 	return snapshot, before, err
 }
 
-func (p *place) outline(ctx context.Context) (snapshot Snapshot, err error) {
-	if _, err := p.adoptClosedRoots(ctx); err != nil {
+func (p *place) outline(ctx context.Context, last census) (snapshot Snapshot, err error) {
+	if _, err := p.adoptClosedRootsAfter(ctx, &last); err != nil {
 		return snapshot, err
 	}
 	for _, reveal := range []func(context.Context) error{p.adoptFrames, p.adoptListeners} {
@@ -68,12 +68,12 @@ func (p *place) outline(ctx context.Context) (snapshot Snapshot, err error) {
 	if err := p.call(ctx, "outline", nil, &snapshot); err != nil {
 		return snapshot, err
 	}
-	snapshot.Text = p.frame.tab.withFrames(ctx, p.withRefs(snapshot.Text))
+	snapshot.Text = p.frame.tab.withFrames(ctx, p.withRefs(snapshot.Text), last)
 	return snapshot, context.Cause(ctx)
 }
 
 // withFrames puts each frame's outline where its mark stands.
-func (t *tab) withFrames(ctx context.Context, text string) string {
+func (t *tab) withFrames(ctx context.Context, text string, last census) string {
 	if !strings.Contains(text, frameMark) {
 		return text
 	}
@@ -84,8 +84,8 @@ func (t *tab) withFrames(ctx context.Context, text string) string {
 			id, after, _ := strings.Cut(rest, endMark)
 			indent := before[:depth(before)]
 			outlining.Go(func() {
-				inner := t.outlineFrame(ctx, proto.PageFrameID(id))
-				lines[i] = before + strings.ReplaceAll(inner, "\n", "\n"+indent) + t.withFrames(ctx, after)
+				inner := t.outlineFrame(ctx, proto.PageFrameID(id), last)
+				lines[i] = before + strings.ReplaceAll(inner, "\n", "\n"+indent) + t.withFrames(ctx, after, last)
 			})
 		}
 	}
@@ -94,14 +94,14 @@ func (t *tab) withFrames(ctx context.Context, text string) string {
 }
 
 // outlineFrame says why, if it cannot. One frame never spoils a page's snapshot.
-func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID) string {
+func (t *tab) outlineFrame(ctx context.Context, id proto.PageFrameID, last census) string {
 	ctx, cancel := context.WithTimeout(ctx, framePatience)
 	defer cancel()
 	var snapshot Snapshot
 	var d *doc
 	err := Tab{tab: t, Timeout: requestPatience}.retry(ctx, func() (err error) { // it may be between two documents
 		if d = t.documentOf(id); d != nil {
-			snapshot, err = (&place{doc: d}).outline(ctx)
+			snapshot, err = (&place{doc: d}).outline(ctx, last)
 		}
 		return err
 	})
