@@ -20,9 +20,10 @@ export const Native = {
   encoding: 10,
   random: 11,
   linger: 12,
-  // As call and start, given a value in place of its JSON; false if the value is not plain data.
+  // As call, start and finish, given a value in place of its JSON; false if the value is not plain data.
   callPlain: 13,
   startPlain: 14,
+  finishPlain: 15,
 };
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
@@ -127,7 +128,7 @@ export function toJSON(value, what) {
 const loaded = { "core.js": { native, Native, pending, listeners, errorOf, call, cancel, callSync, note, toJSON } };
 
 /** @param {string} path */
-function require(path) {
+export function require(path) {
   return (loaded[path] ??= native(Native.load, path)(require));
 }
 
@@ -162,6 +163,7 @@ export async function begin(script, metaSize) {
     ? script()
     : require("lib/module.js").run(await script, metaSize > 0));
   if (result === undefined) return native(Native.linger);
+  if (pending.size === 0 && native(Native.finishPlain, result) !== false) return;
   const text = toJSON(result, "the result");
   if (pending.size > 0) require("lib/failure.js").noteAbandoned();
   native(Native.finish, text);

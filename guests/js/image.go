@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"strings"
 
 	"glovebox/runtime"
 )
@@ -13,13 +14,14 @@ const (
 	// heapStart is where the engine's memory starts, above its stack.
 	heapStart = 1 << 20
 	pageSize  = 1 << 16
+	// keptImages bounds those that are cached, of some hundreds of KiB each.
+	keptImages = 12
 	// imageTime, in microseconds, is what the clock reads while an image is made.
 	imageTime = 1_234_567_890_123_456
 )
 
-// image is the engine's memory once it has started and loaded core.js, before
-// any script. Copying it into a fresh instance takes a third of the time that
-// starting does.
+// image is the engine's memory once it has started and loaded part of the library,
+// before any script. Copying it into a fresh instance is several times quicker.
 type image struct {
 	heap  []byte
 	pages uint32
@@ -30,16 +32,35 @@ type image struct {
 	core value
 }
 
-func (in *Interpreter) makeImage(ctx context.Context) (*image, error) {
+// imageFor returns the image with the globals that a script names. It follows from
+// the script's text alone, so a run's fuel does not depend on what is cached.
+func (in *Interpreter) imageFor(ctx context.Context, script *Script) (*image, error) {
+	files := globalFilesNamedIn(script.code)
+	key := strings.Join(files, " ")
+	if known, ok := in.images.Get(key); ok {
+		return known, nil
+	}
+	made, err := in.makeImage(ctx, files)
+	if err == nil {
+		in.images.Add(key, made)
+	}
+	return made, err
+}
+
+// makeImage loads core.js and the files, none of which may call the host as it loads.
+func (in *Interpreter) makeImage(ctx context.Context, files []string) (*image, error) {
 	made := new(image)
 	clock := runtime.Journal{{Kind: runtime.Clock, Time: imageTime * 1000}}
 	_, err := in.module.Run(ctx, runtime.Job{Replay: clock, Drive: func(guest *runtime.Guest) ([]byte, error) {
-		r := &run{interpreter: in, vm: startVM(guest)}
+		r := &run{interpreter: in, vm: startVM(guest), functions: map[string]value{}}
 		guest.Driver = r
 		r.call("qjs_set_promise_rejection_handler", 1)
-		made.core = r.must(r.apply(r.load(coreFile), r.make("qjs_new_host_function", []byte("native"), 3)))
+		r.core = r.must(r.apply(r.load(coreFile), r.make("qjs_new_host_function", []byte("native"), 3)))
+		for _, file := range files {
+			r.tell("require", r.newString([]byte(file)))
+		}
 		size := guest.Instance().Memory().Size()
-		made.handles, made.pages = r.handles, size/pageSize
+		made.core, made.handles, made.pages = r.core, r.handles, size/pageSize
 		made.heap = bytes.Clone(bytes.TrimRight(r.view(heapStart, uint64(size)-heapStart), "\x00"))
 		return nil, nil
 	}})

@@ -1,8 +1,8 @@
 // Package js runs JavaScript and TypeScript in QuickJS, itself a metered guest.
 //
 // core.js is the guest's side of the ABI. Each export of a file in globals/
-// is a global, and its file is loaded when a script first uses one. Files in
-// lib/ are what those share, and types/ describes it all to script authors.
+// is a global, and its file is loaded if a script names one, or else on first use.
+// Files in lib/ are what those share, and types/ describes it all to script authors.
 package js
 
 //go:generate go run ./engine/fetch engine/files
@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"glovebox/guests/js/engine"
 	"glovebox/runtime"
 	"glovebox/runtime/diskcache"
@@ -22,7 +24,7 @@ import (
 // Interpreter is the compiled engine. It is safe for concurrent use.
 type Interpreter struct {
 	module   *runtime.Module
-	image    *image
+	images   *lru.Cache[string, *image]
 	disk     diskcache.Cache
 	bytecode sync.Map // of the library's files, by path
 }
@@ -37,15 +39,18 @@ func NewInterpreter(ctx context.Context, compiler *runtime.Engine, cache diskcac
 	if err != nil {
 		return nil, err
 	}
-	in := &Interpreter{module: module, disk: cache}
-	in.image, err = in.makeImage(ctx)
-	return in, err
+	images, err := lru.New[string, *image](keptImages)
+	return &Interpreter{module: module, images: images, disk: cache}, err
 }
 
 // Run runs a script in a fresh instance. Its output is the result as JSON, or
 // nothing for undefined.
 func (in *Interpreter) Run(ctx context.Context, script *Script, job runtime.Job) (runtime.Outcome, error) {
-	r := &run{interpreter: in, script: script, input: job.Input}
+	image, err := in.imageFor(ctx, script)
+	if err != nil {
+		return runtime.Outcome{}, err
+	}
+	r := &run{interpreter: in, image: image, script: script, input: job.Input}
 	job.Drive = r.drive
 	outcome, err := in.module.Run(ctx, job)
 	if err != nil && r.stoppedAt != "" {

@@ -1,12 +1,15 @@
 package js
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"glovebox/runtime/fault"
 )
@@ -39,7 +42,8 @@ func libraryScript(file string) (*Script, error) {
 	var code strings.Builder
 	var exports []string
 	if file == coreFile {
-		fmt.Fprintf(&code, `(function (ABI) {"use strict"; const GLOBALS = %s;`, globalsByFile())
+		globals, _ := json.Marshal(globalsByFile())
+		fmt.Fprintf(&code, `(function (ABI) {"use strict"; const GLOBALS = %s;`, globals)
 	} else {
 		code.WriteString(`(function (require) {"use strict";`)
 	}
@@ -82,8 +86,8 @@ func exportedName(line string) string {
 	return words[1]
 }
 
-// globalsByFile returns a JSON object with the names that each file defines.
-func globalsByFile() []byte {
+// globalsByFile has the names that each file defines.
+var globalsByFile = sync.OnceValue(func() map[string][]string {
 	names := map[string][]string{}
 	paths, _ := fs.Glob(library, "globals/*.js")
 	for _, path := range paths {
@@ -94,6 +98,16 @@ func globalsByFile() []byte {
 			}
 		}
 	}
-	encoded, _ := json.Marshal(names)
-	return encoded
+	return names
+})
+
+// globalFilesNamedIn guesses what code will use. A wrong guess costs only time.
+func globalFilesNamedIn(code []byte) (files []string) {
+	for file, names := range globalsByFile() {
+		if slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(code, []byte(name)) }) {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	return files
 }

@@ -28,6 +28,7 @@ const (
 	nativeLinger
 	nativeCallPlain
 	nativeStartPlain
+	nativeFinishPlain
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -75,6 +76,12 @@ func (r *run) native(which int, first, second value) value {
 		return r.newString(r.input)
 	case nativeFinish:
 		r.finish(r.text(first))
+	case nativeFinishPlain:
+		result := r.plainJSON(first)
+		if result == nil {
+			return r.call("qjs_get_false")
+		}
+		r.finish(slices.Clone(result))
 	case nativeFail:
 		r.fail(r.text(first))
 	case nativeEncode:

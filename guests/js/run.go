@@ -12,6 +12,7 @@ import (
 type run struct {
 	*vm
 	interpreter *Interpreter
+	image       *image
 	script      *Script
 	input       []byte
 
@@ -32,7 +33,7 @@ type reject struct {
 
 func (r *run) drive(guest *runtime.Guest) ([]byte, error) {
 	guest.Driver = r
-	r.vm, r.core, r.functions = r.interpreter.image.restore(guest), r.interpreter.image.core, map[string]value{}
+	r.vm, r.core, r.functions = r.image.restore(guest), r.image.core, map[string]value{}
 	loaded := r.evaluate(r.script)
 	if r.threw(loaded) {
 		return nil, r.syntaxError(r.script)

@@ -70,6 +70,16 @@ func declared() (globals, methods []string) {
 	return globals, methods
 }
 
+// A global that a script names is loaded before the run, where there is no host to call.
+func TestEachGlobalLoadsAheadOfTheRun(t *testing.T) {
+	globals, _ := declared()
+	cases := map[string]string{}
+	for _, name := range append(globals, "sql") {
+		cases["return "+name+" === undefined"] = "false"
+	}
+	wantResults(t, cases)
+}
+
 func TestTheTypesAndTheGlobalsAgree(t *testing.T) {
 	globals, methods := declared()
 	input, _ := json.Marshal(map[string]any{"globals": globals, "methods": methods})

@@ -70,6 +70,12 @@ func TestARunThatTimedOutReplaysToItsLastEntry(t *testing.T) {
 	}
 }
 
+func TestWhatARunDoesToTheLibraryIsGoneInTheNext(t *testing.T) {
+	for range 2 {
+		wantResults(t, map[string]string{"return [(URL.prototype.runs ??= []).push(1), (page.goto.runs ??= []).push(1)]": "[1,1]"})
+	}
+}
+
 func TestFuelDoesNotDependOnWhatRanBefore(t *testing.T) {
 	const code = "console.log(structuredClone(new Map([[{}, new URL('http://a.example/')]]).size))"
 	first, second := run(t.Context(), code, runs.Request{}), run(t.Context(), code, runs.Request{})
