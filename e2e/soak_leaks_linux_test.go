@@ -114,7 +114,7 @@ func (s *soak) wantEveryRun() {
 	all, err := db.Runs(s.t.Context(), store.RunFilter{Limit: math.MaxInt32})
 	must(s.t, err)
 	for _, run := range all {
-		if reported, _ := s.runs.LoadAndDelete(run.ID); reported != any(string(run.Status)) {
+		if reported, _ := s.runs.LoadAndDelete(run.ID); reported != any(run.Status) {
 			s.t.Errorf("%s is stored as %s, and was reported as %v", run.ID, run.Status, reported)
 		}
 	}
