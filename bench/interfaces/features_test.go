@@ -227,7 +227,7 @@ var running = []feature{
 	},
 	{
 		name: "Build TypeScript", size: 200, unit: "lines",
-		tool: `run_code {"language": "ts", "code": "$each(const lamp#: string = 'Lamp #'; emit(lamp#);\n)$"}`,
+		tool: `run_code {"language": "ts", "code": "$each(emit('Lamp #' as string);\n)$"}`,
 	},
 	{
 		name: "Explain a query", size: 20, unit: "statements", check: holds("/item/$last"),

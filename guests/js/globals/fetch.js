@@ -1,46 +1,35 @@
 import { call } from "../core.js";
 import { Body, contentOf, contents, unread } from "../lib/body.js";
-import { cacheTime } from "../lib/request.js";
+import { cacheTime, RECEIVED } from "../lib/request.js";
 
 /** As many as the host keeps connections to one server. Later fetches wait here, where no timeout runs. */
 const MOST_AT_ONCE = 64;
 
-/** What a request takes from its options, or from the request that it copies. */
-const SETTINGS = /** @type {const} */ ([
-  "method",
-  "redirect",
-  "credentials",
-  "cache",
-  "signal",
-  "secret",
-  "timeout",
-  "session",
-]);
-
 export class Request extends Body {
-  method = "GET";
-  redirect = "follow";
-  credentials = "same-origin"; // a script has no origin, so this sends no cookies
-  /** @type {unknown} */
-  cache = "default";
-  /** @type {AbortSignal | undefined} */
-  signal;
-  /** @type {string | undefined} */
-  secret;
-  /** @type {number | undefined} */
-  timeout;
-  /** Whose cookies, if not the run's own. @type {string | undefined} */
-  session;
-
   /** @param {unknown} resource @param {any} [init] */
   constructor(resource, init) {
+    /** @type {Request | undefined} */
     const other = resource instanceof Request ? resource : undefined;
     super(contentOf(init?.body) ?? (other ? unread(other) : null), init?.headers ?? other?.headers);
     /** @type {string} */
     this.url = other?.url ?? `${resource}`;
-    for (const name of SETTINGS) /** @type {any} */ (this)[name] = init?.[name] ?? other?.[name] ?? this[name];
-    this.method = `${this.method}`.toUpperCase();
-    if (/^https?:/i.test(init?.referrer ?? "")) this.headers.set("referer", `${init.referrer}`);
+    /** @type {string} */
+    this.method = `${init?.method ?? other?.method ?? "GET"}`.toUpperCase();
+    /** @type {string} */
+    this.redirect = init?.redirect ?? other?.redirect ?? "follow";
+    /** A script has no origin, so the default sends no cookies. @type {string} */
+    this.credentials = init?.credentials ?? other?.credentials ?? "same-origin";
+    /** @type {unknown} */
+    this.cache = init?.cache ?? other?.cache ?? "default";
+    /** @type {AbortSignal | undefined} */
+    this.signal = init?.signal ?? other?.signal;
+    /** @type {string | undefined} */
+    this.secret = init?.secret ?? other?.secret;
+    /** @type {number | undefined} */
+    this.timeout = init?.timeout ?? other?.timeout;
+    /** Whose cookies, if not the run's own. @type {string | undefined} */
+    this.session = init?.session ?? other?.session;
+    if (init?.referrer && /^https?:/i.test(init.referrer)) this.headers.set("referer", `${init.referrer}`);
   }
 
   clone() {
@@ -113,7 +102,7 @@ function argumentsOf(request) {
   return {
     url,
     method,
-    headers,
+    headers: /** @type {any} */ (headers).toJSON(), // plain data, which is written much sooner
     body: content?.text,
     base64: /** @type {any} */ (content?.bytes)?.toBase64(),
     redirect,
@@ -127,8 +116,8 @@ function argumentsOf(request) {
 
 /** @param {any} reply */
 function responseOf({ url, status, status_text, redirected = false, cached = false, headers, body, base64 }) {
-  const response = Object.assign(new Response(null, { status, statusText: status_text }), { url, redirected, cached });
-  for (const name in headers) for (const value of headers[name].split("\n")) response.headers.append(name, value);
+  const response = new Response(null, { status, statusText: status_text, headers: { [RECEIVED]: headers } });
+  Object.assign(response, { url, redirected, cached });
   contents.set(response, { text: body, bytes: base64 && /** @type {any} */ (Uint8Array).fromBase64(base64) });
   return response;
 }

@@ -1,3 +1,5 @@
+import { RECEIVED } from "../lib/request.js";
+
 /** @param {unknown} name */
 function keyOf(name) {
   if (/^[\w!#$%&'*+.^`|~-]+$/.test(`${name}`)) return `${name}`.toLowerCase();
@@ -17,7 +19,10 @@ export class Headers {
 
   /** @param {any} [init] an object, or pairs */
   constructor(init) {
-    for (const [name, value] of init?.[Symbol.iterator] ? init : Object.entries(init ?? {})) this.append(name, value);
+    if (init === undefined || init === null) return;
+    const received = init[RECEIVED];
+    if (received) for (const name in received) this.#values.set(name, received[name].split("\n"));
+    else for (const [name, value] of init[Symbol.iterator] ? init : Object.entries(init)) this.append(name, value);
   }
 
   /** @param {string} name @param {unknown} value */
@@ -76,6 +81,6 @@ export class Headers {
   }
 
   toJSON() {
-    return Object.fromEntries([...this.keys()].map((name) => [name, this.get(name)]));
+    return Object.fromEntries([...this.#values.keys()].sort().map((name) => [name, this.get(name)]));
   }
 }

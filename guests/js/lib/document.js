@@ -42,6 +42,23 @@ function ask(tree, name, args) {
   }
 }
 
+/** The ids of documents that the script can no longer reach. @type {number[]} */
+const unused = [];
+const watcher = new FinalizationRegistry((/** @type {number} */ id) => unused.push(id));
+
+/** @param {string} html @param {string} url @param {string} type its Content-Type @param {string} language */
+export function parseServed(html, url, type, language) {
+  /** @this {Tree} */
+  function parse() {
+    const id = callSync("document_parse", { html, url, type, language, unused: unused.splice(0) });
+    watcher.register(this, id);
+    return id;
+  }
+  const tree = { id: 0, url, parse };
+  tree.id = tree.parse();
+  return new Document(tree);
+}
+
 /** @param {unknown} selector */
 function checked(selector) {
   if (typeof selector === "string") return selector;
@@ -77,8 +94,16 @@ function matches(node, selector, kind) {
   return asked?.answers[node._place - asked.first] ?? search(node, selector, kind);
 }
 
-/** @param {Tree} tree @param {Selected} selected */
-const elementOf = (tree, selected) => ((tree.elements ??= {})[selected[0]] ??= new Element(tree, selected));
+/**
+ * A literal takes a third of the time that a constructor does.
+ * @param {Tree} tree @param {Selected} selected @returns {Element}
+ */
+const elementOf = (tree, selected) =>
+  ((tree.elements ??= {})[selected[0]] ??= /** @type {any} */ ({
+    __proto__: Element.prototype,
+    _tree: tree,
+    _selected: selected,
+  }));
 
 /** What a document and an element can both do. Private fields would make each four times as costly to create. */
 class ParentNode {
@@ -87,7 +112,7 @@ class ParentNode {
     this._tree = tree;
     this._selected = selected;
     /** @type {Batch | undefined} */
-    this._batch = undefined;
+    this._batch = undefined; // this and the place are set on an element that was found among others
     this._place = 0;
   }
 

@@ -18,6 +18,9 @@ import { invalid, listOf, shown, textOf, wholeNumber } from "./values.js";
 /** An action waits for its target as long as the browser's operations do. WAIT is for longer. */
 const ON_TARGET = { timeout: 5000 };
 
+/** @param {unknown} item */
+const isPage = (item) => typeof item === "string" || item instanceof Parsed;
+
 /**
  * Runs a compiled query, and emits its rows.
  * @param {{anyStatus: boolean}} settings anyStatus: the query reads statuses, so an error page is no failure
@@ -105,26 +108,29 @@ export class Cursor {
   async select(options, readRows, output = this.output) {
     const selection = new Selection(options, output);
     const { from, load } = options;
-    /** @param {Cursor} q @param {unknown} source */
-    const visit = async (q, source) => {
-      if (source instanceof Parsed) q.data = source;
-      else if (load?.static) await q.navigate(source, load);
-      else if (source !== null && typeof source === "object") q.data = Array.isArray(source) ? source : [source];
-      else if ("from" in options) await q.navigate(source, load);
-      return readRows(q).finally(() => (q.data = undefined));
-    };
-    const isPage = (/** @type {unknown} */ item) => typeof item === "string" || item instanceof Parsed;
     if (Array.isArray(from) && (load?.static || from.some(isPage))) {
       await atOnce(
         this,
         from,
-        async (q, url) => q.output(await visit(q, url)),
+        async (q, url) => q.output(await q.#visit(url, options, readRows)),
         (rows) => selection.add(/** @type {any} */ (rows)),
       );
     } else {
-      selection.add(await visit(this, from));
+      selection.add(await ("from" in options ? this.#visit(from, options, readRows) : readRows(this)));
     }
     selection.finish();
+  }
+
+  /** @param {unknown} source @param {SelectOptions} options @param {ReadRows} readRows */
+  async #visit(source, { load }, readRows) {
+    if (source instanceof Parsed) this.data = source;
+    else if (load?.static || source === null || typeof source !== "object") await this.navigate(source, load);
+    else this.data = Array.isArray(source) ? source : [source];
+    try {
+      return await readRows(this);
+    } finally {
+      this.data = undefined;
+    }
   }
 
   /** An inner SELECT. @param {SelectOptions} options @param {ReadRows} readRows */

@@ -37,8 +37,8 @@ function report(q, done, items) {
 
 /** @param {Cursor} q @param {unknown[]} items @param {Body} body */
 export async function inTurn(q, items, body) {
-  for (const [i, item] of items.entries()) {
-    const error = await attempt(q, body, item);
+  for (let i = 0; i < items.length; i++) {
+    const error = await attempt(q, body, items[i]);
     if (error) throw error;
     report(q, i + 1, items);
   }

@@ -1,8 +1,9 @@
 // The two kinds of current page: one that was fetched, and one in a tab of Chrome.
 
-import { errorOf } from "../../core.js";
-import { contents } from "../body.js";
+import { call, errorOf } from "../../core.js";
+import { parseServed } from "../document.js";
 import { isDownload, isXML } from "../render.js";
+import { cacheTime } from "../request.js";
 import { invalid, shown, wholeNumber } from "./values.js";
 
 /**
@@ -15,7 +16,8 @@ import { invalid, shown, wholeNumber } from "./values.js";
 
 /** @param {Settings} settings @returns {Record<string, string>} */
 export function headersOf(settings) {
-  const headers = settings["proxy.headers"] ?? {};
+  const headers = settings["proxy.headers"] ?? null;
+  if (headers === null) return {};
   if (typeof headers !== "object" || Array.isArray(headers) || Object.values(headers).includes(null)) {
     throw invalid(`proxy.headers: got ${shown(headers)}, want names and values`, 'Write {"Accept-Language": "de"}.');
   }
@@ -49,7 +51,7 @@ function notAPage(url, what) {
 export class Fetched {
   #exchange;
   #text;
-  /** @type {ReturnType<typeof parseHTML> | undefined} */
+  /** @type {ReturnType<typeof parseServed> | undefined} */
   #document;
 
   /** @param {RequestValue} request @param {ResponseValue} response @param {string} [text] absent if the body is not text */
@@ -67,14 +69,15 @@ export class Fetched {
   /** @param {string} url @param {Settings} settings */
   static async load(url, settings) {
     const headers = headersOf(settings);
-    const got = await fetch(url, {
+    const got = await call("fetch", {
+      url,
       headers,
-      cache: cacheOf(settings),
-      timeout: timeoutOf(settings),
+      cache_ms: cacheTime(cacheOf(settings)),
+      timeout_ms: timeoutOf(settings),
       credentials: "include",
     });
-    const response = { url: got.url, status: got.status, headers: Object.fromEntries(got.headers) };
-    return new Fetched({ url, method: "GET", headers }, response, contents.get(/** @type {any} */ (got))?.text);
+    const response = { url: got.url, status: got.status, headers: got.headers };
+    return new Fetched({ url, method: "GET", headers }, response, got.body);
   }
 
   /** @returns {Exchange} */
@@ -87,7 +90,7 @@ export class Fetched {
     const { url, headers } = this.#exchange.response;
     const text = this.#read();
     try {
-      this.#document ??= parseHTML(text, url, headers);
+      this.#document ??= parseServed(text, url, headers["content-type"] ?? "", headers["content-language"] ?? "");
     } catch (/** @type {any} */ error) {
       throw Object.assign(error, { message: `${url}: ${error.message}`, skippable: true });
     }
