@@ -35,17 +35,24 @@ function fitsSibling(element, step) {
   return false;
 }
 
-/** Counts from 1, among the siblings with its tag. @param {Element} element @param {Map<Element, number>} known */
-export function placeOf(element, known = new Map()) {
-  const tag = element.localName;
-  let place = known.get(element) ?? 1;
-  if (known.has(element)) return place;
-  for (let other = element.previousElementSibling; other; other = other.previousElementSibling) {
-    if (other.localName !== tag) continue;
-    place += known.get(other) ?? 1;
-    if (known.has(other)) break;
+/** The places that have been counted, until the page next runs. @type {Map<Element | null, number>} */
+const places = new Map();
+
+/** Counts from 1, among the siblings with its tag. A long list is walked only as far as a place that is known. @param {Element} element */
+export function placeOf(element) {
+  if (places.size === 0) Promise.resolve().then(() => places.clear());
+  const [tag, next] = [element.localName, element.nextElementSibling];
+  let place = places.get(element) ?? (next?.localName === tag ? (places.get(next) ?? 1) - 1 : 0);
+  if (place === 0) {
+    let other = /** @type {Element | null} */ (element);
+    for (; other; other = other.previousElementSibling) {
+      if (other.localName !== tag) continue;
+      if (places.has(other)) break;
+      place++;
+    }
+    place += places.get(other) ?? 0;
   }
-  known.set(element, place);
+  places.set(element, place);
   return place;
 }
 

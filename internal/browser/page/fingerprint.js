@@ -1,9 +1,9 @@
 // Several independent ways to find an element again. Each is kept only if it finds that element alone.
 
 import { kindOf, selectorFor, stepFor } from "./address.js";
-import { fewMatches, kinOf, roughName } from "./search.js";
+import { fewMatches } from "./search.js";
 import { labelFor, labelOf, nameOf } from "./shared.js";
-import { FIELD, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
+import { FIELD, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
 
 /** @typedef {import("./resolve.js").Step} Step */
 /** @typedef {import("./resolve.js").Target} Target */
@@ -53,11 +53,11 @@ function byRow(element, inner) {
 
 /** @param {Element} element */
 export function fingerprint(element) {
-  const places = new Map();
-  const traits = traitsOf(element, places);
+  const traits = traitsOf(element);
   const name = traits.role ? nameOf(element) : "";
   const named = name && name.length <= LONGEST_NAME ? byRole(traits.role, name) : undefined;
-  const kin = named ? kinOf(traits.role, name) : [];
+  /** @type {Set<string>} */
+  const names = new Set();
   const field = element.matches(FIELD);
   const worded = !named && !field && traits.text && traits.text.length <= LONGEST_NAME;
   const text = worded ? byText("text", traits.text) : undefined;
@@ -66,7 +66,7 @@ export function fingerprint(element) {
   const doubles = new Set();
   /** @param {Target | undefined} target */
   const sole = (target, byMeaning = true) => {
-    const found = target ? fewMatches(target, element, target === named ? kin : undefined) : [];
+    const found = target ? fewMatches(target, element, names) : [];
     for (const other of byMeaning ? found : [])
       if (!other.contains(element) && !element.contains(other)) doubles.add(other);
     return found.length === 1 && found[0] === element ? target : undefined;
@@ -88,15 +88,16 @@ export function fingerprint(element) {
     structure: css(selectorFor(element)),
   }).flatMap(([kind, target]) => (target ? [{ kind, target: target.text }] : []));
 
-  const names = kin.slice(0, 2 * MOST_OTHERS).map(roughName);
+  const place = placeInList(element);
   const isData = !field && traits.role !== "button" && !element.closest(MENUS);
   return {
     ...traits,
+    place,
     label: labelFor(element),
     locators,
     twins,
-    doubles: [...doubles].slice(0, MOST_DOUBLES).map((other) => traitsOf(other, places)),
-    listed: !!traits.place && isData,
-    others: [...new Set(names)].filter((other) => other !== name && other.length <= LONGEST_NAME).slice(0, MOST_OTHERS),
+    doubles: [...doubles].slice(0, MOST_DOUBLES).map(traitsOf),
+    listed: !!place && isData,
+    others: [...names].filter((other) => other !== name && other.length <= LONGEST_NAME).slice(0, MOST_OTHERS),
   };
 }

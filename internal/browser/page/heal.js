@@ -4,7 +4,7 @@ import { selectorFor } from "./address.js";
 import { fingerprint } from "./fingerprint.js";
 import { fewMatches } from "./search.js";
 import { added, frameIDs, isVisible, parentOf, pin, roots, selectAll } from "./shared.js";
-import { FIELD, isWritten, rowAround, textOfRow, traitsOf } from "./traits.js";
+import { FIELD, isWritten, placeInList, rowAround, textOfRow, traitsOf } from "./traits.js";
 
 /** @typedef {ReturnType<typeof fingerprint>} Fingerprint */
 
@@ -81,9 +81,9 @@ function candidates(found, { old, locators }) {
     if (chosen.size >= MOST_CANDIDATES) break;
     if (isVisible(element)) chosen.add(element);
   }
-  const places = new Map();
   return [...chosen].map((element) => ({
-    ...traitsOf(element, places),
+    ...traitsOf(element),
+    place: placeInList(element),
     ref: pin(element),
     found: element === found,
     hidden: !isVisible(element),

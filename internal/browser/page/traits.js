@@ -89,7 +89,7 @@ export function rowAround(element) {
 }
 
 /** That of the element's nearest row, from 1. Paragraphs are no list. @param {Element} element */
-function placeInList(element) {
+export function placeInList(element) {
   const [row] = rowsAround(element);
   if (!row || (row !== element ? row : row.parentElement)?.matches("p")) return 0;
   let place = 0;
@@ -106,13 +106,13 @@ function linkOf(element) {
   return element instanceof HTMLAnchorElement ? element.href : undefined;
 }
 
-/** @param {Element} element @param {Map<Element, number>} places */
-export function traitsOf(element, places = new Map()) {
+/** @param {Element} element */
+export function traitsOf(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const row = rowAround(element);
   let path = "";
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at))
-    path = `/${at.localName}[${placeOf(at, places)}]${path}`;
+    path = `/${at.localName}[${placeOf(at)}]${path}`;
   /** @param {string} name */
   const attribute = (name) => element.getAttribute(name)?.slice(0, LONGEST_TEXT);
   return {
@@ -133,6 +133,5 @@ export function traitsOf(element, places = new Map()) {
       height: Math.round(height),
     },
     row: textOfRow(row),
-    place: placeInList(element),
   };
 }
