@@ -66,6 +66,8 @@ func TestSavedScriptsHeal(t *testing.T) {
 		ad       = `<iframe src=/inner/ad></iframe>`
 		board    = `<p draggable=true>Card</p><h2>Doing</h2><h2 id=done ondragover="return false" ondrop="document.title = 'Done'">Done</h2>`
 		menus    = `<nav class=top><a href=/>Home</a> <a class=help href=/help data-is=first>Help</a></nav><nav class=side><ul><li><a href=/help data-is=side>Help</a></ul></nav>`
+		offer    = `<h1>Mug</h1><p><b class=price>$4</b> <b class=ship>$1</b></p>`
+		price    = `return page.textContent(".price")`
 		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
 	)
 	replaced := func(html string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(html) }
@@ -107,8 +109,12 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "another input", code: "await page.click(`li:has-text('${input.who}') button`)", before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Bob"), input: "Cy"},
 		{name: "the first result is another", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("hit", "Bob", "Ann"), input: "Bob", want: `"Bob"`},
 		{name: "the first result is not the old one", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("found", "Bob", "Ann"),
-			input: "Bob", want: `"Bob"`, selector: `role=link[name="Bob"]`},
+			input: "Bob", want: `"Bob"`, selector: "body > ul > li:nth-of-type(1) > a.found"},
 		{name: "a value that changes", code: `return page.textContent(".total")`, before: `<p class=total>$4</p><p>$5</p>`, after: `<p class=total>$5</p><p>$4</p>`, want: `"$5"`},
+		{name: "a value under a new name", code: price, before: offer, after: replaced(offer, "price>$4", "cost>$7"), input: "Bob", want: `"$7"`, selector: "b.cost"},
+		{name: "a neighbour in a value's place", code: price, before: offer, after: replaced(offer, "<b class=price>$4</b>", ""), input: "Bob"},
+		{name: "a notice in a value's place", code: price, before: offer, after: replaced(offer, "price>$4", "out>Sold out"), input: "Bob"},
+		{name: "a suggestion in the first result's place", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("tip", "Cy", "Di"), input: "Bob"},
 		{name: "a field of every row", code: extract, before: products, after: replaced(products, "price", "cost", "$4", "$5", "$9", "$8"),
 			want: `[{"name":"Mug","price":5},{"name":"Pot","price":8}]`, selector: "span.cost"},
 		{name: "one item sold out", code: extract, before: products, after: replaced(products, "price>$4", "cost>$4"), want: `[{"name":"Mug","price":null},{"name":"Pot","price":9}]`},

@@ -176,7 +176,7 @@ func (m *mender) mend(ctx context.Context, p *place, search *heal.Search, act fu
 		m.Memory.Learn(m.target.Text, address, *winner.seen)
 		best := verdict.Matches[0]
 		m.Memory.Healed(heal.Heal{
-			Target: m.target.Text, Reason: reasonAt(p), Element: winner.seen.Label, Selector: m.inFrames(winner.seen.Selector()),
+			Target: m.target.Text, Reason: reasonAt(p), Element: winner.seen.Label, Selector: m.inFrames(search.SelectorFor(winner.seen)),
 			Chance: math.Floor(best.Chance*100) / 100, Evidence: best.Evidence,
 		})
 	}

@@ -56,13 +56,13 @@ func shape(value string) string {
 }
 
 // isFormer tells a struck-out value, such as the price that a sold-out item once had.
-func (c column) isFormer() bool {
-	return former.MatchString(strings.Join(locator.Words(c.Tag+" "+strings.Join(c.Classes, " ")), " "))
+func isFormer(tag string, classes []string) bool {
+	return former.MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
 }
 
 // find returns the selector of the one column that clearly is this one, if there is one.
 func (c column) find(candidates []column) (selector string, evidence []string) {
-	candidates = slices.DeleteFunc(candidates, func(other column) bool { return other.isFormer() != c.isFormer() })
+	candidates = slices.DeleteFunc(candidates, func(other column) bool { return isFormer(other.Tag, other.Classes) != isFormer(c.Tag, c.Classes) })
 	sameValues := func(other column) bool {
 		shared := slices.DeleteFunc(slices.Clone(other.Samples), func(s string) bool { return !slices.Contains(c.Samples, s) })
 		// Known elements without a class are known by their place, which may now be the field's.

@@ -4,6 +4,7 @@ package heal
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"glovebox/internal/locator"
@@ -25,6 +26,7 @@ type Fingerprint struct {
 	Doubles  []Seen    `json:"doubles,omitempty"` // the nearest other elements with its name or its link
 	Listed   bool      `json:"listed,omitempty"`  // it is data in a list, which may hold other data next time
 	Others   []string  `json:"others,omitempty"`  // similar names that other elements had
+	Beside   []string  `json:"beside,omitempty"`  // the classes of the other elements around it
 
 	Learned time.Time     `json:"learned"`
 	Setting string        `json:"setting,omitempty"` // a digest of the input and the URL
@@ -40,13 +42,18 @@ type Locator struct {
 	Target string `json:"target"`
 }
 
-// GoesByContent reports whether the locator depends on what the element says or leads to.
-func (l Locator) GoesByContent() bool {
+// goesByContent reports whether the locator depends on what the element says or leads to.
+func (l Locator) goesByContent() bool {
 	return slices.Contains([]string{"role", "label", "text", "link", "nearby text"}, l.Kind)
 }
 
 // Selector is the most lasting of the locators. The last, the element's structure, is always there.
 func (f *Fingerprint) Selector() string { return f.Locators[0].Target }
+
+// SelectorOfValue is the most lasting of the locators that do not go by what the element says today.
+func (f *Fingerprint) SelectorOfValue() string {
+	return f.Locators[max(slices.IndexFunc(f.Locators, func(l Locator) bool { return !l.goesByContent() }), 0)].Target
+}
 
 // Candidate is an element of the live page that may be the one sought.
 type Candidate struct {
@@ -73,6 +80,8 @@ func (s *Seen) isButton() bool { return s.Role == "button" || s.Role == "menuite
 func (s *Seen) isField() bool {
 	return !s.isButton() && (s.Tag == "input" || s.Tag == "select" || s.Tag == "textarea")
 }
+
+func (s *Seen) isFigure() bool { return s.isContent() && strings.Contains(shape(s.Text), "9") }
 
 func (s *Seen) isFrame() bool { return s.Tag == "iframe" || s.Tag == "frame" }
 

@@ -64,6 +64,14 @@ func (s *Search) Expected() string {
 	return s.Old.Label
 }
 
+// SelectorFor is what the script should have in place of its target, given the stand-in.
+func (s *Search) SelectorFor(now *Fingerprint) string {
+	if s.Expected() == "" || s.Old.isFigure() {
+		return now.SelectorOfValue()
+	}
+	return now.Selector()
+}
+
 // Patience is how long the script's own target gets to turn up before a winner takes its place.
 func (s *Search) Patience(winner *Candidate) time.Duration {
 	if s.Old.Waited == 0 && (s.Old.Chosen || winner.Text == s.Old.Text && (!s.Old.Twins || s.Old.Row != "")) {
@@ -134,7 +142,7 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []lo
 // votesFor lists the kinds of locator that find a candidate. Those that go by a text that varies have no say.
 func (s *Search) votesFor(c *Candidate) (kinds []string) {
 	for _, i := range c.Votes {
-		if l := s.Old.Locators[i]; !s.varies() || !l.GoesByContent() {
+		if l := s.Old.Locators[i]; !s.varies() || !l.goesByContent() {
 			kinds = append(kinds, l.Kind)
 		}
 	}
@@ -187,7 +195,7 @@ func (s *Search) admits(c *Candidate) bool {
 	case old.isFrame(): // its place says nothing of what it shows
 		return s.votedBy(c, identifiers...) || old.Href != "" && c.Href == old.Href || old.Text != "" && c.Text == old.Text
 	case s.varies():
-		return !s.Exact || s.votedBy(c, identifiers...)
+		return s.votedBy(c, identifiers...) || !s.Exact && s.takesOver(c)
 	case old.inRows() && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1 && !s.votedBy(c, "link"):
 		return false
 	case old.Text == "" && old.LeadsElsewhere(&c.Element):
@@ -205,8 +213,22 @@ func (s *Search) admits(c *Candidate) bool {
 	case old.LeadsElsewhere(&c.Element):
 		return false
 	}
-	isFigure := old.isContent() && shape(old.Text) == shape(c.Text) && strings.Contains(shape(old.Text), "9")
-	return !old.Listed && (isFigure || reworded(old.Text, c.Text))
+	return !old.Listed && (old.isFigure() && s.takesOver(c) || reworded(old.Text, c.Text))
+}
+
+// takesOver reports whether a candidate with another text has more for it than standing where the element stood.
+// That alone is also true of the shipping cost once the price has gone, and of a suggestion when there are no results.
+func (s *Search) takesOver(c *Candidate) bool {
+	old := s.Old
+	switch {
+	case s.votedBy(c, "class"):
+		return true
+	case slices.Contains(old.Beside, strings.Join(c.Classes, " ")) || isFormer(c.Tag, c.Classes) != isFormer(old.Tag, old.Classes):
+		return false
+	case old.Echoes:
+		return slices.ContainsFunc(s.inputs, func(value string) bool { return mentions(c.Text, value) })
+	}
+	return old.isContent() && (!old.isFigure() || shape(old.Text) == shape(c.Text))
 }
 
 // holdsWhatIsAskedFor checks the parts of a target that pick a record: text filters, and values of the input.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"glovebox/internal/heal"
 	"glovebox/internal/locator"
 	"glovebox/internal/plainjson"
 )
@@ -31,21 +30,14 @@ func (w *writer) subject(tab string, step Step) (string, bool) {
 		steps = append(steps, frame, locator.EnterFrame)
 	}
 	if touch.Fingerprint != nil {
-		selector := selectorFor(touch.Fingerprint, step.Action)
+		selector := touch.Fingerprint.Selector()
+		if step.Action == Value || step.Action == Extract {
+			selector = touch.Fingerprint.SelectorOfValue()
+		}
 		tab += w.locate(selector)
 		w.Elements = append(w.Elements, Element{strings.Join(append(steps, selector), " >> "), touch.URL, *touch.Fingerprint})
 	}
 	return tab, !slices.Contains(touch.Frames, "")
-}
-
-// selectorFor never finds a value by what it says today.
-func selectorFor(f *heal.Fingerprint, action Action) string {
-	for _, l := range f.Locators {
-		if action != Value && action != Extract || !l.GoesByContent() {
-			return l.Target
-		}
-	}
-	return f.Selector()
 }
 
 // locate spells a selector as the method that a person would write for it.

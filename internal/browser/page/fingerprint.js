@@ -3,7 +3,7 @@
 import { kindOf, selectorFor, stepFor } from "./address.js";
 import { fewMatches } from "./search.js";
 import { labelFor, labelOf, nameOf } from "./shared.js";
-import { FIELD, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
+import { classesOf, FIELD, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
 
 /** @typedef {import("./resolve.js").Step} Step */
 /** @typedef {import("./resolve.js").Target} Target */
@@ -49,6 +49,21 @@ function byRow(element, inner) {
   /** @type {Step[]} */
   const steps = [...css(rows).steps, { kind: "has-text", pattern: { text } }, ...inner.steps];
   return { text: `${rows} >> has-text=${quoted(text)} i >> ${inner.text}`, steps };
+}
+
+/** The classes of the few other elements on each side. @param {Element} element */
+function classesBeside(element) {
+  const walker = document.createTreeWalker(element.getRootNode(), NodeFilter.SHOW_ELEMENT);
+  const classes = new Set();
+  for (const step of /** @type {const} */ (["previousNode", "nextNode"])) {
+    walker.currentNode = element;
+    for (let left = MOST_OTHERS; left > 0 && walker[step](); left--) {
+      const other = /** @type {Element} */ (walker.currentNode);
+      if (other.hasAttribute("class") && !other.contains(element) && !element.contains(other))
+        classes.add(classesOf(other).join(" "));
+    }
+  }
+  return [...classes].filter((names) => names && names !== classesOf(element).join(" "));
 }
 
 /** @param {Element} element */
@@ -97,6 +112,7 @@ export function fingerprint(element) {
     locators,
     twins,
     doubles: [...doubles].slice(0, MOST_DOUBLES).map(traitsOf),
+    beside: classesBeside(element),
     listed: !!place && isData,
     others: [...names].filter((other) => other !== name && other.length <= LONGEST_NAME).slice(0, MOST_OTHERS),
   };

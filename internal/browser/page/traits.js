@@ -100,6 +100,9 @@ export function placeInList(element) {
 /** @param {Element | undefined} row */
 export const textOfRow = (row) => (row ? textsIn(row, LONGEST_ROW).join(" ").slice(0, LONGEST_ROW) : "");
 
+/** @param {Element} element */
+export const classesOf = (element) => [...element.classList].slice(0, 12).map((name) => name.slice(0, 60));
+
 /** Where a link leads, or what a frame shows. @param {Element} element */
 function linkOf(element) {
   if (element instanceof HTMLIFrameElement) return element.src.split(/[?#]/)[0];
@@ -123,7 +126,7 @@ export function traitsOf(element) {
     test_id: TEST_IDS.map(attribute).find(Boolean),
     name: attribute("name"),
     href: linkOf(element)?.slice(0, 500),
-    classes: [...element.classList].slice(0, 12).map((name) => name.slice(0, 60)),
+    classes: classesOf(element),
     nearby: nearbyOf(element),
     path,
     box: {
