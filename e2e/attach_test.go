@@ -112,7 +112,7 @@ func TestAttach(t *testing.T) {
 		v := a.prober(t)
 		wantIn(t, v.open(web.URL+"/who"), "member=yes")
 		listed := v.ok("browser_tabs", nil)
-		wantIn(t, listed, `"title":"Mail","persons":true`)
+		wantIn(t, listed, `"title":"Mail","personal":true`)
 		wantNotIn(t, listed, "harborcreditunion")
 		v.fails("not_found", "browser_tabs", v.with(args{"action": "select", "match": "harborcreditunion"}))
 

@@ -42,6 +42,7 @@ func wantColour(t *testing.T, picture image.Image, x, y int, want string) {
 func TestCapture(t *testing.T) {
 	visit(t, "", visits{
 		"viewport, page and element": func(t *testing.T, v *visitor) {
+			v.fixViewport()
 			framed := v.host(`<body style="margin:20px"><button style="all:unset;display:block;width:30px;height:30px;background:#ff0" aria-label=Framed></button>`)
 			page := v.open(`<body style="margin:0;height:2000px"><div style="height:100px;background:red"></div><p hidden>Unseen</p>
 				<div id=low style="position:absolute;top:1500px;left:50px;width:60px;height:40px;background:blue"></div>
@@ -63,6 +64,7 @@ func TestCapture(t *testing.T) {
 			v.cannot("invalid", "screenshot", args{"format": "gif"})
 		},
 		"labels": func(t *testing.T, v *visitor) {
+			v.fixViewport()
 			v.open(`<button style="all:unset;position:absolute;left:100px;top:100px">Save</button>`)
 			wantColour(t, v.shoot(args{"labels": true}, "png", 1280, 800), 99, 89, "d06")
 			wantColour(t, v.shoot(nil, "png", 1280, 800), 99, 89, "fff")

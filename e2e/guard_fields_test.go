@@ -162,7 +162,9 @@ func TestGuardKeepsAFilledPasswordOutOfEverything(t *testing.T) {
 		v.open(serveValue(password).URL + "/?to=password")
 		v.ok("browser_click", args{"target": "#save"})
 		v.ok("browser_downloads", nil)
-		wantIn(t, a.in(t).ok("read_artifact", args{"name": "account.txt"}), "[secret:field]")
+		if !overRelay { // downloadsAreTheirs
+			wantIn(t, a.in(t).ok("read_artifact", args{"name": "account.txt"}), "[secret:field]")
+		}
 		// Each address is cut short in the reply, in the middle of the value.
 		for _, button := range []string{"#refused", "#long"} {
 			told := v.ok("browser_click", args{"target": button})

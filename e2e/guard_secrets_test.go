@@ -100,7 +100,9 @@ func TestGuardSignsInByEachDoorWithoutShowingTheSecret(t *testing.T) {
 			code, err := totp.GenerateCode(guardSeed, time.Now())
 			must(t, err)
 			wantNotIn(t, told, "c0rrect", "YzBycmVjd", guardSeed, code)
-			wantIn(t, a.in(t).ok("read_artifact", args{"name": "account.txt"}), "exported: [secret:password]")
+			if !overRelay { // downloadsAreTheirs
+				wantIn(t, a.in(t).ok("read_artifact", args{"name": "account.txt"}), "exported: [secret:password]")
+			}
 		})
 	}
 	t.Run("page JS", func(t *testing.T) {

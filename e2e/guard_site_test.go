@@ -48,7 +48,9 @@ func newTripwire(t *testing.T) *tripwire {
 
 func (w *tripwire) wantUntouched(t *testing.T) {
 	t.Helper()
-	if n := w.connections.Load(); n > 0 {
+	if n := w.connections.Load(); overRelay {
+		w.wantUnasked(t)
+	} else if n > 0 {
 		t.Errorf("the forbidden host got %d connections, and the requests %q", n, w.Requests())
 	}
 }

@@ -84,6 +84,7 @@ func TestInspection(t *testing.T) {
 				fmt.Fprintf(w, "<html><meta name=viewport content='width=device-width'><button onclick='this.append(1)'>Tap</button>%s %s %s", r.UserAgent(), r.Header.Get("Accept-Language"), r.Header.Get("X-Team"))
 			})
 			show := args{"url": v.URL + "/show"}
+			v.fixViewport()
 			v.do("navigate", show)
 			v.sees("[innerWidth, innerHeight]", "[1280, 800]")
 			v.do("emulate", args{"width": 500, "height": 400, "color_scheme": "dark", "media": "print", "locale": "de-DE", "timezone": "Asia/Tokyo", "user_agent": "Probe/1", "headers": args{"X-Team": "red"}})

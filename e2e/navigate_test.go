@@ -104,9 +104,10 @@ func TestNavigation(t *testing.T) {
 			must(t, err)
 			must(t, listener.Close())
 			down := "http://" + listener.Addr().String()
-			v.cannot("navigation_failed", "navigate", args{"url": down}, down, "refused")
+			refused := map[bool]string{false: "refused", true: "ERR_CONNECTION_REFUSED"}[overRelay] // our dialer's word, or Chrome's
+			v.cannot("navigation_failed", "navigate", args{"url": down}, down, refused)
 			v.open(`<a href="` + down + `">Away</a>`)
-			v.click("a", "failed", "refused")
+			v.click("a", "failed", refused)
 			untrusted := httptest.NewUnstartedServer(v.routes)
 			untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 			untrusted.StartTLS()

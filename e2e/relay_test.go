@@ -2,8 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/coder/websocket"
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/relay/relaytest"
@@ -53,7 +58,7 @@ func TestTheExtension(t *testing.T) {
 		s.fails("not_found", "browser_snapshot", s.with(nil), "no tab is shared on a site that the policy allows")
 		tab := s.person.Share(mail)
 		defer s.person.Close(tab)
-		wantJSON(t, s.ok("browser_tabs", nil), fmt.Sprintf(`[{"id":"t1","url":%q,"title":"Mail","persons":true}]`, mail))
+		wantJSON(t, s.ok("browser_tabs", nil), fmt.Sprintf(`[{"id":"t1","url":%q,"title":"Mail","personal":true}]`, mail))
 		wantIn(t, s.ok("browser_snapshot", nil), `button "Send"`, "plain", `button "Like"`)
 		wantIn(t, s.ok("browser_click", args{"target": "text=Send"}), "Sent")
 		wantIn(t, s.ok("run_code", args{"code": `await page.frameLocator("#far").getByRole("button").click(); return page.frameLocator("#far").locator("button").textContent()`}), "Liked")
@@ -66,6 +71,11 @@ func TestTheExtension(t *testing.T) {
 		s.ok("browser_close", nil)
 		eventually(t, "the tabs are given back", func() bool { return !s.person.Showing("/mail").Attached })
 		forbidden.wantUnasked(t)
+	})
+	step("going back loads the page afresh, with its frames", func(t *testing.T, s sharer) {
+		defer s.person.Close(s.person.Share(mail))
+		wantIn(t, s.open(web.as("other.test")+"/plain/100%"), "400 Bad Request")
+		wantIn(t, s.ok("browser_navigate", args{"go": "back"}), `button "Send"`, "plain", `button "Like"`)
 	})
 	step("other sites' cookies are out of reach", func(t *testing.T, s sharer) {
 		defer s.person.Close(s.person.Share(mail))
@@ -155,9 +165,30 @@ func TestTheExtension(t *testing.T) {
 			t.Errorf("the tab was read: %s", answer.Text)
 		}
 	})
+	step("a program that poses as the hub is told nothing", func(t *testing.T, s sharer) {
+		heard := make(chan string, 100)
+		posing := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
+				_, _, _ = conn.Read(t.Context())
+				_ = conn.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `{"nonce":"%064d","proof":"%064d"}`, 1, 2))
+				_, answer, _ := conn.Read(t.Context())
+				heard <- string(answer)
+			}
+		}))
+		ports := filepath.Join(s.person.Extension, "ports.json")
+		rightful, err := os.ReadFile(ports)
+		must(t, err)
+		must(t, os.WriteFile(ports, fmt.Appendf(nil, `{"first":%s,"last":%[1]s}`, strings.TrimPrefix(posing.Host, "127.0.0.1:")), 0o600))
+		defer func() { must(t, os.WriteFile(ports, rightful, 0o600)) }()
+		s.person.Press("#mayOpen")
+		s.person.Reads("does not know this browser's key")
+		if answer := <-heard; answer != "" {
+			t.Errorf("the extension answered a false proof with %s", answer)
+		}
+	})
 	step("unpairing makes the browser's key worthless", func(t *testing.T, s sharer) {
+		s.person.Reads("Connected")
 		s.home.run("extension", "--unpair").ok()
-		s.person.Share(mail)
 		s.person.Reads("does not know this browser's key")
 		s.fails("not_found", "browser_snapshot", s.with(nil), "no browser is paired")
 	})

@@ -68,6 +68,9 @@ func TestCaptureOfTraffic(t *testing.T) {
 				<iframe src="` + v.as("other.test") + frame + `"></iframe>`)
 			v.do("wait", args{"text": "heard"})
 			for _, asker := range []string{"?nested", "?shared", "?framed"} {
+				if overRelay && asker == "?shared" { // sharedWorkersAreUnseen
+					continue
+				}
 				v.do("network", args{"id": v.onlyRequest(args{"find": asker})}, `"body":"from afar"`)
 			}
 		},

@@ -9,16 +9,17 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/runtime/fault"
 )
 
 // adopt sets up a target that was running before we came. Chrome announces only
 // the frames that come later, so those that it has are asked for first. It needs the lock.
 func (t *target) adopt() {
-	t.tab.adopting++
+	t.tab.adopting[t] = true
 	t.guarded = t.StartAll(t.gate(), proto.PageEnable{})
 	asked := t.Start(proto.PageGetFrameTree{})
 	go func() {
-		defer t.context.change(func() { t.tab.adopting-- })
+		defer t.context.change(func() { delete(t.tab.adopting, t) })
 		var found proto.PageGetFrameTreeResult
 		if asked.Wait(t.Life, &found) != nil {
 			return
@@ -59,9 +60,17 @@ func (t *target) learnFrames(tree *proto.PageFrameTree) {
 	}
 }
 
-// adopted waits until the tab and its frames are set up.
+// adopted waits until the tab is set up, and a while for its frames, of which one may be stuck.
 func (t *tab) adopted(ctx context.Context) error {
-	return t.await(ctx, func() bool { return t.adopting == 0 && (t.gone == nil || !t.borrowed) })
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
+	defer cancel()
+	err := t.await(ctx, func() bool { return !t.adopting[t.target] && (t.gone == nil || !t.borrowed) })
+	if fault.Is(err, fault.DialogOpen) { // the call may be the one that answers it
+		return nil
+	} else if err == nil {
+		t.context.await(ctx, time.Until(t.opened.Add(answerTimeout)), func() bool { return len(t.adopting) == 0 })
+	}
+	return err
 }
 
 // worldName is Chrome's name for one of our worlds. A person's page may still

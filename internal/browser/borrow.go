@@ -70,7 +70,7 @@ func (l *link) offers(ctx context.Context, all []*proto.TargetTargetInfo) (offer
 				if l.loans.ids[id] == "" {
 					l.loans.ids[id] = c.nextTabID()
 				}
-				offers = append(offers, offer{TabSummary{ID: l.loans.ids[id], URL: info.URL, Title: info.Title, Persons: true, Busy: info.Attached}, id})
+				offers = append(offers, offer{TabSummary{ID: l.loans.ids[id], URL: info.URL, Title: info.Title, Personal: true, Busy: info.Attached}, id})
 			}
 		})
 	}

@@ -141,6 +141,13 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 	if f == nil {
 		return
 	}
+	// Only a person's Chrome has this cache. What comes out of it has passed no gate, and its frames are not announced.
+	if e.Type == proto.PageNavigationTypeBackForwardCacheRestore && t.context.policy().Visit(e.Frame.URL).Allowed {
+		if t == t.tab.target {
+			t.Start(proto.PageReload{})
+		}
+		return
+	}
 	f.dropDocument()
 	f.target, f.name = t, e.Frame.Name
 	t.tab.lastDocument++

@@ -269,12 +269,16 @@ func (t *tab) explain(address, chromeSays string) error {
 	next := "Check the URL and that the site is up, then try again."
 	if strings.Contains(chromeSays, "ERR_CERT") {
 		next = "If the site's authority is yours, the operator can add it to network.extra_ca."
+		if c.config.Attach.Dial != nil {
+			next = "A person's Chrome ignores network.extra_ca. If the site's authority is theirs, they can add it to that Chrome."
+		}
 	}
 	return fault.New(fault.NavigationFailed, "loading %s failed: %s", c.brief(address, 300), chromeSays).Try("%s", next)
 }
 
 func hostPortOf(address string) string {
-	u, err := url.Parse(address)
+	parts := strings.SplitN(address, "/", 4) // Chrome sends paths that net/url refuses
+	u, err := url.Parse(strings.Join(parts[:min(len(parts), 3)], "/"))
 	if err != nil {
 		return ""
 	}

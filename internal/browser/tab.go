@@ -37,11 +37,11 @@ type tab struct {
 	id           string
 	opener       *tab
 	opened       time.Time
-	aside        bool   // a run opened it for itself
-	borrowed     bool   // it is a person's
-	worldMark    string // see worldName
-	adopting     int    // targets that were running already, and are not yet set up
-	steered      int    // navigations of the agent's that are under way
+	aside        bool             // a run opened it for itself
+	borrowed     bool             // it is a person's
+	worldMark    string           // see worldName
+	adopting     map[*target]bool // targets that were running already, and are not yet set up
+	steered      int              // navigations of the agent's that are under way
 	frames       map[proto.PageFrameID]*frame
 	lastFrame    int
 	lastDocument int

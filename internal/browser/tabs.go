@@ -30,7 +30,7 @@ func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
 		t.id = c.nextTabID()
 	}
 	if c.personal() {
-		t.borrowed, t.worldMark = !in.link.loans.opened[in.id], " "+rand.Text()
+		t.borrowed, t.worldMark, t.adopting = !in.link.loans.opened[in.id], " "+rand.Text(), map[*target]bool{}
 	}
 	t.main = t.addFrame(proto.PageFrameID(in.id), nil, in)
 	in.tab = t
@@ -147,7 +147,7 @@ func (c *Context) Open(ctx context.Context) (Tab, error) {
 	var t *tab
 	c.await(ctx, startTimeout, func() bool {
 		t = c.tabIn(created)
-		return t != nil && t.adopting == 0 || c.link != l || len(c.tabs) >= maxTabs
+		return t != nil && len(t.adopting) == 0 || c.link != l || len(c.tabs) >= maxTabs
 	})
 	if t == nil {
 		return Tab{}, cmp.Or[error](context.Cause(ctx), context.Cause(l.Life), errTooManyTabs)
@@ -283,12 +283,12 @@ func (c *Context) URLs() (urls []string) {
 
 // TabSummary describes an open tab.
 type TabSummary struct {
-	ID      string `json:"id"`
-	URL     string `json:"url"`
-	Title   string `json:"title,omitempty"`
-	Current bool   `json:"current,omitempty"`
-	Persons bool   `json:"persons,omitempty"` // it is the person's own
-	Busy    bool   `json:"busy,omitempty"`    // another debugger has it
+	ID       string `json:"id"`
+	URL      string `json:"url"`
+	Title    string `json:"title,omitempty"`
+	Current  bool   `json:"current,omitempty"`
+	Personal bool   `json:"personal,omitempty"` // it is the person's own
+	Busy     bool   `json:"busy,omitempty"`     // another debugger has it
 }
 
 // Tabs lists the open tabs, and those that a person offers, without disturbing them, and starts no Chrome.
@@ -315,7 +315,7 @@ func (c *Context) Tabs(ctx context.Context) (summaries []TabSummary, err error) 
 		c.lost, c.parting = false, nil
 	}
 	for _, t := range c.tabs {
-		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.currentTab(), Persons: t.borrowed}
+		summary := TabSummary{ID: t.id, URL: t.main.document.shownURL(), Current: t == c.currentTab(), Personal: t.borrowed}
 		for _, info := range all.TargetInfos {
 			if info.TargetID == t.target.id && t.main.document.unreadable() == nil {
 				summary.Title = info.Title

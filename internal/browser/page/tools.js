@@ -207,6 +207,19 @@ function guardEdit(event) {
   if (agentDrives || !SETTINGS.attended) blockProtectedEdit(event);
 }
 
+let middleReleased = false;
+
+/** On Linux, a person's Chrome pastes the last selection on a middle click, even that of a password field. @param {Event} event */
+function guardSelectionPaste(event) {
+  if (event instanceof MouseEvent) {
+    middleReleased = agentDrives && event.button === 1;
+    if (middleReleased) setTimeout(() => (middleReleased = false));
+  } else if (middleReleased) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
 /** Listeners that are added first run first. Adding them again undoes a `document.open()`. */
 function listen() {
   // Chrome skips the capture phase in a document until a new listener asks for it, even if the window has some.
@@ -214,6 +227,7 @@ function listen() {
   addEventListener("click", wake, true);
   removeEventListener("click", wake, true);
   if (SETTINGS.attended) for (const type of PICK_EVENTS) addEventListener(type, interceptPick, true);
+  if (SETTINGS.attended) for (const type of ["mouseup", "paste"]) addEventListener(type, guardSelectionPaste, true);
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
   for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"])

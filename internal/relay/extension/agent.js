@@ -39,7 +39,7 @@ export class Agent {
     const session = this.#sessions.get(sessionId);
     if (!session) throw new Error("the tab is no longer shared");
     if (!PERMITTED.test(method)) throw new Error(`the extension does not relay ${method}`);
-    return chrome.debugger.sendCommand(session, method, params ?? undefined);
+    return pastWarning(session.tabId, () => chrome.debugger.sendCommand(session, method, params ?? undefined));
   }
 
   /** @param {string} method @param {any} params */
@@ -156,12 +156,35 @@ export class Agent {
   }
 }
 
+/**
+ * Chrome refuses every call on a tab that shows a security warning, even one to detach. Only leaving the page helps.
+ * @template T
+ * @param {number} tabId @param {() => Promise<T>} call
+ */
+async function pastWarning(tabId, call) {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await call();
+    } catch (failure) {
+      if (tries === 100 || !String(failure).includes("Cannot attach to this target")) throw failure;
+      if (tries === 0) await chrome.tabs.update(tabId, { url: "about:blank" });
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  }
+}
+
 /** Detaches from a tab, if we are attached to it. @param {number} tabId */
 export async function release(tabId = 0) {
+  if (forget(tabId)) await pastWarning(tabId, () => chrome.debugger.detach({ tabId })).catch(() => {}); // it may have closed
+}
+
+/** Reports whether we were attached to the tab. @param {number} tabId */
+export function forget(tabId = 0) {
   const holder = held.get(tabId);
-  if (!holder) return;
+  if (!holder) return false;
   held.delete(tabId);
+  sharing.opened.delete(tabId); // if it stays open, it is the person's now
   holder.agent.lose(tabId);
   changed();
-  await chrome.debugger.detach({ tabId }).catch(() => {}); // Chrome may have done it first
+  return true;
 }

@@ -1,6 +1,6 @@
 // The service worker: Chrome's events, and what the popup asks for.
 
-import { held, release } from "./agent.js";
+import { forget, held, release } from "./agent.js";
 import { findHub } from "./handshake.js";
 import { followSharing, hub, storedKey } from "./hub.js";
 import { changed, restore, sharing } from "./sharing.js";
@@ -35,7 +35,7 @@ const COMMANDS = {
     socket.close();
     await chrome.storage.local.set({ key });
   },
-  forget() {
+  unpair() {
     stop();
     return chrome.storage.local.remove("key");
   },
@@ -76,7 +76,7 @@ chrome.debugger.onEvent.addListener(({ tabId = 0, sessionId }, method, params) =
 chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
   // The Cancel button on Chrome's own bar.
   if (reason === "canceled_by_user") obey("stop");
-  else release(tabId);
+  else forget(tabId);
 });
 
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {

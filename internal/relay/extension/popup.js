@@ -54,7 +54,7 @@ part("pairing").addEventListener("submit", (event) => {
 part("share").addEventListener("click", async () => ask("share", (await activeTab()).id));
 part("mayOpen").addEventListener("change", () => ask("mayOpen", part("mayOpen").checked));
 part("stop").addEventListener("click", () => ask("stop"));
-part("forget").addEventListener("click", () => ask("forget"));
+part("forget").addEventListener("click", () => ask("unpair"));
 chrome.storage.session.onChanged.addListener(show);
 chrome.tabs.onUpdated.addListener(show);
 show();

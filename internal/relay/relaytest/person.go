@@ -33,6 +33,8 @@ type Options struct {
 type Person struct {
 	// URL is that of its debugging port, which the system chose.
 	URL string
+	// Extension is the folder that it has loaded.
+	Extension string
 
 	browser devtools.Session
 	t       testing.TB
@@ -42,18 +44,21 @@ type Person struct {
 // Start runs Chrome until the test ends.
 func Start(t testing.TB, o Options) *Person {
 	t.Helper()
-	p := &Person{t: t}
+	p := &Person{t: t, Extension: o.Extension}
 	path, err := chrome.Options{Headed: true}.Find()
 	p.must(err)
 	dir, err := os.MkdirTemp("", "person-") //nolint:usetesting // the path of Chrome's socket must be short
 	p.must(err)
 	command := exec.Command(path, o.flags(dir)...)
 	command.Env = append(os.Environ(), "HOME="+dir, "TMPDIR="+dir, "XDG_CONFIG_HOME="+dir, cmp.Or(o.Display, "DISPLAY="))
+	// Chrome quits when this pipe closes, so it does not outlive a test that crashes.
+	theirs, ours, err := os.Pipe()
+	p.must(err)
+	defer theirs.Close()
+	command.ExtraFiles = []*os.File{theirs, theirs}
 	p.must(command.Start())
 	t.Cleanup(func() {
-		if p.browser.Conn != nil {
-			p.browser.Start(proto.BrowserClose{})
-		}
+		_ = ours.Close()
 		defer time.AfterFunc(5*time.Second, func() { _ = command.Process.Kill() }).Stop()
 		_ = command.Wait()
 		_ = os.RemoveAll(dir)
@@ -77,8 +82,8 @@ func (o Options) flags(dir string) []string {
 		rules.WriteString("MAP " + strings.Replace(host, "=", " ", 1) + ", ")
 	}
 	flags := append([]string{
-		"--user-data-dir=" + dir, "--remote-debugging-port=0", "--window-size=1280,900", "--disable-gpu", "--enable-unsafe-swiftshader",
-		"--host-resolver-rules=" + rules.String() + "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2, EXCLUDE localhost",
+		"--user-data-dir=" + dir, "--remote-debugging-port=0", "--remote-debugging-pipe", "--window-size=1280,900", "--disable-gpu", "--enable-unsafe-swiftshader",
+		"--host-resolver-rules=" + rules.String() + "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2, EXCLUDE ::ffff:7f00:2, EXCLUDE localhost",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--password-store=basic",
 		"--disable-component-extensions-with-background-pages", "--load-extension=" + o.Extension,
 	}, o.Flags...)
