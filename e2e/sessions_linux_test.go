@@ -7,6 +7,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func (a *agent) poolFigure(name string) int {
@@ -116,6 +117,22 @@ func TestALastingProfileOutlivesItsSession(t *testing.T) {
 	wantIn(t, c.visit(second, "default", "/account"), "member: true")
 	if got := forbidden.Requests(); len(got) > 0 {
 		t.Errorf("the forbidden site got %v", got)
+	}
+}
+
+func TestAChromeThatIsLostDuringASnapshotFailsTheNextCall(t *testing.T) {
+	t.Parallel()
+	h := newHome(t).profile("{extends: local}")
+	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/kill" {
+			time.Sleep(300 * time.Millisecond) // for the navigation to end, while the page keeps the snapshot waiting
+			h.killOwnChromes("--remote-debugging-pipe")
+		}
+		fmt.Fprint(w, `<script>const request = new XMLHttpRequest(); request.open("GET", "/kill", false); request.send()</script>`)
+	}))
+	a := h.mcp()
+	if !a.call("browser_navigate", args{"url": s.URL, "wait_until": "commit"}).IsError {
+		a.fails("browser_lost", "browser_extract", args{"selector": "p"})
 	}
 }
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ func (t *tab) Notes() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t.noteFailedVisit()
+	// Notes go with a success. Unless a later call fails for a loss, it would read a new blank tab as the page.
+	c.lost = c.lost || errors.Is(t.gone, errLost) && c.link == nil
 	lines := c.notes.lines
 	if c.notes.more > 0 {
 		lines = append(lines, fmt.Sprintf("And %d more; see browser_network and browser_downloads.", c.notes.more))
