@@ -37,7 +37,7 @@ func Start(o Options) (*Process, error) {
 	}
 	if o.Headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return nil, fault.New(fault.BrowserLost, "a visible window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set").
-			Try("Run this on a desktop, or forward one with `ssh -X`. Only --headed and signing in by hand need it.")
+			Try("Run this on a desktop, or forward one with `ssh -X`. Only --headed, recording and signing in by hand need it.")
 	}
 	p := &Process{exited: make(chan struct{})}
 	if o.UserDataDir != "" {
