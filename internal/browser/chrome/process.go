@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,7 @@ type Process struct {
 	exited   chan struct{}
 	lasting  *flock.Flock // our claim on a lasting profile
 	closing  sync.Once
+	startLog func() []byte // read once, at the latest before Close deletes it
 }
 
 // Start launches Chrome. It returns before Chrome is ready; messages wait in the pipe.
@@ -40,6 +42,7 @@ func Start(o Options) (*Process, error) {
 			Try("Run this on a desktop, or forward one with `ssh -X`. Only --headed, recording and signing in by hand need it.")
 	}
 	p := &Process{exited: make(chan struct{})}
+	p.startLog = sync.OnceValue(p.readStartLog)
 	if o.UserDataDir != "" {
 		if p.lasting, err = claim(o.UserDataDir); err != nil {
 			return nil, err
@@ -117,9 +120,19 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 func (p *Process) logPath() string { return filepath.Join(p.scratch.dir, "stderr") }
 
+func (p *Process) readStartLog() []byte {
+	file, err := os.Open(p.logPath())
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	log, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	return log
+}
+
 // StartFailure explains a Chrome that never answered, from what it wrote to standard error.
 func (p *Process) StartFailure() error {
-	log, _ := os.ReadFile(p.logPath())
+	log := p.startLog()
 	if bytes.Contains(log, []byte("No usable sandbox")) || bytes.Contains(log, []byte("Failed to move to new namespace")) {
 		// Chrome's own advice is a flag that we do not pass.
 		return fault.New(fault.BrowserLost, "Chrome did not start, because this system does not let it make its sandbox").
@@ -143,6 +156,7 @@ func (p *Process) Close() {
 		kill(p.cmd.Process)
 		<-p.exited
 		_ = p.replies.Close()
+		p.startLog()
 		p.scratch.remove()
 		p.unclaim()
 	})
