@@ -37,7 +37,7 @@ const isEmpty = (field) => !Reflect.get(field, "value");
 export function confirmFill() {
   check?.();
   const last = entered.at(-1);
-  const emptied = entered.find((field) => field !== last && isVisible(field) && isEmpty(field));
+  const emptied = entered.find((field) => field !== last && isEmpty(field) && isVisible(field));
   if (!last || !emptied) return;
   const message = `${describe(emptied)} was emptied by the page once ${describe(last)} was filled`;
   throw new Problem("not_actionable", message, "Fill them in the other order, or in separate calls.");
