@@ -109,6 +109,10 @@ var browsing = []feature{
 		tool: `browser_click {"target": "#all"}`,
 	},
 	{
+		name: "Hover", size: 200, unit: "products", page: "list", effect: `document.querySelector("h2:hover").textContent`, check: holds("Lamp $last"),
+		tool: `browser_hover {"target": "li:last-child h2", "snapshot": false}`, guest: `await page.hover("li:last-child h2")`,
+	},
+	{
 		name: "Fill", size: 10, unit: "fields", page: "form", reset: emptied, effect: values,
 		tool:  `browser_fill {"fields": [$each({"target": "[id=f#]", "value": "Lamp #"},)$], "snapshot": false}`,
 		guest: `for (let i = 0; i < $n; i++) await page.fill("#f" + i, "Lamp " + i)`,
@@ -149,6 +153,23 @@ var browsing = []feature{
 		guest: `const [download] = await Promise.all([page.waitForEvent("download"), page.click("a")]); return download.saveAs("lamps.html")`,
 	},
 	{
+		name: "Upload", size: 500, unit: "names", page: "upload",
+		guest: `await page.setInputFiles("#field", {name: "lamps.txt", buffer: Buffer.from("$each(Lamp #,)$")});
+			return page.evaluate("field.files[0].text()")`,
+	},
+	{
+		name: "List frames", size: 3, unit: "frames", page: "frames", check: holds("/item/$last"),
+		tool: `browser_frames {}`, guest: `return host.call("browser_frames")`,
+	},
+	{
+		name: "List cookies", size: 10, unit: "cookies", page: "stored", fresh: true,
+		tool: `browser_cookies {}`, guest: `return page.context().cookies()`, query: `SHOW cookies`,
+	},
+	{
+		name: "Save and load a sign-in", size: 10, unit: "cookies and keys", page: "stored", fresh: true, check: holds(`"cookies":$n`),
+		tool: `browser_storage {"action": "save", "name": "shop"}`, then: `browser_storage {"action": "load", "name": "shop", "session": "other"}`,
+	},
+	{
 		name: "Console", size: 100, unit: "messages", page: "logs", fresh: true,
 		tool: `browser_console {}`, guest: `return host.call("browser_console")`,
 	},
@@ -161,10 +182,11 @@ var browsing = []feature{
 		tool: `trace_source {"target": "li:last-child b"}`, guest: `return host.call("trace_source", {target: "li:last-child b"})`,
 	},
 	{
-		name: "Pages in tabs", size: 1, unit: "pages",
-		guest: `await Promise.all(Array.from({length: $n}, async (_, i) => {
-			const tab = await browser.open("$site/item/" + i); emit(await tab.textContent("h1")); await tab.close() }))`,
-		query: `FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM "$site/item/" || i END`,
+		name: "Pages in two tabs", size: 4, unit: "pages",
+		guest: `await Promise.all([0, 1].map(async (first) => {
+			const tab = await browser.open();
+			for (let i = first; i < $n; i += 2) { await tab.goto("$site/item/" + i); emit(await tab.textContent("h1")) } }))`,
+		query: `SET concurrency = 2 FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM "$site/item/" || i END`,
 	},
 }
 
@@ -187,6 +209,11 @@ var scraping = []feature{
 	{
 		name: "Fetch one by one", size: 20, unit: "pages", guest: readLamps, command: "run -",
 		query: `SET concurrency = 1 FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM STATIC "$site/item/" || i END`,
+	},
+	{
+		name: "Fetch from the cache", size: 20, unit: "pages",
+		guest: `for (let i = 0; i < $n; i++) emit(await (await fetch("$site/item/" + i, {cache: true})).text())`,
+		query: `SET proxy.cache = true FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM STATIC "$site/item/" || i END`,
 	},
 	{
 		name: "parseHTML and extract", size: 500, unit: "products", command: "run -",
@@ -217,6 +244,12 @@ var running = []feature{
 		name: "Emit", size: 2000, unit: "rows", guest: emitLamps, command: "run -",
 		tool:  `run_code ` + rig.JSON(rig.Args{"code": emitLamps}),
 		query: `FOR EACH i IN RANGE(0, $last) SELECT "Lamp " || i AS name, i + 0.5 AS price END`,
+	},
+	{
+		name: "Emit from Go", size: 2000, unit: "rows",
+		tool: `run_code ` + rig.JSON(rig.Args{"language": "go", "code": `package main; import ("fmt"; "glovebox/guests/sdk")
+			type row struct { Name string; Price float64 }
+			func main() { for i := range $n { sdk.Emit(row{fmt.Sprint("Lamp ", i), float64(i) + 0.5}) } }`}),
 	},
 	{
 		name: "Input", size: 2000, unit: "rows", check: holds("Lamp $last"),

@@ -36,7 +36,11 @@ var pages = map[string]func(n int) string{
 		return `<button id="all" onclick="out.textContent = document.querySelector('ul').textContent">All</button> <input id="field">` +
 			list(n) + `<output id="out" hidden></output>`
 	},
-	"form":     func(n int) string { return each(n, `<p><label>Field # <input id="f#"></label></p>`) },
+	"form":   func(n int) string { return each(n, `<p><label>Field # <input id="f#"></label></p>`) },
+	"upload": func(int) string { return `<input id="field" type="file">` },
+	"stored": func(n int) string {
+		return "<script>" + each(n, `document.cookie = "Lamp-#=1; path=/"; localStorage["Lamp #"] = 1;`) + "</script>"
+	},
 	"choices":  func(n int) string { return `<select id="field">` + each(n, `<option>Lamp #</option>`) + `</select>` },
 	"frames":   func(n int) string { return each(n, `<iframe src="/item/#"></iframe>`) },
 	"logs":     func(n int) string { return "<script>" + each(n, `console.log("Lamp #");`) + "</script>" },

@@ -45,7 +45,6 @@ func ReadOn(call func(tool string, arguments any) string, tool, reply string) st
 			}
 			reply = call("read_artifact", Args{"name": next[1], "offset": json.Number(next[2])})
 		} else if next := cursor.FindStringSubmatch(note); next != nil {
-			whole.WriteByte('\n')
 			reply = call(tool, Args{"cursor": json.RawMessage(next[1])})
 		} else {
 			return whole.String()

@@ -42,7 +42,7 @@ func Chart(scores []Score) string {
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12" fill="#111">
 <rect width="100%%" height="100%%" fill="#fff"/>
-<text x="10" y="22">Glovebox's time or size as a share of the grey bar, which is the other's. Shorter is better. The tick is the target.</text>
+<text x="10" y="22">Time or size as a share of the grey bar: the best peer, no meter, or 1 ms. Shorter is better. The tick is the target.</text>
 %s</svg>
 `, chartWidth, y+14, &body)
 }
