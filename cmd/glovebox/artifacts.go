@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,9 @@ func init() {
 				artifacts, err := hostfuncs.ArtifactsOf(dispatcher.DB, dispatcher.CurrentProfile()).List()
 				if err != nil {
 					return err
+				}
+				if len(artifacts) == 0 {
+					fmt.Fprintf(os.Stderr, "note: the profile %q has no artifacts. Each profile has its own.\n", dispatcher.CurrentProfile().Name)
 				}
 				return printValue(formatName, artifacts)
 			})
