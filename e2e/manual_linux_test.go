@@ -24,6 +24,7 @@ docs/architecture.md lists the marks for any other, under "Tests".`
 var (
 	guestLanguages = []string{"js", "ts", "go", "sql"}
 	namedGuest     = regexp.MustCompile(`^(?://|--) (glovebox .*?)?(\w+\.(?:js|ts|go|sql))\b.*`)
+	ownCommand     = regexp.MustCompile(`^(#|export |echo |(\w+=.* )?glovebox |\s)`)
 	needsWindow    = regexp.MustCompile(`glovebox (login|record) |--headed`)
 	foundNothing   = regexp.MustCompile(`\bnull\b|\[\]|(?m:^incomplete:)`)
 	makeTarget     = regexp.MustCompile(`\bmake ([\w-]+)`)
@@ -99,7 +100,10 @@ func (h *home) withStandIns(text string) string {
 	must(h.t, err)
 	defer listener.Close()
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return strings.NewReplacer("example.com", "example.test", "8931", port, "glovebox serve\n", "glovebox serve --http "+port+"\n", "RUN_ID", "$(last_run)").Replace(text)
+	return strings.NewReplacer(
+		"example.com", "example.test", "RUN_ID", "$(last_run)", "8931", port,
+		"glovebox serve\n", "glovebox serve --http "+port+"\n", "glovebox extension\n", "glovebox extension --ports "+port+"\n",
+	).Replace(text)
 }
 
 func (h *home) check(b block) {
@@ -131,7 +135,7 @@ func (h *home) try(b block, given string) {
 	text := h.withStandIns(b.Text)
 	switch {
 	case b.Language == "sh":
-		h.shell(given + text)
+		h.shell(given + h.onlyOurs(text))
 	case b.Language == "console":
 		h.tryTranscript(given, text)
 	case b.Language == "yaml":
@@ -142,6 +146,17 @@ func (h *home) try(b block, given string) {
 	default:
 		h.t.Fatalf("no test runs this block. %s", howExamplesAreTested)
 	}
+}
+
+// onlyOurs keeps a new example from starting or installing something else on the machine that runs the tests.
+func (h *home) onlyOurs(commands string) string {
+	h.t.Helper()
+	for line := range strings.Lines(commands) {
+		if !ownCommand.MatchString(line) {
+			h.t.Fatalf("%q is not a glovebox command, so it is not run. %s", line, howExamplesAreTested)
+		}
+	}
+	return commands
 }
 
 // tryTranscript runs the lines that start with $, and expects the others. In those, … stands for any text.
@@ -155,7 +170,7 @@ func (h *home) tryTranscript(given, transcript string) {
 			shown += line
 		}
 	}
-	got := h.shell(given + "set +e\n" + commands + "true")
+	got := h.shell(given + "set +e\n" + h.onlyOurs(commands) + "true")
 	if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(withoutSpace(shown)), "…", ".*") + "$").MatchString(withoutSpace(got)) {
 		h.t.Errorf("got\n%s\nwant\n%s", got, shown)
 	}

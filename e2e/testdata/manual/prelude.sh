@@ -3,7 +3,9 @@ set -e -o pipefail
 
 glovebox() {
   case $1 in
-    serve | worker | mcp) until_ready "$@" ;;
+    serve | mcp) stop_at 'Serving MCP' "$@" ;;
+    worker) stop_at 'executing queued runs' "$@" ;;
+    extension) (stop_at 'enter this code' "$@" || true) | grep 'enter this code' ;; # and never does
     login) command glovebox "$@" <<<"" ;; # presses Enter
     record) (command glovebox "$@" <<<"" 2>&1 || true) | grep 'nothing was done in the window' ;; # presses Enter at once
     call) trap 'command glovebox call --stop' EXIT && command glovebox "$@" ;;
@@ -11,11 +13,11 @@ glovebox() {
   esac
 }
 
-# Starts a server, and stops it once it says that it is ready.
-until_ready() {
+# Runs a command that does not end by itself, and stops it once it has logged the words in $1.
+stop_at() {
   : >server.log
-  env glovebox "$@" 2>server.log &
-  while kill -0 $! 2>/dev/null && ! grep -q "$([ "$1" = worker ] && echo 'executing queued runs' || echo 'Serving MCP')" server.log; do sleep 0.02; done
+  env glovebox "${@:2}" 2>server.log &
+  while kill -0 $! 2>/dev/null && ! grep -q "$1" server.log; do sleep 0.02; done
   kill $! 2>/dev/null || true
   cat server.log
   wait $!
