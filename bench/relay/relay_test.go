@@ -5,6 +5,7 @@ package relay
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -23,7 +24,7 @@ import (
 
 const (
 	binary = "../../bin/glovebox"
-	trials = 101
+	trials = 61
 	// target is how much longer an action may take through the extension.
 	target = 5 * time.Millisecond
 
@@ -51,7 +52,9 @@ func works(url string) []work {
 		}, true},
 		{"Snapshot", "browser_snapshot", func(int) (args, string) { return nil, `button "Add"` }, true},
 		{"Click, with its snapshot", "browser_click", func(n int) (args, string) { return args{"target": "#add"}, fmt.Sprint(trials + n + 1) }, true},
-		{"Navigate", "browser_navigate", func(n int) (args, string) { return args{"url": fmt.Sprint(url, "/?", n), "snapshot": false}, "Counter" }, false},
+		{"Navigate", "browser_navigate", func(n int) (args, string) {
+			return args{"url": fmt.Sprint(url, "/?", n), "snapshot": false}, fmt.Sprint("/?", n)
+		}, false},
 	}
 }
 
@@ -71,6 +74,15 @@ func serve(b *testing.B, env ...string) *client.Client {
 	return server
 }
 
+// share returns a server that works in a shared tab of a Chrome with the flags.
+func share(b *testing.B, url string, flags ...string) *client.Client {
+	home := "GLOVEBOX_HOME=" + b.TempDir()
+	pairing := exec.Command(binary, "extension")
+	pairing.Env = append(os.Environ(), home)
+	relaytest.Paired(b, pairing, relaytest.Options{Flags: flags}).Share(url)
+	return serve(b, home, "GLOVEBOX_BROWSER_EXTENSION=true")
+}
+
 func timed(b *testing.B, server *client.Client, tool string, arguments args, want string) time.Duration {
 	began := time.Now()
 	result, err := server.CallTool(b.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
@@ -87,28 +99,31 @@ func BenchmarkRelay(b *testing.B) {
 	defer site.Close()
 	browser, err := chrome.Options{Headed: true}.Find()
 	must(b, err)
-	home := "GLOVEBOX_HOME=" + b.TempDir()
-	pairing := exec.Command(binary, "extension")
-	pairing.Env = append(os.Environ(), home)
-	relaytest.Paired(b, pairing, relaytest.Options{}).Share(site.URL)
-	servers := []*client.Client{serve(b, home, "GLOVEBOX_CHROME="+browser), serve(b, home, "GLOVEBOX_BROWSER_EXTENSION=true")}
+	servers := []*client.Client{
+		serve(b, "GLOVEBOX_HOME="+b.TempDir(), "GLOVEBOX_CHROME="+browser),
+		// Our own Chrome has this off, so only this one shows what the relay itself adds.
+		share(b, site.URL, "--disable-features=DeferRendererTasksAfterInput"),
+		share(b, site.URL),
+	}
 	for _, server := range servers {
 		timed(b, server, "browser_navigate", args{"url": site.URL}, "Counter")
 	}
-	time.Sleep(3 * time.Second) // both browsers have chores after their start
+	time.Sleep(3 * time.Second) // the browsers have chores after their start
 
-	fmt.Println("| Call | Pipe, ms | Extension, ms | More, ms |\n|---|---|---|---|")
+	fmt.Println("| Call | Pipe, ms | Extension, ms | More, ms | Default Chrome, ms | More, ms |\n|---|---|---|---|---|---|")
 	for _, w := range works(site.URL) {
-		var times [2][]time.Duration
+		var times [3][]time.Duration
 		for trial := range trials {
-			for i, server := range servers { // in turn, so that both meet the same noise
+			for i, server := range servers { // in turn, so that all meet the same noise
 				arguments, want := w.call(trial)
 				times[i] = append(times[i], timed(b, server, w.tool, arguments, want))
-				time.Sleep(20 * time.Millisecond) // what one browser draws afterwards must not be charged to the other
+				// What one browser draws afterwards must not be charged to the next, and no call may keep step with the frames.
+				time.Sleep(20*time.Millisecond + rand.N(17*time.Millisecond))
 			}
 		}
-		pipe, relay := stats.Median(times[0]), stats.Median(times[1])
-		fmt.Printf("| %s | %.1f | %.1f | %.1f |\n", w.name, pipe.Seconds()*1000, relay.Seconds()*1000, (relay-pipe).Seconds()*1000)
+		pipe, relay, usual := stats.Median(times[0]), stats.Median(times[1]), stats.Median(times[2])
+		ms := func(d time.Duration) float64 { return d.Seconds() * 1000 }
+		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f |\n", w.name, ms(pipe), ms(relay), ms(relay-pipe), ms(usual), ms(usual-pipe))
 		if w.isAction && relay-pipe > target {
 			b.Errorf("%s takes %v longer, want at most %v", w.name, relay-pipe, target)
 		}

@@ -42,15 +42,24 @@ func (c *Context) Attend(ctx context.Context, done func(urls []string) bool) (St
 	}
 }
 
-// drive tells the documents of a visible tab whether its input is the agent's. A page cannot tell
-// that from a person's, who may type a password between the agent's actions.
+// drive says whether the input of a visible tab is the agent's. A page cannot tell that from a
+// person's, who may type a password between the agent's actions. A document hears of the start
+// with the action's first call on it, or else before any input.
 func (t *tab) drive(driven bool) {
 	t.context.change(func() {
 		t.driven = driven
-		for _, f := range t.frames {
-			if tools := f.worlds[toolsWorld]; tools != nil {
-				tools.target.Start(proto.RuntimeEvaluate{Expression: fmt.Sprintf("drive(%t)", driven), UniqueContextID: tools.unique})
-			}
+		if t.drives++; !driven {
+			t.tellDriven()
 		}
 	})
+}
+
+// tellDriven tells the documents that have yet to hear. It needs the lock.
+func (t *tab) tellDriven() {
+	for _, f := range t.frames {
+		if tools := f.worlds[toolsWorld]; tools != nil && tools.heard != t.drives {
+			tools.heard = t.drives
+			tools.target.Start(proto.RuntimeEvaluate{Expression: fmt.Sprintf("drive(%t)", t.driven), UniqueContextID: tools.unique})
+		}
+	}
 }

@@ -120,6 +120,7 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 	}
 	c.mu.Lock()
 	request.Trusted, request.Cleared, request.Driven = c.policy().IsTestOrigin(d.origin), d.cleared, d.frame.tab.driven
+	drive := d.frame.tab.drives
 	c.mu.Unlock()
 	text, err := json.Marshal(request)
 	if err != nil {
@@ -138,6 +139,9 @@ func (d *doc) exchange(ctx context.Context, request toolsRequest) (reply toolsRe
 	}
 	if answer.ExceptionDetails != nil {
 		return reply, fault.New(fault.Internal, "%s failed in the page: %s", request.Operation, describeThrown(answer.ExceptionDetails)).Try("Report this as a bug.")
+	}
+	if request.Driven {
+		c.change(func() { tools.heard = max(tools.heard, drive) })
 	}
 	answered, _ := answer.Result.Value.(string)
 	if err := json.Unmarshal([]byte(answered), &reply); err != nil || reply.Signals == nil {

@@ -35,6 +35,7 @@ type world struct {
 	id       proto.RuntimeExecutionContextID
 	unique   string // unlike id, it never comes to mean another document's world
 	prepared bool
+	heard    int             // the last of its tab's drives that its tools know of
 	modules  map[string]bool // those that its tools have loaded
 }
 

@@ -57,6 +57,7 @@ type tab struct {
 	explained       *Request // the last one whose failure the agent was told of
 	refusedVisit    error
 	driven          bool      // an action is under way in a visible window
+	drives          int       // counts the changes of that
 	gated           bool      // its visits pause at the gate
 	supply          supply    // set while a navigation has a Supplier
 	awaitedTabs     time.Time // when the page last asked for a tab that has yet to come
@@ -153,6 +154,11 @@ func (t *tab) sendAll(ctx context.Context, to *target, commands ...proto.Request
 	if err := locked(t.context, t.obstacle); err != nil {
 		return err
 	}
+	t.context.mu.Lock()
+	if t.driven {
+		t.tellDriven()
+	}
+	t.context.mu.Unlock()
 	return t.replies(ctx, to, to.StartAll(commands...))
 }
 
