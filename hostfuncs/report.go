@@ -1,15 +1,14 @@
 package hostfuncs
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"glovebox/internal/clip"
+	"glovebox/internal/format"
 	"glovebox/internal/history"
 	"glovebox/internal/runs"
 	"glovebox/runtime/fault"
@@ -48,8 +47,7 @@ type reportWriter struct {
 	first []json.RawMessage
 	count int
 	bytes int
-	file  *os.File // each later row, after a comma
-	spill *bufio.Writer
+	spill *format.Spool // each later row, after a comma
 }
 
 func (w *reportWriter) add(row json.RawMessage) error {
@@ -66,21 +64,18 @@ func (w *reportWriter) add(row json.RawMessage) error {
 }
 
 func (w *reportWriter) spillRow(row json.RawMessage) (err error) {
-	if w.file == nil {
-		if w.file, err = os.CreateTemp("", "glovebox-rows-"); err != nil {
+	if w.spill == nil {
+		if w.spill, err = format.NewSpool(); err != nil {
 			return err
 		}
-		_ = os.Remove(w.file.Name()) // where an open file can be unlinked, not even a crash leaves it behind
-		w.spill = bufio.NewWriter(w.file)
 	}
 	_, err = fmt.Fprintf(w.spill, ",\n%s", row)
 	return err
 }
 
 func (w *reportWriter) discard() {
-	if w.file != nil {
-		w.file.Close()
-		_ = os.Remove(w.file.Name())
+	if w.spill != nil {
+		w.spill.Close()
 	}
 }
 
@@ -89,7 +84,7 @@ func (w *reportWriter) discard() {
 func (w *reportWriter) finish(report *runs.Report) *fittedReport {
 	fitted := &fittedReport{Report: *report}
 	fitted.Rows = w.first
-	if w.file == nil && len(mustMarshal(fitted)) <= replyBudget-w.reserved {
+	if w.spill == nil && len(mustMarshal(fitted)) <= replyBudget-w.reserved {
 		return fitted
 	}
 	if saved, err := w.store(report); saved.Artifact == "" {
@@ -123,11 +118,12 @@ func (w *reportWriter) store(report *runs.Report) (Saved, error) {
 		head = append(append(head, '\n'), row...)
 	}
 	parts := []io.Reader{bytes.NewReader(head)}
-	if w.file != nil {
-		if err := w.spill.Flush(); err != nil {
+	if w.spill != nil {
+		later, err := w.spill.Rewind()
+		if err != nil {
 			return Saved{}, err
 		}
-		parts = append(parts, io.NewSectionReader(w.file, 0, 2*maxRowBytes))
+		parts = append(parts, later)
 	}
 	return w.call.Save(w.name, io.MultiReader(append(parts, strings.NewReader("\n]}\n"))...))
 }

@@ -44,7 +44,8 @@ func BenchmarkExtraction(b *testing.B) {
 		{"table", tablePage, "table", `null`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			fields := must.Get(document.ParseFields([]byte(c.fields)))
+			var fields document.Fields
+			must.Do(fields.UnmarshalJSON([]byte(c.fields)))
 			// Small pages are timed ten together, so that both sizes bear their share of garbage collection.
 			milliseconds := func(rows int) float64 {
 				page, times := c.page(rows), 20_000/rows

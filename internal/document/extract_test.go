@@ -23,8 +23,8 @@ func parsed(t testing.TB, source string) *Document {
 }
 
 func extract(d *Document, selector, fields string) (json.RawMessage, error) {
-	f, err := ParseFields([]byte(fields))
-	if err != nil {
+	var f Fields
+	if err := f.UnmarshalJSON([]byte(fields)); err != nil {
 		return nil, err
 	}
 	return d.Extract(selector, f)

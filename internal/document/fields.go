@@ -1,7 +1,6 @@
 package document
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"sync"
@@ -40,13 +39,6 @@ func (f *Fields) UnmarshalJSON(data []byte) (err error) {
 		f.list, err = decodeFields(spec)
 	}
 	return err
-}
-
-// ParseFields decodes fields from JSON. No text at all gives the zero value.
-func ParseFields(data json.RawMessage) (Fields, error) {
-	var f Fields
-	err := f.UnmarshalJSON(data)
-	return f, err
 }
 
 func decodeFields(spec gjson.Result) (list []field, err error) {

@@ -3,9 +3,7 @@ package format
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -29,8 +27,7 @@ type gridEncoder struct {
 	layout  layout
 	names   []string
 	columns map[string]int
-	file    *os.File
-	waiting *bufio.Writer
+	waiting *Spool
 }
 
 // eachCell names an array's cells from 1, and a lone value "value".
@@ -49,12 +46,11 @@ func eachCell(row gjson.Result, visit func(name string, cell gjson.Result)) {
 }
 
 func (e *gridEncoder) row(row gjson.Result) (err error) {
-	if e.file == nil {
-		if e.file, err = os.CreateTemp("", "glovebox-rows-"); err != nil {
-			return fmt.Errorf("hold rows until their columns are known: %w", err)
+	if e.waiting == nil {
+		if e.waiting, err = NewSpool(); err != nil {
+			return err
 		}
-		_ = os.Remove(e.file.Name()) // where the system allows it, not even a kill leaves the file behind
-		e.waiting, e.columns = bufio.NewWriter(e.file), map[string]int{}
+		e.columns = map[string]int{}
 	}
 	eachCell(row, func(name string, cell gjson.Result) {
 		column, known := e.columns[name]
@@ -77,16 +73,16 @@ func (e *gridEncoder) row(row gjson.Result) (err error) {
 }
 
 func (e *gridEncoder) end() error {
-	if e.file == nil {
+	if e.waiting == nil {
 		return nil
 	}
-	defer os.Remove(e.file.Name())
-	defer e.file.Close()
-	if err := e.waiting.Flush(); err != nil {
+	defer e.waiting.Close()
+	held, err := e.waiting.Rewind()
+	if err != nil {
 		return err
 	}
 	e.layout.header(e.names)
-	rows, cells := bufio.NewReader(io.NewSectionReader(e.file, 0, 1<<62)), make([]gjson.Result, len(e.names))
+	rows, cells := bufio.NewReader(held), make([]gjson.Result, len(e.names))
 	for {
 		row, err := rows.ReadString('\n')
 		if errors.Is(err, io.EOF) {

@@ -1,0 +1,36 @@
+package format
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"os"
+)
+
+// A Spool holds rows in a temporary file, so that many take no more memory than few.
+type Spool struct {
+	*bufio.Writer
+	file *os.File
+}
+
+// NewSpool returns an empty one, which the caller closes.
+func NewSpool() (*Spool, error) {
+	file, err := os.CreateTemp("", "glovebox-rows-")
+	if err != nil {
+		return nil, fmt.Errorf("hold rows in a file: %w", err)
+	}
+	_ = os.Remove(file.Name()) // where the system allows it, not even a kill leaves the file behind
+	return &Spool{bufio.NewWriter(file), file}, nil
+}
+
+// Rewind reads all that has been written.
+func (s *Spool) Rewind() (io.Reader, error) {
+	return io.NewSectionReader(s.file, 0, math.MaxInt64), s.Flush()
+}
+
+// Close deletes the file.
+func (s *Spool) Close() {
+	s.file.Close()
+	_ = os.Remove(s.file.Name())
+}
