@@ -287,7 +287,13 @@ func (k *task) download() error {
 			continue
 		}
 		if download.Artifact == "" {
-			return fault.New(fault.NavigationFailed, "the download is listed as %+v", download).Try("Download it again.")
+			code := fault.NavigationFailed
+			if download.State == "downloading" {
+				code = fault.Timeout
+			} else if strings.Contains(download.Error, "Chrome ended") {
+				code = fault.BrowserLost
+			}
+			return fault.New(code, "the download is listed as %+v", download).Try("Download it again.")
 		}
 		text, err := k.ask("read_artifact", args{"name": download.Artifact})
 		if err == nil && strings.TrimSpace(anyFence.ReplaceAllString(text, "")) != strings.TrimSpace(stockFile(k.number)) {
