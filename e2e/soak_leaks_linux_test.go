@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"glovebox/internal/browser/chrome"
 	"glovebox/internal/store"
 )
 
@@ -146,6 +147,8 @@ func (s *soak) wantNothingLeft() {
 		s.t.Errorf("a leftover process: %.200s", p.line)
 		_ = syscall.Kill(p.id, syscall.SIGKILL)
 	}
+	time.Sleep(chrome.LockDue)
+	s.home.script("return 1").ok() // a start sweeps up after killed workers
 	must(s.t, fs.WalkDir(os.DirFS(s.home.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && (filepath.Dir(path) == "tmp" || !entry.IsDir() && !strings.HasPrefix(path, "tmp/") && !lasting.MatchString(path)) {
 			s.t.Errorf("a leftover file: %s", path)

@@ -53,13 +53,19 @@ func (s *scratch) remove() {
 	}
 }
 
+// LockDue is how long a new folder may lack its lock. An older one was half made or half
+// deleted when its owner was killed, or a dying Chrome wrote to it after a sweep.
+const LockDue = 10 * time.Second
+
 // Sweep deletes the temporary profiles of processes that were killed.
 func Sweep() {
-	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*", "lock"))
-	for _, path := range locks {
-		s := scratch{dir: filepath.Dir(path), lock: flock.New(path, flock.SetFlag(os.O_RDONLY))}
-		if free, _ := s.lock.TryLock(); free {
+	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*"))
+	for _, dir := range dirs {
+		s := scratch{dir: dir, lock: flock.New(filepath.Join(dir, "lock"), flock.SetFlag(os.O_RDONLY))}
+		if free, err := s.lock.TryLock(); free {
 			s.remove()
+		} else if info, _ := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) && info != nil && time.Since(info.ModTime()) > LockDue {
+			_ = os.RemoveAll(dir)
 		}
 	}
 }
