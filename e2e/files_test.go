@@ -122,6 +122,12 @@ func TestDownloadsAndUploads(t *testing.T) {
 			v.fill("#up", "rows.csv")
 			v.do("wait", args{"text": "got 1 rows.csv=1,2"})
 		},
+		"a burst of downloads loses none": func(_ *testing.T, v *visitor) {
+			v.open(`<a href="data:,1" download=burst.txt>Get</a>`)
+			for range 12 {
+				v.do("click", args{"target": "a", "snapshot": false}, "Downloaded")
+			}
+		},
 		"attachments never overwrite": func(t *testing.T, v *visitor) {
 			must(t, os.WriteFile(filepath.Join(out, "bill.txt"), []byte("mine"), 0o600))
 			v.route("/bill", 0, "theirs", "Content-Disposition", `attachment; filename="bill.txt"`)

@@ -18,6 +18,12 @@ const (
 	maxDownloadBytes = 1 << 30
 )
 
+// Chrome drops, without a word, a frame's downloads beyond so many in this time.
+const (
+	downloadBurst     = 10
+	downloadBurstTime = time.Second
+)
+
 // The states of a download.
 const (
 	downloading = "downloading"

@@ -150,6 +150,10 @@ func (t *tab) workDue(since mark, limit time.Time) (due time.Time) {
 			consider(download.began, indicatorPatience)
 		}
 	}
+	if all := t.context.downloads; len(all) >= downloadBurst { // so that the next action may download too
+		first, last := all[len(all)-downloadBurst].began, all[len(all)-1].began
+		consider(last, downloadBurstTime-last.Sub(first))
+	}
 	consider(t.awaitedTabs, 2*requestPatience) // it may need a process
 	consider(t.awaitedDownload, intentPatience)
 	for _, f := range t.frames {
