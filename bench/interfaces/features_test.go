@@ -113,7 +113,7 @@ var browsing = []feature{
 		tool: `browser_hover {"target": "li:last-child h2", "snapshot": false}`, guest: `await page.hover("li:last-child h2")`,
 	},
 	{
-		name: "Fill", size: 10, unit: "fields", page: "form", reset: emptied, effect: values,
+		name: "Fill", size: formFields / 10, unit: "fields", page: "form", reset: emptied, effect: values,
 		tool:  `browser_fill {"fields": [$each({"target": "[id=f#]", "value": "Lamp #"},)$], "snapshot": false}`,
 		guest: `for (let i = 0; i < $n; i++) await page.fill("#f" + i, "Lamp " + i)`,
 		query: `FOR EACH i IN RANGE(0, $last) INSERT "Lamp " || i INTO "#f" || i END`,

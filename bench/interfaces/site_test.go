@@ -20,6 +20,9 @@ func each(n int, text string) string {
 	return all.String()
 }
 
+// The form has as many fields at either size, since each keystroke costs Chrome more on a larger page.
+const formFields = 100
+
 const product = `<li class="product"><a href="/item/#"><h2>Lamp #</h2></a><p>Of brass and glass.</p><span class="price">$#.50</span><button>Add</button></li>`
 
 func list(n int) string { return "<main><h1>Shop</h1><ul>" + each(n, product) + "</ul></main>" }
@@ -36,7 +39,7 @@ var pages = map[string]func(n int) string{
 		return `<button id="all" onclick="out.textContent = document.querySelector('ul').textContent">All</button> <input id="field">` +
 			list(n) + `<output id="out" hidden></output>`
 	},
-	"form":   func(n int) string { return each(n, `<p><label>Field # <input id="f#"></label></p>`) },
+	"form":   func(int) string { return each(formFields, `<p><label>Field # <input id="f#"></label></p>`) },
 	"upload": func(int) string { return `<input id="field" type="file">` },
 	"stored": func(n int) string {
 		return "<script>" + each(n, `document.cookie = "Lamp-#=1; path=/"; localStorage["Lamp #"] = 1;`) + "</script>"
