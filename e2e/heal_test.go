@@ -67,6 +67,9 @@ func TestSavedScriptsHeal(t *testing.T) {
 		board    = `<p draggable=true>Card</p><h2>Doing</h2><h2 id=done ondragover="return false" ondrop="document.title = 'Done'">Done</h2>`
 		menus    = `<nav class=top><a href=/>Home</a> <a class=help href=/help data-is=first>Help</a></nav><nav class=side><ul><li><a href=/help data-is=side>Help</a></ul></nav>`
 		offer    = `<h1>Mug</h1><p><b class=price>$4</b> <b class=ship>$1</b></p>`
+		order    = `<table><tr id=order-a><td>Order 1001<td><a href=/cancel/1001 data-is=1001>Cancel</a></table>`
+		follow   = `<button data-testid=follow data-is=follow>Follow</button>`
+		stock    = `<h1>Mug</h1><p id=stock>In stock</p>`
 		price    = `return page.textContent(".price")`
 		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
 	)
@@ -106,6 +109,15 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "a twin follows its row", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob", "Cy"), after: healRows("line", "Bob", "Cy", "Ann"),
 			want: `"Bob"`, selector: `li >> has-text="Bob" i >> role=button[name="Delete"]`},
 		{name: "a twin whose row is gone", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Cy")},
+		{name: "the only row is another record", code: `await page.click("[data-is=Cy]")`, before: healRows("row", "Cy"), after: healRows("row", "Bob")},
+		{name: "the only row is the same record", code: `await page.click(".row-x")`, before: healRows("row", "Ann"), after: healRows("line", "Ann"),
+			want: `"Ann"`, selector: `role=button[name="Delete"]`},
+		{name: "the only row links to another record", code: `await page.click("#order-a a")`, before: order, after: replaced(order, "order-a", "order-b", "1001", "1002")},
+		{name: "a switch that is already on", code: `await page.getByRole("button", {name: "Follow", exact: true}).click()`, before: follow, after: replaced(follow, "Follow", "Unfollow")},
+		{name: "a text that is not there", code: `return page.getByText("In stock").textContent()`, before: stock, after: replaced(stock, "In stock", "Sold out")},
+		{name: "a wait for a text on another page", path: "/", code: `await page.goto(page.url() + input.who); await page.getByText("In stock").waitFor()`,
+			before: stock, after: replaced(stock, "In stock", "Sold out"), input: "Bob"},
+		{name: "a number in a label", code: `await page.click(".pay")`, before: `<button class=pay data-is=pay>Pay $10</button>`, after: `<button class=pay data-is=pay>Pay $25.50</button>`, want: `"pay"`},
 		{name: "another input", code: "await page.click(`li:has-text('${input.who}') button`)", before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Bob"), input: "Cy"},
 		{name: "the first result is another", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("hit", "Bob", "Ann"), input: "Bob", want: `"Bob"`},
 		{name: "the first result is not the old one", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("found", "Bob", "Ann"),

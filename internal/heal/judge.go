@@ -172,7 +172,7 @@ func (s *Search) contradicted(found *Candidate, all []Candidate) bool {
 	case s.Old.Role == "link" && found.Path == s.Old.Path && s.elsewhere:
 		return false
 	}
-	return !s.votedBy(found, identifiers...) && !reworded(s.Old.Text, found.Text) && !s.namesText()
+	return !s.votedBy(found, identifiers...) && !reworded(s.Old.Text, found.Text) && !renumbered(s.Old.Text, found.Text) && !s.namesText()
 }
 
 // namesText reports whether the target itself asks for a text, which the element then has.
@@ -190,7 +190,7 @@ func (s *Search) admits(c *Candidate) bool {
 		return false
 	case !old.isContent() && c.isContent() && !s.votedBy(c, identifiers...): // a heading does not stand for a link to it
 		return false
-	case !old.Chosen && !s.holdsWhatIsAskedFor(c):
+	case !old.Chosen && (!s.holdsWhatIsAskedFor(c) || !s.saysWhatIsAskedFor(c)) || s.isAnotherRecord(c):
 		return false
 	case old.isFrame(): // its place says nothing of what it shows
 		return s.votedBy(c, identifiers...) || old.Href != "" && c.Href == old.Href || old.Text != "" && c.Text == old.Text
@@ -243,6 +243,37 @@ func (s *Search) holdsWhatIsAskedFor(c *Candidate) bool {
 	return !slices.ContainsFunc(asked, func(value string) bool { return s.Old.shows(value) && !c.shows(value) })
 }
 
+// saysWhatIsAskedFor checks a target that goes by the element's own words, which often tell a state:
+// Follow and Unfollow have one test id, and In stock and Sold out one id.
+func (s *Search) saysWhatIsAskedFor(c *Candidate) bool {
+	old := s.Old
+	asks := slices.ContainsFunc(s.target.Steps, func(step locator.Step) bool {
+		return step.Pattern != nil && !step.Not && slices.Contains([]string{"role", "text", "has-text"}, step.Kind) &&
+			(step.Pattern.Regexp || strings.Contains(strings.ToLower(old.Text), strings.ToLower(step.Pattern.Text)))
+	})
+	return !asks || old.isField() || locator.Likeness(old.Text, c.Text) == 1 ||
+		!s.Exact && (reworded(old.Text, c.Text) || old.Href != "" && c.Href == old.Href)
+}
+
+// isAnotherRecord tells a list's new row from the one that was there, also if the element had no twin to warn of that.
+func (s *Search) isAnotherRecord(c *Candidate) bool {
+	old := s.Old
+	switch {
+	case old.Href != "" && c.Href == old.Href || s.varies() && s.elsewhere:
+		return false
+	case old.Href != "" && !s.elsewhere && renumbered(old.Href, c.Href):
+		return true
+	}
+	inList := old.Listed || strings.Contains(old.Path, "/tr[") || strings.Contains(old.Path, "/li[")
+	return inList && old.restOfRow() != "" && locator.Likeness(old.restOfRow(), c.restOfRow()) < 1
+}
+
+// restOfRow is what an element's row says besides the element.
+func (s *Seen) restOfRow() string {
+	own := locator.Words(s.Text)
+	return strings.Join(slices.DeleteFunc(locator.Words(s.Row), func(word string) bool { return slices.Contains(own, word) }), " ")
+}
+
 func (s *Seen) shows(value string) bool {
 	return mentions(strings.Join([]string{s.Text, s.Row, s.Href, s.TestID}, " "), value)
 }
@@ -265,6 +296,11 @@ func reworded(a, b string) bool {
 	return len(short) > 0 && len(long) <= len(short)+2 &&
 		!slices.ContainsFunc(short, func(word string) bool { return !slices.Contains(long, word) }) &&
 		!slices.ContainsFunc(long, func(word string) bool { return slices.Contains(reversals, word) && !slices.Contains(short, word) })
+}
+
+// renumbered reports whether two texts differ in nothing but their numbers: Pay $10 and Pay $25.50.
+func renumbered(a, b string) bool {
+	return numberRun.ReplaceAllString(a, "9") == numberRun.ReplaceAllString(b, "9")
 }
 
 // stateful matches targets that ask for a state or leave something out. No other element can stand in for that.
