@@ -44,7 +44,10 @@ func (d desk) do(words ...string) {
 	d.t.Helper()
 	hand := exec.CommandContext(d.t.Context(), "timeout", append([]string{"30", "xdotool"}, words...)...)
 	hand.Env = append(os.Environ(), d.display)
-	if output, err := hand.CombinedOutput(); err != nil {
+	output, err := hand.CombinedOutput()
+	if words[0] == "search" && strings.Contains(string(output), "BadWindow") { // a window closed while it was listed
+		d.do(words...)
+	} else if err != nil {
 		d.t.Fatalf("xdotool %v: %v\n%s", words, err, output)
 	}
 }
