@@ -168,6 +168,7 @@ func (d *demonstration) attend(ctx context.Context, person Person) (saved *recor
 	for _, typed := range d.steps.Typed() {
 		d.session.Learned.Add("field", typed)
 	}
+	d.steps.RenameSecrets(d.redactString)
 	description := strings.Join(append([]string{cmp.Or(d.Task, "Recorded at "+d.URL)}, d.Goals...), "; ")
 	return d.saveSteps(ctx, d.Name, description, d.steps.Steps, nil)
 }

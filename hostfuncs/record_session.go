@@ -79,7 +79,7 @@ func (c *Call) saveSteps(ctx context.Context, name, description string, steps []
 	}
 	memory := heal.NewMemory(name, nil, nil)
 	for _, element := range script.Elements {
-		memory.Learn(c.redactString(element.Target), element.URL, element.Fingerprint)
+		memory.Learn(c.redactString(element.Target), c.redactString(element.URL), element.Fingerprint)
 	}
 	_, entries := memory.Outcome(true)
 	for key, entry := range entries {

@@ -27,7 +27,7 @@ func isEveryday(name, value string) bool {
 
 // IsCredentialName reports whether a header, parameter or field of this name proves who is asking.
 func IsCredentialName(name string) bool {
-	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || isProtectedName(name)
+	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || IsProtectedName(name)
 }
 
 // IsCredentialHeader is [IsCredentialName] for a header's name, in lower case.

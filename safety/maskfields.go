@@ -23,13 +23,13 @@ var (
 func MaskFields(body string) string {
 	switch start := strings.TrimSpace(body); {
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
-		return maskValues(body, jsonMember, `"`+Masked+`"`, isProtectedName)
+		return maskValues(body, jsonMember, `"`+Masked+`"`, IsProtectedName)
 	case strings.HasPrefix(start, "--"):
-		return maskValues(body, multipartPart, Masked, isProtectedName)
+		return maskValues(body, multipartPart, Masked, IsProtectedName)
 	}
 	return mapParts(body, "&", func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
-		if plain, err := url.QueryUnescape(name); value != "" && err == nil && isProtectedName(plain) {
+		if plain, err := url.QueryUnescape(name); value != "" && err == nil && IsProtectedName(plain) {
 			return name + "=" + Masked
 		}
 		return pair
@@ -49,6 +49,7 @@ func maskValues(body string, field *regexp.Regexp, mask string, hides func(name 
 	return masked.String() + body[done:]
 }
 
-func isProtectedName(name string) bool {
+// IsProtectedName reports whether a name or a question stands for a password, a code or a card number.
+func IsProtectedName(name string) bool {
 	return protectedName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2"))
 }

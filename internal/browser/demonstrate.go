@@ -30,6 +30,7 @@ type Deed struct {
 	Element string // the same for each deed on one element
 	Value   string
 	Text    string   // a prompt's answer
+	Asked   string   `json:"-"` // and its question
 	Labels  []string // of the options chosen
 	Touch   *Touch   `json:"-"`
 	Goal    *Touch   `json:"-"` // of a drag
@@ -55,6 +56,10 @@ func init() {
 		}
 		var deed Deed
 		if d, world := t.documentIn(e.ExecutionContextID); world == toolsWorld && d.unreadable() == nil && json.Unmarshal([]byte(e.Payload), &deed) == nil {
+			if deed.Action == "page moves" { // through the history, which Chrome does not announce
+				d.frame.pageAsked = true
+				return
+			}
 			if deed.document, deed.Element = d, fmt.Sprint(t.tab.id, " ", d.number, " ", deed.Element); deed.Fingerprint != nil {
 				deed.Touch = &Touch{URL: d.url, Fingerprint: deed.Fingerprint}
 			}

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -61,7 +62,7 @@ func init() {
 			if t.answered > 0 {
 				t.answered--
 			} else {
-				t.noteDeed(Deed{Action: "dialog", Value: map[bool]string{true: "accept", false: "dismiss"}[e.Result], Text: e.UserInput})
+				t.noteDeed(Deed{Action: "dialog", Value: map[bool]string{true: "accept", false: "dismiss"}[e.Result], Text: e.UserInput, Asked: cmp.Or(t.dialog, &Dialog{}).Message})
 				t.dialog = nil // a person or a navigation closed it
 			}
 		}

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser"
+	"glovebox/safety"
 )
 
 // Demonstration gathers what a person does into steps.
@@ -31,6 +33,19 @@ func NewDemonstration(url string, at browser.Moment) *Demonstration {
 // Typed lists what the protected fields held, so that it can be hidden wherever a page has repeated it.
 func (d *Demonstration) Typed() []string { return slices.Collect(maps.Values(d.typed)) }
 
+// RenameSecrets gives a plain name to each secret whose own would be hidden, as when the password is "password".
+func (d *Demonstration) RenameSecrets(hide func(string) string) {
+	plain := map[string]string{}
+	for i, step := range d.Steps {
+		if step.Action == Secret && hide(step.Name) != step.Name {
+			if plain[step.Name] == "" {
+				plain[step.Name] = unique("key", d.names)
+			}
+			d.Steps[i].Name = plain[step.Name]
+		}
+	}
+}
+
 // Add takes in one thing that the person did. Keystrokes in a field, and the click that led there, make one step.
 func (d *Demonstration) Add(deed browser.Deed) {
 	if Action(deed.Action) == Upload {
@@ -41,13 +56,19 @@ func (d *Demonstration) Add(deed browser.Deed) {
 	replaced := []Action{Click, step.Action}
 	switch step.Action {
 	case Secret:
-		if d.secrets[deed.Element] == "" {
-			d.secrets[deed.Element] = unique(Identifier(nameOf(deed.Touch), "password"), d.names)
-		}
-		d.typed[deed.Element], step.Value, step.Name = cmp.Or(deed.Value, d.typed[deed.Element]), "", d.secrets[deed.Element]
+		d.typed[deed.Element], step.Value, step.Name = cmp.Or(deed.Value, d.typed[deed.Element]), "", d.secretFor(deed.Touch)
 		replaced = append(replaced, Fill)
 	case "aside": // a link is opened in a new tab
 		step.Action, step.Options = Click, `{ button: "middle" }`
+	case "right click":
+		step.Action, step.Options = Click, `{ button: "right" }`
+	case Goto:
+		if address, err := url.Parse(deed.Value); err == nil && address.User != nil {
+			password, _ := address.User.Password()
+			d.add(d.withheld(password, "a password in the address bar"))
+			address.User = nil
+			step.Value = address.String()
+		}
 	case Drag:
 		step.Goal, replaced = deed.Goal, []Action{Click}
 	case Gap: // such as a drag that began as a click
@@ -55,7 +76,9 @@ func (d *Demonstration) Add(deed browser.Deed) {
 	case Select:
 		step.Options = spellList(deed.Labels)
 	case Dialog:
-		if deed.Text != "" {
+		if deed.Text != "" && safety.IsProtectedName(deed.Asked) {
+			step = d.withheld(deed.Text, "a password that was typed into a dialog")
+		} else if deed.Text != "" {
 			step.Options = quote(deed.Text)
 		}
 	}
@@ -69,6 +92,22 @@ func (d *Demonstration) Add(deed browser.Deed) {
 	}
 	d.element = deed.Element
 	d.add(step)
+}
+
+// withheld is the step for a password that went where no secret can be filled in.
+func (d *Demonstration) withheld(password, what string) Step {
+	d.typed[fmt.Sprint(what, len(d.typed))] = password
+	return Step{Action: Gap, Value: what}
+}
+
+// secretFor names a field's secret. A page may draw the same field anew, to show its value or for a second try.
+func (d *Demonstration) secretFor(field *browser.Touch) string {
+	name := Identifier(nameOf(field), "password")
+	key := originOf(field.URL) + " " + name + " " + field.Fingerprint.Path
+	if d.secrets[key] == "" {
+		d.secrets[key] = unique(name, d.names)
+	}
+	return d.secrets[key]
 }
 
 // upload turns the step that opened a window for files into one that gives an input's file.

@@ -8,6 +8,31 @@ import (
 	"glovebox/internal/heal"
 )
 
+func TestPasswordsStayOutOfTheScript(t *testing.T) {
+	field := &browser.Touch{Fingerprint: &heal.Fingerprint{Locators: []heal.Locator{{Kind: "id", Target: "#pw"}}}}
+	d := NewDemonstration("https://shop.test/", browser.Moment{})
+	for _, deed := range []browser.Deed{
+		{Action: "dialog", Value: "accept", Asked: "Your name?", Text: "Ann"},
+		{Action: "dialog", Value: "accept", Asked: "Enter your password:", Text: "hunter-1"},
+		{Action: "goto", Value: "https://ann:hunter-2@shop.test/account"},
+		{Action: "secret", Element: "1", Touch: field, Value: "hunter-3"},
+		{Action: "secret", Element: "drawn anew", Touch: field, Value: "hunter-4"},
+	} {
+		d.Add(deed)
+	}
+	d.RenameSecrets(strings.NewReplacer("password", "[hidden]").Replace)
+	script, err := Write("Sign in", d.Steps)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(script.Code, "hunter") || !strings.Contains(script.Code, `accept("Ann")`) || !strings.Contains(script.Code, `goto("https://shop.test/account")`) {
+		t.Errorf("got:\n%s\nwant the name and the visit, and no password", script.Code)
+	}
+	if len(script.Gaps) != 2 || len(script.Secrets) != 1 || script.Secrets[0].Name != "key" || len(d.Typed()) != 4 {
+		t.Errorf("got the gaps %q, the secrets %v and %q to hide; want 2, only key, and 4", script.Gaps, script.Secrets, d.Typed())
+	}
+}
+
 func TestAChoiceOfFilesBecomesAnInput(t *testing.T) {
 	button := &browser.Touch{Fingerprint: &heal.Fingerprint{Locators: []heal.Locator{{Kind: "id", Target: "#attach"}}}}
 	d := NewDemonstration("https://shop.test/", browser.Moment{})
