@@ -191,6 +191,47 @@ func TestGesturesAreRecorded(t *testing.T) {
 	wantIn(t, a.ok("browser_read", args{"session": "again", "target": "output"}), "orders dropped more")
 }
 
+func TestKeysAndTheHistoryAreRecorded(t *testing.T) {
+	t.Parallel()
+	s := serve(t, staged(pages{"/": `<!doctype html><title>Chat</title>
+		<style>body{margin:0} .at{position:absolute;left:20px;margin:0;height:30px;width:200px}</style>
+		<script>const note = (what) => { sessionStorage.log = (sessionStorage.log ?? "") + what + ";"; fetch("/told?" + what); return false }
+			onkeydown = (e) => !(e.ctrlKey && e.key === "k") || note("palette"); onpopstate = () => note("back")</script>
+		<textarea class=at style=top:20px aria-label=Message onkeydown="return event.key !== 'Enter' || note(value)"></textarea>
+		<div class=at style=top:60px contenteditable id=letter onblur="note(innerText.replace('\n', '/'))"></div>
+		<button class=at style=top:100px oncontextmenu="return note('menu')" onclick="history.pushState(0, '', '#thread'); note('thread')">Thread</button>
+		<button class=at style=top:180px onclick="history.replaceState(0, '', '/forged'); location = '/away'">Leave</button>`,
+		"/away":   `<!doctype html><body onload="setTimeout(() => history.back(), 100)">`,
+		"/forged": `<!doctype html><title>Last</title>`}))
+	h := newHome(t).profile("{extends: local}")
+	d := &demonstrator{desk: h.newDesk(), shop: s}
+	a := h.mcp()
+	a.ok("request_demonstration", args{"url": s.URL, "name": "chat"})
+	d.arriveAt("Chat")
+	d.click(20)
+	d.do("type", "hello\n")
+	d.hear("hello")
+	d.click(60)
+	d.do("type", "a\nb")
+	d.click(100)
+	d.hear("thread")
+	d.do("click", "3")
+	d.hear("menu")
+	d.do("key", "ctrl+k")
+	d.hear("palette")
+	d.do("key", "alt+Left")
+	d.hear("back")
+	d.click(180)
+	d.arriveAt("Last")
+	d.command("finish")
+
+	eventually(t, "the script is in the library", func() bool { return strings.Contains(a.ok("list_scripts", nil), "chat") })
+	wantNotIn(t, decode[struct{ Code string }](t, a.ok("describe_script", args{"name": "chat"})).Code, "forged")
+	a.ok("run_script", args{"name": "chat", "session": "again"})
+	a.ok("browser_wait", args{"session": "again", "url": "/forged"})
+	wantIn(t, a.ok("browser_evaluate", args{"session": "again", "code": "sessionStorage.log"}), "hello;a/b;thread;menu;palette;back;")
+}
+
 func TestRecordAtTheCommandLine(t *testing.T) {
 	t.Parallel()
 	s := serve(t, stagedShop())

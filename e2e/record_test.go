@@ -79,4 +79,16 @@ func TestASessionBecomesAScript(t *testing.T) {
 	if wantJSON(t, string(report.Result), want); len(report.Healed) != 1 {
 		t.Errorf("healed: got %+v, want the product field", report.Healed)
 	}
+
+	t.Run("a drag, and a wait for a ref to go", func(t *testing.T) {
+		board := serve(t, pages{"/": `<!doctype html><button draggable=true>Card</button>
+			<button ondragover="return false" ondrop="document.title = 'dropped'; previousElementSibling.remove()">Done</button>`})
+		page := a.ok("browser_navigate", args{"session": "board", "url": board.URL})
+		card := refNamed(t, page, `"Card"`)
+		a.ok("browser_drag", args{"session": "board", "target": card, "to": refNamed(t, page, `"Done"`)})
+		a.ok("browser_wait", args{"session": "board", "target": card, "state": "hidden"})
+		a.ok("browser_evaluate", args{"session": "board", "code": "document.title"})
+		wantIn(t, a.ok("save_script", args{"name": "board", "from_session": "board"}), `"not_recorded":["browser_wait on a ref"]`)
+		wantIn(t, a.ok("run_script", args{"name": "board"}), `"value":"dropped"`)
+	})
 }

@@ -40,7 +40,7 @@ func (c ToolCall) Steps() []Step {
 	case "browser_dialog":
 		return c.one(Step{Action: Dialog, Value: map[bool]string{true: "accept", false: "dismiss"}[c.Args.Get("accept").Bool()], Options: c.Args.Get("text").Raw})
 	case "browser_wait":
-		if target, err := locator.Parse(text("target")); err == nil && browser.IsPassing(target) {
+		if target, err := locator.Parse(text("target")); err == nil && browser.IsPassing(target) && text("state") != "hidden" && text("state") != "detached" {
 			return nil // its element was already there, and each step waits for its own
 		}
 		return c.operation("", "target", "text", "state", "url", "condition", "ms", "timeout_ms")

@@ -30,7 +30,34 @@ function touch(element, anew = false) {
 }
 
 /** @param {string} action @param {object} [more] */
-const tell = (action, more) => send(JSON.stringify({ action, element: `${last.id}`, fingerprint: last.seen, ...more }));
+const deedOf = (action, more) => JSON.stringify({ action, element: `${last.id}`, fingerprint: last.seen, ...more });
+
+/** @param {string} action @param {object} [more] */
+const tell = (action, more) => send(deedOf(action, more));
+
+/** A shortcut or a right click is a step only if the page takes it from the browser. @param {Event} event @param {string} deed */
+const sendIfTaken = (event, deed) => void setTimeout(() => event.defaultPrevented && send(deed));
+
+/** @param {Element} element @param {KeyboardEvent} event */
+function pressOn(element, event) {
+  const modifiers = ["Control", "Alt", "Meta", "Shift"].filter((name) => event.getModifierState(name));
+  const value = [...modifiers, event.key === " " ? "Space" : event.key].join("+");
+  if (element.matches("html, body")) return JSON.stringify({ action: "press", value });
+  touch(element, !element.matches(TEXT_FIELD));
+  return deedOf("press", { value });
+}
+
+/** Plain characters never count, since a page may gather a password from them. @param {Element} element @param {KeyboardEvent} event */
+function mayBeShortcut(element, { key, ctrlKey, metaKey, altKey }) {
+  if (/^(Control|Alt|Meta|Shift)/.test(key) || takesSecret(element)) return false;
+  const command = (ctrlKey && !altKey) || metaKey;
+  // Editing shows in the field's value. Enter in a message box often sends it.
+  if (element.matches(TEXT_FIELD)) return key === "Enter" || (command && /^[^acvxyz]$/i.test(key));
+  return command || key.length > 1;
+}
+
+/** A value with its line breaks. @param {Element} field */
+const typedIn = (field) => (field instanceof HTMLElement && field.isContentEditable ? field.innerText : valueIn(field));
 
 /** Each step scrolls to its own element, so scrolling is a step only if it brings more. @param {Element} element */
 function scrolling(element) {
@@ -98,11 +125,17 @@ const LISTENERS = {
     const submits = event.key === "Enter" && !element.matches("select, textarea, [contenteditable]");
     const chooses =
       /^Arrow(Up|Down)$/.test(event.key) && element.matches("input[role=combobox], input[aria-autocomplete]");
-    if (event.isComposing || !(submits || chooses || event.key === "Escape" || (event.key === " " && !typing))) return;
-    const value = event.key === " " ? "Space" : event.key;
-    if (element.matches("html, body")) return send(JSON.stringify({ action: "press", value }));
-    touch(element, !typing);
-    tell("press", { value });
+    if (event.isComposing) return;
+    if (submits || chooses || event.key === "Escape" || (event.key === " " && !typing)) send(pressOn(element, event));
+    else if (mayBeShortcut(element, event)) sendIfTaken(event, pressOn(element, event));
+  },
+  keypress(element, /** @type {KeyboardEvent} */ event) {
+    if (event.key === "Enter" && element.matches("textarea, [contenteditable]"))
+      sendIfTaken(event, pressOn(element, event));
+  },
+  contextmenu(hit, event) {
+    touch(enclosingControl(hit) ?? hit, true);
+    sendIfTaken(event, deedOf("right click"));
   },
   // A page's own execCommand fires a trusted input event, but never this one.
   beforeinput(element) {
@@ -127,7 +160,7 @@ const LISTENERS = {
     ) {
       touch(element);
       last.typing = false;
-      tell(takesSecret(element) ? "secret" : "fill", { value: valueIn(element) });
+      tell(takesSecret(element) ? "secret" : "fill", { value: typedIn(element) });
     }
   },
 };
@@ -149,5 +182,16 @@ function hear(event) {
 
 for (const type of [...Object.keys(LISTENERS), "mousedown", "mouseup", "click"]) addEventListener(type, hear, true);
 addEventListener("DOMContentLoaded", (event) => event.isTrusted && send('{"action":"ready"}'), { once: true });
+
+/** Only here can the person's Back be told from the page's own, and be seen within one document. @param {any} event */
+function hearHistory({ isTrusted, navigationType, userInitiated, destination }) {
+  if (!isTrusted || navigationType !== "traverse") return;
+  if (!destination.sameDocument) return userInitiated || send('{"action":"page moves"}');
+  const value = { "-1": "back", 1: "forward" }[destination.index - entries.currentEntry.index];
+  if (userInitiated) send(JSON.stringify(value ? { action: "go", value } : { action: "goto", value: destination.url }));
+}
+
+const entries = /** @type {any} */ (globalThis).navigation;
+if (self === top) entries.addEventListener("navigate", hearHistory);
 
 Object.assign(added, { showPanel, hidePanel, outlineAll });
