@@ -81,7 +81,7 @@ func init() {
 		if f := t.tab.frames[e.FrameID]; f != nil && leaves && e.Disposition == proto.PageClientNavigationDispositionCurrentTab {
 			f.askedToLeave, f.pageAsked = time.Now(), true
 		} else if leaves && strings.HasPrefix(string(e.Disposition), "new") {
-			t.tab.awaitedTabs = time.Now()
+			t.tab.expectTab(e.URL)
 		} else if f != nil && f.parent != nil && (e.URL == "about:srcdoc" || strings.HasPrefix(e.URL, "data:text/html")) {
 			f.givenMarkup = time.Now()
 		}

@@ -57,8 +57,14 @@ func (t *tab) Notes() []string {
 
 // heading is where the tab is, or is going. It needs the lock.
 func (t *tab) heading() string {
-	if next := t.main.navigation; next != nil && t.context.policy().Visit(next.URL).Allowed {
-		return next.URL
+	var next string
+	if t.main.navigation != nil {
+		next = t.main.navigation.URL
+	} else if t.lastNavigation == nil && t.moves == 0 { // on a busy machine its request can be long in coming
+		next = t.openedFor
+	}
+	if next != "" && t.context.policy().Visit(next).Allowed {
+		return next
 	}
 	return t.main.document.shownURL()
 }

@@ -62,6 +62,8 @@ type tab struct {
 	supply          supply    // set while a navigation has a Supplier
 	awaitedTabs     time.Time // when the page last asked for a tab that has yet to come
 	awaitedDownload time.Time // likewise
+	awaitedURL      string    // of that tab, unless several are awaited
+	openedFor       string    // what its opener asked it to show
 
 	dialog     *Dialog
 	answered   int // dialogs that Chrome has yet to report closed

@@ -19,7 +19,15 @@ import (
 const maxTabs = 50
 
 func init() {
-	on("Page.windowOpen", func(t *target, _ *struct{}) { t.tab.awaitedTabs = time.Now() })
+	on("Page.windowOpen", func(t *target, e *struct{ URL string }) { t.tab.expectTab(e.URL) })
+}
+
+// expectTab needs the lock.
+func (t *tab) expectTab(url string) {
+	if !t.awaitedTabs.IsZero() && url != t.awaitedURL {
+		url = ""
+	}
+	t.awaitedTabs, t.awaitedURL = time.Now(), url
 }
 
 // addTab needs the lock.
@@ -39,7 +47,7 @@ func (c *Context) addTab(in *target, openerID proto.TargetTargetID) {
 		// Chrome names no opener for a link that a middle click opens.
 		if _, inside := other.frames[proto.PageFrameID(openerID)]; !offered && (inside || openerID == "" && time.Since(other.awaitedTabs) < intentPatience) {
 			t.opener, t.emulation, other.awaitedTabs = other, other.emulation, time.Time{}
-			t.main.askedToLeave = time.Now()
+			t.main.askedToLeave, t.openedFor, other.awaitedURL = time.Now(), other.awaitedURL, ""
 		}
 	}
 	switch {
