@@ -12,7 +12,8 @@ var (
 
 	// These names have an everyday sense too, which a ticker symbol, a small number or capitalised words show.
 	everydayName  = regexp.MustCompile(`(?i)^(token|signature|session|cookie)$`)
-	everydayValue = regexp.MustCompile(`^(\d{1,3}|"?([A-Z]{2,5}|\p{Lu}\p{Ll}{1,11}(,? \p{L}\p{Ll}{0,11})*\.?)"?)$`)
+	everydayCode  = regexp.MustCompile(`^(\d{1,3}|"?[A-Z]{2,5}"?)$`)
+	everydayWords = regexp.MustCompile(`^"?\p{Lu}\p{Ll}{1,11}(,? \p{L}\p{Ll}{0,11})*\.?"?$`)
 	schemeWord    = regexp.MustCompile(`^"?(Bearer|Basic|Token) `)
 )
 
@@ -22,7 +23,11 @@ func IsCredential(name, value string) bool {
 }
 
 func isEveryday(name, value string) bool {
-	return everydayName.MatchString(name) && everydayValue.MatchString(value) && !schemeWord.MatchString(value)
+	if !everydayName.MatchString(name) {
+		return false
+	}
+	// A token that a person has chosen is often a word or a phrase.
+	return everydayCode.MatchString(value) || !strings.EqualFold(name, "token") && everydayWords.MatchString(value) && !schemeWord.MatchString(value)
 }
 
 // IsCredentialName reports whether a header, parameter or field of this name proves who is asking.

@@ -20,7 +20,7 @@ var (
 
 	jsonValue  = regexp.MustCompile(`^\s*("(?:[^"\\]|\\.)+"|-?\d[\d.eE+-]*)`)
 	codeValue  = regexp.MustCompile(`^\s*\\*["']((?:Bearer |Basic )?[\w.~+/=%-]+)\\*["']`)
-	paramValue = regexp.MustCompile(`^([^&#;?\s"'<>\\]+)`)
+	paramValue = regexp.MustCompile(`^((?:[^&#;?\s"'<>\\]|\\/|\\u00(?i:2b|2f|3d))+)`) // JSON may escape base64's signs
 )
 
 // HoldsWebToken reports whether text has a JSON Web Token in it.

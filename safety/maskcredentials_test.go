@@ -22,10 +22,16 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 			}
 		}
 	}
+	if got := MaskCredentials(`{"next":"\/x?token=AB\/cd\u002Be9\u003d\u0026a=1"}`); got != `{"next":"\/x?token=[masked]\u0026a=1"}` {
+		t.Errorf("got %s", got)
+	}
 	if got := MaskCredentials("/eyJhbGciOi.eyJzdWIiOi.c2ln/x?key=0123456789abcdef"); got != "/[masked]/x?key=[masked]" {
 		t.Errorf("got %s", got)
 	}
-	for _, text := range []string{`{"token":"Bearer abcdef"}`, `{"token":"aBcDeFgH"}`, `{"token":123456}`, `{"access_token":"ETH"}`, `{"password":"Summer"}`} {
+	for _, text := range []string{
+		`{"token":"Bearer abcdef"}`, `{"token":"aBcDeFgH"}`, `{"token":123456}`, `{"access_token":"ETH"}`, `{"password":"Summer"}`,
+		"/lab?token=Swordfish", `{"token":"Correct horse battery staple"}`, `{"session":"Bearer abcdef"}`,
+	} {
 		if got := MaskCredentials(text); !strings.Contains(got, Masked) {
 			t.Errorf("got %s, want it masked", got)
 		}
@@ -41,7 +47,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 }
 
 func TestMaskedJSONStaysValid(t *testing.T) {
-	text := joined(8, "token", "name=", " value=", `"`, `\`, "'", ":", "=", "&", " ", "a", "://", "@", "%22", "1")
+	text := joined(8, "token", "name=", " value=", `"`, `\`, "'", ":", "=", "&", " ", "a", "://", "@", "%22", "1", "/")
 	rapid.Check(t, func(t *rapid.T) {
 		body, _ := json.Marshal(rapid.MapOfN(text, rapid.OneOf(text.AsAny(), rapid.Float64Range(-9, 9).AsAny()), 0, 4).Draw(t, "members"))
 		if masked := MaskCredentials(string(body)); !json.Valid([]byte(masked)) {
