@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/go-rod/rod/lib/cdp"
@@ -67,5 +68,25 @@ func TestACommandEndsWithItsTargetOrItsConnection(t *testing.T) {
 		if later := c.session.Call(t.Context(), proto.PageEnable{}, nil); !errors.Is(first, c.want) || !errors.Is(later, c.want) {
 			t.Errorf("got %v and %v, want %v", first, later, c.want)
 		}
+	}
+}
+
+func TestNoCommandOutlivesAnEndThatItRaces(t *testing.T) {
+	for round := range 200 {
+		browser := make(script)
+		life, end := context.WithCancel(t.Context())
+		session := Session{Life: life, Conn: Connect(browser, nil)}
+		ends := []func(){end, func() { close(browser) }}
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() {
+				if session.Do(t.Context(), proto.PageEnable{}, proto.PageEnable{}) == nil {
+					t.Error("a command that had no reply succeeded")
+				}
+			})
+		}
+		ends[round%2]()
+		callers.Wait()
+		ends[1-round%2]()
 	}
 }
