@@ -18,7 +18,10 @@ type value struct {
 	isNumber bool
 }
 
-var tag = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
+var (
+	tag     = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
+	measure = regexp.MustCompile(`^(\d+(?:\.\d+)?) \pL+$`)
+)
 
 // valueOf is nil for what a page does not show as it stands.
 func valueOf(leaf gjson.Result) *value {
@@ -53,10 +56,8 @@ func (s *shown) match(v *value) (best match) {
 			best = m
 		}
 	}
-	if v.isNumber {
-		for _, n := range s.numbers {
-			consider(n.match(v.number))
-		}
+	for _, n := range s.numbers {
+		consider(n.matchValue(v))
 	}
 	if len(s.dates) > 0 {
 		if instant, ok := instantOf(v); ok {
@@ -71,6 +72,23 @@ func (s *shown) match(v *value) (best match) {
 	return best
 }
 
+// matchValue also reads the number in a text such as "PT6H35M" or "438 calories".
+func (n number) matchValue(v *value) (m match) {
+	if v.isNumber {
+		return n.match(v.number)
+	}
+	if n.seconds {
+		if seconds, ok := secondsOf(v.raw); ok {
+			m = n.match(seconds)
+		}
+	} else if v.raw[0]-'0' <= 9 {
+		if parts := measure.FindStringSubmatch(v.raw); parts != nil && gjson.Parse(parts[1]).Num == n.value {
+			m = match{n.span, 0.85, "without its unit"}
+		}
+	}
+	return m
+}
+
 func (s *shown) matchText(v *value) match {
 	all := span{0, len(s.text)}
 	if v.text == s.text {
@@ -81,6 +99,9 @@ func (s *shown) matchText(v *value) match {
 	}
 	if start, cut := strings.CutSuffix(s.text, "..."); cut && len(start) >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(start)) {
 		return match{all, 0.95, "shortened"}
+	}
+	if len(s.text) >= 7 && len(v.text) >= 32 && strings.HasPrefix(v.text, s.text) && strings.Trim(v.text, digits+"abcdef-") == "" {
+		return match{all, 0.95, "shortened"} // as a hash is, with no ellipsis
 	}
 	// "12.99" and "1,299" have the same digits, so a lone number is left to its readings.
 	if len(v.text) <= 2*len(s.text)+8 && (len(s.numbers) == 0 || s.letters > 6) && bare(v.text) == s.bare {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // number is one reading of digits on the page.
@@ -15,14 +16,21 @@ type number struct {
 	minus   bool
 	percent bool
 	suffix  bool
-	seconds bool // it is shown as 4:05
+	seconds bool // it is shown as 4:05, or as 6h 35m
 }
 
 var (
-	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:k|m|bn?|thousand|million|billion)\b))?`)
+	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:[kmgt]i?b|k|m|bn?|thousand|million|billion)\b))?`)
+	barePoint  = regexp.MustCompile(`(?:^|[ (+-])\.$`)                 // before the digits of ".625"
 	minusSign  = regexp.MustCompile(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
 	duration   = regexp.MustCompile(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
-	magnitudes = map[string]float64{"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
+	spelledOut = regexp.MustCompile(`\b(\d{1,3}) ?h(?:ours?|rs?)?\b(?: (\d\d?) ?m(?:inutes?|ins?)?\b)?`)
+	isoLength  = regexp.MustCompile(`^PT(?:\d+H)?(?:\d+M)?(?:\d+S)?$`)
+	magnitudes = map[string][]float64{
+		"k": {1e3}, "thousand": {1e3}, "m": {1e6}, "million": {1e6}, "b": {1e9}, "bn": {1e9}, "billion": {1e9},
+		"kb": {1e3, 1 << 10}, "mb": {1e6, 1 << 20}, "gb": {1e9, 1 << 30}, "tb": {1e12, 1 << 40},
+		"kib": {1 << 10}, "mib": {1 << 20}, "gib": {1 << 30}, "tib": {1 << 40},
+	}
 )
 
 func numbersIn(text string) (numbers []number) {
@@ -33,23 +41,40 @@ func numbersIn(text string) (numbers []number) {
 		}
 		numbers = append(numbers, n)
 	}
+	if at := spelledOut.FindStringIndex(text); at != nil {
+		parts := spelledOut.FindStringSubmatch(text)
+		numbers = append(numbers, number{span: span{at[0], at[1]}, value: float64(3600*whole(parts[1]) + 60*whole(parts[2])), unit: 60, seconds: true})
+	}
 	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
 		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
 		whole, err := strconv.ParseFloat(bare(digits), 64)
 		if err != nil {
 			continue
 		}
-		minus := minusSign.MatchString(text[max(0, at[2]-8):at[2]])
-		for _, decimals := range decimalsOf(digits) {
+		before, readings := text[max(0, at[2]-8):at[2]], decimalsOf(digits)
+		if digits == bare(digits) && barePoint.MatchString(before) {
+			before, readings = strings.TrimSuffix(before, "."), []int{len(digits)}
+		}
+		minus := minusSign.MatchString(before)
+		for _, decimals := range readings {
 			scale := math.Pow10(decimals)
 			n := number{span: span{at[2], at[3]}, value: whole / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
 			numbers = append(numbers, n)
-			if by := magnitudes[suffix]; by != 0 {
+			for _, by := range magnitudes[suffix] {
 				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})
 			}
 		}
 	}
 	return numbers
+}
+
+// secondsOf reads an ISO 8601 duration, such as PT6H35M.
+func secondsOf(text string) (float64, bool) {
+	if !strings.HasPrefix(text, "PT") || !isoLength.MatchString(text) {
+		return 0, false
+	}
+	length, err := time.ParseDuration(strings.ToLower(text[2:]))
+	return length.Seconds(), err == nil
 }
 
 // decimalsOf gives both readings of "1.299", which only the page's language could tell apart.
@@ -75,7 +100,7 @@ type scale struct {
 var (
 	percentScales = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
 	decimalScales = []scale{{1, "", true}, {100, "hundredths", false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
-	secondsScales = []scale{{1, "duration", true}, {1000, "duration", true}}
+	secondsScales = []scale{{1, "duration", true}, {1000, "duration", true}, {1.0 / 60, "duration", false}}
 	suffixScales  = []scale{{1, "abbreviated", true}}
 )
 
@@ -83,6 +108,8 @@ func (n number) scales() []scale {
 	switch {
 	case n.percent:
 		return percentScales
+	case n.seconds && n.unit == 1:
+		return secondsScales[:2]
 	case n.seconds:
 		return secondsScales
 	case n.suffix:
@@ -91,6 +118,14 @@ func (n number) scales() []scale {
 		return decimalScales[:2]
 	}
 	return decimalScales
+}
+
+// above is how many units a rounded number may lie above the shown one. A clock drops what is left over.
+func (n number) above() float64 {
+	if n.seconds {
+		return 0.999
+	}
+	return 0.5
 }
 
 // match doubts another sign, but allows it: a page may show a loss by an arrow, or put a minus before a discount.
@@ -104,13 +139,13 @@ func (n number) match(stored float64) match {
 
 func (n number) matchSize(stored float64) (m match) {
 	for _, s := range n.scales() {
-		off := math.Abs(math.Abs(stored)/s.by-n.value) / n.unit
-		switch {
+		over := (math.Abs(stored)/s.by - n.value) / n.unit
+		switch off := math.Abs(over); {
 		case off < 1e-6 && s.by == 1:
 			return match{n.span, 1, s.format}
 		case off < 1e-6 && n.value != 0:
 			return match{n.span, 0.93, s.format}
-		case off <= 0.500001 && s.rounded && n.value != 0:
+		case over >= -0.500001 && over <= n.above()+1e-6 && s.rounded && n.value != 0:
 			m = match{n.span, 0.85, strings.TrimPrefix(s.format+", rounded", ", ")}
 		}
 	}
@@ -119,17 +154,20 @@ func (n number) matchSize(stored float64) (m match) {
 
 // needles are the leading digits of the least and the greatest number that would be shown so.
 func (n number) needles() (needles []needle) {
+	if n.seconds {
+		needles = append(needles, needle{text: `"pt`})
+	}
 	for _, s := range n.scales() {
 		spell := func(off float64) string { return strconv.FormatFloat(max(0, n.value+off*n.unit)*s.by, 'f', 9, 64) }
 		low, high := spell(0), spell(0)
 		if s.rounded {
-			low, high = spell(-0.5), spell(0.5)
+			low, high = spell(-0.5), spell(n.above())
 		}
 		length := 1
 		for length < min(len(low), len(high)) && low[length-1] == high[length-1] {
 			length++
 		}
-		for _, start := range []string{low[:length], high[:length]} {
+		for _, start := range startsFrom(low[:length], high[:length]) {
 			if strings.Contains(start, ".") {
 				start = strings.TrimSuffix(strings.TrimRight(start, "0"), ".")
 			}
@@ -137,4 +175,13 @@ func (n number) needles() (needles []needle) {
 		}
 	}
 	return needles
+}
+
+// startsFrom lists two starts of numbers, and those between them if only their last digits differ.
+func startsFrom(low, high string) []string {
+	starts, last := []string{low, high}, len(low)-1
+	for digit := low[last] + 1; low[last] >= '0' && digit < high[last]; digit++ {
+		starts = append(starts, low[:last]+string(digit))
+	}
+	return starts
 }

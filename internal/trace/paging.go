@@ -50,10 +50,10 @@ func findBelow(object gjson.Result, name *regexp.Regexp, accept func(gjson.Resul
 	}
 	for key, member := range object.ForEach {
 		if name.MatchString(key.Str) && accept(member) {
-			return path{{object, key}}
+			return path{{in: object, key: key}}
 		}
 		if below := findBelow(member, name, accept, depth-1); below != nil {
-			return append(path{{object, key}}, below...)
+			return append(path{{in: object, key: key}}, below...)
 		}
 	}
 	return nil

@@ -51,6 +51,7 @@ type ingredients struct {
 	Data   string // the list, or the record, below `data`
 	Many   bool   // Data is a list
 	Keyed  bool   // in an object
+	Type   string // of the records that belong to it, in a GraphQL client's cache of all types
 	Paging *paging
 	Alike  []string // conditions on the messages that are like the source's
 	Every  bool     // each row has a message of its own
@@ -117,6 +118,11 @@ func (r *Recipe) choose(in *ingredients) path {
 	to := c.path[:end]
 	in.Data, r.want = to.spell("data"), to.follow(gjson.Parse(c.json))
 	in.Keyed = in.Many && r.want.IsObject()
+	if in.Keyed {
+		if in.Type = c.path[end : end+1].follow(r.want).Get("__typename").Str; in.Type != "" {
+			r.want = r.want.Get("@values").Get("#(__typename==" + plainjson.Literal(in.Type) + ")#")
+		}
+	}
 	if in.Streams {
 		in.Every = !in.Many && r.subject.List != nil
 		in.Alike = r.likeness(in.Many || in.Every)
@@ -143,7 +149,7 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 			}
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
 			if names || topicField.MatchString(key.Str) || c.wrapped && i == 0 && key.Num == 0 {
-				conditions = append(conditions, append(c.path[:i:i], step{s.in, key}).spell("data")+" === "+plainjson.Literal(v.raw))
+				conditions = append(conditions, append(c.path[:i:i], step{in: s.in, key: key}).spell("data")+" === "+plainjson.Literal(v.raw))
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type relative struct {
 	key       gjson.Result
 	closeness float64
 	sibling   bool
+	below     bool // in a list of other records
 }
 
 // lists reports whether step i picks one of many records: from an array, or from an object keyed by ids.
@@ -29,24 +30,42 @@ func (p path) lists(i int) bool {
 	return p[i].in.IsArray() || strings.ContainsAny(key, ":"+digits) && !strings.Contains(key, "(") || len(key) > 1 && key == strings.ToUpper(key)
 }
 
+// column gives a value's row and the number of rows, if it is in a table that is stored as one array for each field.
+// Two values are more often a pair, such as a price and a size.
+func (p path) column() (row float64, rows int64) {
+	if len(p) < 2 || !p[len(p)-1].in.IsArray() || !p[len(p)-2].in.IsObject() {
+		return 0, 0
+	}
+	own, table := p[len(p)-1], p[len(p)-2]
+	rows = own.in.Get("#").Int()
+	for key, other := range table.in.ForEach {
+		if rows > 2 && key.Str != table.key.Str && other.IsArray() && other.Get("#").Int() == rows {
+			return own.key.Num, rows
+		}
+	}
+	return 0, 0
+}
+
 // relatives are the other values of the candidate's record and of what holds it, but not of other records beside it.
 func (c *candidate) relatives() (relatives []relative) {
-	var gather func(key, node gjson.Result, closeness float64, depth int)
-	gather = func(key, node gjson.Result, closeness float64, depth int) {
+	row, rows := c.path.column()
+	var gather func(key, node gjson.Result, closeness float64, depth int, below bool)
+	gather = func(key, node gjson.Result, closeness float64, depth int, below bool) {
 		if v := valueOf(node); v != nil {
-			relatives = append(relatives, relative{v, key, closeness, depth == 0})
+			relatives = append(relatives, relative{v, key, closeness, depth == 0, below})
 		}
 		if node.Type != gjson.JSON || depth > 4 {
 			return
 		}
+		isColumn := rows > 0 && node.IsArray() && node.Get("#").Int() == rows
 		for key, member := range node.ForEach {
-			if len(relatives) >= mostRelatives {
+			switch {
+			case len(relatives) >= mostRelatives:
 				return
-			}
-			if node.IsArray() && member.Type == gjson.JSON { // one of another list's records
-				gather(key, member, closeness*0.4, depth+1)
-			} else {
-				gather(key, member, closeness, depth+1)
+			case node.IsArray() && member.Type == gjson.JSON: // one of another list's records
+				gather(key, member, closeness*0.4, depth+1, true)
+			case !isColumn || key.Num == row:
+				gather(key, member, closeness, depth+1, below)
 			}
 		}
 	}
@@ -56,12 +75,15 @@ func (c *candidate) relatives() (relatives []relative) {
 			closeness *= 0.5
 			continue
 		}
+		if rows > 0 && i == len(c.path)-1 { // the rest of its column is of other rows
+			continue
+		}
 		for key, member := range s.in.ForEach {
 			if len(relatives) >= mostRelatives {
 				return relatives
 			}
 			if key.Str != s.key.Str || key.Num != s.key.Num {
-				gather(key, member, closeness, min(1, len(c.path)-1-i))
+				gather(key, member, closeness, min(1, len(c.path)-1-i), false)
 			}
 		}
 		closeness *= 0.9

@@ -67,7 +67,7 @@ func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (va
 		object := gjson.Parse(part[1])
 		var found path
 		if object.IsArray() {
-			found = path{{object, gjson.Result{Type: gjson.Number, Num: float64(r.batch)}}}
+			found = path{{in: object, key: gjson.Result{Type: gjson.Number, Num: float64(r.batch)}}}
 		}
 		if below := findBelow(found.follow(object), name, accept, 3); below != nil {
 			found = append(found, below...)

@@ -29,6 +29,8 @@ const (
 type step struct {
 	in  gjson.Result
 	key gjson.Result // a string or an index
+	// quoted says that the member is a string, and that the path goes on in the JSON that it holds.
+	quoted bool
 }
 
 type path []step
@@ -46,6 +48,9 @@ func (p path) spell(start string) string {
 		default:
 			start += "[" + plainjson.Literal(s.key.Str) + "]"
 		}
+		if s.quoted && !strings.HasPrefix(start, "$") {
+			start = "JSON.parse(" + start + ")"
+		}
 	}
 	return start
 }
@@ -53,7 +58,9 @@ func (p path) spell(start string) string {
 // follow takes the same steps from elsewhere.
 func (p path) follow(from gjson.Result) gjson.Result {
 	for _, s := range p {
-		from = from.Get(gjson.Escape(s.key.String()))
+		if from = from.Get(gjson.Escape(s.key.String())); s.quoted {
+			from = gjson.Parse(from.Str)
+		}
 	}
 	return from
 }
@@ -80,12 +87,7 @@ func (s *subject) search(payloads []*payload) []*candidate {
 	for first := range stride {
 		searchers.Go(func() {
 			for i := first; i < len(payloads); i += stride {
-				lower := lowerASCII(payloads[i].json)
-				if offsets := offsetsOf(lower, needles); len(offsets) > 0 {
-					w := walk{shown: s.shown, payload: payloads[i], newest: i, offsets: offsets, anchors: offsetsOf(lower, anchors)}
-					w.visit(gjson.Parse(payloads[i].json))
-					found[i] = w.found
-				}
+				found[i] = walk{shown: s.shown, needles: needles, anchorTexts: anchors, payload: payloads[i], newest: i}.through(payloads[i].json)
 			}
 		})
 	}
@@ -134,12 +136,27 @@ func offsetsOf(text string, needles []needle) (offsets []int) {
 
 // walk goes through a payload, entering only what holds a needle.
 type walk struct {
-	shown            *shown
-	payload          *payload
-	newest           int
-	offsets, anchors []int // the offsets that are left
-	path             path
-	found            []*candidate
+	shown                *shown
+	needles, anchorTexts []needle
+	payload              *payload
+	newest               int
+	offsets, anchors     []int // the offsets that are left
+	path                 path
+	found                []*candidate
+}
+
+// through returns what the walk had found, with what it finds in some JSON.
+func (w walk) through(json string) []*candidate {
+	lower := lowerASCII(json)
+	if w.offsets = offsetsOf(lower, w.needles); len(w.offsets) > 0 {
+		w.anchors = offsetsOf(lower, w.anchorTexts)
+		w.visit(gjson.Parse(json))
+	}
+	return w.found
+}
+
+func holdsJSON(node gjson.Result) bool {
+	return (strings.HasPrefix(node.Str, `{"`) || strings.HasPrefix(node.Str, `[{"`)) && gjson.Valid(node.Str)
 }
 
 func (w *walk) visit(node gjson.Result) {
@@ -155,8 +172,11 @@ func (w *walk) visit(node gjson.Result) {
 			return
 		}
 		if w.offsets[0] < member.Index+len(member.Raw) {
-			w.path = append(w.path, step{node, key})
-			w.visit(member)
+			w.path = append(w.path, step{in: node, key: key})
+			if w.visit(member); holdsJSON(member) {
+				w.path[len(w.path)-1].quoted = true
+				w.found = w.through(member.Str)
+			}
 			w.path = w.path[:len(w.path)-1]
 		}
 	}
@@ -186,7 +206,15 @@ func (w *walk) consider(leaf gjson.Result) {
 	w.found = w.found[:min(len(w.found), mostInPayload)]
 }
 
-// isCredential reports whether the value is stored under a credential's name.
+// name is the key that the value is stored under, if it has one.
+func (c *candidate) name() string {
+	if len(c.path) == 0 {
+		return ""
+	}
+	return c.path[len(c.path)-1].key.Str
+}
+
+// isCredential reports whether the value is stored under a credential's name, or in a string that is.
 func (c *candidate) isCredential() bool {
-	return len(c.path) > 0 && safety.IsCredential(c.path[len(c.path)-1].key.Str, c.value.raw)
+	return safety.IsCredential(c.name(), c.value.raw) || slices.ContainsFunc(c.path, func(s step) bool { return s.quoted && safety.IsCredentialName(s.key.Str) })
 }

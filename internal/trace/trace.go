@@ -20,7 +20,8 @@ type Element struct {
 		Text     string
 		Distance int
 	}
-	List *List // nil unless it is one of many
+	Keys []string // what the ids and data attributes at and around it hold
+	List *List    // nil unless it is one of many
 	Zone string
 	URL  string
 }

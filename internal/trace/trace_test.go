@@ -22,6 +22,10 @@ func TestFormats(t *testing.T) {
 		{"$10.00", "9.996", true}, {"1.299", "1299", true}, {"1.299", "1.299", true}, {"−4.20", "-4.2", true}, {"CHF 1'299.50", "129950", true},
 		{"12K", "12499", true}, {"3 hours ago", `"2025-06-10T08:40:00Z"`, true}, {"2:30 PM", `"2025-01-01T14:30:00Z"`, true},
 		{"5 mars 2024", "1709640000000", true}, {"Tom & Co", `"Tom &amp; Co"`, true}, {"Привет", `"привет"`, true}, {"Sale", `"<p>On</p><b>Sale</b>"`, true},
+		{".625", "0.625", true}, {"3:47", "227913", true}, {"6h 35m", `"PT6H35M"`, true}, {"2 hr 5 min", "125", true}, {"1h 30m", "5425", true},
+		{"1.5 MB", "1572864", true}, {"438 kcal", `"438 calories"`, true}, {"1,150", `"{\"bid\":1150}"`, true},
+		{"c07fa3e", `"c07fa3e51b9d2486aa0e7c3f5d18b492"`, true}, {"Rs.625", "625", true},
+		{".625", "6.25", false}, {"3:47", "228000", false}, {"6h 35m", `"PT6H"`, false}, {"12", `"Room 12"`, false},
 		{"$12.99", "1298", false}, {"12.99", `"1,299"`, false}, {"12K", "13000", false}, {"March 5, 2024", `"2023-03-05"`, false},
 		{"Cartwheel", `"cart"`, false}, {"true", "true", false},
 	} {

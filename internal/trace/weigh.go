@@ -47,7 +47,7 @@ func (s *subject) rank(candidates []*candidate, markup []*Source) []*Source {
 	// What came in the HTML did not come from a later request, though the page's state may hold the data behind it.
 	total := 0.0
 	for _, v := range verdicts {
-		if served != nil && (v.Kind != State || !v.supported && v.own < 0.8) {
+		if served != nil && (v.Kind != State || tagging.MatchString(v.State) || !v.supported && v.own < 0.8) {
 			v.own, v.weight = v.own*0.55, min(v.weight, 1)
 		}
 		total += v.weight
@@ -99,15 +99,22 @@ func (s *subject) weigh(c *candidate) *verdict {
 	note := func(strength float64, format string, arguments ...any) {
 		doubt, v.Evidence = doubt*(1-strength), append(v.Evidence, fmt.Sprintf(format, arguments...))
 	}
+	_, share := c.listAmong(s.peers)
+	if len(s.peers) > 0 && share == 0 { // a list's total or page size stands beside every row, and is of none
+		relatives = slices.DeleteFunc(relatives, func(r relative) bool { return r.below })
+	}
 	agreeing, support := s.support(relatives)
 	if agreeing > 0 {
 		note(support, "%d neighbouring values are stored with it", agreeing)
 	}
-	_, share := c.listAmong(s.peers)
+	keyed := slices.ContainsFunc(relatives, s.isKey)
+	if keyed {
+		note(0.6, "the markup around the element has its record's id")
+	}
 	if share > 0 {
 		note(0.85*share*share, "%.0f%% of the other rows have their values in the same list", 100*share)
 	}
-	v.supported = support > 0.25 || share > 0.5 || v.JoinedWith != nil
+	v.supported = support > 0.25 || share > 0.5 || keyed || v.JoinedWith != nil
 	if echoes && (!v.supported || reporting.MatchString(c.exchange.URL)) {
 		return nil
 	}
@@ -119,11 +126,24 @@ func (s *subject) weigh(c *candidate) *verdict {
 	if !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives) {
 		v.own *= 0.55 + 0.1*named
 		v.Evidence = append(v.Evidence, "nothing else in its record is shown beside the element")
+	} else if distinct < 0.5 && named == 0 && share == 0 && support < 0.6 && idName.MatchString(c.name()) {
+		v.own *= 0.7
+		v.Evidence = append(v.Evidence, "it is an id, which a small number may match by chance")
 	}
 	return v
 }
 
-var reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|beacon|pixel|rum)\b`)
+var (
+	reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|beacon|pixel|rum)\b`)
+	// State of these names repeats the page for analytics.
+	tagging = regexp.MustCompile(`(?i)datalayer|digitaldata|utag_data|analytics`)
+	idName  = regexp.MustCompile(`(?:^|_)(?i:id|sku)$|[a-z](?:Id|ID)$`)
+)
+
+// isKey reports whether a relative is its record's id, and an attribute of the element or of its row.
+func (s *subject) isKey(r relative) bool {
+	return r.closeness > 0.8 && slices.Contains(s.Keys, r.raw) && idName.MatchString(r.key.Str)
+}
 
 func sourceOf(c *candidate) *Source {
 	e := c.exchange
@@ -181,7 +201,7 @@ func (s *subject) join(v *verdict, relatives []relative) []match {
 		if m := s.shown.match(r.value); m.quality > 0 && !slices.ContainsFunc(parts, func(p match) bool { return p.overlaps(m.span) }) {
 			last := len(c.path) - 1
 			parts = append(parts, m)
-			v.JoinedWith = append(v.JoinedWith, append(c.path[:last:last], step{c.path[last].in, r.key}).spell("$"))
+			v.JoinedWith = append(v.JoinedWith, append(c.path[:last:last], step{in: c.path[last].in, key: r.key}).spell("$"))
 		}
 	}
 	return parts

@@ -92,6 +92,15 @@ export function listOf(element) {
   }
 }
 
+/** What may be the id of the element's record, as in `data-sku`. @param {Element} element */
+function keysOf(element) {
+  const keys = [];
+  for (let at = /** @type {Element | null} */ (element), up = 0; at && up < 5; at = parentOf(at), up++)
+    for (const { name, value } of at.attributes)
+      if ((name === "id" || name.startsWith("data-")) && value.length > 1 && value.length <= 64) keys.push(value);
+  return keys;
+}
+
 /** Words that the page itself has for the value. @param {Element} element */
 function labelOf(element) {
   const cell = element.closest("td");
@@ -125,6 +134,7 @@ export function portray(element) {
       step: stepFor(element),
       label: labelOf(element),
       neighbours: neighboursOf(element),
+      keys: keysOf(element),
       list: listOf(element),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
       url: document.URL,
