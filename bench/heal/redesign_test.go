@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"glovebox/bench/internal/must"
 )
 
 var articles = flag.String("pages", "", "a `folder` of real pages, as NAME.html.gz")
@@ -37,7 +39,7 @@ const chooseTargets = `const all = [...document.querySelectorAll("a[href], butto
 // too, wraps a fifth of the elements, and swaps a tenth with their neighbours.
 func variant(b *testing.B, source []byte, redesigned bool, without []string) string {
 	root, err := html.Parse(bytes.NewReader(source))
-	must(b, err)
+	must.Do(err)
 	random := rand.New(rand.NewPCG(1, 2))
 	for i, n := range slices.Collect(root.Descendants()) {
 		if n.Type != html.ElementNode {
@@ -51,7 +53,7 @@ func variant(b *testing.B, source []byte, redesigned bool, without []string) str
 		}
 	}
 	var page strings.Builder
-	must(b, html.Render(&page, root))
+	must.Do(html.Render(&page, root))
 	return page.String()
 }
 
@@ -96,7 +98,7 @@ func BenchmarkRedesign(b *testing.B) {
 	if len(files) == 0 {
 		b.Fatal("give -pages a folder of NAME.html.gz")
 	}
-	r := newRig(b)
+	r := newStage(b)
 	var total tally
 	for i, file := range files {
 		source := unzip(b, file)
@@ -113,7 +115,7 @@ func BenchmarkRedesign(b *testing.B) {
 			for (const css of %s) found.push(await page.locator(css).getAttribute("data-n", {timeout: 1}).catch(() => ""));
 			return found;`, r.url, list)
 		find := func(name string, without []string) (found []string) {
-			r.call("save_script", args{"name": name, "code": code})
+			r.Call("save_script", args{"name": name, "code": code})
 			for _, page := range []string{original, variant(b, source, true, without)} {
 				r.html.Store(page)
 				r.run("run_script", args{"name": name}, &found)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"glovebox/bench/internal/must"
 	"glovebox/internal/locator"
 )
 
@@ -59,12 +60,12 @@ func (p pair) gone() []locator.Element {
 
 func unzip(b *testing.B, file string) []byte {
 	packed, err := os.Open(file)
-	must(b, err)
+	must.Do(err)
 	defer packed.Close()
 	reader, err := gzip.NewReader(packed)
-	must(b, err)
+	must.Do(err)
 	text, err := io.ReadAll(reader)
-	must(b, err)
+	must.Do(err)
 	return text
 }
 
@@ -81,7 +82,7 @@ func loadPairs(b *testing.B) (pairs []pair) {
 			}
 			Candidates []recorded
 		}
-		must(b, json.Unmarshal(unzip(b, file), &site))
+		must.Do(json.Unmarshal(unzip(b, file), &site))
 		var candidates []locator.Element
 		for _, candidate := range site.Candidates {
 			candidates = append(candidates, candidate.element())
@@ -122,11 +123,4 @@ func BenchmarkRelocation(b *testing.B) {
 		total.score(p)
 	}
 	total.report(b)
-}
-
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }
