@@ -29,10 +29,11 @@ func (c Client) Dial(ctx context.Context) (devtools.Socket, error) {
 	var conn *websocket.Conn
 	var last greeting
 	err := c.withHub(ctx, func(ctx context.Context, port int) (err error) {
+		ours := transcript{secret: key, role: asAgent, port: port, dialed: time.Now().UnixMilli()}
 		if conn, err = dial(ctx, port); err != nil {
 			return err
 		}
-		if last, err = greetHub(ctx, conn, transcript{secret: key, role: asAgent, port: port}); err != nil || last.Absent {
+		if last, err = greetHub(ctx, conn, ours); err != nil || last.Absent {
 			_ = conn.CloseNow()
 		}
 		return err

@@ -37,21 +37,24 @@ type greeting struct {
 	Role  string `json:"role,omitempty"`
 	Nonce string `json:"nonce,omitempty"`
 	Proof string `json:"proof,omitempty"`
+	// Dialed is when the client began to connect, in milliseconds since 1970.
+	Dialed int64 `json:"dialed,omitempty"`
 	// Absent tells an agent that the extension is not connected.
 	Absent bool `json:"absent,omitempty"`
 }
 
-// transcript is what a proof is bound to. With the port in it, a program on
-// another port gains nothing by passing proofs between the two real sides.
+// transcript is what a proof is bound to. A program gains nothing by passing proofs between the two real
+// sides: it has taken the client's connection either on another port, or before the hub had this one.
 type transcript struct {
 	secret, role          string
 	port                  int
+	dialed                int64
 	clientNonce, hubNonce string
 }
 
 func (t transcript) sign(label string) string {
 	mac := hmac.New(sha256.New, []byte(t.secret))
-	fmt.Fprintf(mac, "%s|%s|%s|%d|%s|%s", protocol, label, t.role, t.port, t.clientNonce, t.hubNonce)
+	fmt.Fprintf(mac, "%s|%s|%s|%d|%d|%s|%s", protocol, label, t.role, t.port, t.dialed, t.clientNonce, t.hubNonce)
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
@@ -79,7 +82,7 @@ func exchange(ctx context.Context, conn *websocket.Conn, ours greeting) (theirs 
 // greetHub is a client's half. It proves nothing to a hub that has not proved itself, and returns the hub's last word.
 func greetHub(ctx context.Context, conn *websocket.Conn, t transcript) (greeting, error) {
 	t.clientNonce = newNonce()
-	hub, err := exchange(ctx, conn, greeting{Role: t.role, Nonce: t.clientNonce})
+	hub, err := exchange(ctx, conn, greeting{Role: t.role, Nonce: t.clientNonce, Dialed: t.dialed})
 	if t.hubNonce = hub.Nonce; err == nil {
 		err = t.verify("hub", hub.Proof)
 	}
@@ -90,13 +93,14 @@ func greetHub(ctx context.Context, conn *websocket.Conn, t transcript) (greeting
 }
 
 // greetClient is the hub's half, but for the last word.
-func greetClient(ctx context.Context, conn *websocket.Conn, port int, secretOf func(role string) string) (transcript, error) {
+func greetClient(ctx context.Context, conn *websocket.Conn, port int, since time.Time, secretOf func(role string) string) (transcript, error) {
 	var hello greeting
 	if err := wsjson.Read(ctx, conn, &hello); err != nil {
 		return transcript{}, err
 	}
-	t := transcript{secret: secretOf(hello.Role), role: hello.Role, port: port, clientNonce: hello.Nonce, hubNonce: newNonce()}
-	if t.secret == "" || len(t.clientNonce) != nonceLength {
+	t := transcript{secret: secretOf(hello.Role), role: hello.Role, port: port, dialed: hello.Dialed, clientNonce: hello.Nonce, hubNonce: newNonce()}
+	listening := time.Now().Add(-time.Since(since)) // by today's clock, which may have been set meanwhile
+	if t.secret == "" || len(t.clientNonce) != nonceLength || t.dialed < listening.UnixMilli() {
 		return t, errNoProof
 	}
 	client, err := exchange(ctx, conn, greeting{Nonce: t.hubNonce, Proof: t.sign("hub")})

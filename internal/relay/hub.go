@@ -36,6 +36,7 @@ type Hub struct {
 	listener net.Listener
 	lock     *flock.Flock
 	port     int
+	since    time.Time // it has had the port
 	beat     time.Duration
 	clients  atomic.Int64 // that have proved themselves
 
@@ -54,6 +55,7 @@ func Listen(home Home) (*Hub, error) {
 	var err error
 	for h.port = ports.First; h.port <= ports.Last; h.port++ {
 		if h.listener, err = net.Listen("tcp", address(h.port)); err == nil {
+			h.since = time.Now()
 			return h, home.write(portFile, strconv.Itoa(h.port))
 		}
 	}
@@ -108,7 +110,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(r.Context(), func() { _ = conn.CloseNow() })()
 	ctx, cancel := context.WithTimeout(r.Context(), handshakeTimeout)
 	defer cancel()
-	t, err := greetClient(ctx, conn, h.port, h.secretOf)
+	t, err := greetClient(ctx, conn, h.port, h.since, h.secretOf)
 	if err != nil {
 		return
 	}

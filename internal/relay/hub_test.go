@@ -62,7 +62,7 @@ func (r *rig) dial() *websocket.Conn {
 
 func (r *rig) greet(role, secret string) (*websocket.Conn, error) {
 	conn := r.dial()
-	_, err := greetHub(r.t.Context(), conn, transcript{secret: secret, role: role, port: r.port})
+	_, err := greetHub(r.t.Context(), conn, transcript{secret: secret, role: role, port: r.port, dialed: time.Now().UnixMilli()})
 	return conn, err
 }
 
@@ -124,17 +124,27 @@ func TestAProofHoldsOnlyForItsOwnExchange(t *testing.T) {
 	for name, alter := range map[string]func(*transcript) (label string){
 		"made for another port":  func(t *transcript) string { t.port++; return "client" },
 		"made for another nonce": func(t *transcript) string { t.hubNonce = newNonce(); return "client" },
+		"made at another time":   func(t *transcript) string { t.dialed--; return "client" },
 		"made for another role":  func(t *transcript) string { t.role = asAgent; return "client" },
 		"the hub's own":          func(*transcript) string { return "hub" },
 	} {
-		conn, ours := r.dial(), transcript{secret: r.code, role: asPairing, port: r.port, clientNonce: newNonce()}
-		hub, err := exchange(t.Context(), conn, greeting{Role: ours.role, Nonce: ours.clientNonce})
+		conn, ours := r.dial(), transcript{secret: r.code, role: asPairing, port: r.port, dialed: time.Now().UnixMilli(), clientNonce: newNonce()}
+		hub, err := exchange(t.Context(), conn, greeting{Role: ours.role, Nonce: ours.clientNonce, Dialed: ours.dialed})
 		must(t, err)
 		ours.hubNonce = hub.Nonce
 		label := alter(&ours)
 		if _, err := exchange(t.Context(), conn, greeting{Proof: ours.sign(label)}); err == nil || r.home.Paired() {
 			t.Errorf("a proof that was %s was taken", name)
 		}
+	}
+}
+
+// A program could take a client's connection, give up the port to the hub, and then stand between the two.
+func TestAConnectionOlderThanTheHubIsRefused(t *testing.T) {
+	r := newRig(t, usualBeat)
+	passedOn := transcript{secret: r.code, role: asPairing, port: r.port, dialed: r.since.Add(-time.Second).UnixMilli()}
+	if _, err := greetHub(t.Context(), r.dial(), passedOn); err == nil || r.home.Paired() {
+		t.Error("it was let in")
 	}
 }
 
@@ -156,14 +166,14 @@ func TestAClientProvesNothingToAFalseHub(t *testing.T) {
 	heard := make(chan error, 1)
 	posing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := websocket.Accept(w, r, nil); err == nil {
-			_, err = greetClient(context.Background(), conn, 0, func(string) string { return "a guess" })
+			_, err = greetClient(context.Background(), conn, 0, time.Now().Add(-time.Minute), func(string) string { return "a guess" })
 			heard <- err
 		}
 	}))
 	defer posing.Close()
 	conn, err := dial(t.Context(), posing.Listener.Addr().(*net.TCPAddr).Port)
 	must(t, err)
-	_, err = greetHub(t.Context(), conn, transcript{secret: "the key", role: asAgent})
+	_, err = greetHub(t.Context(), conn, transcript{secret: "the key", role: asAgent, dialed: time.Now().UnixMilli()})
 	_ = conn.CloseNow()
 	if theirs := <-heard; !errors.Is(err, errNoProof) || errors.Is(theirs, errNoProof) {
 		t.Errorf("the client got %v and the false hub %v, want a refusal and no proof to check", err, theirs)

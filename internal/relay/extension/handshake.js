@@ -18,10 +18,11 @@ export async function findHub(role, secret) {
   let failure = new Error("Glovebox is not running.");
   for (let port = first; port <= last; port++) {
     if (!(await listens(port))) continue;
+    const dialed = Date.now();
     const socket = new WebSocket(`ws://127.0.0.1:${port}/`);
     const timer = setTimeout(() => socket.close(), PATIENCE);
     try {
-      return { socket, key: await shakeHands(socket, port, role, secret) };
+      return { socket, key: await shakeHands(socket, port, dialed, role, secret) };
     } catch {
       socket.close();
       failure = new Error(
@@ -55,21 +56,22 @@ const next = (socket, type) =>
 
 /**
  * Returns the key that a pairing has made.
- * @param {WebSocket} socket @param {number} port @param {string} role @param {string} secret
+ * @param {WebSocket} socket @param {number} port @param {number} dialed @param {string} role @param {string} secret
  */
-async function shakeHands(socket, port, role, secret) {
+async function shakeHands(socket, port, dialed, role, secret) {
   const ask = async (/** @type {object} */ message) => {
     socket.send(JSON.stringify(message));
     return JSON.parse((await next(socket, "message")).data);
   };
   await next(socket, "open");
   const nonce = toHex(crypto.getRandomValues(new Uint8Array(32)));
-  const hub = await ask({ role, nonce });
+  const hub = await ask({ role, nonce, dialed });
   const mac = await crypto.subtle.importKey("raw", bytes(secret), { name: "HMAC", hash: "SHA-256" }, false, [
     "sign",
     "verify",
   ]);
-  const transcript = (/** @type {string} */ label) => bytes([PROTOCOL, label, role, port, nonce, hub.nonce].join("|"));
+  const transcript = (/** @type {string} */ label) =>
+    bytes([PROTOCOL, label, role, port, dialed, nonce, hub.nonce].join("|"));
   const sign = async (/** @type {string} */ label) =>
     toHex(new Uint8Array(await crypto.subtle.sign("HMAC", mac, transcript(label))));
   if (!(await crypto.subtle.verify("HMAC", mac, fromHex(hub.proof), transcript("hub")))) throw new Error("no proof");
