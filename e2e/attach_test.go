@@ -18,6 +18,7 @@ func ownSite(t *testing.T) *site {
 		"/mail": `<title>Mail</title><script>document.cookie = "member=yes"</script><button onclick="this.textContent = 'Sent'">Send</button>
 			<a href="TO">Away</a> <a href="/plain" target=_blank>Aside</a><iframe src="/plain"></iframe><iframe id=far></iframe>
 			<script>far.src = "http://other.test:" + location.port + "/inner"</script>`,
+		"/intra": `<title>Portal</title><a href="TO" target=_blank>Aside</a><iframe src="TO"></iframe>`,
 		"/inner": `<button onclick="this.textContent = 'Liked'">Like</button>`,
 		"/plain": `<title>Plain</title><script>document.cookie = "plain=" + location.hostname</script>plain`,
 		"/bank":  `<title>Harbor Savings Bank - Online Banking sign in</title><h1>Online banking</h1><input type=password><p>Member FDIC`,
@@ -31,10 +32,11 @@ func ownSite(t *testing.T) *site {
 	}))
 }
 
-var ownHosts = []string{"other.test=127.0.0.1", "third.test=127.0.0.1", "harborcreditunion.test=127.0.0.1"}
+var ownHosts = []string{"intranet.test=127.0.0.2", "other.test=127.0.0.1", "third.test=127.0.0.1", "harborcreditunion.test=127.0.0.1"}
 
+// ownProfile gives intranet.test a second address, so that it passes as a URL and is refused once it is looked up.
 func ownProfile(browser string) string {
-	return `{browser: ` + browser + `, network: {allow_private: [127.0.0.1], resolve: [` + strings.Join(ownHosts, ", ") + `]}}`
+	return `{browser: ` + browser + `, network: {allow_private: [127.0.0.1], resolve: [` + strings.Join(ownHosts, ", ") + `, "intranet.test=127.0.0.1,127.0.0.2"]}}`
 }
 
 // cable forwards connections to an address, and can cut them.

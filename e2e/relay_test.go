@@ -106,6 +106,20 @@ func TestTheExtension(t *testing.T) {
 		s.soonFails("denied", "cut off")
 		wantJSON(t, s.ok("browser_tabs", nil), "[]")
 	})
+	step("a name that leads to a refused address is out of reach, however its page came", func(t *testing.T, s sharer) {
+		intranet := "http://intranet.test:" + newTripwire(t).Port
+		tab := s.person.Share(web.URL + "/intra?to=" + intranet)
+		defer s.person.Close(tab)
+		wantNotIn(t, s.ok("browser_snapshot", nil), "arrived")
+		s.ok("browser_click", args{"target": "text=Aside"})
+		eventually(t, "the new tab loads and is let go", func() bool {
+			aside := s.person.Showing(intranet + "/")
+			return aside != nil && aside.Title == "Arrived" && !aside.Attached
+		})
+		s.person.Close(s.person.Showing(intranet + "/").TargetID)
+		s.person.Do(tab, proto.PageNavigate{URL: intranet + "?typed"}, nil)
+		s.soonFails("denied", "t1 was cut off")
+	})
 	step("agents share the connection and not a tab", func(t *testing.T, s sharer) {
 		first := s.person.Share(mail)
 		defer s.person.Close(first)

@@ -50,7 +50,7 @@ func (t *target) learnFrames(tree *proto.PageFrameTree) {
 	if d := f.document; d.number == 0 && found.URL != "" { // or else an event has told of a later one
 		t.tab.lastDocument++
 		f.name, d.number, d.url = found.Name, t.tab.lastDocument, cmp.Or(found.UnreachableURL, found.URL+found.URLFragment)
-		if d.origin = found.SecurityOrigin; d.url != "about:blank" {
+		if d.origin, d.errorPage = found.SecurityOrigin, found.UnreachableURL != ""; d.url != "about:blank" {
 			f.askedToLeave = time.Time{}
 			f.announce()
 		}
@@ -64,11 +64,14 @@ func (t *target) learnFrames(tree *proto.PageFrameTree) {
 func (t *tab) adopted(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
 	defer cancel()
-	err := t.await(ctx, func() bool { return !t.adopting[t.target] && (t.gone == nil || !t.borrowed) })
+	err := t.await(ctx, func() bool {
+		return !t.adopting[t.target] && !t.main.document.vetting && (t.gone == nil || !t.borrowed)
+	})
 	if fault.Is(err, fault.DialogOpen) { // the call may be the one that answers it
 		return nil
 	} else if err == nil {
 		t.context.await(ctx, time.Until(t.opened.Add(answerTimeout)), func() bool { return len(t.adopting) == 0 })
+		t.context.await(ctx, answerTimeout, func() bool { return !t.vetting() })
 	}
 	return err
 }

@@ -213,7 +213,7 @@ func (t *tab) cutOff() {
 
 // checkLoan cuts off a borrowed tab whose page may not be read. It needs the lock.
 func (t *tab) checkLoan() {
-	if d := t.main.document; t.borrowed && d.unreadable() != nil {
+	if d := t.main.document; t.borrowed && !d.vetting && d.unreadable() != nil {
 		if d.refusal != nil {
 			t.target.link.loans.refused[t.target.id] = d.url
 		}

@@ -78,6 +78,7 @@ type Context struct {
 	downloads   []*Download
 	failures    map[string]error     // why the proxy last failed to reach each host:port
 	stopped     map[string]time.Time // when a visit to each was last stopped
+	vetted      map[string]bool      // in a person's context, each host:port whose addresses have passed
 	wary        bool                 // the proxy alone would no longer stop every refused visit
 	lastRequest int
 	messages    messageLog
@@ -88,7 +89,7 @@ type Context struct {
 // NewContext returns a context that starts Chrome when it is first used.
 func (c *Chrome) NewContext(config Config) *Context {
 	config.Headed = config.Headed || config.Attach.Dial != nil
-	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}, stopped: map[string]time.Time{}}
+	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}, stopped: map[string]time.Time{}, vetted: map[string]bool{}}
 	config.Interceptors.OnChange(ctx.followInterceptors)
 	return ctx
 }

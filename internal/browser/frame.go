@@ -49,8 +49,10 @@ type doc struct {
 	parsed   bool
 	loaded   bool
 
+	errorPage bool  // Chrome's own, under the address that failed
+	vetting   bool  // its addresses are being looked up
 	cleared   bool  // it asks for a password, and does not present itself as a bank
-	refusal   error // it does
+	refusal   error // it does, or its addresses are refused
 	hasSecret bool
 	fillHolds bool        // as of when it last settled
 	refs      map[int]int // the agent's number for each of the page's
@@ -153,6 +155,7 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 	f.target, f.name = t, e.Frame.Name
 	t.tab.lastDocument++
 	f.document = &doc{frame: f, number: t.tab.lastDocument, url: cmp.Or(e.Frame.UnreachableURL, e.Frame.URL+e.Frame.URLFragment)}
+	f.document.errorPage = e.Frame.UnreachableURL != ""
 	f.document.response = t.tab.requests.byChromeID[proto.NetworkRequestID(e.Frame.LoaderID)]
 	if f.navigation == f.document.response {
 		f.navigation = nil
@@ -164,6 +167,7 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 
 func (f *frame) announce() {
 	f.tab.activity++
+	f.document.vet()
 	if f.parent == nil {
 		f.tab.moves++
 		f.tab.checkLoan()

@@ -38,7 +38,11 @@ func (t *target) gate() proto.Request {
 // A connection may be open to a site that is now only to be embedded.
 func (c *Context) FollowPolicy() {
 	c.change(func() {
+		clear(c.vetted)
 		for _, t := range slices.Clone(c.tabs) {
+			for _, f := range t.frames {
+				f.document.vet()
+			}
 			t.checkLoan()
 		}
 	})
@@ -106,35 +110,6 @@ func paused(t *target, e *pausedRequest) {
 	} else {
 		t.pass(e, visit)
 	}
-}
-
-// vetThenPass stands in for the proxy, which would have judged the addresses behind the name.
-func (t *target) vetThenPass(e *pausedRequest, visit bool) {
-	c, url := t.context, e.Request.URL
-	err := c.vet(t.Life, url)
-	c.change(func() {
-		reason, rule := proto.NetworkErrorReasonAborted, c.config.Interceptors.Match(e.Request.Method, url, string(e.ResourceType))
-		switch {
-		case fault.Is(err, fault.Denied):
-			if c.refused(url, err); visit {
-				t.tab.refusedVisit = err
-			}
-		case err != nil && (rule == nil || rule.Action != intercept.Mock):
-			reason = proto.NetworkErrorReasonNameNotResolved
-		default:
-			t.pass(e, visit)
-			return
-		}
-		t.Start(proto.FetchFailRequest{RequestID: e.RequestID, ErrorReason: reason})
-	})
-}
-
-// vet judges the addresses that a URL leads to.
-func (c *Context) vet(ctx context.Context, url string) error {
-	if !strings.HasPrefix(url, "http") {
-		return nil
-	}
-	return c.config.Dialer.Vet(ctx, hostPortOf(url))
 }
 
 // pass lets an allowed request go on, unless an interceptor or a supplier has a say. It needs the lock.
@@ -209,6 +184,8 @@ func (c *Context) noteRefusal(what string, refusal error) {
 func (d *doc) unreadable() error {
 	if d.refusal != nil {
 		return d.refusal
+	} else if d.vetting {
+		return errGone // so that the call is tried again
 	}
 	if parent := d.frame.parent; parent != nil {
 		if err := parent.document.unreadable(); err != nil {

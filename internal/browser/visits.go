@@ -22,17 +22,22 @@ func (t *tab) judgeVisit(url string) {
 	c := t.context
 	if t.refusedVisit = c.policy().Visit(url).Err(); t.refusedVisit != nil {
 		t.target.Start(proto.PageStopLoading{})
-		// A visit that nobody asked for is the person's. It is stopped all the same, since a page can look like that too.
-		byHand := t.borrowed && !t.main.pageAsked && t.steered == 0
-		if t.main.pageAsked = false; byHand {
-			t.cutOff()
-			return
-		}
-		c.refused(url, t.refusedVisit)
+		t.refuseVisit(url, t.refusedVisit)
 		if len(c.stopped) >= maxFailures {
 			clear(c.stopped)
 		}
 		c.stopped[hostPortOf(url)] = time.Now()
+	}
+}
+
+// refuseVisit tells of a visit that has been stopped. It needs the lock.
+func (t *tab) refuseVisit(url string, refusal error) {
+	// A visit that nobody asked for is the person's. It is stopped all the same, since a page can look like that too.
+	byHand := t.borrowed && !t.main.pageAsked && t.steered == 0
+	if t.refusedVisit, t.main.pageAsked = refusal, false; byHand {
+		t.cutOff()
+	} else {
+		t.context.refused(url, refusal)
 	}
 }
 
