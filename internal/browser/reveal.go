@@ -18,9 +18,9 @@ import (
 // they are handed more, so that no caller goes on before they have it.
 type revealed struct {
 	sync.Mutex
-	nodes  map[node]bool
-	frames map[proto.PageFrameID]bool
-	unseen int // how many nodes the debugger last counted beyond the tools, with no closed root to explain it
+	nodes       map[node]bool
+	frames      map[proto.PageFrameID]bool
+	unexplained surplus // the last that no closed root of this document was behind
 }
 
 type node struct {
@@ -154,14 +154,23 @@ func (d *doc) adoptListeners(ctx context.Context) error {
 	return err
 }
 
-// A census is how many more nodes the debugger counts than script can, in all the documents of one target.
+// A surplus is how many more nodes the debugger counts than script can.
+type surplus struct {
+	unseen int
+	// Once another frame's closed root is found, the same count can come from other nodes.
+	rootsFound int
+}
+
+// A census is the surplus in all the documents of one target.
 type census struct {
-	unseen    int
+	surplus
 	documents []*doc
 }
 
 // showsNothingNewIn needs the lock of what has been revealed in the document.
-func (c census) showsNothingNewIn(d *doc) bool { return c.unseen == 0 || c.unseen == d.revealed.unseen }
+func (c census) showsNothingNewIn(d *doc) bool {
+	return c.unseen == 0 || c.surplus == d.revealed.unexplained
+}
 
 func (d *doc) adoptClosedRoots(ctx context.Context) (bool, error) {
 	return d.adoptClosedRootsAfter(ctx, &census{})
@@ -171,7 +180,7 @@ func (d *doc) adoptClosedRoots(ctx context.Context) (bool, error) {
 // was just taken, where that clears the document, since otherwise each frame would count all the others again.
 // If it takes another, it leaves that in last.
 func (d *doc) adoptClosedRootsAfter(ctx context.Context, last *census) (bool, error) {
-	return d.revealing(ctx, func(tools *world) (_ []node, err error) {
+	found, err := d.revealing(ctx, func(tools *world) (_ []node, err error) {
 		if slices.Contains(last.documents, d) && last.showsNothingNewIn(d) {
 			return nil, nil
 		}
@@ -185,14 +194,19 @@ func (d *doc) adoptClosedRootsAfter(ctx context.Context, last *census) (bool, er
 		defer release()
 		roots, err := d.closedRootsUnder(ctx, tools, proto.DOMDescribeNode{ObjectID: document})
 		if roots = slices.DeleteFunc(roots, func(n node) bool { return d.revealed.nodes[n] }); len(roots) == 0 {
-			d.revealed.unseen = last.unseen
+			d.revealed.unexplained = last.surplus
 		}
 		return roots, err
 	})
+	if t := d.frame.tab; found {
+		t.context.change(func() { t.rootsFound++ })
+	}
+	return found, err
 }
 
 func (d *doc) takeCensus(ctx context.Context, tools *world) (taken census, err error) {
 	t := d.frame.tab
+	taken.rootsFound = locked(t.context, func() int { return t.rootsFound })
 	// The search takes in every document of the target. "<" starts every element's tag.
 	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: "<"}, proto.DOMDisable{})[1]
 	for _, other := range t.readable() {

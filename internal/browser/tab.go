@@ -45,6 +45,7 @@ type tab struct {
 	frames       map[proto.PageFrameID]*frame
 	lastFrame    int
 	lastDocument int
+	rootsFound   int   // counts the times that closed shadow roots were found
 	gone         error // why it is closed
 	broken       error // why it needs replacing
 	wasStuck     bool
