@@ -1,5 +1,5 @@
 // Package relay times the same actions over the pipe and through the extension,
-// on the same build of Chromium. Build the binary first with `make build`.
+// on the same build of Chromium.
 package relay
 
 import (
@@ -8,30 +8,26 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/mcp"
-
+	"glovebox/bench/internal/must"
+	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/stats"
 	"glovebox/internal/browser/chrome"
 	"glovebox/internal/relay/relaytest"
 )
 
 const (
-	binary = "../../bin/glovebox"
 	trials = 61
-	// target is how much longer an action may take through the extension.
-	target = 5 * time.Millisecond
+	// target is how many ms longer an action may take through the extension.
+	target = 5
 
 	page = `<!doctype html><title>Counter</title><input id=name><button id=add onclick="total.textContent++">Add</button><p id=total>0</p>`
 )
 
-type args = map[string]any
+type args = rig.Args
 
 // work is a call, and a part of its reply that shows that it was done.
 type work struct {
@@ -58,74 +54,44 @@ func works(url string) []work {
 	}
 }
 
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
-func serve(b *testing.B, env ...string) *client.Client {
-	server, err := client.NewStdioMCPClient(binary, env, "mcp", "--profile", "local")
-	must(b, err)
-	b.Cleanup(func() { _ = server.Close() })
-	_, err = server.Initialize(b.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "bench", Version: "1"}}})
-	must(b, err)
-	return server
-}
-
 // share returns a server that works in a shared tab of a Chrome with the flags.
-func share(b *testing.B, url string, flags ...string) *client.Client {
-	home := "GLOVEBOX_HOME=" + b.TempDir()
-	pairing := exec.Command(binary, "extension")
-	pairing.Env = append(os.Environ(), home)
-	relaytest.Paired(b, pairing, relaytest.Options{Flags: flags}).Share(url)
-	return serve(b, home, "GLOVEBOX_BROWSER_EXTENSION=true")
-}
-
-func timed(b *testing.B, server *client.Client, tool string, arguments args, want string) time.Duration {
-	began := time.Now()
-	result, err := server.CallTool(b.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
-	took := time.Since(began)
-	must(b, err)
-	if text := mcp.GetTextFromContent(result.Content[0]); result.IsError || !strings.Contains(text, want) {
-		b.Fatalf("%s: got %s, want %q", tool, text, want)
-	}
-	return took
+func share(b *testing.B, url string, flags ...string) *rig.Agent {
+	home := rig.NewHome(b, "{extends: local, browser: {extension: true}}")
+	relaytest.Paired(b, home.Command("extension"), relaytest.Options{Flags: flags}).Share(url)
+	return home.MCP()
 }
 
 func BenchmarkRelay(b *testing.B) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
 	defer site.Close()
-	browser, err := chrome.Options{Headed: true}.Find()
-	must(b, err)
-	servers := []*client.Client{
-		serve(b, "GLOVEBOX_HOME="+b.TempDir(), "GLOVEBOX_CHROME="+browser),
+	piped := rig.NewHome(b, "{extends: local}")
+	piped.Env = append(piped.Env, "GLOVEBOX_CHROME="+must.Get(chrome.Options{Headed: true}.Find()))
+	servers := []*rig.Agent{
+		piped.MCP(),
 		// Our own Chrome has this off, so only this one shows what the relay itself adds.
 		share(b, site.URL, "--disable-features=DeferRendererTasksAfterInput"),
 		share(b, site.URL),
 	}
 	for _, server := range servers {
-		timed(b, server, "browser_navigate", args{"url": site.URL}, "Counter")
+		rig.Want(b, server.Call("browser_navigate", args{"url": site.URL}), "Counter")
 	}
 	time.Sleep(3 * time.Second) // the browsers have chores after their start
 
 	fmt.Println("| Call | Pipe, ms | Extension, ms | More, ms | Default Chrome, ms | More, ms |\n|---|---|---|---|---|---|")
 	for _, w := range works(site.URL) {
-		var times [3][]time.Duration
+		var times [3][]float64
 		for trial := range trials {
 			for i, server := range servers { // in turn, so that all meet the same noise
 				arguments, want := w.call(trial)
-				times[i] = append(times[i], timed(b, server, w.tool, arguments, want))
+				times[i] = append(times[i], stats.Milliseconds(func() { rig.Want(b, server.Call(w.tool, arguments), want) }))
 				// What one browser draws afterwards must not be charged to the next, and no call may keep step with the frames.
 				time.Sleep(20*time.Millisecond + rand.N(17*time.Millisecond))
 			}
 		}
 		pipe, relay, usual := stats.Median(times[0]), stats.Median(times[1]), stats.Median(times[2])
-		ms := func(d time.Duration) float64 { return d.Seconds() * 1000 }
-		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f |\n", w.name, ms(pipe), ms(relay), ms(relay-pipe), ms(usual), ms(usual-pipe))
+		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f |\n", w.name, pipe, relay, relay-pipe, usual, usual-pipe)
 		if w.isAction && relay-pipe > target {
-			b.Errorf("%s takes %v longer, want at most %v", w.name, relay-pipe, target)
+			b.Errorf("%s takes %.1f ms longer, want at most %v", w.name, relay-pipe, target)
 		}
 	}
 }

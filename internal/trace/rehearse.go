@@ -12,7 +12,7 @@ import (
 )
 
 // RehearsalInput keeps a recipe to the one page that was captured, and from waiting.
-const RehearsalInput = `{"max_pages":1,"listen_ms":0,"wait_ms":200}`
+const RehearsalInput = `{"max_pages":1,"listen_ms":0,"wait_ms":0}`
 
 // Answer stands in for the network and the browser while the recipe is rehearsed.
 // It is nil for any other operation.
