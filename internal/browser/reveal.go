@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -21,6 +22,15 @@ type revealed struct {
 	nodes       map[node]bool
 	frames      map[proto.PageFrameID]bool
 	unexplained surplus // the last that no closed root of this document was behind
+
+	handles  sync.Map    // to the document, by world
+	outlined atomic.Bool // most of what is hidden has then been handed over
+}
+
+func (r *revealed) count() int {
+	r.Lock()
+	defer r.Unlock()
+	return len(r.nodes)
 }
 
 type node struct {
@@ -122,34 +132,47 @@ func (d *doc) object(ctx context.Context, in *world, expression string) (proto.R
 	return handle.Result.ObjectID, func() { in.target.Start(proto.RuntimeReleaseObject{ObjectID: handle.Result.ObjectID}) }, err
 }
 
+// handle returns one to the document in a world. It is kept, since the world goes with the document.
+func (d *doc) handle(ctx context.Context, in *world) (proto.RuntimeRemoteObjectID, error) {
+	if known, ok := d.revealed.handles.Load(in); ok {
+		return known.(proto.RuntimeRemoteObjectID), nil
+	}
+	document, _, err := d.object(ctx, in, "document")
+	if err == nil {
+		d.revealed.handles.Store(in, document)
+	}
+	return document, err
+}
+
 func (d *doc) adoptListeners(ctx context.Context) error {
-	_, err := d.revealing(ctx, func(tools *world) (nodes []node, err error) {
-		// Asked through any world but the listeners' own, Chrome's renderer crashes at a later navigation.
-		own, err := d.world(ctx, pageWorld)
-		if isGone(err) { // an empty frame that may run no script has no such world
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+	// Asked through any world but the listeners' own, Chrome's renderer crashes at a later navigation.
+	own, err := d.world(ctx, pageWorld)
+	if isGone(err) { // an empty frame that may run no script has no such world
+		return nil
+	} else if err != nil {
+		return err
+	}
+	document, err := d.handle(ctx, own)
+	if err != nil {
+		return err
+	}
+	var found struct {
+		Listeners []struct {
+			Type          string
+			BackendNodeID proto.DOMBackendNodeID
 		}
-		document, release, err := d.object(ctx, own, "document")
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		var found struct {
-			Listeners []struct {
-				Type          string
-				BackendNodeID proto.DOMBackendNodeID
-			}
-		}
-		err = d.send(ctx, tools, proto.DOMDebuggerGetEventListeners{ObjectID: document, Depth: new(-1), Pierce: true}, &found)
+	}
+	if err := d.send(ctx, own, proto.DOMDebuggerGetEventListeners{ObjectID: document, Depth: new(-1), Pierce: true}, &found); err != nil {
+		return err
+	}
+	_, err = d.revealing(ctx, func(*world) (nodes []node, _ error) {
 		for _, listener := range found.Listeners {
 			n := node{listener.BackendNodeID, "listener"}
 			if slices.Contains(pointerEvents, listener.Type) && !d.revealed.nodes[n] && len(nodes) < maxListeners && (len(nodes) == 0 || nodes[len(nodes)-1] != n) {
 				nodes = append(nodes, n)
 			}
 		}
-		return nodes, err
+		return nodes, nil
 	})
 	return err
 }
@@ -187,11 +210,10 @@ func (d *doc) adoptClosedRootsAfter(ctx context.Context, last *census) (bool, er
 		if *last, err = d.takeCensus(ctx, tools); err != nil || last.showsNothingNewIn(d) {
 			return nil, err
 		}
-		document, release, err := d.object(ctx, tools, "document")
+		document, err := d.handle(ctx, tools)
 		if err != nil {
 			return nil, err
 		}
-		defer release()
 		roots, err := d.closedRootsUnder(ctx, tools, proto.DOMDescribeNode{ObjectID: document})
 		if roots = slices.DeleteFunc(roots, func(n node) bool { return d.revealed.nodes[n] }); len(roots) == 0 {
 			d.revealed.unexplained = last.surplus

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+	"golang.org/x/sync/errgroup"
 
 	"glovebox/runtime/fault"
 )
@@ -57,15 +58,21 @@ func (t Tab) snapshot(ctx context.Context, target Target) (snapshot Snapshot, be
 }
 
 func (p *place) outline(ctx context.Context, last census) (snapshot Snapshot, err error) {
-	if _, err := p.adoptClosedRootsAfter(ctx, &last); err != nil {
-		return snapshot, err
+	known := p.revealed.count()
+	var together errgroup.Group
+	together.Go(func() error { _, err := p.adoptClosedRootsAfter(ctx, &last); return err })
+	together.Go(func() error { return p.adoptFrames(ctx) })
+	together.Go(func() error { return p.adoptListeners(ctx) })
+	// A later outline seldom has more to be revealed, so it does not wait to hear. It is made again if it had.
+	read := func() error { return p.call(ctx, "outline", nil, &snapshot) }
+	early := p.target == nil && p.revealed.outlined.Swap(true)
+	if early {
+		together.Go(read)
 	}
-	for _, reveal := range []func(context.Context) error{p.adoptFrames, p.adoptListeners} {
-		if err := reveal(ctx); err != nil {
-			return snapshot, err
-		}
+	if err = together.Wait(); err == nil && (!early || p.revealed.count() != known) {
+		err = read()
 	}
-	if err := p.call(ctx, "outline", nil, &snapshot); err != nil {
+	if err != nil {
 		return snapshot, err
 	}
 	snapshot.Text = p.frame.tab.withFrames(ctx, p.withRefs(snapshot.Text), last)
