@@ -68,6 +68,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		menus    = `<nav class=top><a href=/>Home</a> <a class=help href=/help data-is=first>Help</a></nav><nav class=side><ul><li><a href=/help data-is=side>Help</a></ul></nav>`
 		offer    = `<h1>Mug</h1><p><b class=price>$4</b> <b class=ship>$1</b></p>`
 		order    = `<table><tr id=order-a><td>Order 1001<td><a href=/cancel/1001 data-is=1001>Cancel</a></table>`
+		card     = `<div data-sku=a><h2>Mug</h2><button data-is=Mug>Buy</button></div>`
 		follow   = `<button data-testid=follow data-is=follow>Follow</button>`
 		stock    = `<h1>Mug</h1><p id=stock>In stock</p>`
 		price    = `return page.textContent(".price")`
@@ -113,6 +114,10 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "the only row is the same record", code: `await page.click(".row-x")`, before: healRows("row", "Ann"), after: healRows("line", "Ann"),
 			want: `"Ann"`, selector: `role=button[name="Delete"]`},
 		{name: "the only row links to another record", code: `await page.click("#order-a a")`, before: order, after: replaced(order, "order-a", "order-b", "1001", "1002")},
+		{name: "the only card is another record", code: `await page.click("[data-sku=a] button")`, before: card, after: replaced(card, "sku=a", "sku=b", "Mug", "Pot")},
+		{name: "the only card is the same record", code: `await page.click("[data-sku=a] button")`, before: card, after: replaced(card, "data-sku", "data-item"),
+			want: `"Mug"`, selector: `role=button[name="Buy"]`},
+		{name: "a flag that has flipped", code: `await page.click("[data-on=false]")`, before: `<button data-on=false data-is=mute>Mute</button>`, after: `<button data-on=true data-is=mute>Mute</button>`},
 		{name: "a switch that is already on", code: `await page.getByRole("button", {name: "Follow", exact: true}).click()`, before: follow, after: replaced(follow, "Follow", "Unfollow")},
 		{name: "a text that is not there", code: `return page.getByText("In stock").textContent()`, before: stock, after: replaced(stock, "In stock", "Sold out")},
 		{name: "a wait for a text on another page", path: "/", code: `await page.goto(page.url() + input.who); await page.getByText("In stock").waitFor()`,
