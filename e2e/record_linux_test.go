@@ -188,7 +188,7 @@ func TestGesturesAreRecorded(t *testing.T) {
 	code := decode[struct{ Code string }](t, a.ok("describe_script", args{"name": "board"})).Code
 	wantIn(t, code, `"Account", exact: true }).hover()`, `.dragTo(page.getByRole("heading", { name: "Done"`, "Not recorded: a drag within one element", "browser_scroll")
 	a.ok("run_script", args{"name": "board", "session": "again"})
-	wantIn(t, a.ok("browser_read", args{"session": "again", "target": "output"}), "orders dropped more")
+	a.ok("browser_wait", args{"session": "again", "text": "orders dropped more"})
 }
 
 func TestKeysAndTheHistoryAreRecorded(t *testing.T) {
