@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-rod/rod/lib/proto"
+
 	"glovebox/internal/relay/relaytest"
 )
 
@@ -82,7 +84,8 @@ func TestAttach(t *testing.T) {
 	web, forbidden := ownSite(t), newTripwire(t)
 	owner := relaytest.Start(t, relaytest.Options{Hosts: ownHosts})
 	mail := owner.Open(web.URL + "/mail?to=" + forbidden.URL)
-	owner.Open(web.as("harborcreditunion.test") + "/plain")
+	bank := owner.Open(web.as("harborcreditunion.test") + "/plain")
+	owner.Do(bank, proto.RuntimeEvaluate{Expression: `open().document.title = "Statement"`, UserGesture: true}, nil)
 
 	t.Run("in a context of our own", func(t *testing.T) {
 		person, line := owner.In(t), newCable(t, owner.URL)
@@ -113,9 +116,10 @@ func TestAttach(t *testing.T) {
 		a := newHome(t).profile(ownProfile("{attach: " + person.URL + ", personal: true}")).mcp()
 		v := a.prober(t)
 		wantIn(t, v.open(web.URL+"/who"), "member=yes")
+		person.OpenIncognito(web.URL + "/plain?incognito")
 		listed := v.ok("browser_tabs", nil)
 		wantIn(t, listed, `"title":"Mail","personal":true`)
-		wantNotIn(t, listed, "harborcreditunion")
+		wantNotIn(t, listed, "harborcreditunion", "Statement", "incognito")
 		v.fails("not_found", "browser_tabs", v.with(args{"action": "select", "match": "harborcreditunion"}))
 
 		wantIn(t, v.ok("browser_tabs", args{"action": "select", "match": "/mail"}), `button "Send"`, `button "Like"`)

@@ -61,7 +61,7 @@ func (c *Context) tabIn(id proto.TargetTargetID) *tab {
 // offers picks out the tabs that the session lacks and the policy allows.
 func (l *link) offers(ctx context.Context, all []*proto.TargetTargetInfo) (offers []offer) {
 	c := l.context
-	for _, info := range all {
+	for _, info := range l.theirOwn(ctx, all) {
 		if info.Type != "page" || info.Subtype != "" || !c.policy().Visit(info.URL).Allowed || c.vet(ctx, info.URL) != nil {
 			continue
 		}
@@ -75,6 +75,21 @@ func (l *link) offers(ctx context.Context, all []*proto.TargetTargetInfo) (offer
 		})
 	}
 	return offers
+}
+
+// theirOwn narrows a whole Chrome's targets, which nobody has picked out for us. It drops those of incognito
+// windows, other profiles and other programs' contexts, and blank tabs, which any site may have written into.
+func (l *link) theirOwn(ctx context.Context, all []*proto.TargetTargetInfo) []*proto.TargetTargetInfo {
+	if l.attachment.Shared {
+		return all
+	}
+	var told struct{ DefaultBrowserContextID proto.BrowserBrowserContextID } // an older Chrome leaves it out
+	if l.Call(ctx, proto.TargetGetBrowserContexts{}, &told) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(info *proto.TargetTargetInfo) bool {
+		return strings.HasPrefix(info.URL, "about:") || info.BrowserContextID != cmp.Or(told.DefaultBrowserContextID, info.BrowserContextID)
+	})
 }
 
 // borrow takes the person's tab that match names. With no match it takes the first that they have handed over.

@@ -127,13 +127,21 @@ func (p *Person) call(to devtools.Session, command proto.Request, result any) er
 // Open opens a tab in front, and waits for its page.
 func (p *Person) Open(url string) proto.TargetTargetID {
 	p.t.Helper()
-	return p.open(url, false)
+	return p.open(proto.TargetCreateTarget{URL: url})
 }
 
-func (p *Person) open(url string, background bool) proto.TargetTargetID {
+// OpenIncognito opens a tab in a context apart.
+func (p *Person) OpenIncognito(url string) {
+	p.t.Helper()
+	var apart proto.TargetCreateBrowserContextResult
+	p.must(p.call(p.browser, proto.TargetCreateBrowserContext{}, &apart))
+	p.open(proto.TargetCreateTarget{URL: url, BrowserContextID: apart.BrowserContextID})
+}
+
+func (p *Person) open(tab proto.TargetCreateTarget) proto.TargetTargetID {
 	p.t.Helper()
 	var created proto.TargetCreateTargetResult
-	p.must(p.call(p.browser, proto.TargetCreateTarget{URL: url, Background: background}, &created))
+	p.must(p.call(p.browser, tab, &created))
 	p.Await(created.TargetID, `location.href !== "about:blank" && document.readyState === "complete"`)
 	return created.TargetID
 }

@@ -43,7 +43,7 @@ func Install(t testing.TB, extension *exec.Cmd, o Options) (p *Person, code stri
 	}
 	p = Start(t, o)
 	// In the background, the popup takes the tab in front for the one that it was opened over.
-	p.popup = p.open(strings.Replace(p.worker().URL, "background.js", "popup.html", 1), true)
+	p.popup = p.open(proto.TargetCreateTarget{URL: strings.Replace(p.worker().URL, "background.js", "popup.html", 1), Background: true})
 	return p, strings.TrimSpace(code)
 }
 
