@@ -175,8 +175,11 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 	}
 	var failed *Request
 	err = t.await(ctx, func() bool {
-		if last := t.lastNavigation; n.URL == "" && last != nil && last.ID > before.request && last.Failure != "" && !isErrorStatus(last.Failure) {
-			failed = last.copy()
+		if last := t.lastNavigation; last != nil && last.ID > before.request && last.Failure != "" && !isErrorStatus(last.Failure) {
+			// Chrome also drops a navigation that it has accepted, if the process that was to show it dies.
+			if n.URL == "" || last.Failure == "net::ERR_ABORTED" && t.main.document == before.document {
+				failed = last.copy()
+			}
 		}
 		return failed != nil || t.main.document != before.document || n.URL == "" && n.Go != "reload" && t.main.navigation == nil && t.moves > before.moves
 	})
