@@ -86,6 +86,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 			after: `<div id=bar><button data-is=delete>Delete</button><button data-is=save>Save</button></div>`, want: `"save"`, selector: `role=button[name="Save"]`},
 		{name: "only another element", code: `await page.click("#bar > :first-child")`, before: bar, after: `<div id=bar><button data-is=delete>Delete</button></div>`},
 		{name: "a new label", code: `await page.click("#save")`, before: bar, after: replaced(bar, ">Save", ">Keep"), want: `"save"`},
+		{name: "a narrower label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Save draft")},
 		{name: "the opposite label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Don't save")},
 		{name: "two alike", code: `await page.click("#save")`, before: bar, after: `<h1>Draft</h1><button>Save</button><button>Save</button>`},
 		{name: "in a frame", path: "/framed", code: `await page.frameLocator("iframe").locator("#save").click()`, before: bar, after: newBar,

@@ -207,13 +207,13 @@ func (s *Search) admits(c *Candidate) bool {
 	case s.votedBy(c, "test id"):
 		return true
 	case old.isButton():
-		return reworded(old.Text, c.Text)
+		return padded(old.Text, c.Text)
 	case s.votedBy(c, identifiers...):
 		return true
 	case old.LeadsElsewhere(&c.Element):
 		return false
 	}
-	return !old.Listed && (old.isFigure() && s.takesOver(c) || reworded(old.Text, c.Text))
+	return !old.Listed && (old.isFigure() && s.takesOver(c) || padded(old.Text, c.Text))
 }
 
 // takesOver reports whether a candidate with another text has more for it than standing where the element stood.
@@ -295,15 +295,33 @@ func mentions(text, value string) bool {
 // reversals turn a label into another command: Save and Don't save, Delete and Delete all.
 var reversals = []string{"no", "not", "don", "never", "without", "all", "everything", "cancel", "undo", "stop", "remove", "delete", "and"}
 
-// reworded reports whether one label is the other with harmless words added.
-func reworded(a, b string) bool {
+// fillers leave a command what it was. Any other word may not: Delete and Delete account.
+var fillers = []string{"a", "the", "this", "my", "your", "me", "it", "now", "here", "today", "please", "changes", "more"}
+
+// addedWords returns what one label has beyond the other, if that is at most two words and it has all the other's.
+func addedWords(a, b string) (added []string, ok bool) {
 	short, long := locator.Words(a), locator.Words(b)
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	return len(short) > 0 && len(long) <= len(short)+2 &&
-		!slices.ContainsFunc(short, func(word string) bool { return !slices.Contains(long, word) }) &&
-		!slices.ContainsFunc(long, func(word string) bool { return slices.Contains(reversals, word) && !slices.Contains(short, word) })
+	ok = len(short) > 0 && len(long) <= len(short)+2 && isSubset(short, long)
+	return slices.DeleteFunc(long, func(word string) bool { return slices.Contains(short, word) }), ok
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(all, word) })
+}
+
+// reworded reports whether one label may be the other: enough to trust the script's own target.
+func reworded(a, b string) bool {
+	added, ok := addedWords(a, b)
+	return ok && !slices.ContainsFunc(added, func(word string) bool { return slices.Contains(reversals, word) })
+}
+
+// padded reports whether one label surely is the other, as a stand-in's must be.
+func padded(a, b string) bool {
+	added, ok := addedWords(a, b)
+	return ok && isSubset(added, fillers)
 }
 
 // renumbered reports whether two texts differ in nothing but their numbers: Pay $10 and Pay $25.50.
