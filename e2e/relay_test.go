@@ -120,6 +120,17 @@ func TestTheExtension(t *testing.T) {
 		s.person.Do(tab, proto.PageNavigate{URL: intranet + "?typed"}, nil)
 		s.soonFails("denied", "t1 was cut off")
 	})
+	step("a change of policy cuts a tab off, and so does Take back", func(t *testing.T, s sharer) {
+		defer s.person.Close(s.person.Share(web.as("other.test") + "/inner"))
+		s.ok("browser_snapshot", nil)
+		s.home.profile(strings.Replace(ownProfile("{extension: true}"), "network: {", "network: {deny: [other.test], ", 1))
+		s.soonFails("denied", "t1 was cut off")
+		s.home.profile(ownProfile("{extension: true}"))
+		eventually(t, "it is on offer again", func() bool { return !s.call("browser_snapshot", nil).IsError })
+		s.person.Press("li:last-child button")
+		s.soonFails("not_found", "took it back")
+		wantJSON(t, s.ok("browser_tabs", nil), "[]")
+	})
 	step("agents share the connection and not a tab", func(t *testing.T, s sharer) {
 		first := s.person.Share(mail)
 		defer s.person.Close(first)
