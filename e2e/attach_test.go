@@ -20,7 +20,7 @@ func ownSite(t *testing.T) *site {
 		"/mail": `<title>Mail</title><script>document.cookie = "member=yes"</script><button onclick="this.textContent = 'Sent'">Send</button>
 			<a href="TO">Away</a> <a href="/plain" target=_blank>Aside</a><iframe src="/plain"></iframe><iframe id=far></iframe>
 			<script>far.src = "http://other.test:" + location.port + "/inner"</script>`,
-		"/intra": `<title>Portal</title><a href="TO" target=_blank>Aside</a><iframe src="TO"></iframe>`,
+		"/intra": `<title>Portal</title><a href="TO" target=_blank>Aside</a> <a href="TO">Here</a> <button onclick="window.open('TO')">Script</button><iframe src="TO"></iframe>`,
 		"/inner": `<button onclick="this.textContent = 'Liked'">Like</button>`,
 		"/plain": `<title>Plain</title><script>document.cookie = "plain=" + location.hostname</script>plain`,
 		"/bank":  `<title>Harbor Savings Bank - Online Banking sign in</title><h1>Online banking</h1><input type=password><p>Member FDIC`,

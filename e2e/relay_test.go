@@ -111,7 +111,9 @@ func TestTheExtension(t *testing.T) {
 		tab := s.person.Share(web.URL + "/intra?to=" + intranet)
 		defer s.person.Close(tab)
 		wantNotIn(t, s.ok("browser_snapshot", nil), "arrived")
-		s.ok("browser_click", args{"target": "text=Aside"})
+		s.denied("browser_click", args{"target": "text=Aside"}, "rule: private")
+		s.denied("browser_click", args{"target": "text=Here", "button": "middle"}, "rule: private")
+		s.ok("browser_click", args{"target": "text=Script"})
 		eventually(t, "the new tab loads and is let go", func() bool {
 			aside := s.person.Showing(intranet + "/")
 			return aside != nil && aside.Title == "Arrived" && !aside.Attached

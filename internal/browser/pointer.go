@@ -53,9 +53,13 @@ func (p *place) click(ctx context.Context, click Click) error {
 	}
 	button, count := proto.InputMouseButton(cmp.Or(click.Button, "left")), max(click.Count, 1)
 	plain := button == proto.InputMouseButtonLeft && count == 1
-	at, to, err := p.aim(ctx, "aim", args{"press": true, "plain": plain, "position": click.Position})
+	at, to, err := p.aim(ctx, "aim", args{
+		"press": true, "plain": plain, "position": click.Position,
+		"guardsLinks": p.frame.tab.context.personal(), "aside": button == proto.InputMouseButtonMiddle || modifiers != 0,
+	})
 	if err != nil {
-		if len(p.ancestry()) > 1 { // a frame expects the press before the documents around it have had their say
+		// A document expects the press before the policy, and the documents around it, have had their say.
+		if len(p.ancestry()) > 1 || fault.Is(err, fault.Denied) {
 			_ = p.doc.call(ctx, "forgetPress", nil, nil)
 		}
 		return err
@@ -85,9 +89,13 @@ func mouse(kind proto.InputDispatchMouseEventType, at Point, button proto.InputM
 func (p *place) aim(ctx context.Context, operation string, arguments args) (at Point, to *target, err error) {
 	var point struct {
 		Point
-		Scrolled bool // set by any step
+		Scrolled bool   // set by any step
+		Opens    string // in another tab
 	}
 	if err := p.call(ctx, operation, arguments, &point); err != nil {
+		return at, nil, err
+	}
+	if err := p.frame.tab.context.vetAside(ctx, point.Opens); err != nil {
 		return at, nil, err
 	}
 	at = point.Point

@@ -22,6 +22,21 @@ func (c *Context) vet(ctx context.Context, url string) error {
 	return c.config.Dialer.Vet(ctx, hostPortOf(url))
 }
 
+// vetAside judges a link that is about to open another tab, whose first request will pass no gate.
+func (c *Context) vetAside(ctx context.Context, url string) error {
+	if !strings.HasPrefix(url, "http") {
+		return nil
+	}
+	err := c.policy().Visit(url).Err()
+	if err == nil {
+		err = c.vet(ctx, url)
+	}
+	if !fault.Is(err, fault.Denied) {
+		return nil // the tab will show that the name is unknown
+	}
+	return err
+}
+
 // noteVetted spares the documents of a URL's host the wait. It needs the lock.
 func (c *Context) noteVetted(url string) {
 	if len(c.vetted) >= maxFailures {

@@ -152,6 +152,18 @@ export function forgetPress() {
 }
 
 /**
+ * The address that a press on a link would open in another tab.
+ * @param {Point} point
+ * @param {boolean} aside its button or keys send any link there
+ */
+export function opensAside(point, aside) {
+  const link = closest(elementAt(point), (element) => element.matches("a[href], area[href]"));
+  if (!(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)) return;
+  const target = link.target || document.querySelector("base[target]")?.getAttribute("target") || "_self";
+  if (aside || !/^_(self|parent|top)$/i.test(target)) return link.href;
+}
+
+/**
  * @param {Element} element
  * @param {Point} point
  * @param {boolean} plain a single press of the left button

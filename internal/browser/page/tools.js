@@ -14,6 +14,7 @@ import {
   elementAt,
   expectPress,
   forgetPress,
+  opensAside,
   notReady,
   PRESS_EVENTS,
   throughFrame,
@@ -72,11 +73,11 @@ const OPERATIONS = {
     origin: self.origin,
   }),
 
-  async aim(element, { press, plain, position }) {
+  async aim(element, { press, plain, position, guardsLinks, aside }) {
     const point = await aim(element, { disabledToo: !press, position });
     if (press) expectPress(element, point, plain);
     action.subject = element;
-    return point;
+    return guardsLinks ? { ...point, opens: opensAside(point, aside) } : point;
   },
   forgetPress,
   grip(element) {
