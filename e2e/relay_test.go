@@ -114,11 +114,18 @@ func TestTheExtension(t *testing.T) {
 		s.denied("browser_click", args{"target": "text=Aside"}, "rule: private")
 		s.denied("browser_click", args{"target": "text=Here", "button": "middle"}, "rule: private")
 		s.ok("browser_click", args{"target": "text=Script"})
-		eventually(t, "the new tab loads and is let go", func() bool {
-			aside := s.person.Showing(intranet + "/")
-			return aside != nil && aside.Title == "Arrived" && !aside.Attached
+		// Its page arrives or is stopped, depending on whether the gate is up in time.
+		var aside proto.TargetTargetID
+		eventually(t, "the new tab is let go", func() bool {
+			for _, info := range s.person.Targets("page") {
+				if info.OpenerID == tab && !info.Attached {
+					aside = info.TargetID
+				}
+			}
+			return aside != ""
 		})
-		s.person.Close(s.person.Showing(intranet + "/").TargetID)
+		wantNotIn(t, s.ok("browser_tabs", nil), `"t2"`, "Arrived")
+		s.person.Close(aside)
 		s.person.Do(tab, proto.PageNavigate{URL: intranet + "?typed"}, nil)
 		s.soonFails("denied", "t1 was cut off")
 	})

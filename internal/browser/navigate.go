@@ -176,18 +176,23 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 	var failed *Request
 	err = t.await(ctx, func() bool {
 		if last := t.lastNavigation; last != nil && last.ID > before.request && last.Failure != "" && !isErrorStatus(last.Failure) {
-			// Chrome also drops a navigation that it has accepted, if the process that was to show it dies.
 			if n.URL == "" || last.Failure == "net::ERR_ABORTED" && t.main.document == before.document {
 				failed = last.copy()
 			}
 		}
 		return failed != nil || t.main.document != before.document || n.URL == "" && n.Go != "reload" && t.main.navigation == nil && t.moves > before.moves
 	})
-	if failed != nil {
-		return t.whyNot(failed.URL, failed.Failure)
+	switch {
+	case failed == nil:
+		return err
+	case n.URL != "" && string(failed.chromeID) == result.LoaderID:
+		return errPageDropped
 	}
-	return err
+	return t.whyNot(failed.URL, failed.Failure)
 }
+
+// errPageDropped is for a navigation that Chrome had accepted. It reports no crash, as the process was not yet the tab's.
+var errPageDropped = fault.New(fault.BrowserLost, "Chrome dropped the page before showing it, as it does when the page's process dies").Try("Navigate again.")
 
 // isErrorStatus knows Chrome's words for an error status with an empty body, and for an
 // unanswered demand for a password. The status says more.

@@ -88,6 +88,10 @@ func (o Options) flags(profile string) []string {
 		settings += ",primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 	}
 	flags = append(flags, "--blink-settings="+settings)
+	if o.UserDataDir != "" {
+		// Chrome does not always finish writing localStorage as it quits, so it writes after one second and not five.
+		flags = append(flags, "--enable-aggressive-domstorage-flushing")
+	}
 	if runtime.GOOS == "linux" {
 		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
 		flags = append(flags, "--enable-features=NetworkServiceInProcess2")

@@ -64,6 +64,7 @@ function keepLooking() {
 }
 
 keepLooking();
+addEventListener("DOMContentLoaded", look); // a hover may come before the first timer
 
 /** @param {Element} hit */
 export function noteHover(hit) {
