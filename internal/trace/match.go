@@ -105,7 +105,10 @@ func (s *shown) matchText(v *value) match {
 	}
 	// "12.99" and "1,299" have the same digits, so a lone number is left to its readings.
 	if len(v.text) <= 2*len(s.text)+8 && (len(s.numbers) == 0 || s.letters > 6) && bare(v.text) == s.bare {
-		return match{all, 0.95, "separators"}
+		return match{all, 0.95, separators}
+	}
+	if v.raw[0] == '+' && len(s.bare) >= 8 && strings.Trim(s.bare, digits) == "" && strings.HasSuffix(bare(v.raw), strings.TrimPrefix(s.bare, "0")) {
+		return match{all, 0.95, "without its country code"}
 	}
 	if strings.Contains(v.raw, "</") && strings.Contains(v.text, s.text) {
 		for _, piece := range tag.Split(v.raw, -1) {
@@ -149,4 +152,7 @@ func (s *shown) strength(matches ...match) (distinct, fit float64) {
 	return distinction(explained), quality * (0.4 + 0.6*cover)
 }
 
-const digits = "0123456789"
+const (
+	digits     = "0123456789"
+	separators = "separators" // the format of a text that has other marks between its words
+)

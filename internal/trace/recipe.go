@@ -148,12 +148,20 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 				continue
 			}
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
-			if names || topicField.MatchString(key.Str) || c.wrapped && i == 0 && key.Num == 0 {
+			topic := topicField.MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text))
+			if names || topic || c.wrapped && i == 0 && key.Num == 0 {
 				conditions = append(conditions, append(c.path[:i:i], step{in: s.in, key: key}).spell("data")+" === "+plainjson.Literal(v.raw))
 			}
 		}
 	}
 	return append(conditions, c.path.spell("data")+" != null")
+}
+
+// isNamedIn reports whether a topic is for the candidate's record alone, as "ethusd@ticker" is.
+func (c *candidate) isNamedIn(topic string) bool {
+	return slices.ContainsFunc(c.relatives(), func(r relative) bool {
+		return r.sibling && r.text != topic && indexWord(topic, r.text) >= 0
+	})
 }
 
 // fields are those for extract: the value, and the rest of its row.

@@ -115,10 +115,10 @@ func (c *candidate) listAmong(peers []*shown) (list int, share float64) {
 	return list, share
 }
 
-// innermostList is the last step that picks from an array of records, or -1.
+// innermostList is the last step that picks from an array of records, or -1. JSON-LD's graph holds unlike things, and is none.
 func (p path) innermostList() int {
 	for i, s := range slices.Backward(p) {
-		if s.in.IsArray() && p.lists(i) {
+		if s.in.IsArray() && p.lists(i) && (i == 0 || p[i-1].key.Str != "@graph") {
 			return i
 		}
 	}

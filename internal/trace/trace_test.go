@@ -25,6 +25,7 @@ func TestFormats(t *testing.T) {
 		{".625", "0.625", true}, {"3:47", "227913", true}, {"6h 35m", `"PT6H35M"`, true}, {"2 hr 5 min", "125", true}, {"1h 30m", "5425", true},
 		{"1.5 MB", "1572864", true}, {"438 kcal", `"438 calories"`, true}, {"1,150", `"{\"bid\":1150}"`, true},
 		{"c07fa3e", `"c07fa3e51b9d2486aa0e7c3f5d18b492"`, true}, {"Rs.625", "625", true},
+		{"020 7946 0142", `"+442079460142"`, true}, {"020 7946 0142", `"+442079470142"`, false},
 		{".625", "6.25", false}, {"3:47", "228000", false}, {"6h 35m", `"PT6H"`, false}, {"12", `"Room 12"`, false},
 		{"$12.99", "1298", false}, {"12.99", `"1,299"`, false}, {"12K", "13000", false}, {"March 5, 2024", `"2023-03-05"`, false},
 		{"Cartwheel", `"cart"`, false}, {"true", "true", false},

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"glovebox/internal/clip"
 	"glovebox/safety"
 )
@@ -95,6 +97,9 @@ func (s *subject) weigh(c *candidate) *verdict {
 		relatives = slices.DeleteFunc(relatives, func(r relative) bool { return told(r.value) })
 	}
 	distinct, fit := s.shown.strength(s.join(v, relatives)...)
+	if s.isMiscast(c, relatives) {
+		fit *= 0.4
+	}
 	doubt := 1 - distinct
 	note := func(strength float64, format string, arguments ...any) {
 		doubt, v.Evidence = doubt*(1-strength), append(v.Evidence, fmt.Sprintf(format, arguments...))
@@ -104,10 +109,13 @@ func (s *subject) weigh(c *candidate) *verdict {
 		relatives = slices.DeleteFunc(relatives, func(r relative) bool { return r.below })
 	}
 	agreeing, support := s.support(relatives)
+	if s.standsBesideList(c, relatives) {
+		agreeing, support = 0, 0
+	}
 	if agreeing > 0 {
 		note(support, "%d neighbouring values are stored with it", agreeing)
 	}
-	keyed := slices.ContainsFunc(relatives, s.isKey)
+	keyed := slices.ContainsFunc(relatives, s.isKey) || s.hasKeyOf(c.path)
 	if keyed {
 		note(0.6, "the markup around the element has its record's id")
 	}
@@ -138,7 +146,51 @@ var (
 	// State of these names repeats the page for analytics.
 	tagging = regexp.MustCompile(`(?i)datalayer|digitaldata|utag_data|analytics`)
 	idName  = regexp.MustCompile(`(?:^|_)(?i:id|sku)$|[a-z](?:Id|ID)$`)
+	money   = regexp.MustCompile(`\p{Sc}`)
+	// No amount of money is stored under a name that ends so.
+	notMoney = regexp.MustCompile(`(?:^|_)(?i:width|height|length|weight|count|quantity|year)$|[a-z](?:Width|Height|Length|Weight|Count|Quantity|Year)$`)
 )
+
+// isMiscast reports whether the candidate only looks like the text: a slug beside the title itself, or a width for a price.
+func (s *subject) isMiscast(c *candidate, relatives []relative) bool {
+	if c.format == separators {
+		return slices.ContainsFunc(relatives, func(r relative) bool { return !r.below && r.text == s.shown.text })
+	}
+	return len(s.shown.numbers) == 1 && c.value.isNumber && money.MatchString(s.shown.text) && notMoney.MatchString(c.name())
+}
+
+// standsBesideList reports whether the element is in no row, and an adjacent record is shown as near to it as the candidate's is.
+func (s *subject) standsBesideList(c *candidate, relatives []relative) bool {
+	list := c.path.innermostList()
+	if s.List != nil || list < 0 {
+		return false
+	}
+	next := candidate{path: slices.Clone(c.path)}
+	next.path[list].key = gjson.Parse(fmt.Sprint(math.Abs(c.path[list].key.Num - 1)))
+	for i := list + 1; i < len(next.path); i++ {
+		next.path[i].in = next.path[i-1 : i].follow(next.path[i-1].in)
+	}
+	others := next.relatives()
+	_, own := s.support(without(relatives, others))
+	_, other := s.support(without(others, relatives))
+	return other > 0.25 && other > 0.8*own
+}
+
+func without(relatives, others []relative) []relative {
+	return slices.DeleteFunc(slices.Clone(relatives), func(r relative) bool {
+		return slices.ContainsFunc(others, func(other relative) bool { return other.raw == r.raw })
+	})
+}
+
+// hasKeyOf reports whether a record on the path is stored under an attribute of the element or of its row.
+func (s *subject) hasKeyOf(p path) bool {
+	for i, step := range p {
+		if p.lists(i) && slices.Contains(s.Keys, step.key.Str) {
+			return true
+		}
+	}
+	return false
+}
 
 // isKey reports whether a relative is its record's id, and an attribute of the element or of its row.
 func (s *subject) isKey(r relative) bool {
