@@ -6,11 +6,12 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 JS_TOOLS := .ci/node_modules/.bin
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PLAIN_TEST := CGO_ENABLED=0 go test -trimpath -count=1
 TARGETS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PREFIX   ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED = $(DESTDIR)$(PREFIX)
 
-.PHONY: build demo test test-relay bench soak conformance lint format docs engine browser
+.PHONY: build demo test test-packages test-binary test-relay bench soak conformance lint format docs engine browser
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -52,8 +53,17 @@ demo: browser build
 test: lint
 	.ci/install-browser --with-display
 	.ci/install-postgres
-	go test -race -count=1 ./...
-	go test -count=1 ./runtime/meter
+	$(MAKE) -j2 test-packages test-binary
+
+# The rewriter's suites and the bad arguments are too slow for the race detector.
+test-packages:
+	go test -race -count=1 $$(go list ./... | grep -v -e /bench -e /e2e)
+	$(PLAIN_TEST) ./runtime/meter
+	$(PLAIN_TEST) ./hostfuncs -run BadArguments
+
+# These use the binary as a release builds it, into which the race detector cannot see.
+test-binary:
+	$(PLAIN_TEST) ./e2e
 
 # Every target beside its peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
 bench: engine browser bench/node_modules

@@ -20,9 +20,12 @@ func staged(shop pages) pages {
 	for path := range maps.Clone(shop) {
 		shop[path] += `<script>if (self === top) {
 			const tell = (what) => fetch("/told?" + what);
+			const places = [];
 			const shown = setInterval(() => {
 				const panel = document.querySelector("[data-glovebox-panel]");
-				if (!panel) return;
+				// Chrome drops input until the first paint, and its debugging bar slides the page down.
+				if (!panel || !performance.getEntriesByName("first-contentful-paint").length) return;
+				if (places.unshift([screenX, screenY, innerHeight].join()) < 8 || places.slice(0, 8).some((place) => place !== places[0])) return;
 				clearInterval(shown);
 				const [x, y] = [screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight];
 				const { right, bottom } = panel.getBoundingClientRect();

@@ -1,3 +1,7 @@
+//go:build !race
+
+// The race detector makes this test six times as slow, so `make test` runs it without.
+
 package hostfuncs
 
 import (

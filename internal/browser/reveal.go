@@ -43,8 +43,9 @@ const maxListeners = 3000
 
 var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "pointerenter", "contextmenu", "drop"}
 
-// adoptedGroup holds the handles of nodes until they have been handed over.
-const adoptedGroup = "glovebox-nodes"
+// adoptedGroup holds the handles of nodes until they have been handed over. Each frame has
+// its own, since releasing a group releases it for the whole target.
+func (d *doc) adoptedGroup() string { return "glovebox-nodes-" + string(d.frame.id) }
 
 // adopt hands over the nodes that are new, and reports whether there were any.
 func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, error) {
@@ -57,7 +58,7 @@ func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, erro
 	}
 	var resolving devtools.Batch
 	for _, n := range nodes {
-		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: adoptedGroup}))
+		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: d.adoptedGroup()}))
 	}
 	var objects []args
 	var kinds []string
@@ -89,7 +90,7 @@ func (d *doc) revealing(ctx context.Context, find func(tools *world) ([]node, er
 		found, err = d.adopt(ctx, tools, nodes)
 	}
 	if found {
-		tools.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: adoptedGroup})
+		tools.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: d.adoptedGroup()})
 	}
 	return found, err
 }
