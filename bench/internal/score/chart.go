@@ -8,7 +8,7 @@ import (
 
 // The chart's measures, in pixels.
 const (
-	chartWidth = 720
+	chartWidth = 760
 	barLeft    = 230
 	barRoom    = 400 // for the highest ratio or target
 	lineHeight = 17
