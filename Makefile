@@ -1,4 +1,4 @@
-# Every target installs what it lacks; Go and npm are all that is assumed.
+# Every target installs what it lacks; Go, npm and, for the race detector, a C compiler are assumed.
 
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 BINARY   := bin/glovebox$(shell go env GOEXE)
@@ -65,7 +65,7 @@ test-packages:
 test-binary:
 	$(PLAIN_TEST) ./e2e
 
-# Every target beside its peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
+# The targets that have a peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
 bench: engine browser bench/node_modules
 	go run ./bench $(PARTS)
 

@@ -1,5 +1,5 @@
-// Command bench is `make bench`. It runs the benchmarks that have a peer or a
-// target, or the parts that are named, and prints their tables as Markdown.
+// Command bench is `make bench`. It runs the benchmarks that have a peer and the table
+// of interfaces, or the parts that are named, and prints their tables as Markdown.
 package main
 
 import (

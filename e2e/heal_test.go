@@ -87,6 +87,10 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "only another element", code: `await page.click("#bar > :first-child")`, before: bar, after: `<div id=bar><button data-is=delete>Delete</button></div>`},
 		{name: "a new label", code: `await page.click("#save")`, before: bar, after: replaced(bar, ">Save", ">Keep"), want: `"save"`},
 		{name: "a narrower label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Save draft")},
+		{
+			name: "the same words in another order", code: `await page.getByRole("button", {name: "Price low to high"}).click()`,
+			before: `<button id=sort data-is=up>Price low to high</button>`, after: `<button id=sort data-is=down>Price high to low</button>`,
+		},
 		{name: "the opposite label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Don't save")},
 		{name: "two alike", code: `await page.click("#save")`, before: bar, after: `<h1>Draft</h1><button>Save</button><button>Save</button>`},
 		{name: "in a frame", path: "/framed", code: `await page.frameLocator("iframe").locator("#save").click()`, before: bar, after: newBar,

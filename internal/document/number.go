@@ -45,7 +45,7 @@ type numeral struct {
 	marks    []rune // '.', ',', or ' ' for any mark that can only group
 	negative bool
 	exponent int
-	goesOn   bool // after its scale, as 3万2000 does
+	unclear  bool // what follows may or may not scale it
 }
 
 // readNumber returns the first number in text as JSON, or "" if there is none.
@@ -86,10 +86,8 @@ func scanNumeral(before, rest string) (n numeral) {
 		}
 		n.runs, n.marks, rest = append(n.runs, run), append(n.marks, mark), beyond
 	}
-	n.negative, n.exponent = isNegative(before, rest), exponent(rest, withoutCurrency(before) != before)
-	if power, beyond := cutMyriads(rest); power > 0 {
-		n.goesOn = strings.IndexFunc(strings.TrimPrefix(beyond, " "), unicode.IsDigit) == 0
-	}
+	n.negative = isNegative(before, rest)
+	n.exponent, n.unclear = exponent(rest, withoutCurrency(before) != before)
 	return n
 }
 
@@ -154,53 +152,10 @@ func isNegative(before, after string) bool {
 	return unsigned != lead && !endsIn(unsigned, unicode.IsLetter)
 }
 
-// exponent reads what scales a number: 1.5e3, 1.2k, 3 million. Only in money are m and B no units.
-func exponent(after string, isMoney bool) int {
-	word := after[:len(after)-len(strings.TrimLeftFunc(after, func(r rune) bool { return unicode.IsLetter(r) || r == '-' || r == '+' }))]
-	switch word {
-	case "k", "K", "k+", "K+":
-		return 3
-	case "M", "M+":
-		return 6
-	case "m", "B":
-		if isMoney {
-			return map[string]int{"m": 6, "B": 9}[word]
-		}
-	case "e", "E", "e+", "E+", "e-", "E-":
-		run, _ := digits(after[len(word):])
-		power, _ := strconv.Atoi(word[1:] + run) // 0 if no digits follow
-		return power
-	}
-	after = strings.TrimLeftFunc(after, unicode.IsSpace)
-	if power, _ := cutMyriads(after); power > 0 {
-		return power
-	}
-	return scaleWords[strings.ToLower(after[:len(after)-len(strings.TrimLeftFunc(after, unicode.IsLetter))])]
-}
-
-// myriads scale numbers in Chinese, Japanese and Korean. A thousand alone is left out, since it also starts "kilogram".
-var myriads = map[string]int{"万": 4, "萬": 4, "만": 4, "百万": 6, "百萬": 6, "백만": 6, "千万": 7, "千萬": 7, "천만": 7, "亿": 8, "億": 8, "억": 8, "万亿": 12, "兆円": 12}
-
-// cutMyriads takes the longest scale off the start of text.
-func cutMyriads(text string) (power int, rest string) {
-	for _, size := range []int{2 * len("万"), len("万")} {
-		if power = myriads[text[:min(size, len(text))]]; power > 0 {
-			return power, text[min(size, len(text)):]
-		}
-	}
-	return 0, text
-}
-
-var scaleWords = map[string]int{
-	"lakh": 5, "lakhs": 5, "crore": 7, "crores": 7,
-	"thousand": 3, "tsd": 3, "million": 6, "millions": 6, "millionen": 6, "millones": 6, "mio": 6, "mln": 6,
-	"billion": 9, "bn": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "trillion": 12,
-}
-
 // hasFraction decides whether the last mark is the decimal one.
 func (n *numeral) hasFraction(languageOfPage func() string) (bool, error) {
 	count := len(n.marks)
-	if n.goesOn {
+	if n.unclear {
 		return false, errNotOneNumber
 	}
 	if count == 0 {

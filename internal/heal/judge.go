@@ -184,7 +184,7 @@ func (s *Search) namesText() bool {
 func (s *Search) admits(c *Candidate) bool {
 	old := s.Old
 	switch {
-	case c.Hidden || c.isField() != old.isField() || c.isFrame() != old.isFrame():
+	case c.Hidden || c.isField() != old.isField() || c.isFrame() != old.isFrame() || reordered(old.Text, c.Text):
 		return false
 	case s.varies() && !s.keepsPlace(c):
 		return false
@@ -296,16 +296,32 @@ func mentions(text, value string) bool {
 var reversals = []string{"no", "not", "don", "never", "without", "all", "everything", "cancel", "undo", "stop", "remove", "delete", "and"}
 
 // fillers leave a command what it was. Any other word may not: Delete and Delete account.
-var fillers = []string{"a", "the", "this", "my", "your", "me", "it", "now", "here", "today", "please", "changes", "more"}
+var fillers = []string{"the", "this", "my", "your", "me", "it", "now", "here", "today", "please", "changes", "more"}
 
-// addedWords returns what one label has beyond the other, if that is at most two words and it has all the other's.
+// addedWords returns what one label has beyond the other, if that is at most two words and it has all the other's in order.
 func addedWords(a, b string) (added []string, ok bool) {
 	short, long := locator.Words(a), locator.Words(b)
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	ok = len(short) > 0 && len(long) <= len(short)+2 && isSubset(short, long)
+	ok = len(short) > 0 && len(long) <= len(short)+2 && isInOrder(short, long)
 	return slices.DeleteFunc(long, func(word string) bool { return slices.Contains(short, word) }), ok
+}
+
+// isInOrder reports whether all holds each of some, one after another.
+func isInOrder(some, all []string) bool {
+	for _, word := range all {
+		if len(some) > 0 && word == some[0] {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
+}
+
+// reordered reports whether two texts have the same words in another order: Low to high and High to low.
+func reordered(a, b string) bool {
+	first, second := locator.Words(a), locator.Words(b)
+	return len(first) == len(second) && isSubset(first, second) && isSubset(second, first) && !slices.Equal(first, second)
 }
 
 func isSubset(some, all []string) bool {
