@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"glovebox/runtime/fault"
 )
 
 const maxNotes = 10
@@ -44,7 +46,11 @@ func (t *tab) Notes() []string {
 		lines = append(lines, fmt.Sprintf("And %d more; see browser_network and browser_downloads.", c.notes.more))
 	}
 	for _, opened := range c.notes.opened {
-		if opened.gone == nil {
+		switch {
+		case opened.gone != nil:
+		case opened.broken != nil:
+			lines = append(lines, fmt.Sprintf("Tab %s opened (lost: %s); select it with browser_tabs, and navigate.", opened.id, fault.From(opened.broken).Message))
+		default:
 			lines = append(lines, fmt.Sprintf("Tab %s opened at %s; select it with browser_tabs.", opened.id, c.brief(opened.heading(), 300)))
 		}
 	}
