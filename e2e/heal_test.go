@@ -125,7 +125,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "a flag that has flipped", code: `await page.click("[data-on=false]")`, before: `<button data-on=false data-is=mute>Mute</button>`, after: `<button data-on=true data-is=mute>Mute</button>`},
 		{name: "a switch that is already on", code: `await page.getByRole("button", {name: "Follow", exact: true}).click()`, before: follow, after: replaced(follow, "Follow", "Unfollow")},
 		{name: "a text that is not there", code: `return page.getByText("In stock").textContent()`, before: stock, after: replaced(stock, "In stock", "Sold out")},
-		{name: "a wait for a text on another page", path: "/", code: `await page.goto(page.url() + input.who); await page.getByText("In stock").waitFor()`,
+		{name: "a wait for a text on another page", path: "/", code: `await page.goto(page.url() + input.who, {timeout: 30000}); await page.getByText("In stock").waitFor()`,
 			before: stock, after: replaced(stock, "In stock", "Sold out"), input: "Bob"},
 		{name: "a number in a label", code: `await page.click(".pay")`, before: `<button class=pay data-is=pay>Pay $10</button>`, after: `<button class=pay data-is=pay>Pay $25.50</button>`, want: `"pay"`},
 		{name: "another input", code: "await page.click(`li:has-text('${input.who}') button`)", before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Bob"), input: "Cy"},

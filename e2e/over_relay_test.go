@@ -29,6 +29,7 @@ var notOverRelay = map[string]string{
 	"TestAChromeThatDoesNotStart":                                             "no Chrome is started",
 	"TestDownloadsAndUploads/a_blob_goes_down,_and_up_through_a_hidden_input": downloadsAreTheirs,
 	"TestDownloadsAndUploads/attachments_never_overwrite":                     downloadsAreTheirs,
+	"TestDownloadsAndUploads/a_burst_of_downloads_loses_none":                 downloadsAreTheirs,
 	"TestDownloadsAndUploads/a_download_that_is_cut_off":                      downloadsAreTheirs,
 	"TestGuardStopsEveryRouteOutOfAPage/popup":                                firstRequestIsUnguarded,
 	"TestGuardStopsEveryRouteOutOfAPage/websocket":                            socketsAreUnseen,
