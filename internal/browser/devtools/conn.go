@@ -105,6 +105,9 @@ func (c *Conn) answer(id int, reply gjson.Result, err error) {
 	if waiting, ok := c.pending.LoadAndDelete(id); ok {
 		p := waiting.(*Pending)
 		p.release()
+		if Refused(err) && p.life.Err() != nil { // Chrome announces a target's end, and then refuses what was on its way there
+			err = context.Cause(p.life)
+		}
 		p.reply, p.err = reply, err
 		close(p.done)
 	}

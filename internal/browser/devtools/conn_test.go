@@ -3,6 +3,7 @@ package devtools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -88,5 +89,23 @@ func TestNoCommandOutlivesAnEndThatItRaces(t *testing.T) {
 		ends[round%2]()
 		callers.Wait()
 		ends[1-round%2]()
+	}
+}
+
+// Chrome says that a target has gone, and then refuses the commands that were on their way to it.
+func TestACommandThatMissesItsTargetIsNotRefused(t *testing.T) {
+	browser, errGone := make(script, 2), errors.New("gone")
+	defer close(browser)
+	ends := make(chan context.CancelCauseFunc, 1)
+	conn := Connect(browser, func(*cdp.Event) { (<-ends)(errGone) })
+	for id := 1; id <= 100; id++ {
+		life, end := context.WithCancelCause(t.Context())
+		ends <- end
+		pending := Session{Life: life, Conn: conn}.Start(proto.FetchDisable{})
+		browser <- `{"method":"Target.detachedFromTarget"}`
+		browser <- fmt.Sprintf(`{"id":%d,"error":{"code":-32001,"message":"Session with given id not found."}}`, id)
+		if err := pending.Wait(t.Context(), nil); !errors.Is(err, errGone) {
+			t.Fatalf("got %v, want %v", err, errGone)
+		}
 	}
 }

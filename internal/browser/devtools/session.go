@@ -23,12 +23,13 @@ type Pending struct {
 	done    chan struct{}
 	reply   gjson.Result
 	err     error
-	release func() bool // stops watching the target's life
+	life    context.Context // the target's
+	release func() bool     // stops watching it
 }
 
 // Start sends a command, and returns without waiting for the reply.
 func (s Session) Start(command proto.Request) *Pending {
-	c, p := s.Conn, &Pending{done: make(chan struct{})}
+	c, p := s.Conn, &Pending{done: make(chan struct{}), life: s.Life}
 	id := int(c.lastID.Add(1))
 	p.release = context.AfterFunc(s.Life, func() { c.answer(id, gjson.Result{}, context.Cause(s.Life)) })
 	c.pending.Store(id, p)
