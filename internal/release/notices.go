@@ -42,8 +42,9 @@ func notices(goos, goarch string) ([]byte, error) {
 }
 
 // linkedNotices gives the paths, by title, of the notices that cover each linked package.
+// A module that go.mod replaces is our own code.
 func linkedNotices(goos, goarch string) (map[string]string, error) {
-	const line = `{{if .Standard}}Go|{{.Root}}|{{.Dir}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Version}}|{{.Module.Dir}}|{{.Dir}}{{end}}`
+	const line = `{{if .Standard}}Go|{{.Root}}|{{.Dir}}{{else if not (or .Module.Main .Module.Replace)}}{{.Module.Path}} {{.Module.Version}}|{{.Module.Dir}}|{{.Dir}}{{end}}`
 	list := exec.Command("go", "list", "-deps", "-f", line, "./cmd/glovebox")
 	list.Env, list.Stderr = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"), os.Stderr
 	listing, err := list.Output()
