@@ -3,6 +3,8 @@ package safety
 import (
 	"regexp"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 var (
@@ -35,9 +37,20 @@ func IsCredentialName(name string) bool {
 	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || IsProtectedName(name)
 }
 
-// IsCredentialHeader is [IsCredentialName] for a header's name, in lower case.
+// judgedHeaders spares the patterns, since every request and response repeats a few names.
+var judgedHeaders, _ = lru.New[string, bool](512) // it fails only for a size below 1
+
+// IsCredentialHeader is [IsCredentialName] for a header's name, in any case.
 func IsCredentialHeader(name string) bool {
-	return (IsCredentialName(name) || strings.HasSuffix(name, "-key")) && !strings.HasPrefix(name, "access-control-")
+	is, judged := judgedHeaders.Get(name)
+	if !judged {
+		lower := strings.ToLower(name)
+		is = (IsCredentialName(lower) || strings.HasSuffix(lower, "-key")) && !strings.HasPrefix(lower, "access-control-")
+		if len(name) <= longestName {
+			judgedHeaders.Add(strings.Clone(name), is)
+		}
+	}
+	return is
 }
 
 // MaskMessage returns a WebSocket's or a stream's message as the agent may see it.

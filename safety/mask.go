@@ -6,7 +6,8 @@ import "strings"
 const Masked = "[masked]"
 
 // MaskHeader returns a header's value as the agent may see it. Below [Full],
-// cookies keep their names and attributes, and authorization its scheme.
+// it hides those that [IsCredentialHeader] accepts. Cookies keep their names and
+// attributes, and authorization its scheme.
 func (p *Policy) MaskHeader(name, value string) string {
 	if p.permission >= Full {
 		return value
@@ -23,7 +24,8 @@ func (p *Policy) MaskHeader(name, value string) string {
 			return scheme + " " + Masked
 		}
 		return Masked
-	case "x-api-key", "api-key", "x-auth-token", "x-access-token", "x-csrf-token", "x-xsrf-token", "x-csrftoken":
+	}
+	if IsCredentialHeader(name) {
 		return Masked
 	}
 	return value

@@ -7,14 +7,12 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
-	"glovebox/safety"
 )
 
 // Requests returns the tab's log, oldest first, and how many entries it has had to drop.
@@ -81,13 +79,7 @@ func (t *tab) Masked(r *Request) *Request {
 	r.RequestHeaders, r.ResponseHeaders = maps.Clone(r.RequestHeaders), maps.Clone(r.ResponseHeaders)
 	for _, headers := range []map[string]string{r.RequestHeaders, r.ResponseHeaders} {
 		for name, value := range headers {
-			switch {
-			case strings.Contains(value, safety.Masked): // as it was captured
-			case safety.IsCredentialHeader(name) && t.context.policy().Permission() < safety.Full:
-				headers[name] = safety.Masked
-			default:
-				headers[name] = t.MaskText(value)
-			}
+			headers[name] = t.MaskText(t.context.policy().MaskHeader(name, value)) // the level may have fallen since the capture
 		}
 	}
 	return r
