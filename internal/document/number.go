@@ -56,6 +56,9 @@ func readNumber(text string, languageOfPage func() string) (string, error) {
 	}
 	n := scanNumeral(text[:start], text[start:])
 	hasFraction, err := n.hasFraction(languageOfPage)
+	if n.unclear {
+		err = errNotOneNumber
+	}
 	if err != nil {
 		return "", fmt.Errorf("%.60q %w", strings.ReplaceAll(text, string(rune(raisedMark)), ""), err)
 	}
@@ -155,9 +158,6 @@ func isNegative(before, after string) bool {
 // hasFraction decides whether the last mark is the decimal one.
 func (n *numeral) hasFraction(languageOfPage func() string) (bool, error) {
 	count := len(n.marks)
-	if n.unclear {
-		return false, errNotOneNumber
-	}
 	if count == 0 {
 		return false, nil
 	}
