@@ -43,17 +43,7 @@ func (c *column) add(element *document.Document, attr string) {
 
 func (c column) equals(other column) bool { return slices.Equal(c.Samples, other.Samples) }
 
-var (
-	numberRun = regexp.MustCompile(`\d+([.,]\d+)*`)
-	wordRun   = regexp.MustCompile(`\pL+([ '-]\pL+)*`)
-	former    = regexp.MustCompile(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
-)
-
-// shape is a value's form: both $5 and $1,299.00 are $9.
-func shape(value string) string {
-	form := []rune(wordRun.ReplaceAllString(numberRun.ReplaceAllString(value, "9"), "a"))
-	return string(form[:min(len(form), 20)])
-}
+var former = regexp.MustCompile(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
 
 // isFormer tells a struck-out value, such as the price that a sold-out item once had.
 func isFormer(tag string, classes []string) bool {

@@ -86,3 +86,13 @@ func (s *Seen) isFigure() bool { return s.isContent() && strings.Contains(shape(
 func (s *Seen) isFrame() bool { return s.Tag == "iframe" || s.Tag == "frame" }
 
 func (s *Seen) isContent() bool { return !s.isButton() && !s.isField() && s.Role != "link" }
+
+// restOfRow is what an element's row says besides the element.
+func (s *Seen) restOfRow() string {
+	own := locator.Words(s.Text)
+	return strings.Join(slices.DeleteFunc(locator.Words(s.Row), func(word string) bool { return slices.Contains(own, word) }), " ")
+}
+
+func (s *Seen) shows(value string) bool {
+	return mentions(strings.Join([]string{s.Text, s.Row, s.Href, s.TestID}, " "), value)
+}

@@ -1,0 +1,79 @@
+package heal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"glovebox/internal/locator"
+)
+
+// mentions reports whether a text holds a value as whole words.
+func mentions(text, value string) bool {
+	wanted := locator.Words(value)
+	return len(wanted) > 0 && strings.Contains(" "+strings.Join(locator.Words(text), " ")+" ", " "+strings.Join(wanted, " ")+" ")
+}
+
+// reversals turn a label into another command: Save and Don't save, Delete and Delete all.
+var reversals = []string{"no", "not", "don", "never", "without", "all", "everything", "cancel", "undo", "stop", "remove", "delete", "and"}
+
+// fillers leave a command what it was. Any other word may not: Delete and Delete account.
+var fillers = []string{"the", "this", "my", "your", "me", "it", "now", "here", "today", "please", "changes", "more"}
+
+// addedWords returns what one label has beyond the other, if that is at most two words and it has all the other's in order.
+func addedWords(a, b string) (added []string, ok bool) {
+	short, long := locator.Words(a), locator.Words(b)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	ok = len(short) > 0 && len(long) <= len(short)+2 && isInOrder(short, long)
+	return slices.DeleteFunc(long, func(word string) bool { return slices.Contains(short, word) }), ok
+}
+
+// isInOrder reports whether all holds each of some, one after another.
+func isInOrder(some, all []string) bool {
+	for _, word := range all {
+		if len(some) > 0 && word == some[0] {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
+}
+
+// reordered reports whether two texts have the same words in another order: Low to high and High to low.
+func reordered(a, b string) bool {
+	first, second := locator.Words(a), locator.Words(b)
+	return len(first) == len(second) && isSubset(first, second) && isSubset(second, first) && !slices.Equal(first, second)
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(all, word) })
+}
+
+// reworded reports whether one label may be the other: enough to trust the script's own target.
+func reworded(a, b string) bool {
+	added, ok := addedWords(a, b)
+	return ok && !slices.ContainsFunc(added, func(word string) bool { return slices.Contains(reversals, word) })
+}
+
+// padded reports whether one label surely is the other, as a stand-in's must be.
+func padded(a, b string) bool {
+	added, ok := addedWords(a, b)
+	return ok && isSubset(added, fillers)
+}
+
+// renumbered reports whether two texts differ in nothing but their numbers: Pay $10 and Pay $25.50.
+func renumbered(a, b string) bool {
+	return numberRun.ReplaceAllString(a, "9") == numberRun.ReplaceAllString(b, "9")
+}
+
+var (
+	numberRun = regexp.MustCompile(`\d+([.,]\d+)*`)
+	wordRun   = regexp.MustCompile(`\pL+([ '-]\pL+)*`)
+)
+
+// shape is a value's form: both $5 and $1,299.00 are $9.
+func shape(value string) string {
+	form := []rune(wordRun.ReplaceAllString(numberRun.ReplaceAllString(value, "9"), "a"))
+	return string(form[:min(len(form), 20)])
+}
