@@ -11,7 +11,6 @@ import (
 
 // Meta is what a guest says of itself, known without running it.
 type Meta struct {
-	Name        string          `json:"name,omitempty"`
 	Description string          `json:"description,omitempty"`
 	Input       json.RawMessage `json:"input,omitempty"`  // a JSON Schema
 	Output      json.RawMessage `json:"output,omitempty"` // a JSON Schema
@@ -30,7 +29,7 @@ func ParseMeta(literal json.RawMessage) (meta Meta, err error) {
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&meta); err != nil {
 		return meta, fault.New(fault.Invalid, "meta: %.200s", strings.TrimPrefix(err.Error(), "json: ")).
-			Try("Its keys are name, description and state (strings), input and output (JSON Schemas), allow (a list of hosts) and repeatable (a boolean).")
+			Try("Its keys are description and state (strings), input and output (JSON Schemas), allow (a list of hosts) and repeatable (a boolean). A name is given when the script is saved.")
 	}
 	return meta, nil
 }
