@@ -1,4 +1,4 @@
-# Every target installs what it lacks; Go, npm and, for the race detector, a C compiler are assumed.
+# Every target installs what it lacks; only Go is assumed.
 
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 BINARY   := bin/glovebox$(shell go env GOEXE)
@@ -11,7 +11,7 @@ TARGETS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 wind
 PREFIX   ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED = $(DESTDIR)$(PREFIX)
 
-.PHONY: build demo test test-packages test-binary test-relay bench soak conformance lint format docs engine browser
+.PHONY: build demo test test-packages test-binary test-relay bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -50,9 +50,9 @@ vulncheck:
 demo: browser build
 	$(BINARY) demo
 
-test: lint
-	.ci/install-browser --with-display
-	.ci/install-postgres
+test:
+	.ci/install npm compiler browser display postgres
+	$(MAKE) lint
 	$(MAKE) -j2 test-packages test-binary
 
 # The rewriter's suites and the bad arguments are too slow for the race detector.
@@ -69,7 +69,7 @@ test-binary:
 bench: engine browser bench/node_modules
 	go run ./bench $(PARTS)
 
-bench/node_modules: bench/package-lock.json
+bench/node_modules: bench/package-lock.json | npm
 	@echo "Installing the peers into bench/node_modules"
 	npm ci --prefix bench --no-audit --no-fund
 	@touch $@
@@ -82,7 +82,7 @@ soak: engine browser
 RELAY_SUITES := $(wildcard $(patsubst %,e2e/%_test.go,navigate snapshot tabs fill pointer files inspect frameworks page playwright \
 	traffic trace record heal guard_evaluate guard_fields guard_network guard_secrets guard_sensitive guard_transport))
 test-relay: engine
-	.ci/install-browser --with-display
+	.ci/install browser display
 	GLOVEBOX_E2E_RELAY=1 go test -count=1 -timeout 30m ./e2e -run "^($$(sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(RELAY_SUITES) | paste -sd '|' -))$$"
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
@@ -104,17 +104,20 @@ docs:
 	go test ./hostfuncs ./configs -run TestReferenceIsCurrent -update
 
 # The JS engine is a pinned download that the build embeds.
-engine:
+engine: npm
 	go generate ./guests/js
 
 browser:
-	.ci/install-browser
+	.ci/install browser
+
+npm:
+	@.ci/install npm
 
 $(GOLANGCI):
 	@echo "Installing golangci-lint $(GOLANGCI_VERSION) into bin/"
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
-$(JS_TOOLS): .ci/package-lock.json
+$(JS_TOOLS): .ci/package-lock.json | npm
 	@echo "Installing Biome and TypeScript into .ci/node_modules"
 	npm ci --prefix .ci --no-audit --no-fund
 	@touch $@

@@ -33,7 +33,7 @@ func Start() (*Server, error) {
 		initdb, err = slices.Max(installed), nil
 	}
 	if err != nil {
-		return nil, errors.New("PostgreSQL is not installed: run .ci/install-postgres")
+		return nil, errors.New("PostgreSQL is not installed: run .ci/install postgres")
 	}
 	s.programs = filepath.Dir(initdb)
 	if s.dir, err = os.MkdirTemp("", "gb-pg-"); err != nil {
