@@ -54,6 +54,8 @@ type Context struct {
 	hasLearned atomic.Bool
 	apart      StateJar // in a person's context, fetch's cookies for the sites that no tab shows
 
+	lastCookies cookieReading
+
 	mu      sync.Mutex
 	changed chan struct{} // closed at the next change; nil while nobody waits
 	link    *link
@@ -90,6 +92,7 @@ type Context struct {
 func (c *Chrome) NewContext(config Config) *Context {
 	config.Headed = config.Headed || config.Attach.Dial != nil
 	ctx := &Context{config: config, chrome: c, starting: newTurn(), opening: newTurn(), guarding: newTurn(), refs: map[int]ref{}, failures: map[string]error{}, stopped: map[string]time.Time{}, vetted: map[string]bool{}}
+	ctx.lastCookies.turn = newTurn()
 	config.Interceptors.OnChange(ctx.followInterceptors)
 	return ctx
 }

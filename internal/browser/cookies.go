@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"glovebox/internal/browser/devtools"
@@ -111,8 +112,35 @@ func (j Jar) Cookies(ctx context.Context, u *url.URL) ([]*http.Cookie, error) {
 		theirs, err := j.Context.personalCookiesFor(ctx, u)
 		return asSent(u, theirs), err
 	}
-	all, err := j.Context.Cookies(ctx)
+	all, err := j.Context.lastCookies.since(ctx, j.Context.Cookies)
 	return asSent(u, all), err
+}
+
+// cookieReading lets requests that start together share one answer from Chrome.
+// None is kept for later, since Chrome does not tell when a page changes a cookie.
+type cookieReading struct {
+	turn    turn
+	begun   atomic.Uint64 // how many readings have
+	number  uint64        // of the one that gave cookies
+	cookies []Cookie
+}
+
+// since returns what a reading found that began after this call did.
+func (r *cookieReading) since(ctx context.Context, read func(context.Context) ([]Cookie, error)) ([]Cookie, error) {
+	earlier := r.begun.Load()
+	if err := r.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer r.turn.release()
+	if r.number <= earlier {
+		number := r.begun.Add(1)
+		cookies, err := read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		r.number, r.cookies = number, cookies
+	}
+	return r.cookies, nil
 }
 
 // SetCookies stores those that a response from u has set. Like a browser, it drops the invalid ones.
