@@ -90,11 +90,15 @@ function announce(field) {
  * @param {Option[]} wanted
  */
 function choose(select, wanted) {
-  const options = [...select.options].filter((option) => !option.matches(":disabled"));
+  const options = [...select.options];
+  /** @param {(option: HTMLOptionElement, index: number) => boolean} fits */
+  const find = (fits) => options.find((option, index) => fits(option, index) && !option.matches(":disabled"));
   const chosen = wanted.map(({ either, value = either, label = either, index }) => {
+    const shown = tidy(label);
+    // The place in the list is the index, which the property takes a walk of the list to find.
     const option =
-      options.find((o) => o.value === value) ??
-      options.find((o) => (label !== undefined && tidy(o.label) === tidy(label)) || o.index === index);
+      (value === undefined ? undefined : find((o) => o.value === value)) ??
+      find((o, place) => place === index || (label !== undefined && tidy(o.label) === shown));
     if (option) return option;
     const message = `${describe(select)} has no option ${JSON.stringify(value ?? label ?? index)}`;
     throw new Problem("not_found", message, `Choose from ${optionsOf(select)}.`).forNow();
@@ -114,8 +118,10 @@ function choose(select, wanted) {
  * @param {string} text
  * @returns {Option}
  */
-const optionShownAs = (select, text) =>
-  [...select.options].some((option) => tidy(option.label) === tidy(text)) ? { label: text } : { either: text };
+function optionShownAs(select, text) {
+  const shown = tidy(text);
+  return [...select.options].some((option) => tidy(option.label) === shown) ? { label: text } : { either: text };
+}
 
 /**
  * @param {HTMLInputElement} input
