@@ -86,13 +86,12 @@ func onElement[Args interface {
 type documentSelectArgs struct {
 	elementArgs
 	Selector string `json:"selector"`
-	Limit    int    `json:"limit,omitempty"`
-	Closest  bool   `json:"closest,omitempty"` // look upwards, from the element itself
-	Ahead    []int  `json:"ahead,omitempty"`   // elements that will likely be asked the same
+	Kind     string `json:"kind"`            // all, first, or closest, which looks upwards from the element itself
+	Ahead    []int  `json:"ahead,omitempty"` // elements that will likely be asked the same
 }
 
-// documentSelect returns a list of matches for the element, and one for each of
-// as many of those ahead as make a modest reply.
+// documentSelect returns an answer for the element, and one for each of as many
+// of those ahead as make a modest reply.
 func documentSelect(held *heldDocument, scope *document.Document, args documentSelectArgs) (any, error) {
 	out, ahead := []byte("["), args.Ahead[:min(len(args.Ahead), maxAhead)]
 	for {
@@ -100,25 +99,42 @@ func documentSelect(held *heldDocument, scope *document.Document, args documentS
 		if err != nil {
 			return nil, err
 		}
-		out = append(out, '[')
-		for i, element := range found {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = held.index().AppendJSON(out, element)
-		}
+		out = args.appendAnswer(out, held.index(), found)
 		if len(ahead) == 0 || len(out) > maxAheadBytes || held.index().Element(ahead[0]) == nil {
-			return json.RawMessage(append(out, "]]"...)), nil
+			return json.RawMessage(append(out, ']')), nil
 		}
-		out, scope, ahead = append(out, "],"...), held.index().Element(ahead[0]), ahead[1:]
+		out, scope, ahead = append(out, ','), held.index().Element(ahead[0]), ahead[1:]
 	}
 }
 
 func (a documentSelectArgs) matches(scope *document.Document) ([]*document.Document, error) {
-	if a.Closest {
+	switch a.Kind {
+	case "all":
+		return scope.Select(a.Selector, 0)
+	case "first":
+		return scope.Select(a.Selector, 1)
+	case "closest":
 		return scope.Closest(a.Selector)
 	}
-	return scope.Select(a.Selector, a.Limit)
+	return nil, fault.New(fault.Invalid, "there is no search of the kind %.80q", a.Kind).Try("Use all, first or closest.")
+}
+
+// appendAnswer writes a list for all, and otherwise the element or false.
+func (a documentSelectArgs) appendAnswer(out []byte, index *document.Index, found []*document.Document) []byte {
+	switch {
+	case a.Kind != "all" && len(found) == 0:
+		return append(out, "false"...)
+	case a.Kind != "all":
+		return index.AppendJSON(out, found[0])
+	}
+	out = append(out, '[')
+	for i, element := range found {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = index.AppendJSON(out, element)
+	}
+	return append(out, ']')
 }
 
 type documentExtractArgs struct {

@@ -15,16 +15,21 @@ import { HEADINGS, inTableOrder, isReordered } from "./order.js";
 /**
  * The elements that one search found. Scripts ask each of them the same in turn, so the host answers for several at once.
  * @typedef {object} Batch
- * @property {Selected[]} members
- * @property {Searches} [first]
- * @property {Searches} [all]
- * @property {Searches} [closest]
+ * @property {number[]} numbers
+ * @property {Searches} first
+ * @property {Searches} all
+ * @property {Searches} closest
  */
-/** @typedef {Record<string, {calls: number, first: number, answers: Selected[][]}>} Searches by selector */
+/**
+ * By selector, the answers for the members from `from` on: a list for "all", and otherwise an element or false.
+ * @typedef {Record<string, {calls: number, from: number, answers: any[]}>} Searches
+ */
 /** @typedef {"first" | "all" | "closest"} Kind */
 
 const FIRST_ATTRIBUTE = 4;
 const MOST_AHEAD = 128;
+/** @type {any[]} */
+const NONE = [];
 
 /**
  * @param {Tree} tree
@@ -69,29 +74,22 @@ function checked(selector) {
 const read = (node, property, more) =>
   ask(node._tree, "document_read", { element: node._selected[0], property, ...more });
 
-/** @param {ParentNode} node @param {string} selector @param {Kind} kind @returns {Selected[]} */
-function search(node, selector, kind) {
-  const batch = node._batch;
-  const args = {
-    element: node._selected[0],
-    selector: checked(selector),
-    limit: kind === "all" ? 0 : 1,
-    closest: kind === "closest",
-  };
-  if (!batch) return ask(node._tree, "document_select", args)[0];
-  const place = node._place;
-  const asked = ((batch[kind] ??= Object.create(null))[selector] ??= { calls: 0, first: 0, answers: [] });
-  // Only a search that is repeated looks ahead.
-  const ahead = batch.members.slice(place + 1, place + 1 + Math.min(asked.calls++ * 32, MOST_AHEAD));
-  asked.answers = ask(node._tree, "document_select", { ...args, ahead: ahead.map((member) => member[0]) });
-  asked.first = place;
-  return asked.answers[0];
+/** @param {ParentNode} node @param {string} selector @param {Kind} kind */
+function answerFor(node, selector, kind) {
+  const asked = typeof selector === "string" ? node._batch?.[kind][selector] : undefined;
+  return asked?.answers[node._place - asked.from] ?? search(node, selector, kind);
 }
 
-/** @param {ParentNode} node @param {string} selector @param {Kind} kind @returns {Selected[]} */
-function matches(node, selector, kind) {
-  const asked = typeof selector === "string" ? node._batch?.[kind]?.[selector] : undefined;
-  return asked?.answers[node._place - asked.first] ?? search(node, selector, kind);
+/** @param {ParentNode} node @param {string} selector @param {Kind} kind */
+function search({ _tree: tree, _selected: selected, _batch: batch, _place: place }, selector, kind) {
+  const args = { element: selected[0], selector: checked(selector), kind, ahead: NONE };
+  if (!batch) return ask(tree, "document_select", args)[0];
+  const asked = (batch[kind][selector] ??= { calls: 0, from: 0, answers: NONE });
+  // Only a search that is repeated looks ahead.
+  args.ahead = batch.numbers.slice(place + 1, place + 1 + Math.min(asked.calls++ * 64, MOST_AHEAD));
+  asked.answers = ask(tree, "document_select", args);
+  asked.from = place;
+  return asked.answers[0];
 }
 
 /**
@@ -118,18 +116,23 @@ class ParentNode {
 
   /** @param {string} selector @returns {Element | null} */
   querySelector(selector) {
-    const found = matches(this, selector, "first")[0];
+    const found = answerFor(this, selector, "first");
     return found ? elementOf(this._tree, found) : null;
   }
 
   /** @param {string} selector @returns {Element[]} */
   querySelectorAll(selector) {
-    const members = matches(this, selector, "all");
-    const batch = { members };
+    /** @type {Selected[]} */
+    const members = answerFor(this, selector, "all");
+    const tree = this._tree;
+    if (members.length < 2) return members.map((only) => elementOf(tree, only));
+    /** @type {number[]} */
+    const numbers = [];
+    const batch = { numbers, first: Object.create(null), all: Object.create(null), closest: Object.create(null) };
     const elements = [];
     for (let place = 0; place < members.length; place++) {
-      const element = (elements[place] = elementOf(this._tree, members[place]));
-      if (members.length === 1) break;
+      const element = (elements[place] = elementOf(tree, members[place]));
+      numbers[place] = members[place][0];
       element._batch = batch;
       element._place = place;
     }
@@ -271,7 +274,7 @@ export class Element extends ParentNode {
   }
 
   get href() {
-    return this.hasAttribute("href") ? this._selected[3] : "";
+    return this.getAttribute("href") === null ? "" : this._selected[3];
   }
 
   get src() {
@@ -280,7 +283,7 @@ export class Element extends ParentNode {
 
   /** @param {string} css */
   closest(css) {
-    const found = matches(this, css, "closest")[0];
+    const found = answerFor(this, css, "closest");
     return found ? elementOf(this._tree, found) : null;
   }
 
