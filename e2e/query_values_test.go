@@ -72,6 +72,8 @@ func TestQueryStatements(t *testing.T) {
 		{`SELECT PARSE_JSON(j) AS v FROM [{j: "{"}, {j: "[1]"}] WHERE j LIKE "[%" AND PARSE_JSON(j)[0] = 1`, `{"v":[1]}`},
 		{`FOR EACH r IN (SELECT a, a * 2 AS b FROM [{a: 1}, {a: 2}] ORDER BY b DESC) SELECT r.b`, `{"r.b":4}`, `{"r.b":2}`},
 		{`SELECT * FROM [1, NULL, {a: 2}]`, `{"value":1}`, `{"value":null}`, `{"a":2}`},
+		{`SELECT * FROM PARSE_HTML("<script type=application/json>null</script>") EACH "script"`, `{"value":null}`},
+		{`FOR EACH n IN [1, 2] SELECT n, "await " AS word WHERE n > 1 END SELECT 3 AS n WHERE FALSE`, `{"n":2,"word":"await "}`},
 		{`SELECT TEXT() AS t FROM PARSE_HTML("<li>a<li>b") EACH "li"`, `{"t":"a"}`, `{"t":"b"}`},
 		{strings.Repeat("FOR EACH n IN [1] ", 90) + "SELECT n", `{"n":1}`},
 	} {

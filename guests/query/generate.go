@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"glovebox/internal/plainjson"
@@ -53,7 +54,7 @@ func (g *generator) block(statements []statement) {
 func (g *generator) statement(s statement) {
 	switch s := s.(type) {
 	case *selectStatement:
-		g.selection(s, "await q.select(", ");")
+		g.selectStatement(s)
 	case *navigateStatement:
 		g.write("await q.navigate(%s, %s);", g.operand(s.to.address), g.loadOptions(s.to))
 		g.scope.hasPage = true
@@ -114,12 +115,20 @@ func (g *generator) forStatement(s *forStatement) {
 		item.read = true // a loop may only count
 		g.indented(func() { g.block(s.body) })
 	})
-	method := "forEachAtOnce"
-	if s.inTurn = body.whyInTurn(); s.inTurn != "" {
-		method = "forEachInTurn"
+	call := "await q.forEachAtOnce(%s, async (q, %s) => {"
+	if s.inTurn = body.whyInTurn(); !awaits(g.lines[head:]) {
+		call = "q.forEach(%s, (q, %s) => {"
+	} else if s.inTurn != "" {
+		call = "await q.forEachInTurn(%s, async (q, %s) => {"
 	}
-	g.lines[head] += fmt.Sprintf("await q.%s(%s, async (q, %s) => {", method, list, item.js)
+	g.lines[head] += fmt.Sprintf(call, list, item.js)
 	g.write("});")
+}
+
+// awaits reports whether JS needs an async function, which costs more than making a row does.
+// Quoted text that holds the word loses only that time.
+func awaits(lines []string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "await ") })
 }
 
 func (g *generator) setStatement(s *setStatement) {

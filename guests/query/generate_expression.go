@@ -185,7 +185,7 @@ func (g *generator) subquery(e *expression) string {
 	if columns := e.query.columns; len(columns) == 1 && columns[0].value != nil {
 		method = "values"
 	}
-	g.selection(e.query, "(await q."+method+"(", "))")
+	g.writeSelection(g.selection(e.query), "(await q."+method+"(", "))")
 	code := strings.TrimSpace(strings.Join(g.lines, "\n"))
 	g.lines = outer
 	return code

@@ -27,22 +27,61 @@ type cell struct {
 	written  bool
 }
 
-// selection writes a SELECT as options and a function from a page to its rows.
-func (g *generator) selection(s *selectStatement, before, after string) {
-	options := g.selectOptions(s)
+// A selection is a SELECT whose expressions are compiled, and which is yet to be written.
+type selection struct {
+	*rowScope
+	options, each string
+	readsPage     bool
+	filter        cell // WHERE
+	cells         []*cell
+	result        string // the row, with its sort keys if it has any
+}
+
+// mostInlineNames keeps a function's constants far below what the engine allows.
+const mostInlineNames = 2000
+
+// selectStatement writes a SELECT that only works out one row as plain statements.
+func (g *generator) selectStatement(s *selectStatement) {
+	compiled := g.selection(s)
+	if compiled.readsPage || compiled.options != "" || compiled.perPage != nil || g.names > mostInlineNames {
+		g.writeSelection(compiled, "await q.select(", ");")
+		return
+	}
+	g.write("do {")
+	g.indented(func() { g.writeRow(compiled, "q.output") })
+	g.write("} while (false);")
+}
+
+func (g *generator) selection(s *selectStatement) *selection {
+	row := &rowScope{statement: s, fieldKeys: map[string]string{}, aliases: map[string]*cell{}}
+	compiled := &selection{rowScope: row, options: g.selectOptions(s), each: "null"}
 	hadPage := g.scope.hasPage
 	g.scope.hasPage = hadPage || s.from != nil
-	each := "null"
 	if s.each != nil {
 		g.checkSelector(s.each)
-		each = g.operand(s.each)
+		compiled.each = g.operand(s.each)
 	}
-	g.write("%s{%s}, async (q) => {", before, options)
-	g.indented(func() { g.rows(s, each) })
-	g.write("}%s", after)
+
+	g.row = row
+	compiled.cells = g.cells(s.columns)
+	if row.uses = &compiled.filter.uses; s.where != nil {
+		compiled.filter.code = g.condition(s.where)
+	}
+	row.uses = new([]*cell)
+	compiled.result = rowObject(compiled.cells)
+	if s.order != nil {
+		keys := mapped(s.order, func(key sortKey) string { return g.sortKey(key.value, compiled.cells) })
+		compiled.result = "[" + compiled.result + ", " + strings.Join(keys, ", ") + "]"
+	}
+	g.row = nil
+
+	if compiled.readsPage = s.each != nil || s.from != nil || row.fields != nil; compiled.readsPage {
+		g.scope.usePage()
+	}
 	if s.from != nil && s.from.address.isData() {
 		g.scope.hasPage = hadPage
 	}
+	return compiled
 }
 
 func (g *generator) selectOptions(s *selectStatement) string {
@@ -69,48 +108,38 @@ func (g *generator) selectOptions(s *selectStatement) string {
 	return " " + strings.Join(options, ", ") + " "
 }
 
-func (g *generator) rows(s *selectStatement, each string) {
-	row := &rowScope{statement: s, fieldKeys: map[string]string{}, aliases: map[string]*cell{}}
-	g.row = row
-	defer func() { g.row = nil }()
-
-	cells := g.cells(s.columns)
-	var filter cell
-	if row.uses = &filter.uses; s.where != nil {
-		filter.code = g.condition(s.where)
-	}
-	row.uses = new([]*cell)
-	result := rowObject(cells)
-	if s.order != nil {
-		keys := mapped(s.order, func(key sortKey) string { return g.sortKey(key.value, cells) })
-		result = "[" + result + ", " + strings.Join(keys, ", ") + "]"
-	}
-
-	for _, line := range row.perPage {
-		g.write("%s", line)
-	}
-	g.write("const rows = [];")
-	if s.each != nil || s.from != nil || row.fields != nil {
-		g.scope.usePage()
-		g.write("for (const row of await q.read(%s, {", each)
-		for _, field := range row.fields {
-			g.write("  %s,", field)
-		}
-		g.write("})) {")
-	} else {
-		g.write("for (const row of [{}]) {")
-	}
+// writeSelection writes a SELECT as options and a function from a page to its rows.
+func (g *generator) writeSelection(s *selection, before, after string) {
+	g.write("%s{%s}, async (q) => {", before, s.options)
 	g.indented(func() {
-		// Only what WHERE needs comes before it, so a row that is left out cannot fail.
-		if s.where != nil {
-			g.writeCells(filter.uses)
-			g.write("if (!(%s)) continue;", filter.code)
+		for _, line := range s.perPage {
+			g.write("%s", line)
 		}
-		g.writeCells(cells)
-		g.write("rows.push(%s);", result)
+		g.write("const rows = [];")
+		if s.readsPage {
+			g.write("for (const row of await q.read(%s, {", s.each)
+			for _, field := range s.fields {
+				g.write("  %s,", field)
+			}
+			g.write("})) {")
+		} else {
+			g.write("for (const row of [{}]) {")
+		}
+		g.indented(func() { g.writeRow(s, "rows.push") })
+		g.write("}")
+		g.write("return rows;")
 	})
-	g.write("}")
-	g.write("return rows;")
+	g.write("}%s", after)
+}
+
+// writeRow puts only what WHERE needs before it, so a row that is left out cannot fail.
+func (g *generator) writeRow(s *selection, keep string) {
+	if s.filter.code != "" {
+		g.writeCells(s.filter.uses)
+		g.write("if (!(%s)) continue;", s.filter.code)
+	}
+	g.writeCells(s.cells)
+	g.write("%s(%s);", keep, s.result)
 }
 
 // cells compiles the columns. Each may name those before it.
@@ -145,6 +174,9 @@ func (g *generator) writeCells(cells []*cell) {
 
 // rowObject keeps the columns in order, though JS puts keys such as "2024" first.
 func rowObject(cells []*cell) string {
+	if len(cells) == 1 && cells[0].value == nil {
+		return cells[0].js
+	}
 	if slices.ContainsFunc(cells, func(c *cell) bool { return c.value == nil || strings.Trim(c.name, "0123456789") == "" }) {
 		return "sql.inOrder([" + strings.Join(mapped(cells, func(c *cell) string {
 			if c.value == nil {

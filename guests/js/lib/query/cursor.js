@@ -1,7 +1,7 @@
 // The `q` of a compiled query: its place in the text, its settings, its current page and where its rows go.
 
 import { call, errorOf } from "../../core.js";
-import { atOnce, inTurn } from "./loops.js";
+import { atOnce, inTurn, withoutWaiting } from "./loops.js";
 import { Fetched, headersOf, noPage, Tab } from "./pages.js";
 import { Parsed, readData, readPage } from "./read.js";
 import { Selection } from "./selection.js";
@@ -62,9 +62,13 @@ export class Cursor {
     this.output = output;
   }
 
-  /** A cursor for one item of a list that runs beside others. @param {Tab} tab @param {(row: Row) => void} output */
-  fork(tab, output) {
-    return Object.assign(new Cursor(this.settings, tab, output), { line: this.line, depth: this.depth });
+  /** A cursor for one of `width` items that run at once. @param {Tab} tab @param {(row: Row) => void} output @param {number} width */
+  fork(tab, output, width) {
+    const own = new Cursor(this.settings, tab, output);
+    own.line = this.line;
+    own.depth = this.depth;
+    own.sharers = this.sharers * width;
+    return own;
   }
 
   /** Gives an error the query's line, in place of a stack that names generated code. @param {any} error @returns {any} */
@@ -147,7 +151,7 @@ export class Cursor {
   }
 
   /** @param {string | null} each @param {Fields} fields */
-  async read(each, fields) {
+  read(each, fields) {
     if (!Array.isArray(this.data)) return readPage(this.data ?? this.#page(), each, fields);
     if (each === null) return readData(this.data, fields);
     throw invalid("FROM gave data, and EACH needs a page", "Remove EACH: each item of a list is a row.");
@@ -156,6 +160,11 @@ export class Cursor {
   /** @param {Fields[string]} field */
   async readOne(field) {
     return (await this.read(null, { field }))[0]?.field ?? null;
+  }
+
+  /** @param {unknown} list @param {(q: Cursor, item: unknown) => void} body */
+  forEach(list, body) {
+    withoutWaiting(this, listOf("FOR EACH", list), body);
   }
 
   /** @param {unknown} list @param {(q: Cursor, item: unknown) => Promise<void>} body */

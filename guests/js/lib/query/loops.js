@@ -29,18 +29,39 @@ async function attempt(q, body, item) {
   }
 }
 
-/** @param {Cursor} q @param {number} done @param {unknown[]} items */
-function report(q, done, items) {
-  const stride = Math.ceil(items.length / 1000);
-  if (q.depth === 0 && (done % stride === 0 || done === items.length)) progress(done, items.length);
+/**
+ * Gives the function that hears how many items are done. The outermost loop reports that, a thousand times at most.
+ * @param {Cursor} q @param {unknown[]} items @returns {(done: number) => void}
+ */
+function reporter(q, { length }) {
+  if (q.depth > 0) return () => {};
+  const stride = Math.ceil(length / 1000);
+  return (done) => {
+    if (done % stride === 0 || done === length) progress(done, length);
+  };
+}
+
+/**
+ * For a body that awaits nothing. It loads no page, so none of its errors can be skipped.
+ * @param {Cursor} q @param {unknown[]} items @param {(q: Cursor, item: unknown) => void} body
+ */
+export function withoutWaiting(q, items, body) {
+  const report = reporter(q, items);
+  q.depth++;
+  for (let i = 0; i < items.length; i++) {
+    body(q, items[i]);
+    report(i + 1);
+  }
+  q.depth--;
 }
 
 /** @param {Cursor} q @param {unknown[]} items @param {Body} body */
 export async function inTurn(q, items, body) {
+  const report = reporter(q, items);
   for (let i = 0; i < items.length; i++) {
     const error = await attempt(q, body, items[i]);
     if (error) throw error;
-    report(q, i + 1, items);
+    report(i + 1);
   }
 }
 
@@ -55,8 +76,8 @@ class Lanes {
     this.idle = [...this.all];
   }
 
-  /** @returns {Promise<Tab>} */
-  async take() {
+  /** @returns {Tab | Promise<Tab>} */
+  take() {
     return this.idle.pop() ?? new Promise((resolve) => this.#waiting.push(resolve));
   }
 
@@ -90,6 +111,7 @@ export async function atOnce(q, items, body, output) {
   );
   const width = Math.max(1, Math.min(items.length, Math.floor(allowed / q.sharers)));
   const lanes = new Lanes(width);
+  const report = reporter(q, items);
   let lastWanted = items.length;
 
   /** @param {number} index @returns {Promise<{rows: Row[], error: any, current: Cursor["current"]}>} */
@@ -98,8 +120,7 @@ export async function atOnce(q, items, body, output) {
     const alone = lanes.all.length === 1;
     /** @type {Row[]} */
     const rows = [];
-    const own = q.fork(index === items.length - 1 ? q.tab : lane, (row) => rows.push(row));
-    own.sharers = q.sharers * width;
+    const own = q.fork(index === items.length - 1 ? q.tab : lane, (row) => rows.push(row), width);
     const error = index > lastWanted ? undefined : await attempt(own, body, items[index]);
     if (error?.tabless && !alone) return lanes.retire(lane).then(() => start(index));
     if (error) lastWanted = Math.min(lastWanted, index);
@@ -121,7 +142,7 @@ export async function atOnce(q, items, body, output) {
     for (const row of rows) wanted = output(row) !== false;
     if (error?.tabless) await finish(); // an outer loop will try again with fewer
     if (error) throw error;
-    report(q, ++done, items);
+    report(++done);
     q.current = done === items.length ? (current ?? q.current) : wanted ? q.current : undefined;
   }
   await finish();

@@ -49,45 +49,46 @@ function notAPage(url, what) {
 }
 
 export class Fetched {
-  #exchange;
   #text;
   /** @type {ReturnType<typeof parseServed> | undefined} */
   #document;
 
   /** @param {RequestValue} request @param {ResponseValue} response @param {string} [text] absent if the body is not text */
   constructor(request, response, text) {
-    this.#exchange = { request, response, body: async () => this.#read() };
+    this.request = request;
+    this.response = response;
     this.#text = text;
+  }
+
+  async body() {
+    return this.#read();
   }
 
   #read() {
     if (this.#text !== undefined) return this.#text;
-    const { url, headers } = this.#exchange.response;
+    const { url, headers } = this.response;
     throw notAPage(url, headers["content-type"] ?? "binary");
   }
 
   /** @param {string} url @param {Settings} settings */
   static async load(url, settings) {
     const headers = headersOf(settings);
-    const got = await call("fetch", {
-      url,
-      headers,
-      cache_ms: cacheTime(cacheOf(settings)),
-      timeout_ms: timeoutOf(settings),
-      credentials: "include",
-    });
+    const cache_ms = cacheTime(cacheOf(settings));
+    const args = { url, headers, cache_ms, timeout_ms: timeoutOf(settings), credentials: "include" };
+    // A query's error names its own line, so it can do without a stack, which is slow to take.
+    const got = await call("fetch", args, undefined, /** @type {Error} */ ({}));
     const response = { url: got.url, status: got.status, headers: got.headers };
     return new Fetched({ url, method: "GET", headers }, response, got.body);
   }
 
   /** @returns {Exchange} */
   exchange() {
-    return this.#exchange;
+    return this;
   }
 
   /** @param {string} selector @param {any} [fields] */
   extract(selector, fields) {
-    const { url, headers } = this.#exchange.response;
+    const { url, headers } = this.response;
     const text = this.#read();
     try {
       this.#document ??= parseServed(text, url, headers["content-type"] ?? "", headers["content-language"] ?? "");

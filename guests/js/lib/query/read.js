@@ -104,27 +104,41 @@ const typed = (field, value, language) =>
  * @returns {Promise<Row[]>}
  */
 export async function readPage(source, each, fields) {
-  /** @type {Fields} */
-  const ofRow = {};
-  /** @type {Fields} */
-  const ofPage = {};
-  for (const [key, { name, dom, whole, ...field }] of Object.entries(fields)) {
-    if (dom === "html" || dom === "text") ofPage[dom] = { type: dom };
-    else if (name !== undefined || dom !== undefined || whole) ofPage.metadata = { type: "metadata" };
-    if (name !== undefined) ofRow[key] = { ...field, css: selectorOf(name) };
-    else if (dom === undefined && !whole) ofRow[key] = field;
-  }
-  if (Object.keys(ofRow).length === 0) ofRow.found = { type: "boolean" };
-
+  const keys = Object.keys(fields);
   try {
-    const [page] = await source.extract("", { ...ofPage, rows: { css: each ?? "", all: true, fields: ofRow } });
-    const whole = Object.keys(fields).find((key) => fields[key].whole);
-    const rows = whole && each !== null ? withWhole(page.rows, await source.extract(each), whole, fields) : page.rows;
-    for (const key in fields) addPageValue(rows, key, fields[key], page, each === null);
+    if (keys.length > 0 && keys.every((key) => isExtracted(fields[key]))) {
+      return (await source.extract("", { rows: { css: each ?? "", all: true, fields } }))[0].rows;
+    }
+    const whole = each === null ? undefined : keys.find((key) => fields[key].whole);
+    if (whole && keys.length === 1) return readData(await source.extract(each ?? ""), fields);
+    const [page] = await source.extract("", fieldsToExtract(each, fields));
+    const rows = whole ? withWhole(page.rows, await source.extract(each ?? ""), whole, fields) : page.rows;
+    for (const key of keys) addPageValue(rows, key, fields[key], page, each === null);
     return rows;
   } catch (error) {
     throw reworded(error);
   }
+}
+
+/** Whether the extractor takes a field as it is. @param {Field} field */
+const isExtracted = ({ name, dom, whole }) => name === undefined && dom === undefined && !whole;
+
+/** What our own fields need of the page, and then its `rows`. @param {string | null} each @param {Fields} fields */
+function fieldsToExtract(each, fields) {
+  /** @type {Fields} */
+  const ofRow = {};
+  /** @type {Fields} */
+  const ofPage = {};
+  for (const key of Object.keys(fields)) {
+    const { name, dom, type, locale } = fields[key];
+    if (isExtracted(fields[key])) ofRow[key] = fields[key];
+    else if (dom === "html" || dom === "text") ofPage[dom] = { type: dom };
+    else ofPage.metadata = { type: "metadata" };
+    if (name !== undefined) ofRow[key] = { type, locale, css: selectorOf(name) };
+  }
+  if (Object.keys(ofRow).length === 0) ofRow.found = { type: "boolean" };
+  ofPage.rows = { css: each ?? "", all: true, fields: ofRow };
+  return ofPage;
 }
 
 /**
@@ -149,32 +163,41 @@ function addPageValue(rows, key, field, page, pageFirst) {
  */
 function withWhole(rows, wholes, whole, fields) {
   if (rows.length !== wholes.length) return readData(wholes, fields);
-  for (const [i, row] of rows.entries()) {
-    row[whole] = wholes[i];
-    for (const [key, field] of Object.entries(fields)) {
-      if (field.name !== undefined) row[key] = typed(field, member(wholes[i], field.name)) ?? row[key];
-    }
+  for (let i = 0; i < rows.length; i++) rows[i][whole] = asRow(wholes[i]);
+  for (const [key, field] of Object.entries(fields)) {
+    if (field.name === undefined) continue;
+    for (const row of rows) row[key] = typed(field, member(row[whole], field.name)) ?? row[key];
   }
   return rows;
 }
 
+/** Whatever is no object is a row with the column `value`. @param {any} value @returns {Row} */
+const asRow = (value) => (value === null || typeof value !== "object" || Array.isArray(value) ? { value } : value);
+
 /**
- * Reads objects, such as parsed JSON or the input, as rows. Any other item is a row with the column `value`.
+ * Reads items, such as parsed JSON or the input, as rows.
  * @param {Row[]} items
  * @param {Fields} fields
  */
 export function readData(items, fields) {
-  const wanted = Object.entries(fields);
-  if (wanted.some(([, field]) => field.css !== undefined || field.attr !== undefined)) {
+  const keys = Object.keys(fields);
+  const wanted = Object.values(fields);
+  if (wanted.some((field) => field.css !== undefined || field.attr !== undefined)) {
     throw invalid("these rows are data, and a selector needs a page", "Name their columns, or give FROM a URL.");
   }
+  const readers = wanted.map(readerOf);
   return items.map((value) => {
-    const item = value === null || typeof value !== "object" || Array.isArray(value) ? { value } : value;
+    const item = asRow(value);
     /** @type {Row} */
     const row = {};
-    for (const [key, field] of wanted) {
-      row[key] = field.whole ? item : typed(field, member(item, field.name ?? field.column ?? null));
-    }
+    for (let i = 0; i < keys.length; i++) row[keys[i]] = readers[i](item);
     return row;
   });
+}
+
+/** @param {Field} field @returns {(item: Row) => unknown} */
+function readerOf(field) {
+  if (field.whole) return (item) => item;
+  const name = field.name ?? field.column ?? null;
+  return field.type === "number" ? (item) => typed(field, member(item, name)) : (item) => member(item, name);
 }

@@ -20,6 +20,7 @@ export function truth(value) {
 
 /** @param {unknown} value @returns {string} */
 export function textOf(value) {
+  if (typeof value === "string") return value;
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
@@ -33,6 +34,7 @@ export function plainNumber(value) {
 
 /** Text such as "$5" is refused, because as null it would drop its row in silence. @param {unknown} value */
 export function numberOf(value) {
+  if (typeof value === "number") return value;
   if (value === null || value === "") return null;
   const number = plainNumber(value);
   if (!Number.isNaN(number)) return number;
