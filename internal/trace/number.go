@@ -47,7 +47,7 @@ func numbersIn(text string) (numbers []number) {
 	}
 	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
 		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
-		whole, err := strconv.ParseFloat(bare(digits), 64)
+		figure, err := strconv.ParseFloat(bare(digits), 64)
 		if err != nil {
 			continue
 		}
@@ -58,7 +58,7 @@ func numbersIn(text string) (numbers []number) {
 		minus := minusSign.MatchString(before)
 		for _, decimals := range readings {
 			scale := math.Pow10(decimals)
-			n := number{span: span{at[2], at[3]}, value: whole / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
+			n := number{span: span{at[2], at[3]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
 			numbers = append(numbers, n)
 			for _, by := range magnitudes[suffix] {
 				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})

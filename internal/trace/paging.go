@@ -68,8 +68,8 @@ func isLink(v gjson.Result) bool {
 }
 
 // paging is nil unless the request or its response shows how to go on. list is the path to the list in the response.
-func (r *request) paging(list path, others []*Exchange) *paging {
-	p := new(paging)
+func (r *request) paging(list path, exchanges []*Exchange) *paging {
+	p, others := new(paging), r.toSameAddress(exchanges)
 	if more := findNear(list, moreField, gjson.Result.IsBool); more != nil {
 		p.More = more.spell("data")
 	}
@@ -81,11 +81,12 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 		return found
 	}
 	cursor, link := findNear(list, cursorField, func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField, isLink)
+	implied := r.impliedCursor(cursor, others)
 	switch {
 	case param(pageParam, isCount):
 		p.Kind, p.First = "page", "1"
 		for _, other := range others {
-			if _, value := requestOf(other, 0).param(pageParam, isCount); value == "0" && requestOf(other, 0).Address == r.Address {
+			if _, value := other.param(pageParam, isCount); value == "0" {
 				p.First = "0"
 			}
 		}
@@ -93,8 +94,10 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 		p.Kind, p.First = "offset", "0"
 	case link != nil:
 		p.Kind, p.Next = "link", link.spell("data")
-	case cursor != nil && (param(cursorParam, isLeaf) || r.impliedCursor(p, cursor[len(cursor)-1].key.Str, others)):
+	case cursor != nil && param(cursorParam, isLeaf):
 		p.Kind, p.Next = "cursor", cursor.spell("data")
+	case implied != "":
+		p.Kind, p.Next, p.Param = "cursor", cursor.spell("data"), implied
 	case strings.Contains(r.exchange.ResponseHeaders["link"], `rel="next"`):
 		p.Kind = "header"
 	case pageInPath.MatchString(r.Address):
@@ -106,35 +109,49 @@ func (r *request) paging(list path, others []*Exchange) *paging {
 	return p
 }
 
+func (r *request) toSameAddress(exchanges []*Exchange) (others []*request) {
+	for _, e := range exchanges {
+		if other := requestOf(e, 0); other.Address == r.Address {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
 // countsRows tells a position in a list from an id, a year or a price under the same vague name, as in from=2024.
-func (r *request) countsRows(name *regexp.Regexp, value string, others []*Exchange) bool {
+func (r *request) countsRows(name *regexp.Regexp, value string, others []*request) bool {
 	isFirst := func(value string) bool { return value == "0" || value == "1" }
 	if end, _ := r.param(endParam, isLeaf); end != "" {
 		return false
 	}
 	size, _ := r.param(sizeParam, isCount)
-	return isFirst(value) || size != "" || slices.ContainsFunc(others, func(e *Exchange) bool {
-		other := requestOf(e, 0)
+	return isFirst(value) || size != "" || slices.ContainsFunc(others, func(other *request) bool {
 		_, position := other.param(name, isCount)
-		return other.Address == r.Address && isFirst(position)
+		return isFirst(position)
 	})
 }
 
-var afterVariable = regexp.MustCompile(`\bafter\s*:\s*\$(\w+)`)
+var (
+	afterVariable = regexp.MustCompile(`\bafter\s*:\s*\$(\w+)`)
+	// usualParams are those that take a response's cursor, by its field.
+	usualParams = map[string]string{"nextPageToken": "pageToken", "next_page_token": "page_token", "next_cursor": "cursor", "nextCursor": "cursor"}
+)
 
-// impliedCursor names the cursor of a request for the first page, which has none to send.
-func (r *request) impliedCursor(p *paging, field string, others []*Exchange) bool {
-	if declared := afterVariable.FindStringSubmatch(r.exchange.PostData); declared != nil && gjson.Get(r.Body, "variables").IsObject() {
-		p.Param = "body.variables." + declared[1]
-		return true
+// impliedCursor names the variable for a response's cursor, which a request for the first page does not send. It may be empty.
+func (r *request) impliedCursor(cursor path, others []*request) string {
+	if cursor == nil {
+		return ""
 	}
-	for _, other := range others {
-		if later := requestOf(other, 0); later.Address == r.Address {
-			if p.Param, _ = later.param(cursorParam, isLeaf); p.Param != "" {
-				return true
-			}
+	if declared := afterVariable.FindStringSubmatch(r.exchange.PostData); declared != nil && gjson.Get(r.Body, "variables").IsObject() {
+		return "body.variables." + declared[1]
+	}
+	for _, later := range others {
+		if variable, _ := later.param(cursorParam, isLeaf); variable != "" {
+			return variable
 		}
 	}
-	p.Param = "query." + map[string]string{"nextPageToken": "pageToken", "next_page_token": "page_token", "next_cursor": "cursor", "nextCursor": "cursor"}[field]
-	return p.Param != "query." && r.exchange.Method == http.MethodGet
+	if usual := usualParams[cursor[len(cursor)-1].key.Str]; usual != "" && r.exchange.Method == http.MethodGet {
+		return "query." + usual
+	}
+	return ""
 }

@@ -95,9 +95,9 @@ func (s *shown) needles() (needles []needle) {
 
 // distinction is how unlikely a text is to turn up in other data by chance, from 0 to 1.
 func distinction(letters string) float64 {
-	if strings.Trim(letters, "0123456789") == "" {
-		digits := len(strings.TrimLeft(letters, "0")) - strings.Count(letters[max(0, len(letters)-2):], "00")
-		return []float64{0.2, 0.3, 0.45, 0.6, 0.72, 0.78, 0.85}[max(0, min(digits, 6))]
+	if strings.Trim(letters, digits) == "" {
+		telling := len(strings.TrimLeft(letters, "0")) - strings.Count(letters[max(0, len(letters)-2):], "00")
+		return []float64{0.2, 0.3, 0.45, 0.6, 0.72, 0.78, 0.85}[max(0, min(telling, 6))]
 	}
 	return []float64{0.45, 0.65, 0.75, 0.8, 0.9}[min(len(letters)/4, 4)]
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 )
@@ -72,6 +73,21 @@ func TestOnlyAPositionIsPaged(t *testing.T) {
 		if got := requestOf(&Exchange{URL: "http://shop.test/api?" + query}, 0).paging(nil, nil); (got != nil) != pages {
 			t.Errorf("%s: got the paging %+v", query, got)
 		}
+	}
+}
+
+func TestALinkHeaderIsFollowedBesideACursor(t *testing.T) {
+	element := &Element{Text: "Desk lamp"}
+	capture := Capture{Now: testNow, Exchanges: []*Exchange{{
+		Method: "GET", URL: "http://shop.test/api", Body: `{"items":[{"name":"Desk lamp"}],"cursor":"b2"}`,
+		ResponseHeaders: map[string]string{"link": `</api?since=b2>; rel="next"`},
+	}}}
+	recipe, err := Write(element, capture, Trace(element, capture, Options{Limit: 1, Received: true})[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(recipe.Code, "await get(next)") || strings.Contains(recipe.Code, "query") {
+		t.Errorf("got:\n%s\nwant it to follow the link, and change no parameter", recipe.Code)
 	}
 }
 
