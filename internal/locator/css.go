@@ -29,6 +29,8 @@ func parseCSS(css string, depth int) []Step {
 	return steps
 }
 
+const combinators = " >+~"
+
 func parseComplex(css string, depth int) []Step {
 	var steps []Step
 	selector := ""
@@ -36,15 +38,18 @@ func parseComplex(css string, depth int) []Step {
 		if selector == "" && len(steps) > 0 {
 			return
 		}
-		continues := len(steps) > 0 && !strings.ContainsAny(selector[:1], " >+~")
-		if selector == "" || strings.ContainsAny(selector[len(selector)-1:], " >+~") {
+		continues := len(steps) > 0 && !strings.ContainsAny(selector[:1], combinators)
+		if selector == "" || strings.ContainsAny(selector[len(selector)-1:], combinators) {
 			selector += "*"
 		}
 		step := Step{Kind: "css", Value: strings.TrimSpace(selector)}
-		if continues { // more conditions on the same element, and perhaps descendants after them
-			parts := split(selector, " ")
-			steps = append(steps, Step{Kind: "and", Inner: []Step{{Kind: "css", Value: parts[0]}}})
-			step.Value = strings.TrimSpace(strings.Join(parts[1:], " "))
+		if continues { // more conditions on the same element, and perhaps other elements after them
+			own := selector
+			for _, combinator := range combinators {
+				own = split(own, string(combinator))[0]
+			}
+			steps = append(steps, Step{Kind: "and", Inner: []Step{{Kind: "css", Value: own}}})
+			step.Value = strings.TrimSpace(selector[len(own):])
 		}
 		if selector = ""; step.Value != "" {
 			steps = append(steps, step)

@@ -28,6 +28,8 @@ func TestParse(t *testing.T) {
 		"#f >> enter-frame >> a": {css("#f"), {Kind: EnterFrame}, css("a")},
 		`li:has-text("a") b`:     {css("li"), {Kind: "has-text", Pattern: &Pattern{Text: "a"}}, css("b")},
 		"a:visible.big":          {css("a"), {Kind: "visible"}, {Kind: "and", Inner: []Step{css(".big")}}},
+		"li:visible.big>a b":     {css("li"), {Kind: "visible"}, {Kind: "and", Inner: []Step{css(".big")}}, css(">a b")},
+		"li:visible[a~=b]+li":    {css("li"), {Kind: "visible"}, {Kind: "and", Inner: []Step{css("[a~=b]")}}, css("+li")},
 		`role=tab[name="a]"][selected][level=2]`: {
 			{Kind: "role", Value: "tab", Pattern: &Pattern{Text: "a]", Exact: true}, States: map[string]string{"selected": "true", "level": "2"}},
 		},
