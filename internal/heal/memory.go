@@ -51,7 +51,7 @@ type Memory struct {
 func NewMemory(script string, stored Entries, input json.RawMessage) *Memory {
 	m := &Memory{Script: script, input: string(input), stored: stored, pages: map[string][]string{}, learned: Entries{}, offered: Entries{}, held: map[string]bool{}}
 	m.collect(gjson.ParseBytes(input))
-	for key := range stored {
+	for _, key := range slices.Sorted(maps.Keys(stored)) {
 		_, target, _ := strings.Cut(key, " ")
 		m.pages[target] = append(m.pages[target], key)
 	}
@@ -97,7 +97,7 @@ func (m *Memory) settingAt(address string) string {
 	return digest(m.input + " " + address)
 }
 
-// recall decodes a key's entry, or else the one that the site's only other such page has. It needs the lock.
+// recall decodes a key's entry, or else that of the site's other pages, if they agree on its label. It needs the lock.
 func (m *Memory) recall(key string, into any) (found, exact bool) {
 	if entry := m.stored[key]; entry != nil {
 		return json.Unmarshal(entry, into) == nil, true
@@ -106,7 +106,7 @@ func (m *Memory) recall(key string, into any) (found, exact bool) {
 	_, target, _ := strings.Cut(key, " ")
 	var entry json.RawMessage
 	for _, other := range m.pages[target] {
-		if !strings.HasPrefix(other, host+"/") {
+		if !strings.HasPrefix(other, host+"/") || m.stored[other] == nil { // this run has added it
 			continue
 		}
 		if entry != nil && gjson.GetBytes(entry, "label").Str != gjson.GetBytes(m.stored[other], "label").Str {
