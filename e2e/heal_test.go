@@ -70,6 +70,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		order    = `<table><tr id=order-a><td>Order 1001<td><a href=/cancel/1001 data-is=1001>Cancel</a></table>`
 		card     = `<div data-sku=a><h2>Mug</h2><button data-is=Mug>Buy</button></div>`
 		follow   = `<button data-testid=follow data-is=follow>Follow</button>`
+		votes    = `<h1>Vote</h1><p><button id=up data-is=up>+1</button><button data-is=down>-1</button></p>`
 		stock    = `<h1>Mug</h1><p id=stock>In stock</p>`
 		price    = `return page.textContent(".price")`
 		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
@@ -91,6 +92,10 @@ func TestSavedScriptsHeal(t *testing.T) {
 			name: "the same words in another order", code: `await page.getByRole("button", {name: "Price low to high"}).click()`,
 			before: `<button id=sort data-is=up>Price low to high</button>`, after: `<button id=sort data-is=down>Price high to low</button>`,
 		},
+		{name: "the opposite sign", code: `await page.click("#up")`, before: votes, after: `<h1>Vote</h1><p><button data-is=down>-1</button></p>`},
+		{name: "the opposite sign in its place", code: `await page.click("p > button:first-child")`, before: votes, after: `<h1>Vote</h1><p><button data-is=down>-1</button></p>`},
+		{name: "another arrow", code: `await page.click("#on")`, before: `<button id=on data-is=on>Next »</button>`, after: `<button data-is=on>Next →</button>`,
+			want: `"on"`, selector: `role=button[name="Next →"]`},
 		{name: "the opposite label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Don't save")},
 		{name: "two alike", code: `await page.click("#save")`, before: bar, after: `<h1>Draft</h1><button>Save</button><button>Save</button>`},
 		{name: "in a frame", path: "/framed", code: `await page.frameLocator("iframe").locator("#save").click()`, before: bar, after: newBar,

@@ -12,7 +12,7 @@ import (
 func (s *Search) admits(c *Candidate) bool {
 	old := s.Old
 	switch {
-	case c.Hidden || c.isField() != old.isField() || c.isFrame() != old.isFrame() || reordered(old.Text, c.Text):
+	case c.Hidden || c.isField() != old.isField() || c.isFrame() != old.isFrame() || reversed(old.Text, c.Text):
 		return false
 	case s.varies() && !s.keepsPlace(c):
 		return false

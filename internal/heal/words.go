@@ -26,7 +26,7 @@ func addedWords(a, b string) (added []string, ok bool) {
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	ok = len(short) > 0 && len(long) <= len(short)+2 && isInOrder(short, long)
+	ok = len(short) > 0 && len(long) <= len(short)+2 && isInOrder(short, long) && !opposed(a, b)
 	return slices.DeleteFunc(long, func(word string) bool { return slices.Contains(short, word) }), ok
 }
 
@@ -44,6 +44,24 @@ func isInOrder(some, all []string) bool {
 func reordered(a, b string) bool {
 	first, second := locator.Words(a), locator.Words(b)
 	return len(first) == len(second) && isSubset(first, second) && isSubset(second, first) && !slices.Equal(first, second)
+}
+
+// opposites are signs that turn the same words round.
+var opposites = [][2]string{{"+", "-−–"}, {">›»→", "<‹«←"}, {"↑▲▴", "↓▼▾"}}
+
+// opposed reports whether two texts have opposite signs: +1 and -1, Price ▲ and Price ▼.
+func opposed(a, b string) bool {
+	hasOnly := func(text, signs, others string) bool {
+		return strings.ContainsAny(text, signs) && !strings.ContainsAny(text, others)
+	}
+	return slices.ContainsFunc(opposites, func(o [2]string) bool {
+		return hasOnly(a, o[0], o[1]) && hasOnly(b, o[1], o[0]) || hasOnly(a, o[1], o[0]) && hasOnly(b, o[0], o[1])
+	})
+}
+
+// reversed reports whether two texts have the same words, in another order or with opposite signs.
+func reversed(a, b string) bool {
+	return reordered(a, b) || opposed(a, b) && locator.Likeness(a, b) == 1
 }
 
 func isSubset(some, all []string) bool {
