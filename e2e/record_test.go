@@ -80,6 +80,16 @@ func TestASessionBecomesAScript(t *testing.T) {
 		t.Errorf("healed: got %+v, want the product field", report.Healed)
 	}
 
+	t.Run("a later wait, and typing key by key", func(t *testing.T) {
+		keys := serve(t, pages{"/": `<!doctype html><input aria-label=City onkeyup="document.title += event.key">`})
+		page := a.ok("browser_navigate", args{"session": "keys", "url": keys.URL, "wait_until": "networkidle"})
+		a.ok("browser_fill", args{"session": "keys", "fields": []args{{"target": refNamed(t, page, `"City"`), "value": "ulm"}}, "delay_ms": 1})
+		a.ok("browser_evaluate", args{"session": "keys", "code": "document.title"})
+		code := decode[struct{ Code string }](t, a.ok("save_script", args{"name": "keys", "from_session": "keys"})).Code
+		wantIn(t, code, `{ waitUntil: "networkidle" }`)
+		wantIn(t, a.ok("run_script", args{"name": "keys"}), `"value":"ulm"`)
+	})
+
 	t.Run("a drag, and a wait for a ref to go", func(t *testing.T) {
 		board := serve(t, pages{"/": `<!doctype html><button draggable=true>Card</button>
 			<button ondragover="return false" ondrop="document.title = 'dropped'; previousElementSibling.remove()">Done</button>`})

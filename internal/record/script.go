@@ -137,9 +137,9 @@ func (w *writer) result(step Step) string {
 func (w *writer) call(tab, subject string, step Step) string {
 	switch step.Action {
 	case Goto:
-		return fmt.Sprintf("%s.goto(%s)", tab, quote(step.Value))
+		return fmt.Sprintf("%s.goto(%s)", tab, step.arguments())
 	case Go:
-		return tab + map[string]string{"back": ".goBack()", "forward": ".goForward()", "reload": ".reload()"}[step.Value]
+		return fmt.Sprintf("%s.%s(%s)", tab, map[string]string{"back": "goBack", "forward": "goForward", "reload": "reload"}[step.Value], step.Options)
 	case Fill:
 		return fmt.Sprintf("%s.fill(%s)", subject, w.typed(step))
 	case Upload:
@@ -173,7 +173,7 @@ func (w *writer) call(tab, subject string, step Step) string {
 		}
 		return subject + "." + cmp.Or(step.Options, "innerText") + "()"
 	case Extract:
-		return fmt.Sprintf("%s.extract(%s)", subject, strings.TrimSuffix(quote(step.Value)+", "+step.Options, ", "))
+		return fmt.Sprintf("%s.extract(%s)", subject, step.arguments())
 	case Method:
 		return fmt.Sprintf("%s.%s(%s)", subject, step.Value, step.Options)
 	case Operation:
@@ -185,6 +185,9 @@ func (w *writer) call(tab, subject string, step Step) string {
 		return fmt.Sprintf("%s.%s(%s)", subject, step.Action, step.Options)
 	}
 }
+
+// arguments are the step's value, and its options if it has any.
+func (s Step) arguments() string { return strings.TrimSuffix(quote(s.Value)+", "+s.Options, ", ") }
 
 // typed is a fill's value: an input, or a literal.
 func (w *writer) typed(step Step) string {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -76,11 +77,12 @@ func (c ToolCall) one(step Step) []Step {
 }
 
 func (c ToolCall) navigation(url, direction, action string) []Step {
+	wait := c.options("wait_until", "waitUntil")
 	switch {
 	case url != "":
-		return c.one(Step{Action: Goto, Value: url})
+		return c.one(Step{Action: Goto, Value: url, Options: wait})
 	case direction != "":
-		return c.one(Step{Action: Go, Value: direction})
+		return c.one(Step{Action: Go, Value: direction, Options: wait})
 	case action == "close":
 		return c.one(Step{Action: Method, Value: "close"})
 	}
@@ -130,6 +132,9 @@ func (c ToolCall) fills() (steps []Step) {
 				step.Action = Secret
 			} else if f := step.Element.Fingerprint; f != nil && (f.Role == "checkbox" || f.Role == "radio") && (step.Value == "true" || step.Value == "false") {
 				step.Action = Check
+			} else if delay, target := c.Args.Get("delay_ms").Int(), step.Element.Target(); delay > 0 && target != "" { // a locator's fill sends no keys
+				field := fmt.Sprintf("{ target: %s, value: %s }", quote(target), quote(step.Value))
+				step = Step{Moment: c.Moment, Action: Operation, Value: c.Name, Options: fmt.Sprintf("{ fields: [%s], delay_ms: %d }", field, delay)}
 			}
 		}
 		steps = append(steps, step)
