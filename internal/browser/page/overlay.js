@@ -1,5 +1,6 @@
 // What is drawn over the page for the length of a screenshot.
 
+import { ACCENT, draw } from "./draw.js";
 import { filled, valueIn } from "./protect.js";
 import { isVisible, roots, selectAll } from "./tree.js";
 
@@ -58,24 +59,30 @@ export function conceal(telling, isRefused) {
   ]).forEach(blank);
 }
 
-/** In an XML document, createElement gives an element that has no style. @param {string} tag */
-const create = (tag) => document.createElementNS("http://www.w3.org/1999/xhtml", tag);
-
 /** @param {[Element, string][]} labels */
 export function drawLabels(labels) {
-  const layer = create("div");
-  layer.style.cssText = "all:initial;position:absolute;left:0;top:0;z-index:2147483647;pointer-events:none";
-  const shadow = layer.attachShadow({ mode: "open" });
-  for (const [element, text] of labels.filter(([labelled]) => isVisible(labelled))) {
-    const { left, top, width, height } = element.getBoundingClientRect();
-    const box = shadow.appendChild(create("div"));
-    box.style.cssText = `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px;outline:1px solid #d0006f`;
-    const tag = box.appendChild(create("span"));
-    tag.style.cssText = `position:absolute;left:-1px;top:${top < 12 ? 0 : -12}px;padding:0 2px;background:#d0006f;color:#fff;font:bold 10px/12px sans-serif`;
-    tag.textContent = text;
-  }
-  document.documentElement.append(layer);
+  // Measuring between two drawings would lay the page out again for each label.
+  const places = labels
+    .filter(([element]) => isVisible(element))
+    .map(([element, text]) => /** @type {const} */ ([element.getBoundingClientRect(), text]));
+  const [x, y] = [scrollX, scrollY];
+  const layer = draw(
+    document.documentElement,
+    "all:initial;position:absolute;left:0;top:0;z-index:2147483647;pointer-events:none",
+  );
   undo.push(() => layer.remove());
+  const shadow = layer.attachShadow({ mode: "open" });
+  for (const [{ left, top, width, height }, text] of places) {
+    const box = draw(
+      shadow,
+      `position:absolute;left:${left + x}px;top:${top + y}px;width:${width}px;height:${height}px;outline:1px solid ${ACCENT}`,
+    );
+    draw(
+      box,
+      `position:absolute;left:-1px;top:${top < 12 ? 0 : -12}px;padding:0 2px;background:${ACCENT};color:#fff;font:bold 10px/12px sans-serif`,
+      text,
+    );
+  }
 }
 
 export function clearOverlay() {

@@ -1,5 +1,6 @@
 // The overlay of a recording window: the briefing, the last steps and the commands.
 
+import { ACCENT, draw } from "./draw.js";
 import { selectAll } from "./shared.js";
 
 const COMMANDS = {
@@ -10,21 +11,12 @@ const COMMANDS = {
   move: "Move panel",
   finish: "Finish",
 };
-const ACCENT = "#d0006f";
 const PANEL = `all:initial;position:fixed;inset:auto 12px 12px auto;box-sizing:border-box;width:340px;padding:10px;
   border:2px solid ${ACCENT};border-radius:8px;background:#fff;color:#1c1c1c;font:13px/1.4 sans-serif;
   box-shadow:0 2px 12px #0005;z-index:2147483647;display:block`;
 
 /** @type {{ host: HTMLElement, text: HTMLElement, buttons: Map<string, HTMLElement> } | undefined} */
 let drawn;
-
-/** @param {Node} parent @param {string} style */
-function draw(parent, style, text = "") {
-  const part = parent.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "div"));
-  part.style.cssText = style;
-  part.textContent = text;
-  return part;
-}
 
 function create() {
   const host = draw(document.documentElement, PANEL);

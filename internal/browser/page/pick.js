@@ -1,31 +1,30 @@
 // A person points at an element. While they do, the page gets none of their clicks.
 
+import { ACCENT, draw } from "./draw.js";
 import { pin } from "./refs.js";
 import { innermost, tidy } from "./tree.js";
 
 export const PICK_EVENTS =
   "pointermove pointerout pointerdown pointerup mousedown mouseup click dblclick auxclick keydown".split(" ");
 
+const FLOATING = "all:initial;position:fixed;pointer-events:none;z-index:2147483647";
+
 /** @type {{ layer: HTMLElement, box: HTMLElement, caption: HTMLElement, picked?: Element, cancelled?: boolean } | undefined} */
 let pick;
 
-/** @param {Node} parent @param {string} style */
-function draw(parent, style) {
-  const part = parent.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "div"));
-  part.style.cssText = `all:initial;position:fixed;pointer-events:none;z-index:2147483647;${style}`;
-  return part;
-}
-
 export function beginPick() {
   endPick();
-  const layer = draw(document.documentElement, "");
+  const layer = draw(document.documentElement, FLOATING);
   layer.setAttribute("data-glovebox-pick", "");
   layer.popover = "manual"; // the top layer is above the page's dialogs
   layer.showPopover();
   const shadow = layer.attachShadow({ mode: "closed" });
-  const box = draw(shadow, "display:none;outline:2px solid #d0006f;background:#d0006f22");
-  const caption = draw(shadow, "left:0;bottom:0;padding:4px 8px;background:#d0006f;color:#fff;font:13px sans-serif");
-  caption.textContent = "Click the value that you mean. Esc cancels.";
+  const box = draw(shadow, `${FLOATING};display:none;outline:2px solid ${ACCENT};background:${ACCENT}22`);
+  const caption = draw(
+    shadow,
+    `${FLOATING};left:0;bottom:0;padding:4px 8px;background:${ACCENT};color:#fff;font:13px sans-serif`,
+    "Click the value that you mean. Esc cancels.",
+  );
   caption.style.display = self === top ? "block" : "none";
   pick = { layer, box, caption };
 }

@@ -9,7 +9,7 @@ import { added, enclosingControl, findRoots, takesSecret, tidy, valueIn } from "
 const send = (deed) => /** @type {any} */ (globalThis).gloveboxDeed(deed);
 
 const TOGGLE = "input[type=checkbox], input[type=radio]";
-const WITHOUT_KEYS = /^(date|datetime-local|month|week|time|color|range|number)$/;
+const WITHOUT_KEYS = /^(date|datetime-local|month|week|time|color|range)$/;
 /** A press that moves further than this, in pixels, is a drag. */
 const LONGEST_SLIP = 12;
 const TEXT_FIELD = "input:read-write, textarea, [contenteditable]";
@@ -156,7 +156,7 @@ const LISTENERS = {
       last.element = undefined;
     } else if (
       (last.typing && last.element === element) ||
-      (element instanceof HTMLInputElement && WITHOUT_KEYS.test(element.type) && element.type !== "number")
+      (element instanceof HTMLInputElement && WITHOUT_KEYS.test(element.type))
     ) {
       touch(element);
       last.typing = false;
