@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/plainjson"
 	"glovebox/safety"
 )
 
@@ -129,8 +129,7 @@ func spellList(labels []string) string {
 	if len(labels) == 1 {
 		return quote(labels[0])
 	}
-	list, _ := json.Marshal(append([]string{}, labels...))
-	return string(list)
+	return plainjson.Literal(append([]string{}, labels...))
 }
 
 func nameOf(touch *browser.Touch) string {

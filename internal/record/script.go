@@ -52,35 +52,38 @@ func Write(description string, steps []Step) (*Script, error) {
 	for i := range steps {
 		w.write(i)
 	}
-	var code strings.Builder
-	fmt.Fprintf(&code, "export const meta = {\n  description: %s,\n", quote(description))
-	parameters := ""
+	schema, parameters := "", ""
 	if len(w.inputs) > 0 {
-		var defaults, required []string
-		code.WriteString("  input: {\n    type: \"object\",\n    properties: {\n")
-		for _, input := range w.inputs {
-			if input.Action == Upload {
-				fmt.Fprintf(&code, "      %s: { type: \"string\", description: \"An artifact, or a file in upload_dirs\" },\n", input.Name)
-				defaults, required = append(defaults, input.Name), append(required, quote(input.Name))
-				continue
-			}
-			fmt.Fprintf(&code, "      %s: { type: \"string\", default: %s },\n", input.Name, quote(input.Value))
-			defaults = append(defaults, input.Name+" = "+quote(input.Value))
-		}
-		code.WriteString("    },\n")
-		if required != nil {
-			fmt.Fprintf(&code, "    required: [%s],\n", strings.Join(required, ", "))
-		}
-		code.WriteString("  },\n")
-		parameters = "input"
-		w.lines = slices.Insert(w.lines, 0, "const { "+strings.Join(defaults, ", ")+" } = input ?? {};")
+		schema, parameters = w.declareInputs(), "input"
 	}
 	if len(w.results) > 0 {
-		w.lines = append(w.lines, "return { "+strings.Join(w.results, ", ")+" };")
+		w.add("return { %s };", strings.Join(w.results, ", "))
 	}
-	fmt.Fprintf(&code, "};\n\nexport default async function (%s) {\n  %s\n}\n", parameters, strings.Join(w.lines, "\n  "))
-	w.Code = code.String()
+	w.Code = fmt.Sprintf("export const meta = {\n  description: %s,\n%s};\n\nexport default async function (%s) {\n  %s\n}\n",
+		quote(description), schema, parameters, strings.Join(w.lines, "\n  "))
 	return &w.Script, nil
+}
+
+// declareInputs starts the script with its inputs' variables, and returns their part of its meta.
+func (w *writer) declareInputs() string {
+	var schema strings.Builder
+	var variables, required []string
+	schema.WriteString("  input: {\n    type: \"object\",\n    properties: {\n")
+	for _, input := range w.inputs {
+		if input.Action == Upload {
+			fmt.Fprintf(&schema, "      %s: { type: \"string\", description: \"An artifact, or a file in upload_dirs\" },\n", input.Name)
+			variables, required = append(variables, input.Name), append(required, quote(input.Name))
+		} else {
+			fmt.Fprintf(&schema, "      %s: { type: \"string\", default: %s },\n", input.Name, quote(input.Value))
+			variables = append(variables, input.Name+" = "+quote(input.Value))
+		}
+	}
+	schema.WriteString("    },\n")
+	if required != nil {
+		fmt.Fprintf(&schema, "    required: [%s],\n", strings.Join(required, ", "))
+	}
+	w.lines = slices.Insert(w.lines, 0, "const { "+strings.Join(variables, ", ")+" } = input ?? {};")
+	return schema.String() + "  },\n"
 }
 
 func (w *writer) add(format string, parts ...any) {

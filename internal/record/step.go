@@ -26,7 +26,7 @@ const (
 	Upload      Action = "upload"    // none: Name is the input's
 	Fill        Action = "fill"      // text
 	Secret      Action = "secret"    // none: Name is the secret's
-	Select      Action = "select"    // a JSON list of labels
+	Select      Action = "select"    // none: Options is the labels
 	Check       Action = "check"     // true or false
 	Press       Action = "press"     // keys
 	Dialog      Action = "dialog"    // accept or dismiss; Options is the text as JSON
