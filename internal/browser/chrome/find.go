@@ -58,4 +58,6 @@ func (o Options) Find() (string, error) {
 }
 
 // HasToolbar reports whether a part of the window's height is not the page's, even without a screen.
-func (p *Process) HasToolbar() bool { return !strings.Contains(filepath.Base(p.cmd.Path), "headless") }
+func (p *Process) HasToolbar() bool { return !isShell(p.cmd.Path) }
+
+func isShell(executable string) bool { return strings.Contains(filepath.Base(executable), "headless") }

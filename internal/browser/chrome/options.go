@@ -68,7 +68,7 @@ var disabledFeatures = []string{
 	"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
 }
 
-func (o Options) flags(profile string) []string {
+func (o Options) flags(executable, profile string) []string {
 	proxy := o.Proxy
 	if proxy == "" {
 		proxy = "socks5://nowhere.invalid"
@@ -92,7 +92,13 @@ func (o Options) flags(profile string) []string {
 		// Chrome does not always finish writing localStorage as it quits, so it writes after one second and not five.
 		flags = append(flags, "--enable-aggressive-domstorage-flushing")
 	}
+	if isShell(executable) && o.UserDataDir == "" {
+		// Pages are in contexts of their own, so the databases that it would make for its profile go unused.
+		flags = append(flags, "--incognito")
+	}
 	if runtime.GOOS == "linux" {
+		// That zygote would only ever fork the GPU process, which makes its own sandbox however it is started.
+		flags = append(flags, "--no-unsandboxed-zygote")
 		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
 		flags = append(flags, "--enable-features=NetworkServiceInProcess2")
 	}
