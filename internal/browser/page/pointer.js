@@ -84,6 +84,25 @@ export function surfaceOf(element) {
 }
 
 /**
+ * The first point at which a press works the element and no other control, as a row's Delete button is.
+ * Failing that, the first that reaches it at all.
+ * @param {Point[]} points
+ * @param {Element} surface
+ * @param {Element} element
+ */
+function bestOf(points, surface, element) {
+  const own = [enclosingControl(surface), element];
+  let open;
+  for (const point of points) {
+    const hit = elementAt(point);
+    if (!hit || !reaches(surface, hit)) continue;
+    if (own.includes(enclosingControl(hit))) return point;
+    open ??= point;
+  }
+  return open;
+}
+
+/**
  * Waits for nothing: it fails, for now, unless the element is visible, enabled, still and uncovered.
  * @param {Element} element
  * @param {{ disabledToo?: boolean, position?: Point }} options
@@ -107,10 +126,7 @@ export async function aim(element, { disabledToo, position } = {}) {
   // Other alignments get it out from under a sticky header or footer.
   for (const block of /** @type {const} */ ([undefined, "center", "end", "start"])) {
     if (block) drawnAs(surface).scrollIntoView({ block, inline: "center", behavior: "instant" });
-    const open = candidates().filter((point) => reaches(surface, elementAt(point)));
-    // A press in the middle of a row must not land on the row's Delete button.
-    const own = enclosingControl(surface);
-    const point = open.find((at) => [own, element].includes(enclosingControl(elementAt(at) ?? surface))) ?? open[0];
+    const point = bestOf(candidates(), surface, element);
     if (point) return block ? { ...point, scrolled: true } : point;
   }
   const [middle] = candidates();

@@ -81,15 +81,26 @@ export let filled = [];
 /** What those have held. A "show password" button may move it to a field of no telling kind. @type {Set<string>} */
 const held = new Set();
 
-/** Looks over the fields before each call. It reports whether one asks for a password. */
-export function surveyFields() {
+/** What each field held when a survey last judged it. @type {WeakMap<Element, string>} */
+const judged = new WeakMap();
+
+/**
+ * Looks over the fields before each call. It reports whether one asks for a password.
+ * @param {boolean} [midAction] the action's first call has judged them all, so only new values are judged
+ */
+export function surveyFields(midAction) {
   watchFlips();
   noteFlips(flips.takeRecords());
   const fields = selectAll("input, textarea, [contenteditable]");
   const passwords = fields.filter((field) => field instanceof HTMLInputElement && field.type === "password");
   for (const field of passwords) known.add(field);
   const withValue = fields.filter((field) => valueIn(field) || field.getAttribute("value"));
-  for (const value of withValue.filter(isProtected).map(valueIn)) if (value.length > 3) held.add(value);
+  for (const field of withValue) {
+    const value = valueIn(field);
+    if (midAction && judged.get(field) === value) continue;
+    judged.set(field, value);
+    if (isProtected(field) && value.length > 3) held.add(value);
+  }
   for (const field of withValue) if (held.has(valueIn(field))) known.add(field);
   filled = withValue.filter((field) => !exemption.granted && known.has(field));
   return passwords.length > 0;

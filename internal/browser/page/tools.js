@@ -243,7 +243,7 @@ async function answer({ operation, target, args, trusted, cleared, driven, ...ch
   if (driven) agentDrives = true; // for a document that came after the action began
   exemption.granted = trusted;
   for (const refresh of [listen, findRoots, watchMotion, forgetStyles, forgetRows]) refresh();
-  if (surveyFields() && !cleared) return { signals: signals() };
+  if (surveyFields(operation === "settle" || args.follows) && !cleared) return { signals: signals() };
   const secrets = filled
     .flatMap((field) => [valueIn(field), field.getAttribute("value") ?? ""])
     .filter((value) => value && !reported.has(value));
