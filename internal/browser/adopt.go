@@ -75,7 +75,3 @@ func (t *tab) adopted(ctx context.Context) error {
 	}
 	return err
 }
-
-// worldName is Chrome's name for one of our worlds. A person's page may still
-// hold those of an earlier loan, with whatever that agent left in them.
-func (t *tab) worldName(name string) string { return name + t.worldMark }

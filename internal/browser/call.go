@@ -169,46 +169,6 @@ func goneIfRefused(err error) error {
 	return err
 }
 
-// world returns one of the document's worlds, if the agent may read the document.
-func (d *doc) world(ctx context.Context, name string) (*world, error) {
-	w, in, err := d.findWorld(name)
-	if w != nil || err != nil {
-		return w, err
-	}
-	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
-	params := args{"frameId": d.frame.id, "worldName": d.frame.tab.worldName(toolsWorld)}
-	if name == agentWorld || name == readerWorld {
-		// Chrome makes each of a frame's worlds anew for every later document, and reuses only those with a name.
-		params["worldName"], params["contentSecurityPolicy"] = d.frame.tab.worldName(name), "script-src 'none'"
-	}
-	if err := goneIfRefused(d.frame.tab.send(ctx, in, devtools.Command{Method: "Page.createIsolatedWorld", Params: params}, nil)); err != nil {
-		return nil, err
-	}
-	if w, _, err = d.findWorld(name); w == nil && err == nil {
-		err = errGone
-	}
-	return w, err
-}
-
-func (d *doc) findWorld(name string) (*world, *target, error) {
-	t := d.frame.tab
-	t.context.mu.Lock()
-	defer t.context.mu.Unlock()
-	if err := t.obstacle(); err != nil {
-		return nil, nil, err
-	}
-	if !d.current() {
-		return nil, nil, errGone
-	}
-	if err := d.unreadable(); err != nil {
-		return nil, nil, err
-	}
-	if w := d.frame.worlds[name]; w != nil && w.target == d.frame.target {
-		return w, w.target, nil
-	}
-	return nil, d.frame.target, nil
-}
-
 func isGone(err error) bool { return errors.Is(err, errGone) }
 
 // describeThrown is an exception's first line.

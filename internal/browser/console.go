@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/clip"
-	"glovebox/runtime/fault"
 )
 
 const (
@@ -70,16 +68,6 @@ func (t *target) log(kind string, from *doc, message Message) {
 	}
 	log.messages = append(log.messages, message)
 	t.tab.publish(kind, message)
-}
-
-func (c *Context) redact(text string) string {
-	return c.config.Learned.RedactString(c.policy().RedactString(text))
-}
-
-// brief cuts text to size characters. It redacts first, since a secret that is cut in two would not be found.
-func (c *Context) brief(text string, size int) string {
-	const longestSecret = 64 << 10 // once encoded; a data: URL may have megabytes
-	return fmt.Sprintf("%.*s", size, c.redact(text[:min(len(text), size+longestSecret)]))
 }
 
 var placeholder = regexp.MustCompile(`%[sdifoOc]`)
@@ -147,17 +135,4 @@ func (t *tab) Console(ctx context.Context, andClear bool) (messages []Message, d
 		t.console = consoleLog{}
 	}
 	return messages, dropped, nil
-}
-
-// inspect goes before a log is read. It learns what protected fields hold by now, and refuses a page
-// that may not be read. A page that cannot answer still has its logs.
-func (t *tab) inspect(ctx context.Context) error {
-	for i, d := range t.topAndFrames() {
-		patience, cancel := context.WithTimeout(ctx, suspectAfter)
-		err := d.call(patience, "title", nil, nil)
-		if cancel(); i == 0 && fault.Is(err, fault.Denied) {
-			return err
-		}
-	}
-	return context.Cause(ctx)
 }

@@ -117,7 +117,7 @@ func (c *Context) Deeds(ctx context.Context) (deeds []Deed, open bool) {
 
 // ShowPanel draws the overlay in each tab that can take it now.
 func (c *Context) ShowPanel(ctx context.Context, panel Panel) {
-	for _, t := range locked(c, func() []*tab { return append([]*tab{}, c.tabs...) }) {
+	for _, t := range c.openTabs() {
 		_ = t.top().call(ctx, "showPanel", args{"panel": panel}, nil) // a new document asks for it again
 	}
 }
@@ -126,7 +126,7 @@ func (c *Context) ShowPanel(ctx context.Context, panel Panel) {
 func (c *Context) HidePanel(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, suspectAfter)
 	defer cancel()
-	for _, t := range locked(c, func() []*tab { return append([]*tab{}, c.tabs...) }) {
+	for _, t := range c.openTabs() {
 		if t.borrowed {
 			_ = t.top().call(ctx, "hidePanel", nil, nil) // it goes with its document at the latest
 		}

@@ -145,12 +145,6 @@ func (p *place) fillSecret(ctx context.Context, name string) error {
 	return p.confirmFill(ctx)
 }
 
-// learn has a value hidden from now on.
-func (c *Context) learn(name, value string) {
-	c.config.Learned.Add(name, value)
-	c.hasLearned.Store(true)
-}
-
 // submit presses the form's own button, as a person would, or Enter if it has none.
 func (t Tab) submit(ctx context.Context, in *doc) error {
 	var button string

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -27,16 +26,6 @@ type frame struct {
 	givenMarkup  time.Time // when it was given a srcdoc or data: URL that it has yet to show; no request tells of those
 	pageAsked    bool      // it has done so since the document came
 	navigation   *Request  // sent, and not yet shown
-}
-
-// world is a JavaScript global object over a frame's DOM.
-type world struct {
-	target   *target
-	id       proto.RuntimeExecutionContextID
-	unique   string // unlike id, it never comes to mean another document's world
-	prepared bool
-	heard    int             // the last of its tab's drives that its tools know of
-	modules  map[string]bool // those that its tools have loaded
 }
 
 // doc is one document of a frame. The context's lock guards it.
@@ -100,14 +89,6 @@ func init() {
 		if f := t.tab.frames[e.FrameID]; f != nil && f.navigation == nil {
 			f.document.parsed, f.document.loaded = true, true
 		}
-	})
-
-	on("Runtime.executionContextCreated", worldCreated)
-	on("Runtime.executionContextDestroyed", func(t *target, e *proto.RuntimeExecutionContextDestroyed) {
-		t.tab.dropWorlds(func(w *world) bool { return w.unique == e.ExecutionContextUniqueID })
-	})
-	on("Runtime.executionContextsCleared", func(t *target, _ *struct{}) {
-		t.tab.dropWorlds(func(w *world) bool { return w.target == t })
 	})
 }
 
@@ -227,51 +208,4 @@ func (f *frame) tree() []*frame {
 		frames = append(frames, child.tree()...)
 	}
 	return frames
-}
-
-func worldCreated(t *target, e *struct {
-	Context struct {
-		ID                     proto.RuntimeExecutionContextID
-		Origin, Name, UniqueID string
-		AuxData                json.RawMessage
-	}
-},
-) {
-	var about struct {
-		FrameID   proto.PageFrameID
-		IsDefault bool
-	}
-	_ = json.Unmarshal(e.Context.AuxData, &about) // without it the world is in no frame
-	f := t.tab.frames[about.FrameID]
-	name, ours := strings.CutSuffix(e.Context.Name, t.tab.worldMark)
-	if f == nil || !about.IsDefault && (name == "" || !ours) {
-		return
-	}
-	if about.IsDefault {
-		f.document.origin = e.Context.Origin
-		f.noteOrigin(e.Context.Origin)
-	}
-	f.worlds[name] = &world{target: t, id: e.Context.ID, unique: e.Context.UniqueID}
-}
-
-func (t *tab) dropWorlds(gone func(*world) bool) {
-	for _, f := range t.frames {
-		for name, w := range f.worlds {
-			if gone(w) {
-				delete(f.worlds, name)
-			}
-		}
-	}
-}
-
-// documentIn finds the document that a world belongs to.
-func (t *target) documentIn(id proto.RuntimeExecutionContextID) (*doc, string) {
-	for _, f := range t.tab.frames {
-		for name, w := range f.worlds {
-			if w.target == t && w.id == id {
-				return f.document, name
-			}
-		}
-	}
-	return nil, ""
 }

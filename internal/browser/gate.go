@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/intercept"
 	"glovebox/runtime/fault"
-	"glovebox/safety"
 )
 
 // The proxy sees hosts and ports. The gate pauses requests, and so sees whole URLs; it is also
@@ -175,42 +173,6 @@ func (c *Context) connectionFailed(hostPort string, err error) {
 
 func (c *Context) noteRefusal(what string, refusal error) {
 	note := fmt.Sprintf("Blocked %s: %s", c.brief(what, 200), fault.From(refusal).Message)
-	if c.notes.add("%s", note); c.watcher != nil {
-		c.watcher.Missed(note)
-	}
-}
-
-// unreadable says why the agent may neither read nor drive a document. It needs the lock.
-func (d *doc) unreadable() error {
-	if d.refusal != nil {
-		return d.refusal
-	} else if d.vetting {
-		return errGone // so that the call is tried again
-	}
-	if parent := d.frame.parent; parent != nil {
-		if err := parent.document.unreadable(); err != nil {
-			return err
-		}
-	}
-	policy, address := d.frame.tab.context.policy(), d.url
-	if scheme, _, _ := strings.Cut(address, ":"); scheme == "about" || scheme == "data" || scheme == "blob" {
-		// Such a document is the work of whoever made it.
-		if address = d.origin; !strings.HasPrefix(address, "http") {
-			return nil
-		}
-		// An origin has no path for a path rule to allow.
-		if decision := policy.Visit(address); decision.Rule == safety.RuleSensitive || !policy.HasPathRules() {
-			return decision.Err()
-		}
-		return nil
-	}
-	return policy.Visit(address).Err()
-}
-
-// shownURL is the document's address, cut to its origin if it may not be read. It needs the lock.
-func (d *doc) shownURL() string {
-	if d.unreadable() != nil {
-		return d.origin
-	}
-	return d.url
+	c.notes.add("%s", note)
+	c.watcher.missed(note)
 }

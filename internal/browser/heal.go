@@ -220,10 +220,6 @@ func (p *place) candidates(ctx context.Context, old *heal.Fingerprint) (candidat
 	return candidates, p.decodeRedacted(raw, &candidates)
 }
 
-func (d *doc) decodeRedacted(raw json.RawMessage, into any) error {
-	return json.Unmarshal([]byte(d.frame.tab.context.redact(string(raw))), into)
-}
-
 // pinned is the place of an element that the page's tools have marked.
 func (d *doc) pinned(mark, text string) *place {
 	var local int

@@ -106,14 +106,6 @@ func (c *Context) keep(r *Request, m StreamMessage) {
 	}
 }
 
-// asHTTP is the address by which the policy knows a WebSocket.
-func asHTTP(address string) string {
-	if rest, ok := strings.CutPrefix(address, "ws"); ok {
-		return "http" + rest
-	}
-	return address
-}
-
 // Streams reports whether the response is a series of messages.
 func (r *Request) Streams() bool {
 	kind := r.ResponseHeaders["content-type"]

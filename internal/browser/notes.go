@@ -93,6 +93,12 @@ type Watcher struct {
 
 func (w *Watcher) wants(kind string) bool { return w != nil && slices.Contains(w.Kinds, kind) }
 
+func (w *Watcher) missed(note string) {
+	if w != nil {
+		w.Missed(note)
+	}
+}
+
 // Watch sets the watcher, or with nil removes it.
 func (c *Context) Watch(w *Watcher) { c.change(func() { c.watcher = w }) }
 

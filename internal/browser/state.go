@@ -5,14 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
-	"golang.org/x/net/publicsuffix"
 
 	"glovebox/internal/browser/page"
 	"glovebox/runtime/fault"
@@ -41,23 +38,6 @@ type Storage struct {
 }
 
 func (s Storage) empty() bool { return len(s.LocalStorage)+len(s.IndexedDB)+len(s.LeftOut) == 0 }
-
-// siteOf is a host's registrable domain, or the host if it has none.
-func siteOf(host string) string {
-	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		return strings.Trim(host, "[]")
-	}
-	site, _ := publicsuffix.EffectiveTLDPlusOne(host)
-	return cmp.Or(site, host)
-}
-
-func siteOfURL(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return siteOf(u.Hostname())
-}
 
 // Sites lists the registrable domains that have something in the state.
 func (s State) Sites() []string {
