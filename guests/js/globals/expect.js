@@ -4,7 +4,8 @@ import { errorOf } from "../core.js";
 import { inspect } from "../lib/inspect.js";
 import { Scope } from "../lib/page/locator.js";
 import { OF_PAGES, OF_VALUES } from "../lib/page/matchers.js";
-import { invalid, pause } from "../lib/page/tab.js";
+import { invalid } from "../lib/invalid.js";
+import { pause } from "../lib/timers.js";
 
 /** @typedef {{subject: any, not: boolean, label?: string, timeout?: number}} Claim */
 
@@ -23,7 +24,7 @@ function failure({ subject, not, label }, name, wanted, got, site) {
  * @param {Claim} claim
  * @param {string} name
  * @param {any[]} args
- * @param {(...args: any[]) => Promise<[holds: boolean, got: unknown]>} check
+ * @param {() => Promise<[holds: boolean, got: unknown]>} check
  */
 async function retry(claim, name, args, check) {
   const site = new Error();
@@ -32,12 +33,12 @@ async function retry(claim, name, args, check) {
   for (let ms = 10; ; ms = Math.min(2 * ms, LONGEST_PAUSE)) {
     let got;
     try {
-      const [holds, actual] = await check(...args);
+      const [holds, actual] = await check();
       if (holds !== claim.not) return;
       got = `got ${inspect(actual)}`;
     } catch (error) {
       const { code, message } = /** @type {GloveboxError} */ (error);
-      if (code !== "not_found") throw code ? errorOf(/** @type {any} */ ({ ...Object(error), message }), site) : error;
+      if (code !== "not_found") throw code ? errorOf({ ...Object(error), message }, site) : error;
       got = message;
     }
     if (Date.now() >= deadline) throw failure(claim, name, args, `after ${timeout} ms, ${got}`, site);

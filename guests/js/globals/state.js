@@ -1,9 +1,10 @@
 import { callSync, toJSON } from "../core.js";
+import { isText, typeOf } from "../lib/invalid.js";
 
 /** @param {unknown} key */
 function keyOf(key) {
-  if (typeof key === "string" || typeof key === "number" || key instanceof URL) return String(key);
-  throw new TypeError(`state: got ${key === null ? "null" : typeof key} where a key belongs, want a string`);
+  if (isText(key)) return String(key);
+  throw new TypeError(`state: got ${typeOf(key)} where a key belongs, want a string`);
 }
 
 // Each is done when it returns, so a forgotten await loses nothing.

@@ -1,4 +1,5 @@
 import { Native, native } from "../core.js";
+import { binaryOf, joinBytes } from "../lib/bytes.js";
 
 export class TextEncoder {
   get encoding() {
@@ -54,14 +55,8 @@ export class TextDecoder {
 
   /** @param {ArrayBuffer | ArrayBufferView} source */
   #afterHeld(source) {
-    const isView = ArrayBuffer.isView(source);
-    if (!isView && !(source instanceof ArrayBuffer))
+    if (!ArrayBuffer.isView(source) && !(source instanceof ArrayBuffer))
       throw new TypeError("decode takes an ArrayBuffer or a view of one");
-    const bytes = isView ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
-    if (this.#held.length === 0) return bytes;
-    const joined = new Uint8Array(this.#held.length + bytes.length);
-    joined.set(this.#held);
-    joined.set(bytes, this.#held.length);
-    return joined;
+    return this.#held.length === 0 ? /** @type {Uint8Array} */ (binaryOf(source)) : joinBytes([this.#held, source]);
   }
 }

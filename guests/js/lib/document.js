@@ -1,6 +1,7 @@
 // Documents stay on the host. These classes hold a document's id and an element's number.
 
 import { callSync } from "../core.js";
+import { typeOf } from "./invalid.js";
 import { HEADINGS, inTableOrder, isReordered } from "./order.js";
 
 /**
@@ -67,7 +68,7 @@ export function parseServed(html, url, type, language) {
 /** @param {unknown} selector */
 function checked(selector) {
   if (typeof selector === "string") return selector;
-  throw new TypeError(`a selector is a string, got ${selector === null ? "null" : typeof selector}`);
+  throw new TypeError(`a selector is a string, got ${typeOf(selector)}`);
 }
 
 /** @param {ParentNode} node @param {string} property @param {object} [more] */

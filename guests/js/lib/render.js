@@ -1,8 +1,5 @@
 // Loads a crawl's pages in the browser.
 
-/** XML that is not also HTML. @param {string} [contentType] */
-export const isXML = (contentType = "") => /^(?![^;]*html)[^;]*xml\s*(;|$)/i.test(contentType);
-
 /**
  * A download brings no response and leaves the tab on its earlier page. A move to a fragment brings none either.
  * @param {unknown} response @param {string} url @param {Page} tab

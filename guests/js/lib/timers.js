@@ -28,6 +28,9 @@ export function schedule(callback, ms, args, repeats) {
   return timer;
 }
 
+/** @param {number} ms @returns {Promise<void>} */
+export const pause = (ms) => new Promise((resolve) => schedule(resolve, ms, [], false));
+
 /** @param {number} [timer] */
 export function unschedule(timer = 0) {
   cancel(timers.get(timer) ?? 0);

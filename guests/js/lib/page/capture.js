@@ -1,7 +1,7 @@
 // Pictures and PDFs. They become artifacts, since a script has no files.
 
 import { kept, nameOf } from "./files.js";
-import { invalid } from "./tab.js";
+import { invalid } from "../invalid.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
 /** @typedef {import("./tab.js").Options} Options */

@@ -1,4 +1,4 @@
-// A session, as Playwright's BrowserContext, and the browser that holds the run's sessions.
+// A session, as Playwright's BrowserContext.
 
 import { call, callSync } from "../../core.js";
 import { addEventMethods } from "./emitter.js";
@@ -7,7 +7,8 @@ import { explainUnknown } from "./lacking.js";
 import { Page } from "./page.js";
 import * as requests from "./requests.js";
 import * as routing from "./route.js";
-import { invalid, Tab } from "./tab.js";
+import { invalid } from "../invalid.js";
+import { Tab } from "./tab.js";
 
 /** @typedef {import("./tab.js").Options} Options */
 
@@ -31,7 +32,7 @@ export class Context {
   #settings;
 
   /**
-   * @param {Browser} browser
+   * @param {import("./browser.js").Browser} browser
    * @param {string} [session] none for the run's own
    * @param {Record<string, unknown>} [settings] for browser_emulate, on each new page
    */
@@ -168,67 +169,3 @@ addEventMethods(Context, (/** @type {Context} */ context) => ({
   events: context.events,
   patience: (options) => new Tab(context).patience(options),
 }));
-
-/** Options of newContext that cannot be honoured, and would mislead if they were ignored. @type {Record<string, string>} */
-const REFUSED = {
-  baseURL: "Give whole URLs.",
-  geolocation: "Pages get no permissions here. Enter the place on the site.",
-  httpCredentials: "The operator can add a header secret, which fetch sends.",
-  proxy: "Only the operator sets the network's policy.",
-  recordHar: "Use host.call('browser_network').",
-  recordVideo: "Use page.screenshot().",
-  storageState: "Name a saved sign-in in meta.state, and use page or browser.open().",
-};
-
-/** @param {Options} options */
-function settingsOf(options) {
-  const refused = Object.keys(REFUSED).find((name) => options[name] !== undefined);
-  if (refused) throw invalid(`a context takes no ${refused} here`, REFUSED[refused]);
-  if (options.javaScriptEnabled === false) throw invalid("pages always run their scripts", "Use fetch and parseHTML.");
-  const { viewport, isMobile, userAgent, locale, timezoneId, colorScheme, offline, extraHTTPHeaders } = options;
-  return {
-    device: isMobile ? "android" : undefined,
-    width: viewport?.width,
-    height: viewport?.height,
-    user_agent: userAgent,
-    locale,
-    timezone: timezoneId,
-    color_scheme: colorScheme,
-    offline,
-    headers: extraHTTPHeaders,
-  };
-}
-
-export class Browser {
-  #contexts = [new Context(this)];
-
-  contexts() {
-    return this.#contexts.filter((context) => !context.closed);
-  }
-  /** @param {unknown} [url] @param {Options} [options] */
-  open(url, options) {
-    return this.#contexts[0].open(url, options);
-  }
-  /** Unlike Playwright's, it has the session's cookies. @param {Options} [options] */
-  async newPage(options) {
-    const [site, settings] = [new Error(), options && settingsOf(options)];
-    const page = await this.open();
-    if (settings) await page.present(settings, site);
-    return page;
-  }
-  /** @param {Options} [options] */
-  async newContext(options) {
-    const settings = options && settingsOf(options);
-    const context = new Context(this, (await call("browser_context")).session, settings);
-    this.#contexts.push(context);
-    return context;
-  }
-  isConnected() {
-    return true;
-  }
-  async close() {
-    await Promise.all(this.#contexts.map((context) => context.close()));
-  }
-}
-
-explainUnknown(Browser);

@@ -2,7 +2,7 @@
 
 import { call, callSync, errorOf } from "../../core.js";
 import { explainUnknown } from "./lacking.js";
-import { invalid, textOf } from "./tab.js";
+import { invalid, requireText } from "../invalid.js";
 
 /** @typedef {{artifact: string, size: number, path?: string}} Saved */
 
@@ -10,7 +10,7 @@ import { invalid, textOf } from "./tab.js";
 const stored = new Map();
 
 /** @param {unknown} path */
-export const nameOf = (path) => (path === undefined ? path : textOf(path, "the path").replace(/^.*[/\\]/s, ""));
+export const nameOf = (path) => (path === undefined ? path : requireText(path, "the path").replace(/^.*[/\\]/s, ""));
 
 /** @param {string} name */
 function read(name) {
@@ -59,7 +59,7 @@ export function filesOf(files) {
       throw invalid("a file is a name or { name, mimeType, buffer }", "Name an artifact, or a file in upload_dirs.");
     }
     const content = file.buffer instanceof StoredFile ? file.buffer.bytes() : Buffer.from(file.buffer);
-    return { name: textOf(file.name, "the file's name"), base64: content.toString("base64") };
+    return { name: requireText(file.name, "the file's name"), base64: content.toString("base64") };
   });
 }
 

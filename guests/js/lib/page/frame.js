@@ -2,7 +2,8 @@
 
 import { Locator, Scope } from "./locator.js";
 import * as script from "./script.js";
-import { invalid, pause } from "./tab.js";
+import { invalid } from "../invalid.js";
+import { pause } from "../timers.js";
 
 /** @typedef {import("./tab.js").Options} Options */
 

@@ -1,7 +1,7 @@
 // page.keyboard and page.mouse.
 
 import { explainUnknown } from "./lacking.js";
-import { invalid, textOf } from "./tab.js";
+import { invalid, requireText } from "../invalid.js";
 
 /** @typedef {import("./tab.js").Options} Options */
 
@@ -16,6 +16,11 @@ explainUnknown(Device);
 
 const MODIFIER = /^(Shift|Control|Alt|Meta|ControlOrMeta)$/;
 
+/** The arguments of browser_press for a text. @param {unknown} text @param {Options} [options] */
+export function typing(text, options) {
+  return { keys: requireText(text, "the text to type"), as_text: true, delay_ms: Math.ceil(options?.delay ?? 0) };
+}
+
 export class Keyboard extends Device {
   /** @param {string} key */
   async press(key) {
@@ -23,8 +28,7 @@ export class Keyboard extends Device {
   }
   /** @param {string} text @param {Options} [options] */
   async type(text, options) {
-    const keys = textOf(text, "the text to type");
-    await this.tab.send("browser_press", { keys, as_text: true, delay_ms: Math.ceil(options?.delay ?? 0) });
+    await this.tab.send("browser_press", typing(text, options));
   }
   /** @param {string} text */
   insertText(text) {

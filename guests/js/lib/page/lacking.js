@@ -1,6 +1,6 @@
 // What to say when a script calls a method that is not here.
 
-import { invalid } from "./tab.js";
+import { invalid } from "../invalid.js";
 
 /** The next step, after the names that it is for. */
 const INSTEAD = [

@@ -4,10 +4,12 @@ import { errorOf } from "../../core.js";
 import * as order from "../order.js";
 import * as capture from "./capture.js";
 import * as uploads from "./files.js";
+import * as devices from "./input.js";
 import { explainUnknown } from "./lacking.js";
 import * as script from "./script.js";
 import { byRole, chain, filtered, nested, pattern, selectorOf } from "./selector.js";
-import { invalid, pause, textOf } from "./tab.js";
+import { invalid, requireText } from "../invalid.js";
+import { pause } from "../timers.js";
 
 /** @typedef {import("./tab.js").Tab} Tab */
 /** @typedef {import("./tab.js").Options} Options */
@@ -125,7 +127,7 @@ explainUnknown(Scope);
 function optionOf(choice) {
   const { value, label, index } = choice ?? {};
   if (typeof (value ?? label) === "string" || Number.isInteger(index)) return { value, label, index };
-  return { either: textOf(choice, "an option that has no value, label or index") };
+  return { either: requireText(choice, "an option that has no value, label or index") };
 }
 
 export class Locator extends Scope {
@@ -229,7 +231,7 @@ export class Locator extends Scope {
   }
   /** @param {string} name @param {Options} [options] */
   getAttribute(name, options) {
-    return this.ask("attribute", { name: textOf(name, "the attribute's name") }, options);
+    return this.ask("attribute", { name: requireText(name, "the attribute's name") }, options);
   }
   /** @param {Options} [options] */
   boundingBox(options) {
@@ -336,8 +338,7 @@ export class Locator extends Scope {
   }
   /** @param {string} text @param {Options} [options] */
   pressSequentially(text, options) {
-    const args = { keys: textOf(text, "the text to type"), as_text: true, delay_ms: Math.ceil(options?.delay ?? 0) };
-    return this.#act("browser_press", args, options);
+    return this.#act("browser_press", devices.typing(text, options), options);
   }
   /** @param {string} text @param {Options} [options] */
   type(text, options) {
@@ -350,11 +351,11 @@ export class Locator extends Scope {
   }
   /** @param {string} value @param {Options} [options] */
   async fill(value, options) {
-    await this.#fill({ value: textOf(value, "the value to fill") }, options);
+    await this.#fill({ value: requireText(value, "the value to fill") }, options);
   }
   /** @param {string} name @param {Options} [options] */
   async fillSecret(name, options) {
-    await this.#fill({ secret: textOf(name, "the secret's name") }, options);
+    await this.#fill({ secret: requireText(name, "the secret's name") }, options);
   }
   /** @param {Options} [options] */
   clear(options) {

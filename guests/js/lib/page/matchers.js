@@ -1,6 +1,6 @@
 // What expect can check.
 
-import { invalid } from "./tab.js";
+import { invalid } from "../invalid.js";
 
 /** @typedef {import("./locator.js").Locator} Locator */
 /** @typedef {(subject: any, ...args: any[]) => Promise<[holds: boolean, got: unknown]>} Check */

@@ -9,7 +9,8 @@ import * as inner from "./frames.js";
 import * as devices from "./input.js";
 import { PageResponse } from "./network.js";
 import * as script from "./script.js";
-import { Tab, textOf } from "./tab.js";
+import { Tab } from "./tab.js";
+import { requireText } from "../invalid.js";
 import * as urls from "./url.js";
 
 /** @typedef {import("./tab.js").Options} Options */
@@ -64,7 +65,7 @@ export class Page extends Frame {
   }
   /** @param {unknown} url @param {Options} [options] @param {Error} [site] */
   goto(url, options, site) {
-    return this.navigate({ url: textOf(url, "the URL"), referer: options?.referer }, options, site);
+    return this.navigate({ url: requireText(url, "the URL"), referer: options?.referer }, options, site);
   }
   /** @param {Options} [options] */
   reload(options) {
@@ -80,7 +81,7 @@ export class Page extends Frame {
   }
   /** @param {string} html */
   async setContent(html) {
-    const args = { code: script.SET_CONTENT, args: [textOf(html, "the HTML")] };
+    const args = { code: script.SET_CONTENT, args: [requireText(html, "the HTML")] };
     const site = new Error();
     await this.goto("about:blank");
     await this.tab.send("browser_evaluate", args, { timeout: 30_000 }, site);

@@ -2,7 +2,7 @@
 
 import { errorOf } from "../../core.js";
 import { binaryOf } from "../bytes.js";
-import { invalid } from "./tab.js";
+import { invalid } from "../invalid.js";
 
 /** @param {Record<string, any>} options @returns {{body?: any, type?: string}} */
 function contentOf({ data, form, multipart }) {

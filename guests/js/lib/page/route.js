@@ -2,7 +2,7 @@
 // so a handler is run ahead of any request, and what it answers becomes the rule.
 
 import { call } from "../../core.js";
-import { invalid } from "./tab.js";
+import { invalid } from "../invalid.js";
 import { alternativesOf, globOf } from "./url.js";
 
 /** What a rule can depend on, with every value. @type {Record<string, string[]>} */

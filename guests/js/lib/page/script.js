@@ -1,7 +1,8 @@
 // Page JS: a function of the script, sent as its source.
 
 import { toJSON } from "../../core.js";
-import { invalid, Tab } from "./tab.js";
+import { invalid } from "../invalid.js";
+import { Tab } from "./tab.js";
 
 /** The longest that page JS may run. */
 const LONGEST_SCRIPT = 30_000;

@@ -1,8 +1,8 @@
 // Writes Playwright's arguments as the steps of a target, which internal/locator reads.
 
-import { invalid, textOf } from "./tab.js";
+import { invalid, requireText } from "../invalid.js";
 
-export const quoted = JSON.stringify;
+const quoted = JSON.stringify;
 
 /** @param {string} before @param {string} after */
 export const chain = (before, after) => (before && after ? `${before} >> ${after}` : before || after);
@@ -10,12 +10,12 @@ export const chain = (before, after) => (before && after ? `${before} >> ${after
 /** In quotes, nothing that the text holds can end the step. @param {unknown} text @param {boolean} [exact] */
 export function pattern(text, exact) {
   if (text instanceof RegExp) return `${quoted(text.source)}/${text.flags}`;
-  return quoted(textOf(text, "the text to find")) + (exact ? "" : " i");
+  return quoted(requireText(text, "the text to find")) + (exact ? "" : " i");
 }
 
 /** @param {unknown} selector */
 export function selectorOf(selector) {
-  const text = textOf(selector, "the selector");
+  const text = requireText(selector, "the selector");
   if (text.trim() === "") throw invalid("the selector is empty", "Give CSS, XPath or text=Save.");
   return text;
 }
@@ -24,7 +24,7 @@ const ROLE_STATES = ["checked", "disabled", "expanded", "level", "pressed", "sel
 
 /** @param {unknown} role @param {Record<string, any>} options */
 export function byRole(role, options) {
-  if (!/^[a-z-]+$/i.test(textOf(role, "the role"))) {
+  if (!/^[a-z-]+$/i.test(requireText(role, "the role"))) {
     throw invalid(`${quoted(role)} is not a role`, 'Write getByRole("button", { name: "Save" }).');
   }
   let step = `role=${`${role}`.toLowerCase()}`;

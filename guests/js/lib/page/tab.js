@@ -1,30 +1,13 @@
 // The way from Playwright's objects to the host's operations.
 
-import { call, callSync, errorOf } from "../../core.js";
+import { call, callSync } from "../../core.js";
+import { invalid, requireText } from "../invalid.js";
 
 /** @typedef {{timeout?: number} & Record<string, any>} Options */
 
 const USUAL_TIMEOUT = 30_000;
 /** The longest that the host waits for anything. It stands in for Playwright's 0, "forever". */
 const LONGEST_TIMEOUT = 600_000;
-
-/** @param {string} message @param {string} next */
-export const invalid = (message, next) => errorOf({ code: "invalid", message, next });
-
-/** @param {unknown} value @param {string} what @returns {string} */
-export function textOf(value, what) {
-  if (typeof value === "string") return value;
-  if (typeof value === "number" || value instanceof URL) return `${value}`;
-  const got = value instanceof Promise ? "a promise" : value === null ? "null" : typeof value;
-  throw invalid(`${what}: got ${got}, want a string`, value instanceof Promise ? "Await it first." : "Give a string.");
-}
-
-/**
- * Waits between two of the host's calls.
- * @param {number} ms
- * @returns {Promise<void>}
- */
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The host waits a timeout out before it gives one of these, where Playwright throws a TimeoutError. */
 const WAITED_OUT = /^(after |nothing matches |no frame matches )/;
@@ -98,6 +81,6 @@ export class Tab {
 
   /** A key's name with the modifiers that are held. @param {unknown} key */
   chord(key) {
-    return [...this.held, textOf(key, "the key")].join("+");
+    return [...this.held, requireText(key, "the key")].join("+");
   }
 }

@@ -1,6 +1,6 @@
 // Playwright's ways to name a URL: a glob, a regular expression or a function.
 
-import { textOf } from "./tab.js";
+import { requireText } from "../invalid.js";
 
 /** The globs that one with {a,b} stands for. @param {string} glob @returns {string[]} */
 export function alternativesOf(glob) {
@@ -15,7 +15,7 @@ const WILDCARDS = { "**": ".*", "*": "[^/]*" };
 
 /** There is no base URL, so a path means any origin. @param {unknown} text */
 export function globOf(text) {
-  const glob = textOf(text, "the URL");
+  const glob = requireText(text, "the URL");
   return glob.startsWith("/") ? `*://*${glob}` : glob.replace(/^https?:\/\/[^/*]+$/, "$&/");
 }
 

@@ -1,11 +1,13 @@
 // The `q` of a compiled query: its place in the text, its settings, its current page and where its rows go.
 
 import { call, errorOf } from "../../core.js";
+import { pause } from "../timers.js";
 import { atOnce, inTurn, withoutWaiting } from "./loops.js";
 import { Fetched, headersOf, noPage, Tab } from "./pages.js";
 import { Parsed, readData, readPage } from "./read.js";
 import { Selection } from "./selection.js";
-import { invalid, listOf, shown, textOf, wholeNumber } from "./values.js";
+import { invalid } from "../invalid.js";
+import { listOf, shown, textOf, wholeNumber } from "./values.js";
 
 /**
  * @typedef {import("./pages.js").Settings} Settings
@@ -227,7 +229,7 @@ export class Cursor {
   /** @param {unknown} what milliseconds or a selector */
   async wait(what) {
     if (typeof what === "string" && !/^\d+$/.test(what)) await (await this.#chrome("WAIT")).waitForSelector(what);
-    else await new Promise((resolve) => setTimeout(resolve, wholeNumber("WAIT", what)));
+    else await pause(wholeNumber("WAIT", what));
     return true;
   }
 

@@ -1,6 +1,7 @@
 import { call, errorOf } from "../../core.js";
 import { Parsed, readNumber } from "./read.js";
-import { invalid, numberOf, shown, textOf, wholeNumber } from "./values.js";
+import { invalid } from "../invalid.js";
+import { numberOf, shown, textOf, wholeNumber } from "./values.js";
 
 const MAX_RANGE = 1_000_000;
 

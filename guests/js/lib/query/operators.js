@@ -1,4 +1,5 @@
-import { invalid, listOf, numberOf, plainNumber, shown, textOf, truth } from "./values.js";
+import { invalid } from "../invalid.js";
+import { listOf, numberOf, plainNumber, shown, textOf, truth } from "./values.js";
 
 /** Text equals the number that it spells. @param {any} a @param {any} b */
 function equal(a, b) {

@@ -2,9 +2,10 @@
 
 import { call, errorOf } from "../../core.js";
 import { parseServed } from "../document.js";
-import { isDownload, isXML } from "../render.js";
+import { isDownload } from "../render.js";
 import { cacheTime } from "../request.js";
-import { invalid, shown, wholeNumber } from "./values.js";
+import { invalid } from "../invalid.js";
+import { shown, wholeNumber } from "./values.js";
 
 /**
  * What SET and WITH give, by dotted name.
@@ -41,6 +42,9 @@ function viewportOf(settings) {
     height: wholeNumber("browser.viewport's height", height ?? null, 1),
   };
 }
+
+/** XML that is not also HTML. @param {string} [contentType] */
+const isXML = (contentType = "") => /^(?![^;]*html)[^;]*xml\s*(;|$)/i.test(contentType);
 
 /** @param {string} url @param {string} what */
 function notAPage(url, what) {

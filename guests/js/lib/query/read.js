@@ -1,7 +1,8 @@
 // Reads all that a SELECT needs of a page in one call to the extractor.
 
 import { errorOf } from "../../core.js";
-import { asAlternatives, invalid, member, shown, textOf } from "./values.js";
+import { asAlternatives, member, shown, textOf } from "./values.js";
+import { invalid } from "../invalid.js";
 
 /**
  * A field of the extractor, or one of ours: `name` is a bare column, `dom` a property of the page, and `whole` is `*`.

@@ -1,11 +1,6 @@
 // A query's values are those of JSON. Null means absent, and spreads as it does in SQL.
 
-import { errorOf } from "../../core.js";
-
-/** @param {string} message @param {string} next */
-export function invalid(message, next) {
-  return errorOf({ code: "invalid", message, next });
-}
+import { invalid } from "../invalid.js";
 
 /** A value, short enough for a message. @param {unknown} value */
 export function shown(value) {
