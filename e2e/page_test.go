@@ -49,6 +49,12 @@ func TestPageAnswers(t *testing.T) {
 		{"requests carry JSON", "links", `return (await page.request.post(input.url + "/echo", {data: [1]})).text()`, `"<!doctype html><pre>[1]</pre>"`},
 		{"polling", "links", `let n = 0; await expect.poll(() => ++n).toBe(3); expect({a: [1], b: 2}).toMatchObject({a: [1]}); expect([1]).not.toEqual([1, 2]); return n`, `3`},
 		{"objects as results", "table", `return [page.locator("a").first(), await page.reload().then((r) => r.toJSON().status)]`, `["a >> nth=0",200]`},
+		{"a filled buffer", "links", `return [Buffer.alloc(2, 7).toString("hex"), Buffer.alloc(3, "ab").toString()]`, `["0707","aba"]`},
+		{"equality looks inside", "links", `expect(new Headers({a: 1})).toEqual(new Headers({A: "1"})); expect(new Headers({a: 1})).not.toEqual(new Headers()); expect(new ArrayBuffer(1)).not.toEqual(new ArrayBuffer(2)); expect(new Set([[1], [1]])).not.toEqual(new Set([[1], [2]])); return 1`, `1`},
+		{"ignoring case keeps other flags", "links", `await page.setContent('<p title="A\nb">'); await expect(page.locator("p")).toHaveAttribute("title", /a.b/s, {ignoreCase: true}); return 1`, `1`},
+		{"no URLs mean all cookies", "links", `const other = await browser.newContext(); await (await other.newPage()).goto(input.url + "/cart.html"); await other.addCookies([{name: "a", value: "1", url: input.url}]); return (await other.cookies([])).length`, `1`},
+		{"generators as results", "links", `return {names: new Headers({a: "1"}).keys()}`, `{"names":["a"]}`},
+		{"a number as a field's name", "links", `const form = new FormData(); form.append(1, "a"); form.set(1, "b"); return [...form]`, `[["1","b"]]`},
 		{"buffers", "links", `return [Buffer.from("é").toString("hex"), Buffer.from("w6k", "base64").toString(), Buffer.concat([Buffer.from([255]), Buffer.from("a")]).toString("latin1")]`, `["c3a9","é","ÿa"]`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -85,6 +91,7 @@ func TestPageFailures(t *testing.T) {
 		{`expect(page.locator("button")).toHaveText("Buy", {timeout: 50})`, "script_error", `got "Place order"`},
 		{`expect(page.locator("#nothing")).not.toBeChecked({timeout: 50})`, "script_error", "nothing matches"},
 		{`expect(page.locator("input")).toHaveValue("")`, "ambiguous", "matches"},
+		{`expect(page.locator("#name")).toHaveAttribute("id", 5, {timeout: 50})`, "script_error", `got "name"`},
 		{`expect(page).toHaveScreenshot()`, "invalid", "toHaveTitle"},
 		{`browser.open("http://127.0.0.2/")`, "denied", "127.0.0.2"},
 		{`page.route("**/*.png", (route) => route.abort())`, "denied", "full"},

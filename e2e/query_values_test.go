@@ -40,6 +40,7 @@ func TestQueryValues(t *testing.T) {
 		{`[REPLACE("a.b.c", ".", "$&"), REPLACE("ab", "", "x"), SPLIT("a, b", ", "), SPLIT("a/b/c", "/")[-1], [1][5]]`, `["a$&b$&c","ab",["a","b"],"c",null]`},
 		{`[NUMBER("$1,299.00"), NUMBER("1.299,00 €"), NUMBER("1.299", "de"), NUMBER("1.299", "en"), NUMBER("-4.5"), NUMBER("none"), NUMBER(3)]`, `[1299,1299,1299,1.299,-4.5,null,3]`},
 		{`[ROUND(1.005, 2), ROUND(-2.5), ROUND("0.30000000000000004", 1), COALESCE(NULL, "", 1), RANGE(2, 4), RANGE(2, 1)]`, `[1.01,-3,0.3,"",[2,3,4],[]]`},
+		{`[ROUND(1234567890123456), ROUND(1e300, 15), -1 IN (-1)]`, `[1234567890123456,1e+300,true]`},
 		{`[PARSE_JSON('{"a": [{"B": 1}]}').a[0].b, PARSE_JSON("{}").constructor, {a: 1}["a"], "text".length]`, `[1,null,1,null]`},
 		{`[TEXT("b", PARSE_HTML("<b>x</b>")), COUNT("i", PARSE_HTML("<i></i><i></i>")), PARSE_HTML("<title>T</title>").title]`, `["x",2,"T"]`},
 		{`ATTR("a", "href", PARSE_HTML("<a href=b>", "https://shop.test/a/"))`, `"https://shop.test/a/b"`},

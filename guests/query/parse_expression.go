@@ -77,7 +77,7 @@ func (p *parser) comparison() *expression {
 // choices reads what follows IN, where ("a") is a list of one.
 func (p *parser) choices() *expression {
 	e := p.joined()
-	if e.kind == stringLiteral && p.last.is(")") || e.kind == numberLiteral {
+	if e.kind == stringLiteral && p.last.is(")") || e.kind == numberLiteral || e.is(operation, "NEGATE") {
 		return p.node(listLiteral, "", e.span, e)
 	}
 	return e

@@ -41,9 +41,12 @@ export class Buffer extends Bytes {
       typeof source === "string" ? encodingNamed(encoding).read(source) : (binaryOf(source) ?? [...source]),
     ]);
   }
-  /** @param {number} size */
-  static alloc(size) {
-    return Reflect.construct(Buffer, [size]);
+  /** @param {number} size @param {unknown} [fill] a byte, or text or bytes to repeat @param {string} [encoding] */
+  static alloc(size, fill = 0, encoding = undefined) {
+    const made = Reflect.construct(Buffer, [size]);
+    if (typeof fill === "number") return made.fill(fill);
+    const pattern = Buffer.from(fill, encoding);
+    return made.map((/** @type {number} */ _, /** @type {number} */ i) => pattern[i % pattern.length]);
   }
   /** @param {Uint8Array[]} parts */
   static concat(parts) {

@@ -51,19 +51,19 @@ export class FormData {
 
   /** @param {string} name @param {unknown} value @param {string} [filename] */
   set(name, value, filename) {
-    const first = this.#entries.findIndex(([other]) => other === name);
+    const first = this.#entries.findIndex(([other]) => other === `${name}`);
     this.delete(name);
     this.#entries.splice(first < 0 ? this.#entries.length : first, 0, entryOf(name, value, filename));
   }
 
   /** @param {string} name */
   delete(name) {
-    this.#entries = this.#entries.filter(([other]) => other !== name);
+    this.#entries = this.#entries.filter(([other]) => other !== `${name}`);
   }
 
   /** @param {string} name */
   getAll(name) {
-    return this.#entries.filter(([other]) => other === name).map(([, value]) => value);
+    return this.#entries.filter(([other]) => other === `${name}`).map(([, value]) => value);
   }
 
   /** @param {string} name */

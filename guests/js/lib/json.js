@@ -1,5 +1,8 @@
 import { errorOf } from "../core.js";
 
+/** Generators are among its kind. @type {Function} */
+const ANY_ITERATOR = /** @type {any} */ (globalThis).Iterator;
+
 /**
  * Stringifies a value that JSON.stringify refused or may have emptied. A Map becomes an object, a Set an array, and
  * an Error its message; what has no such form is refused by name.
@@ -17,8 +20,7 @@ export function carefully(value, what) {
       if (part instanceof Promise) throw refusal(`${place} is a promise`, "Await it; for a list, use Promise.all.");
       if (typeof part === "bigint") throw refusal(`${place} is a BigInt`, "Convert it with String() or Number().");
       if (part instanceof Map) return Object.fromEntries(part);
-      if (part instanceof Set || part?.[Symbol.toStringTag]?.endsWith?.("Iterator"))
-        return [.../** @type {any} */ (part)];
+      if (part instanceof Set || part instanceof ANY_ITERATOR) return [.../** @type {any} */ (part)];
       if (part instanceof Error) return { ...part, name: part.name, message: part.message };
       return part instanceof RegExp ? String(part) : part;
     });

@@ -104,7 +104,9 @@ export class Context {
 
   /** @param {string | string[]} [urls] */
   async cookies(urls) {
-    const lists = await Promise.all([urls].flat().map((url) => this.#call("browser_cookies", { url })));
+    const wanted = [urls ?? []].flat();
+    if (wanted.length === 0) return this.#call("browser_cookies");
+    const lists = await Promise.all(wanted.map((url) => this.#call("browser_cookies", { url })));
     return [...new Map(lists.flat().map((c) => [`${c.name};${c.domain};${c.path}`, c])).values()];
   }
   /** @param {object[]} cookies */

@@ -11,7 +11,8 @@ const tidy = (text) => text.replace(/\s+/g, " ").trim();
 /** @param {string | null} text @param {unknown} wanted @param {{ignoreCase?: boolean, part?: boolean}} [options] */
 function fits(text, wanted, { ignoreCase, part } = {}) {
   if (text === null) return false;
-  if (wanted instanceof RegExp) return text.search(ignoreCase ? new RegExp(wanted.source, "i") : wanted) >= 0;
+  if (wanted instanceof RegExp)
+    return text.search(ignoreCase ? new RegExp(wanted, `${wanted.flags.replace("i", "")}i`) : wanted) >= 0;
   const [whole, sought] = [text, `${wanted}`].map((one) => (ignoreCase ? one.toLowerCase() : one));
   return part ? whole.includes(sought) : whole === sought;
 }
@@ -73,7 +74,8 @@ export const OF_PAGES = {
   },
   async toHaveAttribute(locator, name, wanted, options) {
     const got = await locator.getAttribute(name, AT_ONCE);
-    return [typeof wanted === "string" || wanted instanceof RegExp ? fits(got, wanted, options) : got !== null, got];
+    const anyValue = wanted === undefined || (typeof wanted === "object" && !(wanted instanceof RegExp)); // the options
+    return [anyValue ? got !== null : fits(got, wanted, options), got];
   },
   async toHaveCSS(locator, name, wanted) {
     const [got = null] = await locator.evaluateAll(
@@ -101,11 +103,17 @@ function equal(got, wanted, part) {
   if (got instanceof Date) return equal(Number(got), Number(wanted));
   if (got instanceof RegExp || got instanceof URL || got instanceof Error) return `${got}` === `${wanted}`;
   if (got instanceof Map || got instanceof Set) {
-    return got.size === wanted.size && [...got].every((one) => [...wanted].some((other) => equal(one, other)));
+    return got.size === wanted.size && within(got, wanted) && within(wanted, got);
   }
+  if (got instanceof ArrayBuffer) return equal(new Uint8Array(got), new Uint8Array(wanted));
+  // Such as Headers, whose content is in no property.
+  if (!Array.isArray(got) && Symbol.iterator in got) return Symbol.iterator in wanted && equal([...got], [...wanted]);
   if (Array.isArray(got) && got.length !== wanted.length) return false;
   return Object.keys(part ? wanted : { ...got, ...wanted }).every((key) => equal(got[key], wanted[key], part));
 }
+
+/** @param {Iterable<unknown>} items @param {Iterable<unknown>} others */
+const within = (items, others) => [...items].every((one) => [...others].some((other) => equal(one, other)));
 
 /** @type {Record<string, (got: any, ...args: any[]) => unknown>} */
 export const OF_VALUES = {

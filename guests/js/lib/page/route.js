@@ -2,6 +2,7 @@
 // so a handler is run ahead of any request, and what it answers becomes the rule.
 
 import { call } from "../../core.js";
+import { binaryOf } from "../bytes.js";
 import { invalid } from "../invalid.js";
 import { alternativesOf, globOf } from "./url.js";
 
@@ -16,6 +17,17 @@ function refuse(what, next) {
   throw invalid(`a route's handler runs ahead of the requests, so it cannot ${what}`, next);
 }
 
+/** An interceptor's body is text, and other bytes would not survive the trip. @param {unknown} body */
+function mockBodyOf(body) {
+  const bytes = binaryOf(body);
+  if (!bytes) return body?.toString();
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw invalid("fulfill: got bytes that are not UTF-8, want text", "Abort the request, or mock a picture as SVG.");
+  }
+}
+
 /** @param {any} response */
 function mockOf({ status, headers, contentType, json, body, path, response } = {}) {
   if (path || response) refuse("answer with a file or a real response", "Give body or json.");
@@ -24,7 +36,7 @@ function mockOf({ status, headers, contentType, json, body, path, response } = {
     action: "mock",
     status,
     headers: type ? { ...headers, "content-type": type } : headers,
-    body: json === undefined ? body?.toString() : JSON.stringify(json),
+    body: json === undefined ? mockBodyOf(body) : JSON.stringify(json),
   };
 }
 

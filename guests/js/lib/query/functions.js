@@ -28,9 +28,12 @@ export const functions = {
   ROUND(value, places = 0) {
     const number = numberOf(value);
     if (number === null) return null;
-    const scale = 10 ** Math.min(wholeNumber("ROUND's places", places), 15);
+    const digits = Math.min(wholeNumber("ROUND's places", places), 15);
+    const scale = 10 ** digits;
+    const scaled = Math.abs(number) * scale;
+    if (scaled >= 1e15) return Number(number.toFixed(digits));
     // The fifteen digits that a double is sure of, so that 1.005 rounds up as it does on paper.
-    return (Math.sign(number) * Math.round(Number((Math.abs(number) * scale).toPrecision(15)))) / scale;
+    return (Math.sign(number) * Math.round(Number(scaled.toPrecision(15)))) / scale;
   },
   COALESCE: (...values) => values.find((value) => value !== null) ?? null,
   RANGE(first, last) {
