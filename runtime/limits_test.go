@@ -24,6 +24,21 @@ func fanOut() Module {
 	return command(Call(main+1), append(levels, Func{})...)
 }
 
+// direct takes the functions out of the table, so that short ones are left to their callers to pay for.
+func direct(m Module) Module {
+	m.Direct = true
+	return m
+}
+
+// ring is short functions of which each calls the next, and the last the first.
+func ring(size int) Module {
+	var links []Func
+	for i := range size {
+		links = append(links, Func{Body: Call(main + 1 + (i+1)%size)})
+	}
+	return direct(command(Call(main+1), links...))
+}
+
 // wideFrames recurses with far more values on its operand stack than the meter reckons with.
 func wideFrames() Module {
 	const loadVector = "\xfd\x00\x00\x00"
@@ -49,11 +64,15 @@ func TestEveryWayToOverrunIsStopped(t *testing.T) {
 		"loop":               {command(forever("")), fuel, fault.OutOfFuel, "all of its 5,000,000"},
 		"burst":              {command(forever("")), limits{FuelBurst: 1e6}, fault.OutOfFuel, "without waiting"},
 		"calls with no loop": {fanOut(), fuel, fault.OutOfFuel, "all of its"},
+		"direct calls":       {direct(fanOut()), fuel, fault.OutOfFuel, "all of its"},
 		"start function":     {spinsAtStart, fuel, fault.OutOfFuel, "all of its"},
 		"six fills":          {command(strings.Repeat(consts(0, 0, 1<<20)+MemoryFill, 6)), limits{Fuel: 1e6}, fault.OutOfFuel, "all of its"},
 		"random bytes":       {command(consts(0, 1<<20) + Call(randomGet) + Drop), limits{Fuel: 1e6}, fault.OutOfFuel, "all of its"},
 		"standard error":     {command(transfer(fdWrite, 2, Const(900_000))), limits{Fuel: 1e6}, fault.OutOfFuel, "all of its"},
 		"recursion":          {command(Call(main)), limits{}, fault.OutOfMemory, "nested too deeply"},
+		"a ring of one":      {ring(1), limits{}, fault.OutOfMemory, "nested too deeply"},
+		"a ring of three":    {ring(3), limits{}, fault.OutOfMemory, "nested too deeply"},
+		"a ring of fifty":    {ring(50), limits{}, fault.OutOfMemory, "nested too deeply"},
 		"wide frames":        {wideFrames(), limits{}, fault.OutOfMemory, "nested too deeply"},
 		"growth":             {command(forever(Const(1) + MemoryGrow + Drop)), limits{Memory: 2 << 20}, fault.OutOfMemory, "2.0 MiB"},
 		"initial memory":     {command(""), limits{Memory: 1 << 16}, fault.OutOfMemory, "64 KiB"},

@@ -2,10 +2,22 @@ package meter
 
 // charge takes fuel, and calls refill if that overdraws it.
 func (f *function) charge(fuel int64) {
-	f.emitIndexed(opGlobalGet, f.globals)
-	f.emitI64(fuel << 32)
-	f.subtract()
+	f.take(fuel << 32)
 	f.refillIfNegative()
+}
+
+// chargeTurn is charge at the head of a loop. After a refill it undoes the charge and starts
+// the turn again, so that no path joins the usual one, which keeps its values in registers.
+func (f *function) chargeTurn(fuel int64, blockType byte) {
+	if blockType != typeNone && !isValueType(blockType) { // the branch would need the loop's parameters
+		f.charge(fuel)
+		return
+	}
+	f.take(fuel << 32)
+	f.emit(opI64Const, 0, opI64GeS, opIf, typeNone, opElse)
+	f.emitIndexed(opCall, f.imported)
+	f.giveBack(fuel << 32)
+	f.emit(opBr, 1, opEnd)
 }
 
 // chargeLength charges for a bulk instruction, whose length is on top of the
@@ -22,18 +34,22 @@ func (f *function) chargeLength() {
 
 // enter takes fuel and a frame, and calls refill if either is overdrawn.
 func (f *function) enter(fuel, frame int64) {
-	f.emitIndexed(opGlobalGet, f.globals)
-	f.emitI64(fuel<<32 | frame)
-	f.subtract()
+	f.take(fuel<<32 | frame)
 	f.emitI64(eitherSpent)
 	f.emit(opI64And, opI64Const, 0, opI64Eq)
 	f.refillUnless()
 }
 
-// leave gives a frame back.
-func (f *function) leave(frame int64) {
+// take lowers the counter, and leaves its value on the stack.
+func (f *function) take(amount int64) {
 	f.emitIndexed(opGlobalGet, f.globals)
-	f.emitI64(frame)
+	f.emitI64(amount)
+	f.subtract()
+}
+
+func (f *function) giveBack(amount int64) {
+	f.emitIndexed(opGlobalGet, f.globals)
+	f.emitI64(amount)
 	f.emit(opI64Add)
 	f.emitIndexed(opGlobalSet, f.globals)
 }

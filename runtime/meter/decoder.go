@@ -53,7 +53,7 @@ func (d *decoder) immediates(op opcode, r *reader, out []byte) []byte {
 	case opCall:
 		return appendU32(out, d.functionIndex(r))
 	case opRefFunc:
-		return appendU32(out, d.declare(r))
+		return appendU32(out, d.element(r))
 	case opCallIndirect:
 		return appendU32(appendU32(out, d.typeIndex(r)), r.u32())
 	case opSelectTyped:

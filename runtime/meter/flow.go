@@ -6,8 +6,8 @@ package meter
 const (
 	stepCost     = 12  // a call, or one turn of a loop
 	dispatchCost = 32  // a turn in a function that switches by table, as an interpreter's does, which takes longer
-	longestFree  = 160 // the most instructions on any path between two charges
-	freeLeafSize = 32  // a function this short that calls nothing is paid for by its caller
+	longestFree  = 160 // the most instructions on a path to a charge, or from one to a return
+	callWeight   = 4   // instructions that a call counts as
 )
 
 // weight is an instruction's share of a path's length.
@@ -16,7 +16,7 @@ func weight(op opcode) int64 {
 	case opNop, opBlock, opLoop, opElse, opEnd:
 		return 0
 	case opCall, opCallIndirect:
-		return 4
+		return callWeight
 	case opMemoryGrow, opTableGrow: // these leave native code
 		return 2 * longestFree
 	}
@@ -44,19 +44,26 @@ type label struct {
 	arriving int64 // the most unpaid on any branch to the end
 }
 
-// due returns what must be charged before op, if anything.
-func (f *flow) due(op opcode) int64 {
-	f.unpaid += weight(op)
-	if f.unpaid <= longestFree {
-		return 0
-	}
+func newFlow() *flow { return &flow{labels: make([]label, 1, 16)} }
+
+// lengthen adds op and what it calls to the path, and returns the path's length.
+func (f *flow) lengthen(op opcode, called callee) int64 {
+	f.unpaid += weight(op) + called.length
+	return f.unpaid
+}
+
+// settle ends the path, and returns what must be charged for it.
+func (f *flow) settle() int64 {
 	owed := f.unpaid
 	f.unpaid = 0
 	return owed
 }
 
 // pass moves past op, which may branch to the given labels.
-func (f *flow) pass(op opcode, targets []uint32) {
+func (f *flow) pass(op opcode, targets []uint32, called callee) {
+	if called.pays {
+		f.unpaid = 0
+	}
 	last := len(f.labels) - 1
 	for _, target := range targets {
 		if l := &f.labels[last-int(target)]; !l.isLoop {

@@ -1,10 +1,10 @@
 // Package meter rewrites a WebAssembly 2.0 module so that it pays for its work.
 //
 // The rewritten module keeps one [Counter] in an exported global. It takes
-// from the counter on entering a function, at the head of a loop, along any
-// long stretch without either, and by length for bulk instructions. When the
-// counter runs out it calls an imported function, which refills it or ends
-// the guest. Charges depend on the code alone, and NaN results are made
+// from the counter on entering any but a light function, at the head of a loop,
+// along any long stretch without either, and by length for bulk instructions.
+// When the counter runs out it calls an imported function, which refills it or
+// ends the guest. Charges depend on the code alone, and NaN results are made
 // canonical, so the same work costs the same on every machine.
 package meter
 
@@ -48,7 +48,7 @@ func Rewrite(binary []byte) (*Module, error) {
 	}
 	w := &rewriter{
 		sections: map[byte][]byte{}, resultTypes: map[string]uint32{},
-		declared: map[uint32]bool{}, references: map[uint32]uint32{},
+		declared: map[uint32]bool{}, inTable: map[uint32]bool{}, references: map[uint32]uint32{}, callees: map[uint32]callee{},
 	}
 	r := &reader{data: binary[len(header):], failure: new(error)}
 	w.readSections(r)
@@ -92,10 +92,13 @@ type rewriter struct {
 	functions   []uint32          // the type of each defined function
 	imported    uint32            // imported functions; also the index of refill
 	globals     uint32            // also the index of the counter
-	locals      uint64
 	elements    uint64
 
+	bodies  [][]byte
+	callees map[uint32]callee
+
 	declared     map[uint32]bool   // functions that are exported, or in a table or a global
+	inTable      map[uint32]bool   // those that a table can come to hold
 	references   map[uint32]uint32 // added globals, by the function that each holds
 	addedGlobals [][]byte
 }

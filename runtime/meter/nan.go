@@ -71,17 +71,17 @@ func nanBitsUnseen(ahead []instruction) bool {
 // canonicalise replaces a NaN on top of the stack.
 func (f *function) canonicalise(shape *nanShape) {
 	value := f.scratchLocal(shape.valueType)
-	pushNaN := func() { f.body = append(appendOpcode(f.body, shape.constant), shape.canonical...) }
+	pushNaN := func() { f.out = append(appendOpcode(f.out, shape.constant), shape.canonical...) }
 	compare := func() {
 		f.emitIndexed(opLocalGet, value)
 		f.emitIndexed(opLocalGet, value)
-		f.body = appendOpcode(f.body, shape.equal)
+		f.out = appendOpcode(f.out, shape.equal)
 	}
 	if shape.valueType == typeV128 {
 		f.emitIndexed(opLocalTee, value)
 		pushNaN()
 		compare()
-		f.body = appendOpcode(f.body, opBitselect)
+		f.out = appendOpcode(f.out, opBitselect)
 		return
 	}
 	// A branch, unlike a select, adds nothing to a chain of dependent sums.

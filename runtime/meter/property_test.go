@@ -17,7 +17,7 @@ import (
 // A generated function takes an i32, and returns a hash of its path and the
 // program's count of steps. These are its locals and the module's globals.
 const (
-	hash, locals      = 0, 1
+	hash, jump        = 0, 1
 	steps, turnsTaken = 0, 1
 	functionCount     = 4
 	maxTurns          = 300 // of all loops together, so that every program ends
@@ -28,14 +28,19 @@ const (
 type generator struct {
 	*rand.Rand
 	function int
+	direct   bool // with no table, and with functions that are often short enough to be light
 }
 
 func generate(seed uint64) []byte {
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	module := Module{Pages: 1, Globals: 2}
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), direct: seed%2 == 1}
+	module := Module{Pages: 1, Globals: 2, Direct: g.direct}
 	for ; g.function < functionCount; g.function++ {
-		body := Block + g.statements([]bool{false}, 3) + End + Get(hash) + GetGlobal(steps)
-		module.Funcs = append(module.Funcs, Func{Params: I32, Results: I32 + I32, Locals: locals, Body: body})
+		code := g.statements([]bool{false}, 3)
+		if g.direct && g.function > 0 && g.IntN(3) > 0 {
+			code = g.step() + strings.Repeat(g.call(g.function+1), g.IntN(3))
+		}
+		body := Block + code + End + Get(hash) + GetGlobal(steps)
+		module.Funcs = append(module.Funcs, Func{Params: I32, Results: I32 + I32, Locals: 1, Body: body})
 	}
 	module.Funcs[0].Name = "run"
 	return module.Binary()
@@ -46,6 +51,39 @@ func (g generator) step() string {
 }
 
 func (g generator) chance() string { return Get(hash) + Const(1<<g.IntN(5)) + And }
+
+func (g generator) call(callee int) string {
+	if callee >= functionCount {
+		return ""
+	}
+	return Get(hash) + Call(callee) + Xor + Set(hash)
+}
+
+// takeTurn pushes whether a loop may go round again.
+func takeTurn() string {
+	const lessThan = "\x48"
+	return GetGlobal(turnsTaken) + Const(1) + Add + SetGlobal(turnsTaken) + GetGlobal(turnsTaken) + Const(maxTurns) + lessThan
+}
+
+// gotos writes pieces of code that jump to each other through a br_table, as Go's compiler does.
+func (g generator) gotos(labels []bool, depth int) string {
+	const pieces, cases = 3, 5
+	code := Loop + strings.Repeat(Block, pieces) + Get(jump) + "\x0e" + U(cases-1)
+	for range cases {
+		code += U(g.IntN(pieces))
+	}
+	for open := pieces - 1; open >= 0; open-- {
+		inside := slices.Concat(make([]bool, open), []bool{true}, labels)
+		leap := takeTurn() + If + Const(g.Int32N(cases+4)-2) + Set([]int{jump, jump, hash}[g.IntN(3)])
+		if g.IntN(3) == 0 { // from inside another block than the one that has closed
+			leap = Block + leap + Br(open+2) + End + End
+		} else {
+			leap += Br(open+1) + End
+		}
+		code += End + g.statements(inside, depth-1) + leap
+	}
+	return code + End
+}
 
 // statements writes code inside labels, innermost first; true marks a loop.
 func (g generator) statements(labels []bool, depth int) string {
@@ -67,27 +105,27 @@ func (g generator) statement(labels []bool, depth int) string {
 	}
 	results := Get(hash) + GetGlobal(steps)
 	callee := g.function + 1 + g.IntN(functionCount)
-	switch kind := g.IntN(12); {
+	switch kind := g.IntN(13); {
 	case kind == 0 && depth > 0:
 		return Block + inside(false) + End
 	case kind == 1 && depth > 0:
 		return g.chance() + If + inside(false) + Else + inside(false) + End
 	case kind <= 3 && depth > 0:
-		const lessThan = "\x48"
-		turn := GetGlobal(turnsTaken) + Const(1) + Add + SetGlobal(turnsTaken)
-		return Loop + inside(true) + turn + GetGlobal(turnsTaken) + Const(maxTurns) + lessThan + BrIf(0) + End
+		return Loop + inside(true) + takeTurn() + BrIf(0) + End
 	case kind == 4:
 		return g.chance() + BrIf(forward())
 	case kind == 5:
 		return g.chance() + "\x0e\x01" + U(forward()) + U(forward()) // br_table
 	case kind == 6:
 		return g.chance() + If + results + []string{Return, Br(len(labels) + 1)}[g.IntN(2)] + End
-	case kind == 7 && callee < functionCount:
-		return Get(hash) + Call(callee) + Xor + Set(hash)
+	case kind == 7, kind == 8 && g.direct:
+		return strings.Repeat(g.call(callee), 1+g.IntN(3))
 	case kind == 8 && callee < functionCount:
 		return Get(hash) + Const(int32(callee)) + "\x11" + U(callee) + "\x00" + Xor + Set(hash) // call_indirect
 	case kind == 9:
 		return Const(0) + Get(hash) + Const(g.Int32N(200)) + MemoryFill + Const(8) + Load + Get(hash) + Xor + Set(hash)
+	case kind == 10 && depth > 1:
+		return g.gotos(labels, depth-1)
 	}
 	return strings.Repeat(g.step(), g.IntN(60))
 }
@@ -124,6 +162,35 @@ func TestGeneratedProgramsKeepTheirResultsAndPayForTheirWork(t *testing.T) {
 		metered.slice = 7
 		if _, again := run(metered, seed); again != fuel {
 			t.Errorf("seed %d: got fuel %d in small slices, want %d", seed, again, fuel)
+		}
+	}
+}
+
+func TestWhatIsChargedFor(t *testing.T) {
+	goTo := func(piece int32) string { return Const(piece) + Set(0) + Br(1) }
+	onePiece := Loop + Block + Block + Get(0) + "\x0e\x01\x00\x01" + End
+	short := Func{Body: Const(0) + Drop}
+	for name, c := range map[string]struct {
+		body   string
+		direct bool
+		want   int64 // beyond the entry
+	}{
+		"a function in the table":   {Call(1), false, 12},
+		"a light function":          {Call(1), true, 0},
+		"a long path of light ones": {strings.Repeat(Call(1), 27), true, 27 * 6},
+		"a goto that leads forward": {onePiece + goTo(1) + End + End, false, 32},
+	} {
+		m := newMachine(t, wazero.NewRuntimeConfigInterpreter(), true)
+		run := Func{Name: "run", Locals: 1, Body: c.body + strings.Repeat("\x01", 1000)} // too large to be light
+		instance, err := m.instantiate(t.Context(), Module{Funcs: []Func{run, short}, Direct: c.direct}.Binary(), "")
+		if err == nil {
+			_, err = m.call(t.Context(), instance, "run")
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got := m.fuelUsed(instance) - 12; got != c.want {
+			t.Errorf("%s: got %d units, want %d", name, got, c.want)
 		}
 	}
 }

@@ -11,12 +11,20 @@ func (w *rewriter) declare(r *reader) uint32 {
 	return index
 }
 
+// element reads the index of a function that a segment or a global holds.
+func (w *rewriter) element(r *reader) uint32 {
+	index := w.declare(r)
+	w.inTable[index] = true
+	return index
+}
+
 // referenceGlobal reads the operand of a ref.func, and returns the global that holds its value.
 func (w *rewriter) referenceGlobal(r *reader) uint32 {
 	function := w.functionIndex(r)
 	if !w.declared[function] { // the new global would declare it
 		r.invalid("ref.func names a function that is not declared")
 	}
+	w.inTable[function] = true
 	global, ok := w.references[function]
 	if !ok {
 		global = w.globals + 1 + uint32(len(w.addedGlobals)) // after the counter

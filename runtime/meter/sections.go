@@ -33,7 +33,7 @@ func (w *rewriter) rewriteSection(id byte, r *reader) []byte {
 	case elementSection:
 		return each("element segments", MaxSegments, w.elementSegment)
 	case codeSection:
-		return each("functions", MaxFunctions, (&function{rewriter: w}).rewrite)
+		return w.rewriteCode(r)
 	case dataSection:
 		return each("data segments", MaxSegments, w.dataSegment)
 	default:
@@ -182,7 +182,7 @@ func (w *rewriter) elementSegment(r *reader, out []byte) []byte {
 		if flags&holdsExpressions != 0 {
 			return w.constant(r, out)
 		}
-		return appendU32(out, w.declare(r))
+		return appendU32(out, w.element(r))
 	})
 }
 

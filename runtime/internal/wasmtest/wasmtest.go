@@ -69,6 +69,7 @@ type Module struct {
 	Pages   int32
 	Globals int
 	Data    string // at address 0
+	Direct  bool   // the table stays empty
 	Start   bool   // the last function is the start function
 }
 
@@ -77,7 +78,9 @@ func (m Module) Binary() Code {
 	var types, imports, functions, exports, bodies, names, elements []string
 	for i, f := range m.Funcs {
 		types = append(types, "\x60"+sized(f.Params)+sized(f.Results))
-		elements = append(elements, U(i))
+		if !m.Direct {
+			elements = append(elements, U(i))
+		}
 		if f.From != "" {
 			imports = append(imports, sized(f.From)+sized(f.Name)+"\x00"+U(i))
 			continue

@@ -1,0 +1,59 @@
+package meter
+
+// WebAssembly has no goto. So a compiler such as Go's sets a local and goes back to the head of
+// a loop, where a br_table on that local leaves one of the blocks that open there. If that block is
+// still open at the goto, the jump leads forward, and a branch to the block does the same without a turn.
+
+// opening is where a block, loop or if starts.
+type opening struct {
+	at    int
+	table int // where the br_table at a loop's head is, or 0
+}
+
+// shortenJumps changes the target of each goto that leads forward.
+func (b *body) shortenJumps() {
+	open := []opening{{at: -1}}
+	for i, next := range b.instructions {
+		switch next.op {
+		case opBlock, opIf:
+			open = append(open, opening{at: i})
+		case opLoop:
+			open = append(open, opening{i, b.tableAtHead(i)})
+		case opEnd:
+			open = open[:len(open)-1]
+		case opBr:
+			target := &b.targets(i)[0]
+			*target -= uint32(b.shortcut(i, open[len(open)-1-int(*target):]))
+		}
+	}
+}
+
+// tableAtHead finds a br_table on a local that only blocks precede in a loop. All must be without a type.
+func (b *body) tableAtHead(loop int) int {
+	i := loop
+	for (i == loop || b.instructions[i].op == opBlock) && b.encoded(i)[1] == typeNone {
+		i++
+	}
+	if b.instructions[i].op == opLocalGet && b.instructions[i+1].op == opBrTable {
+		return i + 1
+	}
+	return 0
+}
+
+// shortcut returns which of the open labels a branch to the first of them ends up leaving, or 0.
+func (b *body) shortcut(branch int, open []opening) int {
+	loop, constant, set := open[0], branch-2, branch-1
+	if loop.table == 0 || b.instructions[constant].op != opI32Const || b.instructions[set].op != opLocalSet ||
+		b.operand(set) != b.operand(loop.table-1) {
+		return 0
+	}
+	if value := b.encoded(constant); value[len(value)-1]&0x40 != 0 { // negative, which operand cannot read
+		return 0
+	}
+	cases, blocks := b.targets(loop.table), loop.table-loop.at-2
+	chosen := blocks - int(cases[min(b.operand(constant), uint32(len(cases)-1))])
+	if chosen > 0 && chosen < len(open) && open[chosen].at == loop.at+chosen {
+		return chosen
+	}
+	return 0
+}
