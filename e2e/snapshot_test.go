@@ -108,6 +108,10 @@ func TestSnapshots(t *testing.T) {
 			v.do("snapshot", nil, "First", "Plain", "Third")
 			v.click("text=Add", "Later")
 		},
+		"a closed root that holds only text": func(_ *testing.T, v *visitor) {
+			v.open(`<p>Total: <span id=total></span><!-- note --></p><script>total.attachShadow({mode: "closed"}).append("£12")</script>`)
+			v.do("snapshot", nil, "Total: £12")
+		},
 		"changes": func(t *testing.T, v *visitor) {
 			v.open(strings.Repeat("<p>Unchanged", 20) + `<p id=n>Count 0</p><button onclick="n.textContent='Count 1'">Add</button><button>Idle</button>`)
 			wantNotIn(t, v.click("text=Add", "- Count 0\n+ Count 1"), "Unchanged")

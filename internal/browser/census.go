@@ -62,8 +62,8 @@ func (d *doc) adoptClosedRootsAfter(ctx context.Context, last *census) (bool, er
 func (d *doc) takeCensus(ctx context.Context, tools *world) (taken census, err error) {
 	t := d.frame.tab
 	taken.rootsFound = locked(t.context, func() int { return t.rootsFound })
-	// The search takes in every document of the target. "<" starts every element's tag.
-	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: "<"}, proto.DOMDisable{})[1]
+	// The search takes in every document of the target, and the empty query matches every node.
+	search := tools.target.StartAll(proto.DOMEnable{}, proto.DOMPerformSearch{Query: ""}, proto.DOMDisable{})[1]
 	for _, other := range t.readable() {
 		if locked(t.context, func() bool { return other.frame.target == tools.target }) {
 			var count int

@@ -48,16 +48,14 @@ export function findRoots() {
  */
 const go = (node, step) => (unusable.size > 0 ? Reflect.get(Node.prototype, step, node) : node[step]);
 
-/** Counts what the debugger's search for "<" finds: every element, and the texts and comments that hold one. */
+/** Counts what the debugger's empty search finds: every element, text and comment under the root element. */
 export function census() {
-  let count = 0;
+  const kinds =
+    NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT | NodeFilter.SHOW_CDATA_SECTION | NodeFilter.SHOW_COMMENT;
+  let count = document.documentElement ? 1 : 0;
   for (const root of roots) {
-    count += root.querySelectorAll("*").length;
-    const texts = document.createTreeWalker(
-      root === document ? (document.documentElement ?? root) : root,
-      NodeFilter.SHOW_TEXT | NodeFilter.SHOW_COMMENT,
-    );
-    for (let text = texts.nextNode(); text; text = texts.nextNode()) if (text.nodeValue?.includes("<")) count++;
+    const nodes = document.createTreeWalker(root === document ? (document.documentElement ?? root) : root, kinds);
+    while (nodes.nextNode()) count++;
   }
   return count;
 }
