@@ -2,10 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -110,16 +107,6 @@ func TestALastingProfileOutlivesItsSession(t *testing.T) {
 	first.ok("browser_wait", args{"text": "member: true"})
 	first.fails("busy", "browser_navigate", args{"url": c.URL, "session": "other"}, "another session", "browser_close")
 	second.fails("busy", "browser_navigate", args{"url": c.URL}, "another Glovebox process")
-	eventually(t, "Chrome has written the theme", func() (written bool) {
-		_ = filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, _ error) error { // Chrome's files come and go
-			if strings.Contains(path, "Local Storage") {
-				content, _ := os.ReadFile(path)
-				written = written || strings.Contains(string(content), "theme")
-			}
-			return nil
-		})
-		return written
-	})
 
 	must(t, first.Server.Stdin.Close())
 	must(t, first.Server.Wait())

@@ -32,6 +32,7 @@ type link struct {
 	started   *devtools.Pending // that Chrome is to use it
 	loans     loans
 	origins   map[string]bool // that may have storage; guarded by the context's lock
+	stored    time.Time       // when a page of a lasting profile last changed localStorage; likewise
 
 	blank         atomic.Pointer[proto.TargetAttachedToTarget] // the page that it had as a spare
 	openingErrand sync.Mutex
@@ -184,6 +185,8 @@ func (l *link) create(ctx context.Context) (err error) {
 func (l *link) release() {
 	if l.attachment.Personal {
 		l.closeOpened()
+	} else if l.lasting {
+		l.flushStorage()
 	}
 	l.dismantle()
 	l.context.chrome.giveBack(l.instance)

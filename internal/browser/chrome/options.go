@@ -89,7 +89,7 @@ func (o Options) flags(executable, profile string) []string {
 	}
 	flags = append(flags, "--blink-settings="+settings)
 	if o.UserDataDir != "" {
-		// Chrome does not always finish writing localStorage as it quits, so it writes after one second and not five.
+		// localStorage is then written after one second and not five, which is how long closing has to wait.
 		flags = append(flags, "--enable-aggressive-domstorage-flushing")
 	}
 	if isShell(executable) && o.UserDataDir == "" {
