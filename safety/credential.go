@@ -10,7 +10,7 @@ import (
 var (
 	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
 	// A token of these kinds marks a place in a list.
-	positionName = regexp.MustCompile(`(?i)page|next|prev|continuation|cursor`)
+	positionName = regexp.MustCompile(`(?i)page|pagin|next|prev|continuation|cursor`)
 
 	// These names have an everyday sense too, which a ticker symbol, a small number or capitalised words show.
 	everydayName  = regexp.MustCompile(`(?i)^(token|signature|session|cookie)$`)
