@@ -94,6 +94,8 @@ func TestSavedScriptsHeal(t *testing.T) {
 		},
 		{name: "the opposite sign", code: `await page.click("#up")`, before: votes, after: `<h1>Vote</h1><p><button data-is=down>-1</button></p>`},
 		{name: "the opposite sign in its place", code: `await page.click("p > button:first-child")`, before: votes, after: `<h1>Vote</h1><p><button data-is=down>-1</button></p>`},
+		{name: "another currency", code: `await page.click("#pay")`, before: `<h1>Tip</h1><button id=pay data-is=dollars>$10</button>`, after: `<h1>Tip</h1><button data-is=euros>€10</button>`},
+		{name: "a number of the same digits", code: `await page.click("#get")`, before: `<h1>Get</h1><button id=get data-is=new>Version 2.2</button>`, after: `<h1>Get</h1><button data-is=old>Version 2</button>`},
 		{name: "another arrow", code: `await page.click("#on")`, before: `<button id=on data-is=on>Next »</button>`, after: `<button data-is=on>Next →</button>`,
 			want: `"on"`, selector: `role=button[name="Next →"]`},
 		{name: "the opposite label", code: `await page.click("#save")`, before: bar, after: replaced(bar, "id=save", "", ">Save", ">Don't save")},

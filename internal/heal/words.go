@@ -59,9 +59,15 @@ func opposed(a, b string) bool {
 	})
 }
 
-// reversed reports whether two texts have the same words, in another order or with opposite signs.
+// revalued reports whether two texts have other amounts, which their sets of words may not show: $10 and €10, 2.2 and 2.
+func revalued(a, b string) bool {
+	first, second := currency.FindString(a), currency.FindString(b)
+	return first != second && first != "" && second != "" || !slices.Equal(digitRun.FindAllString(a, -1), digitRun.FindAllString(b, -1))
+}
+
+// reversed reports whether two texts have the same words, in another order, with opposite signs or as other amounts.
 func reversed(a, b string) bool {
-	return reordered(a, b) || opposed(a, b) && locator.Likeness(a, b) == 1
+	return reordered(a, b) || locator.Likeness(a, b) == 1 && (opposed(a, b) || revalued(a, b))
 }
 
 func isSubset(some, all []string) bool {
@@ -87,6 +93,8 @@ func renumbered(a, b string) bool {
 
 var (
 	numberRun = regexp.MustCompile(`\d+([.,]\d+)*`)
+	digitRun  = regexp.MustCompile(`\d+`)
+	currency  = regexp.MustCompile(`\p{Sc}`)
 	wordRun   = regexp.MustCompile(`\pL+([ '-]\pL+)*`)
 )
 
