@@ -34,6 +34,16 @@ func holds(text string) func(*trial, string) error {
 	}
 }
 
+// counts wants a text once for each of the $n items.
+func counts(text string) func(*trial, string) error {
+	return func(t *trial, output string) error {
+		if got := strings.Count(output, text); got != t.n {
+			return fmt.Errorf("got %q %d times, want %d", text, got, t.n)
+		}
+		return nil
+	}
+}
+
 var storedFile = regexp.MustCompile(`"artifact": ?"([^"]+)"|([^/\s]+\.png)\n`)
 
 // file is the artifact that an output names, or else the picture that it is.

@@ -2,6 +2,8 @@ package interfaces
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,15 +21,15 @@ type door struct {
 	way   func(feature) way // nil if the door does not reach the feature
 }
 
-// profile lifts the rates, which a few seconds of samples would reach.
-const profile = `{network: {allow: ["127.0.0.1"], allow_private: ["127.0.0.1"]},
-    rates: {host: {per_second: 100000}, client: {per_second: 1000000}}}`
+// profile lifts the rates, which a few seconds of samples would reach, and has room for ten more sessions.
+const profile = `{permission: %s, network: {allow: ["127.0.0.1"], allow_private: ["127.0.0.1"]},
+    rates: {host: {per_second: 100000}, client: {per_second: 1000000}}, limits: {sessions: 20}}`
 
 // open gives each door a server and a home of its own. Guests and queries are sent over stdio.
-func open(b *testing.B) []door {
+func open(b *testing.B, permission string) []door {
 	stdio := func(home *rig.Home) *rig.Agent { return home.MCP() }
 	behind := func(name string, serve func(*rig.Home) *rig.Agent, way func(feature) way) door {
-		home := rig.NewHome(b, profile)
+		home := rig.NewHome(b, fmt.Sprintf(profile, permission))
 		return door{name, home, serve(home), way}
 	}
 	return []door{
@@ -66,16 +68,8 @@ func asTool(f feature) way {
 		return nil
 	}
 	return func(t *trial) func() string {
-		operation, arguments, _ := strings.Cut(t.expand(f.tool), " ")
-		return func() string {
-			output := t.call(operation, arguments)
-			if f.then == "" {
-				return output
-			}
-			t.run = runID(output)
-			operation, arguments, _ := strings.Cut(t.expand(f.then), " ")
-			return t.call(operation, arguments)
-		}
+		operations := t.expandSize(f.tool)
+		return func() string { return t.perform(operations) }
 	}
 }
 
@@ -95,6 +89,9 @@ func asCommand(f feature) way {
 	}
 	return func(t *trial) func() string {
 		stdin, line := t.expand(f.guest+f.stdin), strings.Fields(t.expand(f.command))
+		if f.goFile != "" {
+			line[slices.Index(line, "$go")] = t.home.Write("main.go", t.expand(f.goFile))
+		}
 		return func() string { return t.home.Pipe(stdin, line...) }
 	}
 }

@@ -7,28 +7,33 @@ import (
 )
 
 // A feature is one piece of work, as each interface asks for it. In its texts, $site is the site, $n the size,
-// $last one less, and $each(text)$ the text $n times over, numbered at #.
+// $last one less, $run the last run that was made, and $each(text)$ the text $n times over, numbered at #.
+// An operation is its name and its arguments, and each of several ends with ";;".
 type feature struct {
 	name string
 	size int // the smaller
 	unit string
 
 	// Set-up, which is not timed.
+	full     bool   // it needs the permission full
 	fresh    bool   // the session must be a new one
 	page     string // the site's page to be on
-	looked   bool   // the page's snapshot has been read
 	saved    string // a script to save as "saved"
-	recorded string // a script to run; $run is then its id
+	recorded string // a script to run
+	given    string // operations to perform
+	anew     string // operations to perform before each sample
 	reset    string // page JS to run before each sample
+	undo     string // operations to perform after the last sample
 
-	tool    string // an operation and its arguments, for MCP and `glovebox call`
+	tool    string // operations, for MCP and `glovebox call`
 	guest   string
 	query   string
-	then    string // a second operation, in which $run is the run that the first one made
 	command string // in place of `glovebox call`; its standard input is the guest, or stdin
 	stdin   string
+	goFile  string // the text of $go, a file that the command may name
 
 	effect string                     // page JS whose value is checked, in place of the output
+	proof  string                     // operations whose output is checked, likewise
 	check  func(*trial, string) error // by default, that each of the $n lamps is named
 }
 
@@ -40,9 +45,15 @@ const (
 	parsed    = `const url = "$site/list/$n", doc = parseHTML(await (await fetch(url)).text(), url); `
 	emptied   = `document.querySelectorAll("input, output, select").forEach((e) => { e.value = "" })`
 	values    = `[...document.querySelectorAll("input, output, select")].map((e) => e.value).join()`
+
+	readLampsByQuery = `SET concurrency = 1 FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM STATIC "$site/item/" || i END`
+
+	emitFromGo = `package main; import ("fmt"; "glovebox/guests/sdk")
+		type row struct { Name string; Price float64 }
+		func main() { for i := range $n { sdk.Emit(row{fmt.Sprint("Lamp ", i), float64(i) + 0.5}) } }`
 )
 
-var features = slices.Concat(browsing, scraping, running, formats("json", "jsonl", "table", "csv", "html", "xml", "yaml"))
+var features = slices.Concat(browsing, inTabs, scraping, inSessions, running, inLibrary, formats("json", "jsonl", "table", "csv", "html", "xml", "yaml"))
 
 var browsing = []feature{
 	{
@@ -105,7 +116,7 @@ var browsing = []feature{
 		query: `CLICK 'role=button[name="All"]'`,
 	},
 	{
-		name: "Click, and see what changed", size: 200, unit: "products", page: "controls", looked: true, reset: emptied, effect: values,
+		name: "Click, and see what changed", size: 200, unit: "products", page: "controls", given: `browser_snapshot {}`, reset: emptied, effect: values,
 		tool: `browser_click {"target": "#all"}`,
 	},
 	{
@@ -167,7 +178,7 @@ var browsing = []feature{
 	},
 	{
 		name: "Save and load a sign-in", size: 10, unit: "cookies and keys", page: "stored", fresh: true, check: holds(`"cookies":$n`),
-		tool: `browser_storage {"action": "save", "name": "shop"}`, then: `browser_storage {"action": "load", "name": "shop", "session": "other"}`,
+		tool: `browser_storage {"action": "save", "name": "shop"};; browser_storage {"action": "load", "name": "shop", "session": "other"}`,
 	},
 	{
 		name: "Console", size: 100, unit: "messages", page: "logs", fresh: true,
@@ -208,7 +219,14 @@ var scraping = []feature{
 	},
 	{
 		name: "Fetch one by one", size: 20, unit: "pages", guest: readLamps, command: "run -",
-		query: `SET concurrency = 1 FOR EACH i IN RANGE(0, $last) SELECT TEXT("h1") FROM STATIC "$site/item/" || i END`,
+		query: readLampsByQuery,
+	},
+	{
+		name: "The same, with cookies and parsing", size: 20, unit: "pages", page: "item",
+		guest: `for (let i = 0; i < $n; i++) {
+			const response = await fetch("$site/item/" + i, {credentials: "include"});
+			emit(parseHTML(await response.text(), response.url).extract("h1", {name: ""})[0]) }`,
+		query: readLampsByQuery,
 	},
 	{
 		name: "Fetch from the cache", size: 20, unit: "pages",
@@ -247,9 +265,7 @@ var running = []feature{
 	},
 	{
 		name: "Emit from Go", size: 2000, unit: "rows",
-		tool: `run_code ` + rig.JSON(rig.Args{"language": "go", "code": `package main; import ("fmt"; "glovebox/guests/sdk")
-			type row struct { Name string; Price float64 }
-			func main() { for i := range $n { sdk.Emit(row{fmt.Sprint("Lamp ", i), float64(i) + 0.5}) } }`}),
+		tool: `run_code ` + rig.JSON(rig.Args{"language": "go", "code": emitFromGo}), command: "run $go", goFile: emitFromGo,
 	},
 	{
 		name: "Input", size: 2000, unit: "rows", check: holds("Lamp $last"),
@@ -287,7 +303,7 @@ var running = []feature{
 	},
 	{
 		name: "Queue a run, and wait", size: 500, unit: "rows", saved: emitLamps, check: holds(`"completed"`),
-		tool: `start_run {"name": "saved"}`, then: `get_run_status {"run_id": "$run", "wait_ms": 30000}`,
+		tool: `start_run {"name": "saved"};; get_run_status {"run_id": "$run", "wait_ms": 30000}`,
 	},
 	{
 		name: "A run's report", size: 2000, unit: "rows", recorded: emitLamps,

@@ -4,10 +4,14 @@ package interfaces
 
 import (
 	"fmt"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"glovebox/bench/internal/must"
 	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/score"
 	"glovebox/bench/internal/stats"
@@ -19,13 +23,19 @@ const mostGrowth = 15
 var turns = stats.Turns{Rounds: 5, Turn: 15 * time.Millisecond, Budget: 700 * time.Millisecond}
 
 func BenchmarkFeatures(b *testing.B) {
-	site, doors := serve(b), open(b)
+	requireEveryOperation(b)
+	site, doors := serve(b), open(b, "automation")
+	fullDoors := open(b, "full")
 	table := score.Table{{"Feature", "Sizes"}}
 	for _, d := range doors {
 		table[0] = append(table[0], d.name)
 	}
 	for _, f := range features {
 		b.Run(f.name, func(b *testing.B) {
+			doors := doors
+			if f.full {
+				doors = fullDoors
+			}
 			for b.Loop() {
 				table = append(table, f.row(b, site, doors))
 			}
@@ -33,6 +43,20 @@ func BenchmarkFeatures(b *testing.B) {
 		})
 	}
 	fmt.Printf("\n%s\n", table)
+}
+
+// untimed need a person at a window, or a saved script that has failed.
+var untimed = []string{"request_login", "request_demonstration", "choose_candidate"}
+
+// requireEveryOperation keeps the table in step with the reference.
+func requireEveryOperation(b *testing.B) {
+	reference := must.Get(os.ReadFile("../../docs/operations.md"))
+	for _, heading := range regexp.MustCompile(`(?m)^### (\w+)$`).FindAllSubmatch(reference, -1) {
+		name := string(heading[1])
+		if !slices.Contains(untimed, name) && !slices.ContainsFunc(features, func(f feature) bool { return strings.Contains(f.tool, name+" {") }) {
+			b.Errorf("no feature times %s", name)
+		}
+	}
 }
 
 func (f feature) row(b *testing.B, site string, doors []door) []string {
@@ -60,6 +84,8 @@ func (f feature) measure(b *testing.B, site string, doors []door, n int) map[str
 	for _, d := range doors {
 		if way := d.way(f); way != nil {
 			t := &trial{b: b, door: d.in(b), site: site, n: n}
+			t.prepare(f)
+			defer t.perform(t.expandSize(f.undo))
 			names, samplers = append(names, d.name), append(samplers, func() float64 { return t.sample(f, way) })
 		}
 	}
@@ -73,17 +99,14 @@ func (f feature) measure(b *testing.B, site string, doors []door, n int) map[str
 // A trial is one feature through one door, at one size.
 type trial struct {
 	door
-	b       *testing.B
-	site    string
-	n       int
-	run     string // the id of the last run that was made
-	started bool
+	b    *testing.B
+	site string
+	n    int
+	run  string // the id of the last run that was made
 }
 
 func (t *trial) sample(f feature, way way) float64 {
-	if !t.started {
-		t.prepare(f)
-	}
+	t.perform(t.expandSize(f.anew))
 	if f.reset != "" {
 		t.evaluate(f.reset)
 	}
@@ -92,6 +115,9 @@ func (t *trial) sample(f feature, way way) float64 {
 	took := stats.Milliseconds(func() { output = work() })
 	if f.effect != "" {
 		output = t.evaluate(f.effect)
+	}
+	if f.proof != "" {
+		output = t.perform(t.expandSize(f.proof))
 	}
 	check := f.check
 	if check == nil {
@@ -104,15 +130,11 @@ func (t *trial) sample(f feature, way way) float64 {
 }
 
 func (t *trial) prepare(f feature) {
-	t.started = true
 	if f.fresh {
 		t.call("browser_close", "{}")
 	}
 	if f.page != "" {
 		t.call("browser_navigate", t.expand(`{"url": "$site/`+f.page+`/$n", "wait_until": "load", "snapshot": false}`))
-	}
-	if f.looked {
-		t.call("browser_snapshot", "{}")
 	}
 	if f.saved != "" {
 		t.call("save_script", rig.JSON(rig.Args{"name": "saved", "code": t.expand(f.saved)}))
@@ -120,6 +142,23 @@ func (t *trial) prepare(f feature) {
 	if f.recorded != "" {
 		t.run = runID(t.call("run_code", rig.JSON(rig.Args{"code": t.expand(f.recorded)})))
 	}
+	t.perform(t.expandSize(f.given))
+}
+
+// perform returns the outputs of operations, one after another.
+func (t *trial) perform(operations string) string {
+	var outputs []string
+	for line := range strings.SplitSeq(operations, ";;") {
+		operation, arguments, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if operation == "" {
+			continue
+		}
+		output := t.call(operation, strings.ReplaceAll(arguments, "$run", t.run))
+		if outputs = append(outputs, output); operation == "start_run" {
+			t.run = runID(output)
+		}
+	}
+	return strings.Join(outputs, "\n")
 }
 
 func runID(reply string) string {
@@ -135,10 +174,15 @@ func (t *trial) evaluate(code string) string {
 }
 
 func (t *trial) expand(text string) string {
-	if strings.Contains(text, "$each(") {
-		before, rest, _ := strings.Cut(text, "$each(")
-		item, after, _ := strings.Cut(rest, ")$")
-		text = before + strings.TrimSuffix(each(t.n, item), ",") + after
-	}
-	return strings.NewReplacer("$site", t.site, "$n", fmt.Sprint(t.n), "$last", fmt.Sprint(t.n-1), "$run", t.run).Replace(text)
+	return strings.ReplaceAll(t.expandSize(text), "$run", t.run)
+}
+
+var repeated = regexp.MustCompile(`(?s)\$each\((.*?)\)\$`)
+
+// expandSize leaves $run, which may change between operations.
+func (t *trial) expandSize(text string) string {
+	text = repeated.ReplaceAllStringFunc(text, func(whole string) string {
+		return strings.TrimSuffix(each(t.n, repeated.FindStringSubmatch(whole)[1]), ",")
+	})
+	return strings.NewReplacer("$site", t.site, "$n", fmt.Sprint(t.n), "$last", fmt.Sprint(t.n-1)).Replace(text)
 }

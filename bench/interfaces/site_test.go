@@ -50,6 +50,16 @@ var pages = map[string]func(n int) string{
 	"requests": func(n int) string { return each(n, `<script src="/script/0?Lamp-#"></script>`) },
 	"script":   func(int) string { return "" },
 	"download": func(n int) string { return fmt.Sprintf(`<a href="/list/%d" download="lamps.html">Get</a>`, n) },
+	"file":     func(n int) string { return fmt.Sprint("Lamp ", n) },
+	"board": func(n int) string {
+		return `<div id="goal" style="height: 200px" ondragover="return false" ondrop="this.append(event.dataTransfer.getData('text'))"></div>` +
+			each(n, `<div id="card#" draggable="true" ondragstart="event.dataTransfer.setData('text', this.textContent)">Lamp # </div>`)
+	},
+	"prompts": func(n int) string {
+		return fmt.Sprintf(`<button onclick="out.value = Array.from({length: %d}, () => prompt())">Ask</button> <output id="out"></output>`, n)
+	},
+	"pictures": func(n int) string { return each(n, `<img src="/picture/#">`) },
+	"picture":  func(int) string { return `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>` },
 	"api": func(n int) string {
 		return "[" + strings.TrimSuffix(each(n, `{"name":"Lamp #","price":#.5},`), ",") + "]"
 	},
@@ -59,7 +69,7 @@ var pages = map[string]func(n int) string{
 	},
 }
 
-var contentTypes = map[string]string{"api": "application/json", "script": "text/javascript"}
+var contentTypes = map[string]string{"api": "application/json", "script": "text/javascript", "file": "application/octet-stream", "picture": "image/svg+xml"}
 
 func serve(b *testing.B) string {
 	var made sync.Map // so that no figure includes making a page

@@ -35,7 +35,9 @@ func ReadOn(call func(tool string, arguments any) string, tool, reply string) st
 	var whole strings.Builder
 	for {
 		text, note := Unfence(reply)
-		if note == "" {
+		if last := strings.LastIndex(text, "\n["); note == "" && last >= 0 && artifact.MatchString(text[last:]) {
+			text, note = text[:last], text[last:]
+		} else if note == "" {
 			note = text[max(0, len(text)-300):]
 		}
 		whole.WriteString(text)
