@@ -97,6 +97,15 @@ func (t *tab) expectDownload(r *Request) {
 	}
 }
 
+// awaitDownloadSince has the tab wait for the download that an action led to, unless Chrome's word of it came first.
+func (t *tab) awaitDownloadSince(action time.Time) {
+	t.context.change(func() {
+		if !t.context.downloadBeganAfter(action) {
+			t.awaitedDownload = time.Now()
+		}
+	})
+}
+
 func (c *Context) downloadBeganAfter(moment time.Time) bool {
 	return len(c.downloads) > 0 && c.downloads[len(c.downloads)-1].began.After(moment)
 }

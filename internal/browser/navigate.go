@@ -91,7 +91,7 @@ func (t *tab) leave(ctx context.Context, n Navigation, before mark) error {
 	}
 	switch {
 	case result.IsDownload:
-		t.context.change(func() { t.awaitedDownload = time.Now() })
+		t.awaitDownloadSince(before.time)
 		return nil
 	case result.ErrorText != "" && !isErrorStatus(result.ErrorText):
 		// Chrome reports that it gave up before it announces the navigation that took this one's place.

@@ -82,11 +82,7 @@ func (t *tab) settle(ctx context.Context, in *doc, since mark, drawn bool) error
 			return err
 		}
 		if page.Downloading {
-			c.change(func() {
-				if !c.downloadBeganAfter(since.time) { // Chrome's word of it may come before the page's
-					t.awaitedDownload = time.Now()
-				}
-			})
+			t.awaitDownloadSince(since.time)
 		}
 		if err := t.awaitWork(ctx, since, began.Add(indicatorPatience)); err != nil {
 			return err
