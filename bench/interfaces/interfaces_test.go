@@ -20,7 +20,7 @@ import (
 // mostGrowth is how much longer ten times the input may take: linear, with room for noise and for caches that no longer fit.
 const mostGrowth = 15
 
-var turns = stats.Turns{Rounds: 5, Turn: 15 * time.Millisecond, Budget: 700 * time.Millisecond}
+var turns = stats.Turns{Rounds: 5, Turn: 15 * time.Millisecond, Budget: 450 * time.Millisecond}
 
 func BenchmarkFeatures(b *testing.B) {
 	requireEveryOperation(b)
