@@ -25,8 +25,11 @@ const MaxCompileTime = 30 * time.Second
 
 const largeModule = 256 << 10
 
-// meteredFile holds a meter.Module. wazero keeps its machine code beside it.
-const meteredFile = "metered"
+// These files hold a meter.Module. wazero keeps its machine code beside them.
+const (
+	binaryFile = "metered.wasm" // apart from the rest, since gob would copy it twice
+	factsFile  = "facts"
+)
 
 // The compiler cannot be interrupted, and a small module can cost it minutes.
 var compileInChild = child.NewTask("compiling the module", MaxCompileTime, func(dir string) (bool, error) {
@@ -34,15 +37,12 @@ var compileInChild = child.NewTask("compiling the module", MaxCompileTime, func(
 	return true, err
 })
 
-// compile meters a module and loads it through the disk cache. precompile may
-// fill a new entry with machine code first.
-func (e *Engine) compile(ctx context.Context, binary []byte, precompile func(dir string) error) (module *Module, err error) {
-	key := sha256.New()
-	key.Write(meter.Version())
-	key.Write(binary)
+// compile meters a module with the given SHA-256, and loads it through the disk
+// cache. precompile may fill a new entry with machine code first.
+func (e *Engine) compile(ctx context.Context, binary []byte, sum [32]byte, precompile func(dir string) error) (module *Module, err error) {
 	var imports []meter.Import
 	fresh := false
-	err = e.disk.Use([32]byte(key.Sum(nil)),
+	err = e.disk.Use(sha256.Sum256(append(sum[:], meter.Version()...)),
 		func(dir string) error {
 			if err := writeMetered(binary, dir); err != nil {
 				return err
@@ -68,22 +68,29 @@ func writeMetered(binary []byte, dir string) error {
 	if err != nil {
 		return err
 	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(metered); err != nil {
-		return err
+	var facts bytes.Buffer
+	binary, metered.Binary = metered.Binary, nil
+	return errors.Join(
+		gob.NewEncoder(&facts).Encode(metered),
+		os.WriteFile(filepath.Join(dir, factsFile), facts.Bytes(), 0o600),
+		os.WriteFile(filepath.Join(dir, binaryFile), binary, 0o600))
+}
+
+func readMetered(dir string) (metered meter.Module, err error) {
+	facts, err := os.ReadFile(filepath.Join(dir, factsFile))
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(facts)).Decode(&metered)
 	}
-	return os.WriteFile(filepath.Join(dir, meteredFile), encoded.Bytes(), 0o600)
+	if err == nil {
+		metered.Binary, err = os.ReadFile(filepath.Join(dir, binaryFile))
+	}
+	return metered, err
 }
 
 // load takes the machine code from an entry, or compiles it and puts it there.
 func load(ctx context.Context, dir string) (*Module, []meter.Import, error) {
-	file, err := os.Open(filepath.Join(dir, meteredFile))
+	metered, err := readMetered(dir)
 	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	var metered meter.Module
-	if err := gob.NewDecoder(file).Decode(&metered); err != nil {
 		return nil, nil, err
 	}
 	cache, err := wazero.NewCompilationCacheWithDir(dir)

@@ -48,7 +48,7 @@ func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
 	if module, ok := e.recent.Get(key); ok {
 		return module, nil
 	}
-	module, err := e.compile(ctx, binary, func(dir string) error {
+	module, err := e.compile(ctx, binary, key, func(dir string) error {
 		_, err := compileInChild.Run(ctx, dir)
 		return err
 	})
@@ -65,7 +65,7 @@ func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
 // CompileInterpreter prepares a trusted module that runs untrusted scripts,
 // for a Job with a Drive function. imports adds its functions to the module "env".
 func (e *Engine) CompileInterpreter(ctx context.Context, binary []byte, imports func(wazero.HostModuleBuilder)) (*Module, error) {
-	module, err := e.compile(ctx, binary, func(string) error { return nil }) // loading compiles it
+	module, err := e.compile(ctx, binary, sha256.Sum256(binary), func(string) error { return nil }) // loading compiles it
 	if err != nil {
 		return nil, err
 	}

@@ -106,7 +106,7 @@ func TestADamagedCacheIsRebuilt(t *testing.T) {
 		if got := mustRun(t, module, runtime.Job{Host: echo}).Output; string(got) != `{"id":0,"result":{"a":1}}` {
 			t.Fatalf("round %d: got %s", round, got)
 		}
-		damaged, _ := filepath.Glob(filepath.Join(cache.Dir, []string{"*/wazero*/*", "*/metered", "*/checksum"}[round]))
+		damaged, _ := filepath.Glob(filepath.Join(cache.Dir, []string{"*/wazero*/*", "*/metered.wasm", "*/checksum"}[round]))
 		if len(damaged) == 0 {
 			t.Fatalf("round %d: nothing was cached", round)
 		}

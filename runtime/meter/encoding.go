@@ -3,6 +3,7 @@ package meter
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"unicode/utf8"
 
 	"glovebox/runtime/fault"
@@ -150,6 +151,12 @@ func (r *reader) referenceType() byte {
 		r.invalid("unknown reference type %#x", t)
 	}
 	return t
+}
+
+// smallConstant reads the operand of an i32.const, unless it is negative or invalid.
+func smallConstant(encoded []byte) (_ uint32, ok bool) {
+	value, size := binary.Uvarint(encoded)
+	return uint32(value), size > 0 && encoded[size-1]&0x40 == 0 && value <= math.MaxInt32
 }
 
 func appendU32(out []byte, value uint32) []byte { return binary.AppendUvarint(out, uint64(value)) }

@@ -47,11 +47,12 @@ func (b *body) shortcut(branch int, open []opening) int {
 		b.operand(set) != b.operand(loop.table-1) {
 		return 0
 	}
-	if value := b.encoded(constant); value[len(value)-1]&0x40 != 0 { // negative, which operand cannot read
+	value, ok := smallConstant(b.encoded(constant)[1:])
+	if !ok {
 		return 0
 	}
 	cases, blocks := b.targets(loop.table), loop.table-loop.at-2
-	chosen := blocks - int(cases[min(b.operand(constant), uint32(len(cases)-1))])
+	chosen := blocks - int(cases[min(value, uint32(len(cases)-1))])
 	if chosen > 0 && chosen < len(open) && open[chosen].at == loop.at+chosen {
 		return chosen
 	}

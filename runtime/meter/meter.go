@@ -94,6 +94,8 @@ type rewriter struct {
 	globals     uint32            // also the index of the counter
 	elements    uint64
 
+	importsMemory bool
+
 	bodies  [][]byte
 	callees map[uint32]callee
 

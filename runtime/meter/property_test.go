@@ -4,6 +4,7 @@ package meter_test
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -191,6 +192,30 @@ func TestWhatIsChargedFor(t *testing.T) {
 		}
 		if got := m.fuelUsed(instance) - 12; got != c.want {
 			t.Errorf("%s: got %d units, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestDataIsPlacedAsItWouldBeUnmetered(t *testing.T) {
+	plain, metered := newMachine(t, wazero.NewRuntimeConfigInterpreter(), false), newMachine(t, wazero.NewRuntimeConfigInterpreter(), true)
+	place := func(m *machine, module Module) string {
+		instance, err := m.instantiate(t.Context(), module.Binary(), "")
+		if err != nil {
+			return "refused"
+		}
+		memory, _ := instance.Memory().Read(0, 1<<16)
+		return string(memory)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 300 {
+		module, address := Module{Pages: 1, Data: "first"}, []int32{5, 5, 1<<16 - 200, -60}[i%4]
+		for range random.IntN(8) {
+			address += random.Int32N(120) - 3 // some overlap
+			module.More = append(module.More, Segment{Address: address, Data: "abcdef"[random.IntN(7):]})
+		}
+		random.Shuffle(len(module.More), reflect.Swapper(module.More))
+		if place(metered, module) != place(plain, module) {
+			t.Errorf("%v: the memories differ", module.More)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (w *rewriter) rewriteSection(id byte, r *reader) []byte {
 	case codeSection:
 		return w.rewriteCode(r)
 	case dataSection:
-		return each("data segments", MaxSegments, w.dataSegment)
+		return w.joinData(each("data segments", MaxSegments, w.dataSegment))
 	default:
 		return appendU32(nil, r.u32())
 	}
@@ -83,6 +83,7 @@ func (w *rewriter) importEntry(r *reader, out []byte) []byte {
 		out = append(out, r.referenceType())
 		return readBounds(r).append(out)
 	case memoryKind:
+		w.importsMemory = true
 		return readBounds(r).append(out)
 	case globalKind:
 		w.globals++

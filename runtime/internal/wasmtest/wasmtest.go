@@ -63,14 +63,21 @@ type Func struct {
 	Body            string
 }
 
+// Segment is data for an address.
+type Segment struct {
+	Address int32
+	Data    string
+}
+
 // Module has one memory, one table that holds its functions, and i32 globals.
 type Module struct {
 	Funcs   []Func // imports first
 	Pages   int32
 	Globals int
 	Data    string // at address 0
-	Direct  bool   // the table stays empty
-	Start   bool   // the last function is the start function
+	More    []Segment
+	Direct  bool // the table stays empty
+	Start   bool // the last function is the start function
 }
 
 // Binary encodes the module.
@@ -92,6 +99,10 @@ func (m Module) Binary() Code {
 			names = append(names, U(i)+sized(f.Name))
 		}
 	}
+	var data []string
+	for _, s := range append([]Segment{{0, m.Data}}, m.More...) {
+		data = append(data, "\x00"+Const(s.Address)+End+sized(s.Data))
+	}
 	start := ""
 	if m.Start {
 		start = "\x08" + sized(U(len(m.Funcs)-1))
@@ -102,7 +113,7 @@ func (m Module) Binary() Code {
 		section(6, slices.Repeat([]string{I32 + "\x01" + Const(0) + End}, m.Globals)...) +
 		section(7, append(exports, sized("memory")+"\x02\x00")...) + start +
 		section(9, "\x00"+Const(0)+End+vector(elements...)) + section(10, bodies...) +
-		section(11, "\x00"+Const(0)+End+sized(m.Data)) +
+		section(11, data...) +
 		"\x00" + sized(sized("name")+"\x01"+sized(vector(names...))))
 }
 

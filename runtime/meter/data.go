@@ -1,0 +1,58 @@
+package meter
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Go's linker leaves every run of zeros out of a module's data, which makes tens of thousands of
+// segments. Reading and placing so many would take longer than a short run, so neighbours are joined.
+const longestGap = 64 // bytes of zeros that may fill the space between two
+
+type segment struct {
+	address int64
+	data    []byte
+}
+
+// joinData changes a data section only if the memory starts empty, no code can
+// name a segment, and all have fixed addresses and do not overlap.
+func (w *rewriter) joinData(section []byte) []byte {
+	segments, ok := fixedSegments(section)
+	if !ok || w.importsMemory || w.sections[dataCountSection] != nil {
+		return section
+	}
+	slices.SortStableFunc(segments, func(a, b segment) int { return cmp.Compare(a.address, b.address) })
+	joined := segments[:1]
+	for _, next := range segments[1:] {
+		last := &joined[len(joined)-1]
+		switch gap := next.address - last.address - int64(len(last.data)); {
+		case gap < 0:
+			return section
+		case gap > longestGap:
+			joined = append(joined, next)
+		default:
+			last.data = append(append(last.data, make([]byte, gap)...), next.data...)
+		}
+	}
+	out := appendU32(nil, uint32(len(joined)))
+	for _, s := range joined {
+		out = appendSized(append(appendI64(append(out, 0, opI32Const), s.address), opEnd), s.data)
+	}
+	return out
+}
+
+// fixedSegments reports whether a section has segments, and each a constant address.
+func fixedSegments(section []byte) (segments []segment, ok bool) {
+	r := &reader{data: section, failure: new(error)}
+	for range r.u32() {
+		if r.u32() != 0 || r.byte() != opI32Const {
+			return nil, false
+		}
+		address, ok := smallConstant(r.number(5))
+		if !ok || r.byte() != opEnd {
+			return nil, false
+		}
+		segments = append(segments, segment{int64(address), r.sized().data})
+	}
+	return segments, len(segments) > 0
+}
