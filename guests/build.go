@@ -53,7 +53,7 @@ func NewBuilder(cacheDir string) *Builder {
 // Build makes a program of a source. It runs none of it.
 func (b *Builder) Build(ctx context.Context, source Source) (*Program, error) {
 	if source.Language == "wasm" {
-		return b.command(ctx, source.Code)
+		return command(b.engine.Compile(ctx, source.Code))
 	}
 	text, err := source.Text()
 	if err != nil {
@@ -65,17 +65,16 @@ func (b *Builder) Build(ctx context.Context, source Source) (*Program, error) {
 	case "query":
 		return b.query(ctx, source.Name, text)
 	case "go":
-		binary, err := golang.Toolchain{Cache: b.disk, SDK: sdkFiles}.Build(ctx, source.Name, text)
+		prepared, err := golang.Prepare(ctx, source.Name, text, sdkFiles)
 		if err != nil {
 			return nil, err
 		}
-		return b.command(ctx, binary)
+		return command(b.engine.CompileBuilt(ctx, prepared.Key, prepared.Build))
 	}
 	return nil, fault.New(fault.Invalid, "unknown language %.20q", source.Language).Try("Use js, ts, go, query or wasm.")
 }
 
-func (b *Builder) command(ctx context.Context, binary []byte) (*Program, error) {
-	module, err := b.engine.Compile(ctx, binary)
+func command(module *runtime.Module, err error) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -37,17 +37,19 @@ var compileInChild = child.NewTask("compiling the module", MaxCompileTime, func(
 	return true, err
 })
 
-// compile meters a module with the given SHA-256, and loads it through the disk
-// cache. precompile may fill a new entry with machine code first.
-func (e *Engine) compile(ctx context.Context, binary []byte, sum [32]byte, precompile func(dir string) error) (module *Module, err error) {
+// compile meters a module and loads it through the disk cache. precompile may
+// fill a new entry with machine code first.
+func (e *Engine) compile(ctx context.Context, key [32]byte, build Build, precompile func(dir string) error) (module *Module, err error) {
 	var imports []meter.Import
-	fresh := false
-	err = e.disk.Use(sha256.Sum256(append(sum[:], meter.Version()...)),
-		func(dir string) error {
-			if err := writeMetered(binary, dir); err != nil {
+	var built []byte
+	err = e.disk.Use(sha256.Sum256(append(key[:], meter.Version()...)),
+		func(dir string) (err error) {
+			if built, err = build(ctx); err != nil {
 				return err
 			}
-			fresh = true
+			if err := writeMetered(built, dir); err != nil {
+				return err
+			}
 			return precompile(dir)
 		},
 		func(dir string) (err error) {
@@ -57,7 +59,7 @@ func (e *Engine) compile(ctx context.Context, binary []byte, sum [32]byte, preco
 	if err != nil {
 		return nil, err
 	}
-	if fresh && len(binary) > largeModule {
+	if len(built) > largeModule {
 		go debug.FreeOSMemory() // the compiler leaves a hundred times the module's size behind
 	}
 	return module, module.link(ctx, imports)

@@ -44,11 +44,23 @@ func (e *Engine) Forget() { e.recent.Purge() }
 
 // Compile prepares a WASI command from an untrusted source.
 func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
-	key := sha256.Sum256(binary)
+	return e.CompileBuilt(ctx, sha256.Sum256(binary), given(binary))
+}
+
+// A Build makes the bytes of a module.
+type Build func(context.Context) ([]byte, error)
+
+func given(binary []byte) Build {
+	return func(context.Context) ([]byte, error) { return binary, nil }
+}
+
+// CompileBuilt is Compile for a module that is slow to make. It calls build only if
+// nothing is cached under key, which must be a hash of all that the module follows from.
+func (e *Engine) CompileBuilt(ctx context.Context, key [32]byte, build Build) (*Module, error) {
 	if module, ok := e.recent.Get(key); ok {
 		return module, nil
 	}
-	module, err := e.compile(ctx, binary, key, func(dir string) error {
+	module, err := e.compile(ctx, key, build, func(dir string) error {
 		_, err := compileInChild.Run(ctx, dir)
 		return err
 	})
@@ -65,7 +77,7 @@ func (e *Engine) Compile(ctx context.Context, binary []byte) (*Module, error) {
 // CompileInterpreter prepares a trusted module that runs untrusted scripts,
 // for a Job with a Drive function. imports adds its functions to the module "env".
 func (e *Engine) CompileInterpreter(ctx context.Context, binary []byte, imports func(wazero.HostModuleBuilder)) (*Module, error) {
-	module, err := e.compile(ctx, binary, sha256.Sum256(binary), func(string) error { return nil }) // loading compiles it
+	module, err := e.compile(ctx, sha256.Sum256(binary), given(binary), func(string) error { return nil }) // loading compiles it
 	if err != nil {
 		return nil, err
 	}

@@ -84,7 +84,7 @@ func plainWazero(b *testing.B) (context.Context, wazero.Runtime) {
 
 func BenchmarkFuelOverheadGo(b *testing.B) {
 	source := must.Get(os.ReadFile("testdata/programs.go"))
-	binary := must.Get(golang.Toolchain{SDK: os.DirFS("testdata")}.Build(b.Context(), "programs.go", source))
+	binary := must.Get(must.Get(golang.Prepare(b.Context(), "programs.go", source, os.DirFS("testdata"))).Build(b.Context()))
 	guest := must.Get(guests.NewBuilder("").Build(b.Context(), guests.Source{Language: "wasm", Code: binary}))
 	ctx, r := plainWazero(b)
 	compiled := must.Get(r.CompileModule(ctx, binary))

@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"glovebox/runtime/child"
-	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 )
 
@@ -40,68 +39,70 @@ var sealed = []string{
 	"GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOVCS=*:off",
 }
 
-// Toolchain builds guests. It is safe for concurrent use.
-type Toolchain struct {
-	Cache diskcache.Cache
-	SDK   fs.FS // holds the SDK's files in the folder sdk
+// Source is a file that may be built.
+type Source struct {
+	// Key stands for the module: it follows from the text, the SDK and the version of Go.
+	Key [32]byte
+
+	name, version string
+	text          []byte
+	sdk           fs.FS
 }
 
-// Build returns the module for a source, from the cache if this version of Go
-// and of the SDK have built it before.
-func (t Toolchain) Build(ctx context.Context, name string, source []byte) (module []byte, err error) {
-	if err := vet(name, source); err != nil {
+// Prepare checks a file and finds the toolchain. sdk holds the SDK's files in the folder sdk.
+func Prepare(ctx context.Context, name string, text []byte, sdk fs.FS) (*Source, error) {
+	if err := vet(name, text); err != nil {
 		return nil, err
 	}
-	version, err := goCommand(ctx, "", "env", "GOVERSION")
+	version, err := goVersion(ctx)
 	if err != nil {
 		return nil, fault.New(fault.NotFound, "a Go guest needs the Go toolchain: %s", fault.From(err).Message).
 			Try("Install Go and put it on the PATH, or write the guest in JavaScript.")
 	}
-	key, err := t.key(version, source)
-	if err != nil {
-		return nil, err
-	}
-	err = t.Cache.Use(key,
-		func(dir string) error { return t.compile(ctx, version, name, source, dir) },
-		func(dir string) (err error) {
-			module, err = os.ReadFile(filepath.Join(dir, moduleFile))
-			return err
-		})
-	return module, err
-}
-
-func (t Toolchain) key(version string, source []byte) ([32]byte, error) {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %d %s", version, len(source), source)
-	paths, err := fs.Glob(t.SDK, "sdk/*.go")
+	fmt.Fprintf(sum, "%q %d %s", version, len(text), text)
+	paths, err := fs.Glob(sdk, "sdk/*.go")
 	for _, path := range paths {
-		file, unreadable := fs.ReadFile(t.SDK, path)
+		file, unreadable := fs.ReadFile(sdk, path)
 		err = errors.Join(err, unreadable)
 		sum.Write(file)
 	}
-	return [32]byte(sum.Sum(nil)), err
+	return &Source{Key: [32]byte(sum.Sum(nil)), name: name, version: version, text: text, sdk: sdk}, err
 }
 
-// compile lays out a module of the source and the SDK alone, and builds it into dir.
-func (t Toolchain) compile(ctx context.Context, version, name string, source []byte, dir string) error {
+// goVersion reads the file at a toolchain's root, which is quicker than to start it. A version manager's shim has none.
+func goVersion(ctx context.Context) (string, error) {
+	command, _ := exec.LookPath("go") // goCommand reports what is wrong
+	if command, err := filepath.EvalSymlinks(command); err == nil && filepath.IsAbs(command) {
+		file, _ := os.ReadFile(filepath.Join(command, "..", "..", "VERSION"))
+		if version, _, _ := strings.Cut(string(file), "\n"); strings.HasPrefix(version, "go1.") {
+			return version, nil
+		}
+	}
+	return goCommand(ctx, "", "env", "GOVERSION")
+}
+
+// Build lays out a Go module of the source and the SDK alone, and builds it.
+func (s *Source) Build(ctx context.Context) ([]byte, error) {
 	work, err := os.MkdirTemp("", "glovebox-go-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(work)
-	output, err := filepath.Abs(filepath.Join(dir, moduleFile))
-	err = errors.Join(err,
-		os.CopyFS(filepath.Join(work, "guests"), t.SDK),
-		os.WriteFile(filepath.Join(work, "go.mod"), goMod(version), 0o600),
-		os.WriteFile(filepath.Join(work, sourceFile), source, 0o600))
-	if err != nil {
-		return err
+	err = errors.Join(
+		os.CopyFS(filepath.Join(work, "guests"), s.sdk),
+		os.WriteFile(filepath.Join(work, "go.mod"), goMod(s.version), 0o600),
+		os.WriteFile(filepath.Join(work, sourceFile), s.text, 0o600))
+	if err == nil {
+		_, err = goCommand(ctx, work, "build", "-trimpath", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", moduleFile, sourceFile)
 	}
-	_, err = goCommand(ctx, work, "build", "-trimpath", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", output, sourceFile)
 	if refused, ok := errors.AsType[complaint](err); ok {
-		return notBuilt(strings.NewReplacer("# command-line-arguments\n", "", "./"+sourceFile, name, sourceFile, name).Replace(string(refused)))
+		err = notBuilt(strings.NewReplacer("# command-line-arguments\n", "", "./"+sourceFile, s.name, sourceFile, s.name).Replace(string(refused)))
 	}
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(work, moduleFile))
 }
 
 // goMod gives the guest the newest language that the toolchain has.
