@@ -46,6 +46,9 @@ type entry struct {
 // CacheKey is key as the cache spells it, and whether it is a web URL. A value
 // stored under a URL answers requests for it.
 func CacheKey(key string) (_ string, isURL bool) {
+	if !strings.Contains(key, ":") { // a plain name, which the parser is slow to refuse
+		return key, false
+	}
 	if url, err := Normalise(key); err == nil && (strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")) {
 		return url, true
 	}
