@@ -67,6 +67,7 @@ test-binary:
 
 # The targets that have a peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
 bench: engine browser bench/node_modules
+	go -C bench/wasmtime mod download
 	go run ./bench $(PARTS)
 
 bench/node_modules: bench/package-lock.json | npm

@@ -32,24 +32,27 @@ import (
 // A program is one piece of work, run without the meter and with it.
 type program struct {
 	name           string
+	input          string // for wasmtime
 	plain, metered func() string
 }
 
-// compare runs each program both ways in turn, checks that they agree, and takes the best times. The worst ratio is the score.
-func compare(b *testing.B, language string, target float64, programs []program) {
-	best := slices.Repeat([][2]float64{{math.Inf(1), math.Inf(1)}}, len(programs))
+// compare runs each program in turn under wazero and wasmtime, without fuel and with it. It checks
+// that all four agree, and takes the best times. Our worst ratio is the score.
+func compare(b *testing.B, language string, target float64, binary []byte, programs []program) {
+	wasmtime := startWasmtime(b, language, binary)
+	best := slices.Repeat([][4]float64{{math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1)}}, len(programs))
 	for b.Loop() {
 		for i, p := range programs {
-			var results [2]string
-			for way, run := range []func() string{p.plain, p.metered} {
+			var results [4]string
+			for way, run := range []func() string{p.plain, p.metered, wasmtime(p.input, false), wasmtime(p.input, true)} {
 				best[i][way] = min(best[i][way], stats.Milliseconds(func() { results[way] = strings.TrimSpace(run()) }))
 			}
-			if results[0] != results[1] || results[0] == "" {
-				b.Fatalf("%s: got %q metered, want %q", p.name, results[1], results[0])
+			if len(slices.Compact(slices.Clone(results[:]))) > 1 || results[0] == "" {
+				b.Fatalf("%s: got %q, want one result", p.name, results)
 			}
 		}
 	}
-	table := score.Table{{language + " program", "Metered, ms", "Unmetered, ms", "Ratio"}}
+	table := score.Table{{language + " program", "Glovebox, ms", "wazero, no fuel", "Ratio", "wasmtime, ms", "wasmtime, no fuel", "Its ratio"}}
 	var worst score.Score
 	for i, p := range programs {
 		s := score.Score{
@@ -59,7 +62,10 @@ func compare(b *testing.B, language string, target float64, programs []program) 
 		if i == 0 || s.Ratio() > worst.Ratio() {
 			worst = s
 		}
-		table = append(table, []string{p.name, score.Figure(s.Ours), score.Figure(s.Other), s.RatioCell()})
+		table = append(table, []string{
+			p.name, score.Figure(s.Ours), score.Figure(s.Other), s.RatioCell(),
+			score.Figure(best[i][3]), score.Figure(best[i][2]), fmt.Sprintf("%.2f", best[i][3]/best[i][2]),
+		})
 	}
 	fmt.Printf("\n%s\n", table)
 	score.Record(b, worst)
@@ -91,7 +97,7 @@ func BenchmarkFuelOverheadGo(b *testing.B) {
 	var programs []program
 	for _, name := range []string{"sort", "json", "regexp", "deflate", "floats"} {
 		input := fmt.Sprintf("%q", name)
-		programs = append(programs, program{name, func() string {
+		programs = append(programs, program{name, input, func() string {
 			var output bytes.Buffer
 			config := wazero.NewModuleConfig().WithName("").WithSysNanotime().WithStdin(strings.NewReader(input)).WithStdout(&output)
 			must.Get(r.InstantiateModule(ctx, compiled, config))
@@ -100,14 +106,15 @@ func BenchmarkFuelOverheadGo(b *testing.B) {
 			return string(must.Get(guest.Run(ctx, runtime.Job{Input: []byte(input)})).Output)
 		}})
 	}
-	compare(b, "Go", 1.2, programs)
+	compare(b, "Go", 1.2, binary, programs)
 }
 
 func BenchmarkFuelOverheadJS(b *testing.B) {
 	source := string(must.Get(os.ReadFile("testdata/programs.js")))
 	builder := guests.NewBuilder("")
 	ctx, r := plainWazero(b)
-	compiled := must.Get(r.CompileModule(ctx, must.Get(engine.Binary(ctx, diskcache.Cache{}))))
+	binary := must.Get(engine.Binary(ctx, diskcache.Cache{}))
+	compiled := must.Get(r.CompileModule(ctx, binary))
 	env := r.NewHostModuleBuilder("env")
 	for _, imported := range compiled.ImportedFunctions() {
 		if module, name, _ := imported.Import(); module == "env" {
@@ -120,15 +127,16 @@ func BenchmarkFuelOverheadJS(b *testing.B) {
 	for _, name := range []string{"calls", "sort", "json", "regexp", "floats"} {
 		body := source + "return programs." + name + "()"
 		guest := must.Get(builder.Build(ctx, guests.Source{Name: name, Language: "js", Code: []byte(body)}))
-		programs = append(programs, program{name, func() string {
+		bare := "JSON.stringify((function () {" + body + "})())"
+		programs = append(programs, program{name, bare, func() string {
 			instance := must.Get(r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")))
 			defer instance.Close(ctx)
-			return evaluate(ctx, instance, "JSON.stringify((function () {"+body+"})())")
+			return evaluate(ctx, instance, bare)
 		}, func() string {
 			return string(must.Get(guest.Run(ctx, runtime.Job{})).Output)
 		}})
 	}
-	compare(b, "JS", 1.22, programs)
+	compare(b, "JS", 1.22, binary, programs)
 }
 
 // evaluate runs code in a bare QuickJS.

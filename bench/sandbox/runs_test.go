@@ -79,6 +79,17 @@ func BenchmarkAwaitedHostCall(b *testing.B) {
 	}
 }
 
+// BenchmarkEngineAlone times what each kind of awaited call needs of the engine, with no host at all.
+func BenchmarkEngineAlone(b *testing.B) {
+	const reply = `JSON.parse('{"i":1}', void {i})`
+	for _, kind := range [][2]string{
+		{"prompt", `await Promise.resolve(` + reply + `)`},
+		{"concurrent", `{ const later = Promise.withResolvers(); new Error(); later.resolve(` + reply + `); await later.promise }`},
+	} {
+		b.Run(kind[0], func(b *testing.B) { benchmarkEach(b, kind[1], runs.Request{}) })
+	}
+}
+
 func BenchmarkEmit(b *testing.B) {
 	benchmarkEach(b, `emit({i, name: "A row"})`, runs.Request{Emit: func(json.RawMessage) error { return nil }})
 }
