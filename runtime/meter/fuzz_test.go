@@ -3,6 +3,7 @@
 package meter_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -57,7 +58,7 @@ func checkRewrite(t *testing.T, original []byte) {
 	plain, metered := newMachine(t, config.WithCloseOnContextDone(true), false), newMachine(t, config, true)
 	metered.budget = 20_000
 	compiled, err := metered.compile(t.Context(), original)
-	if err != nil {
+	if err != nil || mayPadAVectorOpcode(original) {
 		return
 	}
 	original = withoutCustomSections(original)
@@ -86,6 +87,14 @@ func checkRewrite(t *testing.T, original []byte) {
 			t.Fatalf("%s: got error %q, want %q", name, trapOf(err), trapOf(want))
 		}
 	}
+}
+
+// mayPadAVectorOpcode finds what wazero misreads and the rewriter does not, so that the original is no reference.
+func mayPadAVectorOpcode(module []byte) bool {
+	return slices.ContainsFunc(bytes.Split(module, []byte{0xfd})[1:], func(rest []byte) bool {
+		_, size := binary.Uvarint(rest)
+		return size > 1 && rest[size-1] == 0
+	})
 }
 
 func wordsOf(types []api.ValueType) (words int) {
