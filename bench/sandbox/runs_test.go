@@ -79,14 +79,17 @@ func BenchmarkAwaitedHostCall(b *testing.B) {
 	}
 }
 
-// BenchmarkEngineAlone times what each kind of awaited call needs of the engine, with no host at all.
+// BenchmarkEngineAlone stands JavaScript in for the host, and does only what each kind of awaited call must.
 func BenchmarkEngineAlone(b *testing.B) {
-	const reply = `JSON.parse('{"i":1}', void {i})`
 	for _, kind := range [][2]string{
-		{"prompt", `await Promise.resolve(` + reply + `)`},
-		{"concurrent", `{ const later = Promise.withResolvers(); new Error(); later.resolve(` + reply + `); await later.promise }`},
+		{"prompt", `return Promise.resolve(JSON.parse('{"i":1}'))`},
+		{"concurrent", `const later = Promise.withResolvers(); later.site = new Error(); later.resolve(JSON.parse('{"i":1}')); return later.promise`},
 	} {
-		b.Run(kind[0], func(b *testing.B) { benchmarkEach(b, kind[1], runs.Request{}) })
+		b.Run(kind[0], func(b *testing.B) {
+			complete(b, fmt.Sprintf(`function call() { %s }
+				const host = {call: (name, args) => call(name, args)};
+				for (let i = 0; i < %d; i++) await host.call("echo", {i})`, kind[1], b.N), runs.Request{})
+		})
 	}
 }
 
