@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	credentialName = regexp.MustCompile(`(?i)\b(token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
-	// A token of these kinds marks a place in a list.
-	positionName = regexp.MustCompile(`(?i)page|pagin|next|prev|continuation|cursor`)
+	credentialName = regexp.MustCompile(`(?i)\b((access|api|auth|refresh|session)?token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
+	// A token of these kinds marks a place in a list, unless its name also says that it grants something.
+	positionWord = regexp.MustCompile(`(?i)(page|pagin\w+|next|prev(ious)?|continuation|cursor)s?\b`)
+	grantingWord = regexp.MustCompile(`(?i)\b(access|auth|refresh|secret|[cx]srf)\b`)
 
 	// These names have an everyday sense too, which a ticker symbol, a small number or capitalised words show.
 	everydayName  = regexp.MustCompile(`(?i)^(token|signature|session|cookie)$`)
@@ -34,7 +35,8 @@ func isEveryday(name, value string) bool {
 
 // IsCredentialName reports whether a header, parameter or field of this name proves who is asking.
 func IsCredentialName(name string) bool {
-	return credentialName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2")) && !positionName.MatchString(name) || IsProtectedName(name)
+	words := wordBreak.ReplaceAllString(name, "$1 $2")
+	return credentialName.MatchString(words) && (!positionWord.MatchString(words) || grantingWord.MatchString(words)) || IsProtectedName(name)
 }
 
 // judgedHeaders spares the patterns, since every request and response repeats a few names.

@@ -14,6 +14,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 		"/x?variables=%7B%22token%22%3A%22HUSH%22%7D", "/x?back=%2Fy%3Fsid%3DHUSH", `42["hi",{"api key": "HUSH","n":1}]`,
 		`{"query":"{me(accessToken: \"HUSH\"){id}}"}`, `{"next":"/x?a=1\u0026sig=HUSH"}`, `{"state":"{\"jwt\":\"HUSH\"}"}`,
 		`<meta name="csrf-token" content="HUSH"><script>const S = {apiKey: 'HUSH'}</script>`,
+		"/x?preview_token=HUSH", "/x?page_access_token=HUSH", `{"next-auth.session-token":"HUSH"}`, "/x?nextcloudToken=HUSH", "/x?authtoken=HUSH",
 		"--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nHUSH\r\n--b--",
 	} {
 		for _, secret := range []string{"hush", "hush-0123456789_abcdef"} {
@@ -38,7 +39,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 	}
 	for _, text := range []string{
 		"/x?key=size&pageToken=abc&author=ada", `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>",
-		"/prices?token=ETH", `[{"token":"USDC","session":12},{"session":"Morning keynote","cookie":"Oat and raisin"}]`,
+		"/x?nextSyncToken=abc&previous_token=abc&nextpage_token=abc&pagingToken=abc", "/prices?token=ETH", `[{"token":"USDC","session":12},{"session":"Morning keynote","cookie":"Oat and raisin"}]`,
 	} {
 		if got := MaskCredentials(text); got != text {
 			t.Errorf("got %s, want %s", got, text)

@@ -207,6 +207,7 @@ func TestMasking(t *testing.T) {
 		{"X-Api-Key", "abc", "[masked]"}, {"api-key", "abc", "[masked]"}, {"X-Auth-Token", "abc", "[masked]"}, {"X-Access-Token", "abc", "[masked]"},
 		{"X-CSRF-Token", "abc", "[masked]"}, {"X-XSRF-TOKEN", "abc", "[masked]"}, {"X-CSRFToken", "abc", "[masked]"},
 		{"X-Amz-Security-Token", "abc", "[masked]"}, {"X-Session-Id", "abc", "[masked]"},
+		{"X-AuthToken", "abc", "[masked]"}, {"accessToken", "abc", "[masked]"}, {"X-Preview-Token", "abc", "[masked]"},
 		{"X-Next-Page-Token", "abc", "abc"}, {"X-Pagination-Token", "abc", "abc"}, {"Access-Control-Allow-Credentials", "true", "true"}, {"WWW-Authenticate", "Basic", "Basic"},
 		{"Content-Type", "text/html; charset=utf-8", "text/html; charset=utf-8"},
 	} {
