@@ -91,6 +91,14 @@ func TestFrames(t *testing.T) {
 			v.cannot("stale_ref", "click", args{"target": first})
 			v.click(second, "Home again")
 		},
+		"a frame that goes with the one around it": func(_ *testing.T, v *visitor) {
+			outer := v.as("other.test") + v.host(`<iframe src="`+v.as("third.test")+v.host("Inner")+`"></iframe>`)
+			v.open(`<iframe name=shop src="` + outer + `"></iframe><a target=shop href=` + v.host("Home again") + `>Back</a>`)
+			v.do("wait", args{"text": "Inner"})
+			v.click("text=Back")
+			v.do("wait", args{"text": "Home again"})
+			v.ok("intercept_media", v.with(args{"skip": true})) // which tells every frame
+		},
 		"sandboxed, script-less and written frames": func(_ *testing.T, v *visitor) {
 			const content = `<input aria-label=Name><details><summary>More</summary>Opened</details>`
 			src := v.host(content)

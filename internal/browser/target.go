@@ -14,8 +14,9 @@ type target struct {
 	id      proto.TargetTargetID
 	context *Context
 	link    *link
-	tab     *tab // nil for a worker or an errand
-	serves  *doc // of a worker: the document in whose tab its requests are logged
+	parent  *target // the one through which it is attached, if any
+	tab     *tab    // nil for a worker or an errand
+	serves  *doc    // of a worker: the document in whose tab its requests are logged
 	errand  bool
 	crashed bool // its process has died, and no new document has brought another
 	end     context.CancelCauseFunc
@@ -79,7 +80,7 @@ func (l *link) unpark() (pages map[proto.TargetSessionID]*proto.TargetAttachedTo
 func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand bool) *target {
 	i, info := l.instance, event.TargetInfo
 	i.mu.Lock()
-	t := &target{Session: devtools.Session{Conn: i.Conn, ID: event.SessionID}, id: info.TargetID, context: l.context, link: l, errand: errand}
+	t := &target{Session: devtools.Session{Conn: i.Conn, ID: event.SessionID}, id: info.TargetID, context: l.context, link: l, parent: parent, errand: errand}
 	t.Life, t.end = context.WithCancelCause(i.Life)
 	i.targets[t.ID] = t
 	i.mu.Unlock()
@@ -158,8 +159,8 @@ func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {
 		delete(l.parked, event.SessionID)
 	}
 	var gone []*target
-	for id, inner := range i.targets { // Chrome does not announce the frames that go with a page
-		if t != nil && t.tab != nil && t.tab.target == t && inner.tab == t.tab {
+	for id, inner := range i.targets { // Chrome does not announce the frames that go with a page or another frame
+		if inner.within(t) {
 			delete(i.targets, id)
 			gone = append(gone, inner)
 		}
@@ -176,6 +177,10 @@ func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {
 	for _, t := range append(gone, t) {
 		t.end(errGone)
 	}
+}
+
+func (t *target) within(outer *target) bool {
+	return t.parent != nil && (t.parent == outer || t.parent.within(outer))
 }
 
 // ownTargets lists the targets of this link's context.
