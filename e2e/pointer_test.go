@@ -111,6 +111,8 @@ func TestPointer(t *testing.T) {
 			v.do("scroll", args{"target": "#last"})
 			v.sees("scrollY > 4000", "true")
 			v.cannot("invalid", "scroll", args{"by": "sideways"}, "sideways")
+			v.open(`<script>document.documentElement.remove()</script>`)
+			wantJSON(t, v.do("scroll", nil), `{"at_end": true, "grew": false}`)
 		},
 		"an endless list": func(t *testing.T, v *visitor) {
 			v.route("/more", 50*time.Millisecond, "<div style='height:2000px'></div>")

@@ -2,7 +2,8 @@
 
 import { closest, selectAll } from "./tree.js";
 
-const page = () => document.scrollingElement ?? document.documentElement;
+/** A document may have no element at all, as just after `document.open()`. */
+const page = () => document.scrollingElement ?? document.documentElement ?? document.createElement("html");
 
 /** @param {Element} element */
 const scrolls = (element) =>
