@@ -14,6 +14,15 @@ func TestTabs(t *testing.T) {
 			v.click("a", "Tab t2 opened at "+v.URL+"/slow")
 			v.do("tabs", args{"action": "close", "match": "/slow"})
 		},
+		"a popup that has its opener's locale takes other settings": func(_ *testing.T, v *visitor) {
+			v.open(`<button onclick="window.open('` + v.host("Popup") + `')">Open</button>`)
+			v.do("emulate", args{"locale": "de-DE", "timezone": "Asia/Tokyo"})
+			v.click("button", "Tab t2 opened")
+			v.do("tabs", args{"action": "select", "match": "t2"})
+			v.do("wait", args{"text": "Popup"})
+			v.do("emulate", args{"user_agent": "Probe/1"})
+			v.sees("[navigator.userAgent, 1.5.toLocaleString(), new Date(0).getHours()]", `["Probe/1", "1,5", 9]`)
+		},
 		"list, open, select and close": func(t *testing.T, v *visitor) {
 			wantJSON(t, v.do("tabs", nil), "[]")
 			v.open("<title>One</title>First")

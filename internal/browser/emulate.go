@@ -103,6 +103,13 @@ func (t *tab) emulationFor(in *target) (commands []proto.Request) {
 	return commands
 }
 
+// holds reports whether a command only repeats the locale. That is a whole process's, and Chrome
+// refuses it from any tab but the one that set it, such as a popup that has it from its opener.
+func (e Emulation) holds(command proto.Request) bool {
+	override, ok := command.(proto.EmulationSetLocaleOverride)
+	return ok && override.Locale == e.Locale
+}
+
 // Emulate changes how the tab presents itself, and returns all that is now set.
 func (t Tab) Emulate(ctx context.Context, change Emulation) (now Emulation, err error) {
 	if err := change.check(); err != nil {
@@ -118,6 +125,10 @@ func (t Tab) Emulate(ctx context.Context, change Emulation) (now Emulation, err 
 		}
 	})
 	for in, own := range commands {
+		if i := slices.IndexFunc(own, before.holds); i >= 0 {
+			in.Start(own[i]) // its refusal is no failure
+			own = slices.Delete(own, i, i+1)
+		}
 		// A frame that shares the page's process refuses a second locale or time zone.
 		if err := t.sendAll(ctx, in, own...); err != nil && in == t.target {
 			t.context.change(func() {
