@@ -100,6 +100,14 @@ func TestEveryWayToOverrunIsStopped(t *testing.T) {
 	}
 }
 
+func TestAHelperThatHasReturnedTakesNoStack(t *testing.T) {
+	const descend, helper = main + 1, main + 2
+	module := direct(command(Const(10_000)+Call(descend),
+		Func{Params: I32, Body: Call(helper) + Get(0) + If + Get(0) + Const(1) + Sub + Call(descend) + End},
+		Func{Locals: 300}))
+	mustRun(t, compile(t, module), runtime.Job{})
+}
+
 func TestATableStopsGrowingAtItsLimit(t *testing.T) {
 	grow := func(by int32) string { return NullFunc + Const(by) + TableGrow + Const(1) + Add }
 	module := command(grow(1000) + Eqz + If + Unreachable + End + grow(meter.MaxTableSize) + If + Unreachable + End)

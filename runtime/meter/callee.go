@@ -2,7 +2,7 @@ package meter
 
 // Much of a program's time goes into short functions, or the short ways through them, where a
 // charge would cost as much as the work. So a light function pays nothing on entry:
-// each caller adds its longest path to the caller's own, and its frame too.
+// each caller adds its longest path to the caller's own.
 const (
 	longestLight = 64   // instructions on any unpaid path, with those of light callees
 	largestLight = 1000 // bytes of code
@@ -13,7 +13,7 @@ const (
 type callee struct {
 	pays   bool  // it charges on entry, and so ends the caller's unpaid path
 	length int64 // instructions that it adds to that path
-	frame  int64 // bytes that it adds to the caller's frame
+	frame  int64 // bytes that it adds to the caller's frame, if it nests
 	nests  bool  // it may lead to calls that are not light, and so to recursion
 }
 
@@ -52,7 +52,9 @@ func (w *rewriter) survey(b *body, depth int) (whole callee) {
 	for i, next := range b.instructions {
 		called := w.calledBy(b, i, depth)
 		whole.length = max(whole.length, flow.lengthen(next.op, called))
-		whole.frame, whole.nests = max(whole.frame, called.frame), whole.nests || called.nests
+		if called.nests { // any other has returned before the stack grows deeper
+			whole.frame, whole.nests = max(whole.frame, called.frame), true
+		}
 		flow.pass(next.op, b.targets(i), called)
 	}
 	whole.frame += b.frameSize()
