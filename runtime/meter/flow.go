@@ -10,6 +10,10 @@ const (
 	callWeight   = 4   // instructions that a call counts as
 )
 
+// A return meets no charge, so a recursion runs the last path of every frame with no check between them.
+// A frame takes at least this many bytes for each instruction of that path, which bounds their sum.
+const stackPerInstruction = 2
+
 // weight is an instruction's share of a path's length.
 func weight(op opcode) int64 {
 	switch op {

@@ -64,7 +64,8 @@ func (f *function) meter(pays bool) {
 		f.copyCharging(false)
 		return
 	}
-	f.enter(fuel, whole.frame)
+	frame := max(whole.frame, stackPerInstruction*min(whole.length, longestFree))
+	f.enter(fuel, frame)
 	f.emit(opBlock)
 	switch len(f.results) {
 	case 0:
@@ -75,7 +76,7 @@ func (f *function) meter(pays bool) {
 		f.out = appendI64(f.out, int64(f.typeReturning(f.results)))
 	}
 	f.copyCharging(true)
-	f.giveBack(whole.frame)
+	f.giveBack(frame)
 	f.emit(opEnd)
 }
 

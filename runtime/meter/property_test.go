@@ -3,6 +3,7 @@
 package meter_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -192,6 +193,25 @@ func TestWhatIsChargedFor(t *testing.T) {
 		}
 		if got := m.fuelUsed(instance) - 12; got != c.want {
 			t.Errorf("%s: got %d units, want %d", name, got, c.want)
+		}
+	}
+}
+
+// No return checks the counter, so only the stack's size bounds the way back out of a recursion.
+func TestLittleWorkCanWaitOnTheStack(t *testing.T) {
+	const most = 10_000_000 // instructions; a slice of fuel can last for 7 million
+	for _, waiting := range []int64{40, 150} {
+		m := newMachine(t, wazero.NewRuntimeConfig(), true)
+		run := Func{Name: "run", Body: Call(0) + strings.Repeat(Const(0)+Drop, int(waiting/2))}
+		instance, err := m.instantiate(t.Context(), Module{Funcs: []Func{run}}.Binary(), "")
+		if err == nil {
+			_, err = m.call(t.Context(), instance, "run")
+		}
+		if !errors.Is(err, errTooDeep) {
+			t.Fatalf("got %v, want %v", err, errTooDeep)
+		}
+		if depth := m.fuelUsed(instance) / 12; depth*waiting > most {
+			t.Errorf("got %d calls with %d instructions left in each, want at most %d in all", depth, waiting, most)
 		}
 	}
 }
