@@ -9,18 +9,8 @@ import (
 )
 
 // Chrome does not wait for localStorage to reach the disk when it quits. It writes an origin's
-// once no page holds it, and a second after a change; it tells of neither.
+// once no page holds it, and a second after a change. It tells of neither, nor of what a page stores as it closes.
 const storageLag = 1250 * time.Millisecond
-
-func init() {
-	for _, change := range []string{"ItemAdded", "ItemUpdated", "ItemRemoved", "ItemsCleared"} {
-		on("DOMStorage.domStorage"+change, func(t *target, e *struct{ StorageID struct{ IsLocalStorage bool } }) {
-			if e.StorageID.IsLocalStorage {
-				t.link.stored = time.Now()
-			}
-		})
-	}
-}
 
 // flushStorage closes the pages of a lasting profile, and gives Chrome time to write what they stored.
 func (l *link) flushStorage() {
@@ -38,6 +28,7 @@ func (l *link) flushStorage() {
 		case <-ctx.Done():
 		}
 	}
-	stored := locked(l.context, func() time.Time { return l.stored })
-	_ = pause.For(l.Life, time.Until(stored.Add(storageLag))) // a Chrome that has ended writes no more
+	if locked(l.context, func() bool { return len(l.origins) > 0 }) {
+		_ = pause.For(l.Life, storageLag) // a Chrome that has ended writes no more
+	}
 }

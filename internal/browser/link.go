@@ -32,7 +32,6 @@ type link struct {
 	started   *devtools.Pending // that Chrome is to use it
 	loans     loans
 	origins   map[string]bool // that may have storage; guarded by the context's lock
-	stored    time.Time       // when a page of a lasting profile last changed localStorage; likewise
 
 	blank         atomic.Pointer[proto.TargetAttachedToTarget] // the page that it had as a spare
 	openingErrand sync.Mutex

@@ -145,9 +145,6 @@ func (t *target) setUp() []proto.Request {
 		proto.EmulationSetFocusEmulationEnabled{Enabled: true},
 		proto.PageSetInterceptFileChooserDialog{Enabled: true},
 	)
-	if t.context.config.UserDataDir != "" {
-		commands = append(commands, proto.DOMStorageEnable{}) // see flushStorage
-	}
 	return append(append(commands, t.recorderSetUp()...), t.tab.emulationFor(t)...)
 }
 
