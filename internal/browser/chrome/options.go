@@ -82,6 +82,8 @@ func (o Options) flags(executable, profile string) []string {
 	settings := "selectionClipboardBufferAvailable=false,middleClickPasteAllowed=false"
 	if !o.Headed {
 		flags = append(flags, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--hide-scrollbars")
+		// The GPU process then starts after the first answer, and nobody sees the toolbar's animations.
+		flags = append(flags, "--disable-gpu-early-init", "--animation-duration-scale=0")
 		// Page after page, a renderer then uses a third less memory, and each page a little less time.
 		flags = append(flags, "--js-flags=--min-semi-space-size=16")
 		// Without a screen Chrome tells pages that there is no mouse.
@@ -97,7 +99,7 @@ func (o Options) flags(executable, profile string) []string {
 		flags = append(flags, "--incognito")
 	}
 	if runtime.GOOS == "linux" {
-		// That zygote would only ever fork the GPU process, which makes its own sandbox however it is started.
+		// That zygote would only ever fork the GPU process, and gives it no sandbox.
 		flags = append(flags, "--no-unsandboxed-zygote")
 		// One process fewer to start. Elsewhere that process has a sandbox, which is worth more.
 		flags = append(flags, "--enable-features=NetworkServiceInProcess2")
