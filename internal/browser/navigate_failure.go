@@ -55,6 +55,9 @@ func (t *tab) explain(address, chromeSays string) error {
 // noteFailedVisit tells of a navigation that the page began, such as a link to a site that is down. It needs the lock.
 func (t *tab) noteFailedVisit() {
 	last := t.lastNavigation
+	if d := t.main.document; d.errorPage && d.response != nil && last != nil && last.Pending && last.URL == d.response.URL {
+		last = d.response // a person's Chrome tries such a page again by itself
+	}
 	if last == nil || last == t.explained || !last.broke() {
 		return
 	}

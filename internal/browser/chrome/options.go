@@ -43,7 +43,7 @@ var quiet = []string{
 	"--disable-background-networking", "--disable-component-update", "--disable-sync",
 	"--disable-extensions", "--disable-default-apps", "--disable-component-extensions-with-background-pages",
 	"--disable-breakpad", "--disable-domain-reliability", "--disable-field-trial-config",
-	"--disable-search-engine-choice-screen", "--password-store=basic", "--use-mock-keychain",
+	"--disable-auto-reload", "--disable-search-engine-choice-screen", "--password-store=basic", "--use-mock-keychain",
 }
 
 // attentive keeps every tab running at full speed, seen or not.
