@@ -206,6 +206,8 @@ func checkNotices(t *testing.T, unpacked string) {
 	built, err := buildinfo.ReadFile(filepath.Join(unpacked, "glovebox"))
 	must(t, err)
 	for _, module := range built.Deps {
-		wantIn(t, notices, "\n"+module.Path+" "+module.Version+": ")
+		if module.Replace == nil { // or else the code is ours, under LICENSE
+			wantIn(t, notices, "\n"+module.Path+" "+module.Version+": ")
+		}
 	}
 }
