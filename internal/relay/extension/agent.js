@@ -68,11 +68,12 @@ export class Agent {
   }
 
   async #targets() {
-    return (await chrome.debugger.getTargets())
-      .flatMap(({ id, tabId, type, title, url, attached }) =>
-        tabId && type === "page" && this.#mayUse(tabId) ? [{ targetId: id, tabId, type, title, url, attached }] : [],
-      )
-      .sort((a, b) => a.tabId - b.tabId);
+    const targets = (await chrome.debugger.getTargets()).flatMap(({ id, tabId, type, title, url, attached }) =>
+      tabId && type === "page" && this.#mayUse(tabId) ? [{ targetId: id, tabId, type, title, url, attached }] : [],
+    );
+    // While a page is replacing another, the debugger gives no address, and the tab would count as refused.
+    for (const target of targets) target.url ||= (await chrome.tabs.get(target.tabId).catch(() => {}))?.url ?? "";
+    return targets.sort((a, b) => a.tabId - b.tabId);
   }
 
   /** @param {string} targetId */
