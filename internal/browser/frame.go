@@ -127,7 +127,7 @@ func navigated(t *target, e *proto.PageFrameNavigated) {
 	}
 	// Only a person's Chrome has this cache. What comes out of it has passed no gate, and its frames are not announced.
 	if e.Type == proto.PageNavigationTypeBackForwardCacheRestore && t.context.policy().Visit(e.Frame.URL).Allowed {
-		if t == t.tab.target {
+		if t.isPage() {
 			t.Start(proto.PageReload{})
 		}
 		return
@@ -157,7 +157,7 @@ func (f *frame) announce() {
 }
 
 func (t *target) announceStage(stage Until) {
-	if t == t.tab.target {
+	if t.isPage() {
 		t.tab.publish(string(stage), nil)
 	}
 }

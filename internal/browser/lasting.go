@@ -15,7 +15,7 @@ const storageLag = 1250 * time.Millisecond
 // flushStorage closes the pages of a lasting profile, and gives Chrome time to write what they stored.
 func (l *link) flushStorage() {
 	pages := locked(l.context, func() []*target {
-		return slices.DeleteFunc(l.ownTargets(), func(t *target) bool { return t.tab == nil || t.tab.target != t })
+		return slices.DeleteFunc(l.ownTargets(), func(t *target) bool { return !t.isPage() })
 	})
 	for _, t := range pages {
 		t.dismiss()

@@ -23,6 +23,9 @@ type target struct {
 	guarded devtools.Batch // the commands that it waited for
 }
 
+// isPage reports whether the target is a tab's own, and not a frame's, a worker's or an errand's. It needs the lock.
+func (t *target) isPage() bool { return t.tab != nil && t.tab.target == t }
+
 // toolsWorld names the isolated world of our own script.
 const toolsWorld = "glovebox"
 
@@ -30,7 +33,7 @@ func init() {
 	onBrowser("Target.attachedToTarget", attached)
 	onBrowser("Target.detachedFromTarget", detached)
 	on("Inspector.targetCrashed", func(t *target, _ *struct{}) {
-		if t.crashed = true; t.tab != nil && t.tab.target == t {
+		if t.crashed = true; t.isPage() {
 			t.tab.broken = errCrashed
 		} else if t.tab != nil {
 			t.tab.frameCrashed(t)
@@ -167,7 +170,7 @@ func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {
 		return
 	}
 	t.context.change(func() {
-		if t.tab != nil && t.tab.target == t {
+		if t.isPage() {
 			t.tab.closedItself()
 		}
 	})
