@@ -22,7 +22,7 @@ type Browser struct {
 	Headed      bool
 	UserDataDir string
 	Attach      string
-	AttachPort  int
+	AttachPort  uint16
 	Personal    bool // by either way
 	Extension   bool
 }
@@ -38,7 +38,7 @@ func (d *debuggingPort) UnmarshalText(text []byte) error {
 }
 
 // port is 0 unless the URL is a good one.
-func (d debuggingPort) port() int {
+func (d debuggingPort) port() uint16 {
 	address, err := url.Parse(string(d))
 	if err != nil || address.Scheme != "http" && address.Scheme != "ws" || address.User != nil {
 		return 0
@@ -48,7 +48,7 @@ func (d debuggingPort) port() int {
 	if err != nil || !host.IsLoopback() && address.Hostname() != "localhost" {
 		return 0
 	}
-	return int(port)
+	return uint16(port)
 }
 
 func (b browser) resolved() Browser {

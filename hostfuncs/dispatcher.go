@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"context"
 	"encoding/json"
+	"net/netip"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -77,7 +78,8 @@ func (d *Dispatcher) Reload(profile *configs.Profile) {
 
 func (d *Dispatcher) enforce(profile *configs.Profile) {
 	if port := profile.Browser.AttachPort; port != 0 {
-		egress.Reserve(port) // for good: whoever reaches it has that whole Chrome
+		// For good, and at every address, since Chrome's is not known: whoever reaches it has that whole Chrome.
+		egress.Reserve(netip.AddrPortFrom(netip.IPv4Unspecified(), port))
 	}
 	d.profile.Store(profile)
 }

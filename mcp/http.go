@@ -68,7 +68,7 @@ func Listen(options HTTPOptions) (*Listener, error) {
 	if l.socket, err = net.ListenTCP("tcp", address); err != nil {
 		return nil, cannotListen(options.Address, err)
 	}
-	l.release = egress.Reserve(l.socket.Addr().(*net.TCPAddr).Port)
+	l.release = egress.Reserve(l.socket.Addr().(*net.TCPAddr).AddrPort())
 	return l, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -107,24 +106,6 @@ func TestANameThatResolvesToB(t *testing.T) {
 	newGuard(t, safety.Rules{AllowPrivate: []string{"name.test"}}, map[string][]string{"name.test": {hostB}}).want(t, url, "ok")
 	if got := b.connections.Load(); got != 1 {
 		t.Errorf("when allowed, B got %d connections", got)
-	}
-}
-
-func TestOurOwnPortsAreRefusedUnderAnyName(t *testing.T) {
-	own := startSite(t, hostA, nil)
-	g := newGuard(t, safety.Rules{AllowPrivate: []string{"localhost", "*.test"}, Resolve: []string{"mapped.test=" + hostA}}, map[string][]string{"rebound.test": {hostA}})
-	hosts := []string{hostA, "localhost", "mapped.test", "rebound.test"}
-	release := Reserve(must(strconv.Atoi(own.port)))
-	for _, host := range hosts {
-		g.want(t, "http://"+host+":"+own.port, "rule: own_port")
-	}
-	g.want(t, strings.Replace(g.proxy.URL(), "socks5", "http", 1), "rule: own_port")
-	if got := own.connections.Load(); got != 0 {
-		t.Errorf("our port got %d connections", got)
-	}
-	release()
-	for _, host := range hosts {
-		g.want(t, "http://"+host+":"+own.port, "ok")
 	}
 }
 

@@ -36,7 +36,7 @@ func ListenProxy() (*Proxy, error) {
 		return nil, err
 	}
 	address, _ := listener.Addr().(*net.TCPAddr)
-	return &Proxy{listener: listener, release: Reserve(address.Port), stop: func() {}}, nil
+	return &Proxy{listener: listener, release: Reserve(address.AddrPort()), stop: func() {}}, nil
 }
 
 // Serve starts a listening proxy, once, to connect through dialer. failed, which

@@ -7,36 +7,57 @@ import (
 	"sync"
 )
 
-// reserved counts the listeners of this process on each port.
+// reserved counts the listeners at each address.
 var reserved = struct {
 	sync.Mutex
-	ports map[int]int
-}{ports: map[int]int{}}
+	listeners map[netip.AddrPort]int
+}{listeners: map[netip.AddrPort]int{}}
 
-// Reserve makes every dialer refuse a port on this machine, whatever its
-// policy, until release is called. A page must never reach our own servers.
-func Reserve(port int) (release func()) {
+// Reserve makes every dialer refuse whatever leads to a listener on this machine,
+// whatever its policy, until release is called. A page must never reach our own
+// servers. As for a listener, the unspecified address stands for all of them.
+func Reserve(listener netip.AddrPort) (release func()) {
 	reserved.Lock()
 	defer reserved.Unlock()
-	reserved.ports[port]++
+	reserved.listeners[listener]++
 	return sync.OnceFunc(func() {
 		reserved.Lock()
 		defer reserved.Unlock()
-		if reserved.ports[port]--; reserved.ports[port] == 0 {
-			delete(reserved.ports, port)
+		if reserved.listeners[listener]--; reserved.listeners[listener] == 0 {
+			delete(reserved.listeners, listener)
 		}
 	})
 }
 
 func isReserved(addr netip.Addr, port uint16) bool {
 	reserved.Lock()
-	listeners := reserved.ports[int(port)]
-	reserved.Unlock()
-	return listeners > 0 && isThisMachine(addr.Unmap())
+	defer reserved.Unlock()
+	for listener := range reserved.listeners {
+		if listener.Port() == port && leadsTo(addr, listener.Addr()) {
+			return true
+		}
+	}
+	return false
+}
+
+// leadsTo reports whether a dial may reach a listener on the same port. Another
+// program can hold that port at another of this machine's addresses.
+func leadsTo(dialled, listener netip.Addr) bool {
+	dialled, listener = canonical(dialled), canonical(listener)
+	return dialled == listener || dialled.IsUnspecified() || listener.IsUnspecified() && isThisMachine(dialled)
+}
+
+// canonical makes one of the two addresses of localhost, so that the name gets
+// the refusal, and not the other address's failure to connect.
+func canonical(addr netip.Addr) netip.Addr {
+	if addr = addr.Unmap().WithZone(""); addr == netip.IPv6Loopback() {
+		return netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	return addr
 }
 
 func isThisMachine(addr netip.Addr) bool {
-	if addr.IsLoopback() || addr.IsUnspecified() {
+	if addr.IsLoopback() {
 		return true
 	}
 	interfaces, err := net.InterfaceAddrs()
