@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
 	"glovebox/guests/query"
+	"glovebox/internal/lazy"
 	"glovebox/safety"
 )
 
@@ -71,7 +70,7 @@ func explainQuery(_ context.Context, call *Call, args explainArgs) (any, error) 
 }
 
 // wholeHost matches the start of an address to which more text cannot give another host.
-var wholeHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^/]*//[^/?#]+[/?#]`) })
+var wholeHost = lazy.Regexp(`^[^/]*//[^/?#]+[/?#]`)
 
 func (e *Explanation) judgeHosts(policy *safety.Policy, visits []query.Visit) {
 	listed := map[[2]string]bool{}

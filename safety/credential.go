@@ -1,23 +1,24 @@
 package safety
 
 import (
-	"regexp"
 	"strings"
+
+	"glovebox/internal/lazy"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 var (
-	credentialName = regexp.MustCompile(`(?i)\b((access|api|auth|refresh|session)?token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
+	credentialName = lazy.Regexp(`(?i)\b((access|api|auth|refresh|session)?token|secret|authorization|auth|bearer|jwt|cookie|credentials?|signature|sig|nonce|[cx]srf\w*|(api|access|app|subscription) ?key|j?session ?(id|key)?|phpsessid|sid)\W*$`)
 	// A token of these kinds marks a place in a list, unless its name also says that it grants something.
-	positionWord = regexp.MustCompile(`(?i)(page|pagin\w+|next|prev(ious)?|continuation|cursor)s?\b`)
-	grantingWord = regexp.MustCompile(`(?i)\b(access|auth|refresh|secret|[cx]srf)\b`)
+	positionWord = lazy.Regexp(`(?i)(page|pagin\w+|next|prev(ious)?|continuation|cursor)s?\b`)
+	grantingWord = lazy.Regexp(`(?i)\b(access|auth|refresh|secret|[cx]srf)\b`)
 
 	// These names have an everyday sense too, which a ticker symbol, a small number or capitalised words show.
-	everydayName  = regexp.MustCompile(`(?i)^(token|signature|session|cookie)$`)
-	everydayCode  = regexp.MustCompile(`^(\d{1,3}|"?[A-Z]{2,5}"?)$`)
-	everydayWords = regexp.MustCompile(`^"?\p{Lu}\p{Ll}{1,11}(,? \p{L}\p{Ll}{0,11})*\.?"?$`)
-	schemeWord    = regexp.MustCompile(`^"?(Bearer|Basic|Token) `)
+	everydayName  = lazy.Regexp(`(?i)^(token|signature|session|cookie)$`)
+	everydayCode  = lazy.Regexp(`^(\d{1,3}|"?[A-Z]{2,5}"?)$`)
+	everydayWords = lazy.Regexp(`^"?\p{Lu}\p{Ll}{1,11}(,? \p{L}\p{Ll}{0,11})*\.?"?$`)
+	schemeWord    = lazy.Regexp(`^"?(Bearer|Basic|Token) `)
 )
 
 // IsCredential reports whether a value under this name proves who is asking. The value may be in JSON's quotes.
@@ -26,17 +27,17 @@ func IsCredential(name, value string) bool {
 }
 
 func isEveryday(name, value string) bool {
-	if !everydayName.MatchString(name) {
+	if !everydayName().MatchString(name) {
 		return false
 	}
 	// A token that a person has chosen is often a word or a phrase.
-	return everydayCode.MatchString(value) || !strings.EqualFold(name, "token") && everydayWords.MatchString(value) && !schemeWord.MatchString(value)
+	return everydayCode().MatchString(value) || !strings.EqualFold(name, "token") && everydayWords().MatchString(value) && !schemeWord().MatchString(value)
 }
 
 // IsCredentialName reports whether a header, parameter or field of this name proves who is asking.
 func IsCredentialName(name string) bool {
-	words := wordBreak.ReplaceAllString(name, "$1 $2")
-	return credentialName.MatchString(words) && (!positionWord.MatchString(words) || grantingWord.MatchString(words)) || IsProtectedName(name)
+	words := wordBreak().ReplaceAllString(name, "$1 $2")
+	return credentialName().MatchString(words) && (!positionWord().MatchString(words) || grantingWord().MatchString(words)) || IsProtectedName(name)
 }
 
 // judgedHeaders spares the patterns, since every request and response repeats a few names.

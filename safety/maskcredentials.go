@@ -2,8 +2,9 @@ package safety
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
+
+	"glovebox/internal/lazy"
 )
 
 const (
@@ -13,18 +14,18 @@ const (
 )
 
 var (
-	webToken = regexp.MustCompile(`eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*`)
-	userInfo = regexp.MustCompile(`://[^/?#\s"'<>\\]+@`)
-	tagValue = regexp.MustCompile(`name="([^"<>]*)"(\s+(?:type="hidden"\s+)?(?:content|value)="([^"]*)")`)
-	encoded  = regexp.MustCompile(`=[^&=\s"'<>\\]*%(?:22|3D)[^&\s"'<>\\]*`)
+	webToken = lazy.Regexp(`eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*`)
+	userInfo = lazy.Regexp(`://[^/?#\s"'<>\\]+@`)
+	tagValue = lazy.Regexp(`name="([^"<>]*)"(\s+(?:type="hidden"\s+)?(?:content|value)="([^"]*)")`)
+	encoded  = lazy.Regexp(`=[^&=\s"'<>\\]*%(?:22|3D)[^&\s"'<>\\]*`)
 
-	jsonValue  = regexp.MustCompile(`^\s*("(?:[^"\\]|\\.)+"|-?\d[\d.eE+-]*)`)
-	codeValue  = regexp.MustCompile(`^\s*\\*["']((?:Bearer |Basic )?[\w.~+/=%-]+)\\*["']`)
-	paramValue = regexp.MustCompile(`^((?:[^&#;?\s"'<>\\]|\\/|\\u00(?i:2b|2f|3d))+)`) // JSON may escape base64's signs
+	jsonValue  = lazy.Regexp(`^\s*("(?:[^"\\]|\\.)+"|-?\d[\d.eE+-]*)`)
+	codeValue  = lazy.Regexp(`^\s*\\*["']((?:Bearer |Basic )?[\w.~+/=%-]+)\\*["']`)
+	paramValue = lazy.Regexp(`^((?:[^&#;?\s"'<>\\]|\\/|\\u00(?i:2b|2f|3d))+)`) // JSON may escape base64's signs
 )
 
 // HoldsWebToken reports whether text has a JSON Web Token in it.
-func HoldsWebToken(text string) bool { return webToken.MatchString(text) }
+func HoldsWebToken(text string) bool { return webToken().MatchString(text) }
 
 // MaskTraffic returns an address or a body as the agent may see it.
 func (p *Policy) MaskTraffic(text string) string {
@@ -53,11 +54,11 @@ func (known credentialNames) has(name string) bool {
 
 func (known credentialNames) mask(text string, nesting int) string {
 	if strings.HasPrefix(text, "--") {
-		text = maskValues(text, multipartPart, Masked, known.has)
+		text = maskValues(text, multipartPart(), Masked, known.has)
 	}
-	text = known.maskAssigned(maskValues(text, tagValue, Masked, known.has))
+	text = known.maskAssigned(maskValues(text, tagValue(), Masked, known.has))
 	if nesting > 0 && (strings.Contains(text, "%22") || strings.Contains(text, "%3D")) {
-		text = encoded.ReplaceAllStringFunc(text, func(value string) string {
+		text = encoded().ReplaceAllStringFunc(text, func(value string) string {
 			plain, _ := url.QueryUnescape(value[1:])
 			if masked := known.mask(plain, nesting-1); masked != plain {
 				return "=" + strings.ReplaceAll(url.QueryEscape(masked), url.QueryEscape(Masked), Masked)
@@ -65,7 +66,7 @@ func (known credentialNames) mask(text string, nesting int) string {
 			return value
 		})
 	}
-	return webToken.ReplaceAllString(userInfo.ReplaceAllString(text, "://"+Masked+"@"), Masked)
+	return webToken().ReplaceAllString(userInfo().ReplaceAllString(text, "://"+Masked+"@"), Masked)
 }
 
 // maskAssigned looks back from each colon and equals sign, which is far quicker than a pattern for names.
@@ -90,7 +91,7 @@ func (known credentialNames) valueAfter(before string, sign byte, after string) 
 	spaced := strings.TrimRight(before, " ")
 	if key, quoted := strings.CutSuffix(spaced, `"`); quoted && sign == ':' && !strings.HasSuffix(key, `\`) {
 		if name := key[strings.LastIndexByte(key, '"')+1:]; known.has(name) {
-			span = unlessEveryday(name, after, jsonValue.FindStringSubmatchIndex(after))
+			span = unlessEveryday(name, after, jsonValue().FindStringSubmatchIndex(after))
 		}
 		return span, `"` + Masked + `"`
 	}
@@ -101,10 +102,10 @@ func (known credentialNames) valueAfter(before string, sign byte, after string) 
 		return nil, ""
 	}
 	if name != "key" {
-		span = codeValue.FindStringSubmatchIndex(after)
+		span = codeValue().FindStringSubmatchIndex(after)
 	}
 	if span == nil && sign == '=' && bare == before {
-		span = paramValue.FindStringSubmatchIndex(after)
+		span = paramValue().FindStringSubmatchIndex(after)
 	}
 	if span != nil && name == "key" && span[3] < shortestKey {
 		return nil, ""

@@ -4,17 +4,19 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"glovebox/internal/lazy"
 )
 
 var (
-	wordBreak = regexp.MustCompile(`([a-z])([A-Z])|[^\pL]+`)
+	wordBreak = lazy.Regexp(`([a-z])([A-Z])|[^\pL]+`)
 	// protectedName fits the words of a name that forms give a password, code or card field.
-	protectedName = regexp.MustCompile(`(?i)pass ?(word|wd|phrase|code)|passwort|kennwort|\b(pass|pwd?|senha|contrase[nñ]a|wachtwoord|t?otp|mfa|cv[vc]n?|csc)\b|` +
+	protectedName = lazy.Regexp(`(?i)pass ?(word|wd|phrase|code)|passwort|kennwort|\b(pass|pwd?|senha|contrase[nñ]a|wachtwoord|t?otp|mfa|cv[vc]n?|csc)\b|` +
 		`\bpin\b *$|\b(one ?time|verification|authenticat(ion|or)|security|sms|two ?factor|recovery|backup) ?(code|token)\b|\b(card|cc) ?(number|num|no)\b`)
 
 	// Every string matches, so that the search never starts inside one.
-	jsonMember    = regexp.MustCompile(`("(?:[^"\\]|\\.)*")(\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+))?`)
-	multipartPart = regexp.MustCompile(`(?s)\bname=("[^"]*")([^\r]*(?:\r\n[^\r]+)*\r\n\r\n(.*?))\r\n--`)
+	jsonMember    = lazy.Regexp(`("(?:[^"\\]|\\.)*")(\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+))?`)
+	multipartPart = lazy.Regexp(`(?s)\bname=("[^"]*")([^\r]*(?:\r\n[^\r]+)*\r\n\r\n(.*?))\r\n--`)
 )
 
 // MaskFields hides the values of password, code and card fields in a request's
@@ -23,9 +25,9 @@ var (
 func MaskFields(body string) string {
 	switch start := strings.TrimSpace(body); {
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
-		return maskValues(body, jsonMember, `"`+Masked+`"`, IsProtectedName)
+		return maskValues(body, jsonMember(), `"`+Masked+`"`, IsProtectedName)
 	case strings.HasPrefix(start, "--"):
-		return maskValues(body, multipartPart, Masked, IsProtectedName)
+		return maskValues(body, multipartPart(), Masked, IsProtectedName)
 	}
 	return mapParts(body, "&", func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
@@ -51,5 +53,5 @@ func maskValues(body string, field *regexp.Regexp, mask string, hides func(name 
 
 // IsProtectedName reports whether a name or a question stands for a password, a code or a card number.
 func IsProtectedName(name string) bool {
-	return protectedName.MatchString(wordBreak.ReplaceAllString(name, "$1 $2"))
+	return protectedName().MatchString(wordBreak().ReplaceAllString(name, "$1 $2"))
 }

@@ -3,13 +3,12 @@ package js
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	lexer "github.com/tdewolff/parse/v2/js"
 
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
@@ -62,9 +61,7 @@ func appendString(out []byte, text string) []byte {
 	return append(out, encoded...)
 }
 
-var escapePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)(\\u[[:xdigit:]]{4})+|\\(u\{[[:xdigit:]]+\}|x[[:xdigit:]]{2}|\r\n|.)`)
-})
+var escapePattern = lazy.Regexp(`(?s)(\\u[[:xdigit:]]{4})+|\\(u\{[[:xdigit:]]+\}|x[[:xdigit:]]{2}|\r\n|.)`)
 
 var shortEscapes = map[string]string{"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\x00", "\n": "", "\r\n": ""}
 

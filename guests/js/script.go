@@ -5,15 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/go-sourcemap/sourcemap"
 
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
@@ -64,7 +63,7 @@ func (s *Script) flags() uint64 {
 	return global
 }
 
-var framePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)[ (]([\w/.]+):(\d+):(\d+)\)?$`) })
+var framePattern = lazy.Regexp(`(?m)[ (]([\w/.]+):(\d+):(\d+)\)?$`)
 
 // locate adds to err the innermost place in stack that is in the script.
 func (s *Script) locate(err error, stack string) error {

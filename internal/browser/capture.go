@@ -3,13 +3,13 @@ package browser
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
@@ -158,7 +158,7 @@ func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID, last *c
 	return d.call(ctx, "conceal", args{"telling": telling, "readable": readable}, nil)
 }
 
-var refPattern = regexp.MustCompile(`@e\d+`)
+var refPattern = lazy.Regexp(`@e\d+`)
 
 func (t Tab) drawLabels(ctx context.Context) error {
 	snapshot, err := (&place{doc: t.top()}).outline(ctx, census{})
@@ -167,7 +167,7 @@ func (t Tab) drawLabels(ctx context.Context) error {
 	}
 	labels := map[*doc]map[string]int{}
 	t.context.change(func() {
-		for _, name := range refPattern.FindAllString(snapshot.Text, -1) {
+		for _, name := range refPattern().FindAllString(snapshot.Text, -1) {
 			number, _ := strconv.Atoi(name[2:])
 			if r, ok := t.context.refs[number]; ok && r.document.frame.tab == t.tab {
 				if labels[r.document] == nil {

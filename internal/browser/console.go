@@ -3,13 +3,13 @@ package browser
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/clip"
+	"glovebox/internal/lazy"
 )
 
 const (
@@ -70,7 +70,7 @@ func (t *target) log(kind string, from *doc, message Message) {
 	t.tab.publish(kind, message)
 }
 
-var placeholder = regexp.MustCompile(`%[sdifoOc]`)
+var placeholder = lazy.Regexp(`%[sdifoOc]`)
 
 // consoleLine joins the arguments of console.log, the first of which may have placeholders for others.
 func consoleLine(values []*proto.RuntimeRemoteObject) string {
@@ -78,7 +78,7 @@ func consoleLine(values []*proto.RuntimeRemoteObject) string {
 		return ""
 	}
 	rest := values[1:]
-	line := placeholder.ReplaceAllStringFunc(describeValue(values[0]), func(mark string) string {
+	line := placeholder().ReplaceAllStringFunc(describeValue(values[0]), func(mark string) string {
 		if len(rest) == 0 || values[0].Type != proto.RuntimeRemoteObjectTypeString {
 			return mark
 		}

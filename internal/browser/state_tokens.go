@@ -2,18 +2,16 @@ package browser
 
 import (
 	"encoding/json"
-	"regexp"
-	"sync"
+
+	"glovebox/internal/lazy"
 )
 
 // maxTokens bounds what each reply is searched for.
 const maxTokens = 200
 
 var (
-	tokenName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)token|auth($|[^o]|oriz)|sess|sid$|jwt|secret|credential`)
-	})
-	tokenShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Bearer )?([\w.~+/=%|-]{16,})$`) })
+	tokenName  = lazy.Regexp(`(?i)token|auth($|[^o]|oriz)|sess|sid$|jwt|secret|credential`)
+	tokenShape = lazy.Regexp(`^(?:Bearer )?([\w.~+/=%|-]{16,})$`)
 )
 
 // Tokens lists the values that look like credentials: long ones that are in

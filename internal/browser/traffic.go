@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/page"
+	"glovebox/internal/lazy"
 )
 
 // bodiesAtOnce is how many bodies Chrome is asked for ahead of its answers.
@@ -36,13 +36,13 @@ type keptBodies struct {
 }
 
 var (
-	dataType   = regexp.MustCompile(`json|text/|xml|javascript|^$`)
-	jsonpQuery = regexp.MustCompile(`[?&](callback|jsonp|cb)=`)
+	dataType   = lazy.Regexp(`json|text/|xml|javascript|^$`)
+	jsonpQuery = lazy.Regexp(`[?&](callback|jsonp|cb)=`)
 )
 
 func (r *Request) mayHoldData() bool {
-	asked := r.Type == "xhr" || r.Type == "fetch" || r.Type == "ping" || r.Type == "script" && jsonpQuery.MatchString(r.URL)
-	return r.Streams() || asked && r.Method != http.MethodOptions && dataType.MatchString(r.ResponseHeaders["content-type"])
+	asked := r.Type == "xhr" || r.Type == "fetch" || r.Type == "ping" || r.Type == "script" && jsonpQuery().MatchString(r.URL)
+	return r.Streams() || asked && r.Method != http.MethodOptions && dataType().MatchString(r.ResponseHeaders["content-type"])
 }
 
 // Traffic returns, oldest first, what the tab's present documents have asked for that could hold an element's data.

@@ -3,11 +3,11 @@ package document
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"glovebox/internal/lazy"
 
 	"github.com/andybalholm/cascadia"
 	"github.com/tdewolff/parse/v2"
@@ -187,9 +187,7 @@ func (p *cssParser) pseudoClass() (test, error) {
 	return nil, fmt.Errorf(`:%s is not known (a name with a prefix is written dc\:creator)`, name)
 }
 
-var nthFormula = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([+-]?)(\d{0,9})(n))?([+-]?\d{1,9})?$`)
-})
+var nthFormula = lazy.Regexp(`^(?:([+-]?)(\d{0,9})(n))?([+-]?\d{1,9})?$`)
 
 func parseNth(name, formula string) (test, error) {
 	spelled := strings.NewReplacer(" ", "", "odd", "2n+1", "even", "2n").Replace(strings.ToLower(formula))

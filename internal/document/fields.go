@@ -1,12 +1,11 @@
 package document
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
@@ -54,7 +53,7 @@ func decodeFields(spec gjson.Result) (list []field, err error) {
 	return list, err
 }
 
-var trailingAttribute = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.*?)\s*@([\w:.-]+)$`) })
+var trailingAttribute = lazy.Regexp(`(?s)^(.*?)\s*@([\w:.-]+)$`)
 
 func (f *field) decode(spec gjson.Result) (err error) {
 	switch {

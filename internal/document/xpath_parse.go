@@ -3,21 +3,19 @@ package document
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
-var xpathToken = sync.OnceValue(func() *regexp.Regexp {
-	const name = `[\pL_][\pL\pN\pM_.-]*`
-	return regexp.MustCompile(`"[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|` + name + `(?::` + name + `|:\*)?|//|::|\.\.|[!<>]=|\S`)
-})
+var xpathToken = lazy.Regexp(`"[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|` + xpathName + `(?::` + xpathName + `|:\*)?|//|::|\.\.|[!<>]=|\S`)
+
+const xpathName = `[\pL_][\pL\pN\pM_.-]*`
 
 // xpathParser keeps its first error, and from then on sees no more tokens.
 type xpathParser struct {

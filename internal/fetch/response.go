@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/html/charset"
 
 	"glovebox/internal/document"
+	"glovebox/internal/lazy"
 	"glovebox/safety"
 )
 
@@ -59,8 +58,8 @@ func (r *Response) IsText() bool {
 }
 
 var (
-	xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<\?xml[^>]{0,40} encoding=["']([\w-]+)`) })
-	metaCharset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<meta\s[^<>]*charset\s*=`) })
+	xmlEncoding = lazy.Regexp(`^<\?xml[^>]{0,40} encoding=["']([\w-]+)`)
+	metaCharset = lazy.Regexp(`(?i)<meta\s[^<>]*charset\s*=`)
 )
 
 // Text decodes the body by the charset that it declares. One that declares none is UTF-8 if it can be.

@@ -1,10 +1,10 @@
 package heal
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -91,7 +91,7 @@ func (s *Search) isAnotherRecord(c *Candidate) bool {
 		return false
 	case old.Href != "" && !s.elsewhere && renumbered(old.Href, c.Href):
 		return true
-	case old.restOfRow() == "" && keyed.MatchString(testIDs.ReplaceAllString(s.target.Text, "")): // a lone card does not look like a row
+	case old.restOfRow() == "" && keyed().MatchString(testIDs().ReplaceAllString(s.target.Text, "")): // a lone card does not look like a row
 		return locator.Likeness(old.Nearby, c.Nearby) < 1
 	}
 	inList := old.Listed || strings.Contains(old.Path, "/tr[") || strings.Contains(old.Path, "/li[")
@@ -100,11 +100,11 @@ func (s *Search) isAnotherRecord(c *Candidate) bool {
 
 var (
 	// keyed matches targets that name a record: [data-sku=a7] or #order-1001.
-	keyed   = regexp.MustCompile(`(?i)\[data-[\w-]*(id|sku|key|slug)=|#[a-z][\w-]*[-_]\d+\b`)
-	testIDs = regexp.MustCompile(`(?i)\[data-(test|qa|cy|automation)[\w-]*`)
+	keyed   = lazy.Regexp(`(?i)\[data-[\w-]*(id|sku|key|slug)=|#[a-z][\w-]*[-_]\d+\b`)
+	testIDs = lazy.Regexp(`(?i)\[data-(test|qa|cy|automation)[\w-]*`)
 )
 
 // stateful matches targets that ask for a state or leave something out. No other element can stand in for that.
-var stateful = regexp.MustCompile(`(?i):(not|checked|enabled|disabled|focus|empty|valid|invalid)\b|has-not|visible=false|\[[\w-]+=["']?(true|false)["']?\]|` +
+var stateful = lazy.Regexp(`(?i):(not|checked|enabled|disabled|focus|empty|valid|invalid)\b|has-not|visible=false|\[[\w-]+=["']?(true|false)["']?\]|` +
 	`\[(aria-(busy|checked|current|disabled|expanded|hidden|pressed|selected)|data-(state|status|ready|loaded)|checked|disabled|expanded|open|pressed|selected)\b|` +
 	`(\.|--|\.is-)(active|available|checked|complete|completed|current|done|enabled|error|expanded|failed|finished|loaded|open|ready|selected|show|success|unread|visible)($|[^\w-])`)

@@ -1,11 +1,11 @@
 package heal
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"glovebox/internal/document"
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -43,11 +43,11 @@ func (c *column) add(element *document.Document, attr string) {
 
 func (c column) equals(other column) bool { return slices.Equal(c.Samples, other.Samples) }
 
-var former = regexp.MustCompile(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
+var former = lazy.Regexp(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
 
 // isFormer tells a struck-out value, such as the price that a sold-out item once had.
 func isFormer(tag string, classes []string) bool {
-	return former.MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
+	return former().MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
 }
 
 // find returns the selector of the one column that clearly is this one, if there is one.

@@ -1,9 +1,9 @@
 package heal
 
 import (
-	"regexp"
 	"slices"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -16,9 +16,9 @@ const (
 )
 
 // passingSteps are the parts of a path that a redesign changes freely: wrappers, and places among siblings.
-var passingSteps = regexp.MustCompile(`/(div|span)\[\d+\]|\[\d+\]`)
+var passingSteps = lazy.Regexp(`/(div|span)\[\d+\]|\[\d+\]`)
 
-func (s *Seen) skeleton() string { return passingSteps.ReplaceAllString(s.Path, "") }
+func (s *Seen) skeleton() string { return passingSteps().ReplaceAllString(s.Path, "") }
 
 // inRows reports whether only its row tells the element from its twins, as with a Delete for each record.
 // A link that a second menu repeats is told by its surroundings.

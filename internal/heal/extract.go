@@ -96,7 +96,7 @@ func (x *extraction) sample() []*document.Document {
 }
 
 func (x *extraction) mend(sameSetting bool) (err error) {
-	if x.isEmpty() && sameSetting && !x.isHeld(x.key) && !stateful.MatchString(x.written) {
+	if x.isEmpty() && sameSetting && !x.isHeld(x.key) && !stateful().MatchString(x.written) {
 		if rows := x.findRows(); rows != "" {
 			x.rows = rows
 			x.Healed(Heal{Target: x.written, Reason: "it found no rows", Selector: rows, Evidence: []string{"same tag", "same texts"}})
@@ -107,7 +107,7 @@ func (x *extraction) mend(sameSetting bool) (err error) {
 	}
 	for _, r := range x.fields.Readings() {
 		old, known := x.old.Fields[fieldKey(r)]
-		if !known || x.isEmpty() || !x.lacks(r) || x.isHeld(x.key+fieldKey(r)) || stateful.MatchString(r.Selector) {
+		if !known || x.isEmpty() || !x.lacks(r) || x.isHeld(x.key+fieldKey(r)) || stateful().MatchString(r.Selector) {
 			continue
 		}
 		rows := x.sample()

@@ -129,7 +129,7 @@ func (m *Memory) Recall(target locator.Target, address string) (search *Search, 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// A target that has worked in this run has not drifted: its absence is an answer, as on a last page.
-	if m.held[key] || stateful.MatchString(target.Text) {
+	if m.held[key] || stateful().MatchString(target.Text) {
 		return nil, false
 	}
 	old := new(Fingerprint)

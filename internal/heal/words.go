@@ -1,10 +1,10 @@
 package heal
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -61,8 +61,8 @@ func opposed(a, b string) bool {
 
 // revalued reports whether two texts have other amounts, which their sets of words may not show: $10 and €10, 2.2 and 2.
 func revalued(a, b string) bool {
-	first, second := currency.FindString(a), currency.FindString(b)
-	return first != second && first != "" && second != "" || !slices.Equal(digitRun.FindAllString(a, -1), digitRun.FindAllString(b, -1))
+	first, second := currency().FindString(a), currency().FindString(b)
+	return first != second && first != "" && second != "" || !slices.Equal(digitRun().FindAllString(a, -1), digitRun().FindAllString(b, -1))
 }
 
 // reversed reports whether two texts have the same words, in another order, with opposite signs or as other amounts.
@@ -88,18 +88,18 @@ func padded(a, b string) bool {
 
 // renumbered reports whether two texts differ in nothing but their numbers: Pay $10 and Pay $25.50.
 func renumbered(a, b string) bool {
-	return numberRun.ReplaceAllString(a, "9") == numberRun.ReplaceAllString(b, "9")
+	return numberRun().ReplaceAllString(a, "9") == numberRun().ReplaceAllString(b, "9")
 }
 
 var (
-	numberRun = regexp.MustCompile(`\d+([.,]\d+)*`)
-	digitRun  = regexp.MustCompile(`\d+`)
-	currency  = regexp.MustCompile(`\p{Sc}`)
-	wordRun   = regexp.MustCompile(`\pL+([ '-]\pL+)*`)
+	numberRun = lazy.Regexp(`\d+([.,]\d+)*`)
+	digitRun  = lazy.Regexp(`\d+`)
+	currency  = lazy.Regexp(`\p{Sc}`)
+	wordRun   = lazy.Regexp(`\pL+([ '-]\pL+)*`)
 )
 
 // shape is a value's form: both $5 and $1,299.00 are $9.
 func shape(value string) string {
-	form := []rune(wordRun.ReplaceAllString(numberRun.ReplaceAllString(value, "9"), "a"))
+	form := []rune(wordRun().ReplaceAllString(numberRun().ReplaceAllString(value, "9"), "a"))
 	return string(form[:min(len(form), 20)])
 }

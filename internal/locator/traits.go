@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"glovebox/internal/lazy"
 )
 
 // traits is an element made ready for comparing.
@@ -84,11 +85,11 @@ func traitsAmong(sought *traits, candidates []Element) (all []*traits) {
 	return all
 }
 
-var hump = regexp.MustCompile(`([a-z])([A-Z0-9])`)
+var hump = lazy.Regexp(`([a-z])([A-Z0-9])`)
 
 // stemsOf gives the starts of a text's words, so that "Salaries" meets salaryLink.
 func stemsOf(text string) set {
-	words := Words(hump.ReplaceAllString(text, "$1 $2"))
+	words := Words(hump().ReplaceAllString(text, "$1 $2"))
 	for i, word := range words {
 		letters := []rune(word)
 		words[i] = strings.TrimSuffix(string(letters[:min(len(letters), 5)]), "s")

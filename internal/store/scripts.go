@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"regexp"
-	"sync"
 	"time"
 
+	"glovebox/internal/lazy"
 	"glovebox/runtime/fault"
 )
 
@@ -35,7 +34,7 @@ func scriptFields(s *Script) []any {
 
 func scriptFieldsWithCode(s *Script) []any { return append(scriptFields(s), &s.Code) }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`) })
+var namePattern = lazy.Regexp(`^[a-z0-9][a-z0-9_-]*$`)
 
 // CheckName admits a name that can also be a file's, on any system, and an MCP tool's.
 func CheckName(what, name string) error {

@@ -1,18 +1,18 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"glovebox/internal/lazy"
 	"glovebox/safety"
 )
 
 var (
 	// browserHeader is one that Chrome or a tracing library adds, and that a script does without.
-	browserHeader = regexp.MustCompile(`^(:|sec-|if-|x-b3-|x-datadog-)|^(accept-encoding|baggage|connection|content-length|cookie|host|origin|priority|referer|` +
+	browserHeader = lazy.Regexp(`^(:|sec-|if-|x-b3-|x-datadog-)|^(accept-encoding|baggage|connection|content-length|cookie|host|origin|priority|referer|` +
 		`sentry-trace|traceparent|tracestate|upgrade-insecure-requests|user-agent|x-(request|correlation)-id)$`)
-	opaque = regexp.MustCompile(`[\w+=-]{20,}`)
+	opaque = lazy.Regexp(`[\w+=-]{20,}`)
 )
 
 func isPublic(address string) bool {
@@ -23,7 +23,7 @@ func isPublic(address string) bool {
 func publicParts(address string) []string {
 	parts := strings.FieldsFunc(safety.MaskCredentials(address), func(r rune) bool { return r == '?' || r == '&' })
 	return slices.DeleteFunc(parts, func(part string) bool {
-		return strings.Contains(part, safety.Masked) || !isPublic(part) || strings.ContainsAny(opaque.FindString(part), digits)
+		return strings.Contains(part, safety.Masked) || !isPublic(part) || strings.ContainsAny(opaque().FindString(part), digits)
 	})
 }
 
@@ -31,7 +31,7 @@ func publicParts(address string) []string {
 func (e *Exchange) ownHeaders() map[string]string {
 	own := map[string]string{}
 	for name, value := range e.RequestHeaders {
-		if !browserHeader.MatchString(name) && value != "*/*" {
+		if !browserHeader().MatchString(name) && value != "*/*" {
 			own[name] = value
 		}
 	}
@@ -41,7 +41,7 @@ func (e *Exchange) ownHeaders() map[string]string {
 // hasCredential reports whether the request proves who is asking by more than cookies. In doubt it does.
 func (e *Exchange) hasCredential() bool {
 	for name, value := range e.ownHeaders() {
-		if safety.IsCredentialHeader(name) || strings.ContainsAny(opaque.FindString(value), digits) && name != "content-type" {
+		if safety.IsCredentialHeader(name) || strings.ContainsAny(opaque().FindString(value), digits) && name != "content-type" {
 			return true
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"glovebox/internal/lazy"
 )
 
 // date is one reading of a date, a time of day or an age on the page. Parts that it lacks are zero.
@@ -19,11 +21,11 @@ type date struct {
 }
 
 var (
-	numericDate = regexp.MustCompile(`\b(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})\b`)
-	dayFirst    = regexp.MustCompile(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
-	monthFirst  = regexp.MustCompile(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
-	clockTime   = regexp.MustCompile(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
-	ago         = regexp.MustCompile(`\b(\d+) ?(minute|min|hour|day|week|m|h|d)s? ago`)
+	numericDate = lazy.Regexp(`\b(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})\b`)
+	dayFirst    = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
+	monthFirst  = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
+	clockTime   = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
+	ago         = lazy.Regexp(`\b(\d+) ?(minute|min|hour|day|week|m|h|d)s? ago`)
 
 	ageUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 	// In English, German, French and Spanish.
@@ -57,7 +59,7 @@ func datesIn(text string, now time.Time) (dates []date) {
 			dates = append(dates, date{span: at, year: year, month: month, day: day, now: now})
 		}
 	}
-	each(numericDate, func(at span, p []string) {
+	each(numericDate(), func(at span, p []string) {
 		if len(p[1]) == 4 {
 			add(at, whole(p[1]), whole(p[2]), whole(p[3]))
 		} else if len(p[3])%2 == 0 {
@@ -65,9 +67,9 @@ func datesIn(text string, now time.Time) (dates []date) {
 			add(at, whole(p[3]), whole(p[2]), whole(p[1]))
 		}
 	})
-	each(dayFirst, func(at span, p []string) { add(at, whole(p[3]), monthOf(p[2]), whole(p[1])) })
-	each(monthFirst, func(at span, p []string) { add(at, whole(p[3]), monthOf(p[1]), whole(p[2])) })
-	each(clockTime, func(at span, p []string) {
+	each(dayFirst(), func(at span, p []string) { add(at, whole(p[3]), monthOf(p[2]), whole(p[1])) })
+	each(monthFirst(), func(at span, p []string) { add(at, whole(p[3]), monthOf(p[1]), whole(p[2])) })
+	each(clockTime(), func(at span, p []string) {
 		minutes := whole(p[1])*60 + whole(p[2])
 		if p[3] != "" {
 			minutes = minutes%720 + 720*strings.Count(p[3], "p")
@@ -79,7 +81,7 @@ func datesIn(text string, now time.Time) (dates []date) {
 			dates[i].span, dates[i].clock = span{min(d.from, at.from), max(d.to, at.to)}, append(d.clock, minutes)
 		}
 	})
-	each(ago, func(at span, p []string) {
+	each(ago(), func(at span, p []string) {
 		unit := ageUnits[p[2][0]]
 		dates = append(dates, date{span: at, age: time.Duration(whole(p[1])) * unit, ageUnit: unit, now: now})
 	})

@@ -3,8 +3,9 @@ package trace
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"glovebox/internal/lazy"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,7 +18,7 @@ type Operation struct {
 	Persisted string          `json:"persisted,omitempty"` // the hash or id that stands for its text
 }
 
-var definition = regexp.MustCompile(`(?:^|[}\n])\s*(query|mutation|subscription)\b\s*(\w*)\s*[({@]`)
+var definition = lazy.Regexp(`(?:^|[}\n])\s*(query|mutation|subscription)\b\s*(\w*)\s*[({@]`)
 
 // Operations returns those in a request's body or query, which are several in a batch and none unless it is GraphQL.
 func Operations(address, body string) (operations []Operation) {
@@ -38,7 +39,7 @@ func Operations(address, body string) (operations []Operation) {
 			o.Variables = json.RawMessage(variables)
 		}
 		text := strings.TrimSpace(request.Get("query").Str)
-		for _, defined := range definition.FindAllStringSubmatch(text, -1) {
+		for _, defined := range definition().FindAllStringSubmatch(text, -1) {
 			if o.Type == "" && (o.Name == "" || o.Name == defined[2]) {
 				o.Type, o.Name = defined[1], defined[2]
 			}

@@ -2,10 +2,11 @@ package trace
 
 import (
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"glovebox/internal/lazy"
 
 	"github.com/tidwall/gjson"
 )
@@ -19,8 +20,8 @@ type value struct {
 }
 
 var (
-	tag     = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
-	measure = regexp.MustCompile(`^(\d+(?:\.\d+)?) \pL+$`)
+	tag     = lazy.Regexp(`</?[a-zA-Z][^<>]*>`)
+	measure = lazy.Regexp(`^(\d+(?:\.\d+)?) \pL+$`)
 )
 
 // valueOf is nil for what a page does not show as it stands.
@@ -36,7 +37,7 @@ func valueOf(leaf gjson.Result) *value {
 		number, err := strconv.ParseFloat(v.raw, 64)
 		v.number, v.isNumber = number, err == nil
 	} else if strings.Contains(v.raw, "<") {
-		v.text = tag.ReplaceAllString(v.raw, " ")
+		v.text = tag().ReplaceAllString(v.raw, " ")
 	}
 	v.text = fold(html.UnescapeString(v.text))
 	return v
@@ -82,7 +83,7 @@ func (n number) matchValue(v *value) (m match) {
 			m = n.match(seconds)
 		}
 	} else if v.raw[0]-'0' <= 9 {
-		if parts := measure.FindStringSubmatch(v.raw); parts != nil && gjson.Parse(parts[1]).Num == n.value {
+		if parts := measure().FindStringSubmatch(v.raw); parts != nil && gjson.Parse(parts[1]).Num == n.value {
 			m = match{n.span, 0.85, "without its unit"}
 		}
 	}
@@ -111,7 +112,7 @@ func (s *shown) matchText(v *value) match {
 		return match{all, 0.95, "without its country code"}
 	}
 	if strings.Contains(v.raw, "</") && strings.Contains(v.text, s.text) {
-		for _, piece := range tag.Split(v.raw, -1) {
+		for _, piece := range tag().Split(v.raw, -1) {
 			if fold(html.UnescapeString(piece)) == s.text {
 				return match{all, 0.9, "inside HTML"}
 			}

@@ -2,10 +2,11 @@ package trace
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"glovebox/internal/lazy"
 )
 
 // number is one reading of digits on the page.
@@ -20,12 +21,12 @@ type number struct {
 }
 
 var (
-	numeral    = regexp.MustCompile(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:[kmgt]i?b|k|m|bn?|thousand|million|billion)\b))?`)
-	barePoint  = regexp.MustCompile(`(?:^|[ (+-])\.$`)                 // before the digits of ".625"
-	minusSign  = regexp.MustCompile(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
-	duration   = regexp.MustCompile(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
-	spelledOut = regexp.MustCompile(`\b(\d{1,3}) ?h(?:ours?|rs?)?\b(?: (\d\d?) ?m(?:inutes?|ins?)?\b)?`)
-	isoLength  = regexp.MustCompile(`^PT(?:\d+H)?(?:\d+M)?(?:\d+S)?$`)
+	numeral    = lazy.Regexp(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:[kmgt]i?b|k|m|bn?|thousand|million|billion)\b))?`)
+	barePoint  = lazy.Regexp(`(?:^|[ (+-])\.$`)                 // before the digits of ".625"
+	minusSign  = lazy.Regexp(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
+	duration   = lazy.Regexp(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
+	spelledOut = lazy.Regexp(`\b(\d{1,3}) ?h(?:ours?|rs?)?\b(?: (\d\d?) ?m(?:inutes?|ins?)?\b)?`)
+	isoLength  = lazy.Regexp(`^PT(?:\d+H)?(?:\d+M)?(?:\d+S)?$`)
 	magnitudes = map[string][]float64{
 		"k": {1e3}, "thousand": {1e3}, "m": {1e6}, "million": {1e6}, "b": {1e9}, "bn": {1e9}, "billion": {1e9},
 		"kb": {1e3, 1 << 10}, "mb": {1e6, 1 << 20}, "gb": {1e9, 1 << 30}, "tb": {1e12, 1 << 40},
@@ -34,28 +35,28 @@ var (
 )
 
 func numbersIn(text string) (numbers []number) {
-	for _, at := range duration.FindAllStringIndex(text, 2) {
+	for _, at := range duration().FindAllStringIndex(text, 2) {
 		n := number{span: span{at[0], at[1]}, unit: 1, seconds: true}
 		for part := range strings.SplitSeq(text[at[0]:at[1]], ":") {
 			n.value = 60*n.value + float64(whole(part))
 		}
 		numbers = append(numbers, n)
 	}
-	if at := spelledOut.FindStringIndex(text); at != nil {
-		parts := spelledOut.FindStringSubmatch(text)
+	if at := spelledOut().FindStringIndex(text); at != nil {
+		parts := spelledOut().FindStringSubmatch(text)
 		numbers = append(numbers, number{span: span{at[0], at[1]}, value: float64(3600*whole(parts[1]) + 60*whole(parts[2])), unit: 60, seconds: true})
 	}
-	for _, at := range numeral.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range numeral().FindAllStringSubmatchIndex(text, -1) {
 		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
 		figure, err := strconv.ParseFloat(bare(digits), 64)
 		if err != nil {
 			continue
 		}
 		before, readings := text[max(0, at[2]-8):at[2]], decimalsOf(digits)
-		if digits == bare(digits) && barePoint.MatchString(before) {
+		if digits == bare(digits) && barePoint().MatchString(before) {
 			before, readings = strings.TrimSuffix(before, "."), []int{len(digits)}
 		}
-		minus := minusSign.MatchString(before)
+		minus := minusSign().MatchString(before)
 		for _, decimals := range readings {
 			scale := math.Pow10(decimals)
 			n := number{span: span{at[2], at[3]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
@@ -70,7 +71,7 @@ func numbersIn(text string) (numbers []number) {
 
 // secondsOf reads an ISO 8601 duration, such as PT6H35M.
 func secondsOf(text string) (float64, bool) {
-	if !strings.HasPrefix(text, "PT") || !isoLength.MatchString(text) {
+	if !strings.HasPrefix(text, "PT") || !isoLength().MatchString(text) {
 		return 0, false
 	}
 	length, err := time.ParseDuration(strings.ToLower(text[2:]))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 )
 
@@ -22,16 +23,16 @@ type paging struct {
 }
 
 var (
-	pageParam   = regexp.MustCompile(`(?i)^_?(p|pg|page|paged|page_?(number|num|no|index)|current_?page|page\[number\])$`)
-	offsetParam = regexp.MustCompile(`(?i)^[_$]?(offset|skip|start|start_?index|from|page\[offset\])$`)
-	cursorParam = regexp.MustCompile(`(?i)^(cursor|after|(next_?)?page_?token|next_?(token|cursor)|continuation(_?token)?|page\[(cursor|after)\])$`)
-	cursorField = regexp.MustCompile(`(?i)^((end|next)_?cursor|next_?(page_?)?token|continuation(_?token)?|cursor|after|next)$`)
-	linkField   = regexp.MustCompile(`(?i)^(next(_?page)?(_?(url|link))?|@odata\.nextLink)$`)
-	pageInPath  = regexp.MustCompile(`^(.*/page[/-])(\d{1,6})(/|\.\w+)?$`)
-	vagueParam  = regexp.MustCompile(`(?i)\.(p|from|start)$`)
-	sizeParam   = regexp.MustCompile(`(?i)^[_$]?(limit|size|count|rows|length|num|(page_?size|per_?page))$`)
-	endParam    = regexp.MustCompile(`(?i)^(to|end|until)$`)
-	moreField   = regexp.MustCompile(`(?i)^has_?(next(_?page)?|more)$`)
+	pageParam   = lazy.Regexp(`(?i)^_?(p|pg|page|paged|page_?(number|num|no|index)|current_?page|page\[number\])$`)
+	offsetParam = lazy.Regexp(`(?i)^[_$]?(offset|skip|start|start_?index|from|page\[offset\])$`)
+	cursorParam = lazy.Regexp(`(?i)^(cursor|after|(next_?)?page_?token|next_?(token|cursor)|continuation(_?token)?|page\[(cursor|after)\])$`)
+	cursorField = lazy.Regexp(`(?i)^((end|next)_?cursor|next_?(page_?)?token|continuation(_?token)?|cursor|after|next)$`)
+	linkField   = lazy.Regexp(`(?i)^(next(_?page)?(_?(url|link))?|@odata\.nextLink)$`)
+	pageInPath  = lazy.Regexp(`^(.*/page[/-])(\d{1,6})(/|\.\w+)?$`)
+	vagueParam  = lazy.Regexp(`(?i)\.(p|from|start)$`)
+	sizeParam   = lazy.Regexp(`(?i)^[_$]?(limit|size|count|rows|length|num|(page_?size|per_?page))$`)
+	endParam    = lazy.Regexp(`(?i)^(to|end|until)$`)
+	moreField   = lazy.Regexp(`(?i)^has_?(next(_?page)?|more)$`)
 )
 
 // findNear finds a member by its name in or just below the objects that a path passes, innermost first.
@@ -70,38 +71,38 @@ func isLink(v gjson.Result) bool {
 // paging is nil unless the request or its response shows how to go on. list is the path to the list in the response.
 func (r *request) paging(list path, exchanges []*Exchange) *paging {
 	p, others := new(paging), r.toSameAddress(exchanges)
-	if more := findNear(list, moreField, gjson.Result.IsBool); more != nil {
+	if more := findNear(list, moreField(), gjson.Result.IsBool); more != nil {
 		p.More = more.spell("data")
 	}
 	param := func(name *regexp.Regexp, accept func(gjson.Result) bool) (found bool) {
 		variable, value := r.param(name, accept)
-		if found = variable != "" && (!vagueParam.MatchString(variable) || r.countsRows(name, value, others)); found {
+		if found = variable != "" && (!vagueParam().MatchString(variable) || r.countsRows(name, value, others)); found {
 			p.Param = variable
 		}
 		return found
 	}
-	cursor, link := findNear(list, cursorField, func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField, isLink)
+	cursor, link := findNear(list, cursorField(), func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField(), isLink)
 	implied := r.impliedCursor(cursor, others)
 	switch {
-	case param(pageParam, isCount):
+	case param(pageParam(), isCount):
 		p.Kind, p.First = "page", "1"
 		for _, other := range others {
-			if _, value := other.param(pageParam, isCount); value == "0" {
+			if _, value := other.param(pageParam(), isCount); value == "0" {
 				p.First = "0"
 			}
 		}
-	case param(offsetParam, isCount):
+	case param(offsetParam(), isCount):
 		p.Kind, p.First = "offset", "0"
 	case link != nil:
 		p.Kind, p.Next = "link", link.spell("data")
-	case cursor != nil && param(cursorParam, isLeaf):
+	case cursor != nil && param(cursorParam(), isLeaf):
 		p.Kind, p.Next = "cursor", cursor.spell("data")
 	case implied != "":
 		p.Kind, p.Next, p.Param = "cursor", cursor.spell("data"), implied
 	case strings.Contains(r.exchange.ResponseHeaders["link"], `rel="next"`):
 		p.Kind = "header"
-	case pageInPath.MatchString(r.Address):
-		parts := pageInPath.FindStringSubmatch(r.Address)
+	case pageInPath().MatchString(r.Address):
+		parts := pageInPath().FindStringSubmatch(r.Address)
 		p.Kind, p.Param, p.First, p.Path = "page", "pageNumber", min("1", parts[2]), plainjson.Literal(parts[1])+" + pageNumber + "+plainjson.Literal(parts[3])
 	default:
 		return nil
@@ -121,10 +122,10 @@ func (r *request) toSameAddress(exchanges []*Exchange) (others []*request) {
 // countsRows tells a position in a list from an id, a year or a price under the same vague name, as in from=2024.
 func (r *request) countsRows(name *regexp.Regexp, value string, others []*request) bool {
 	isFirst := func(value string) bool { return value == "0" || value == "1" }
-	if end, _ := r.param(endParam, isLeaf); end != "" {
+	if end, _ := r.param(endParam(), isLeaf); end != "" {
 		return false
 	}
-	size, _ := r.param(sizeParam, isCount)
+	size, _ := r.param(sizeParam(), isCount)
 	return isFirst(value) || size != "" || slices.ContainsFunc(others, func(other *request) bool {
 		_, position := other.param(name, isCount)
 		return isFirst(position)
@@ -132,7 +133,7 @@ func (r *request) countsRows(name *regexp.Regexp, value string, others []*reques
 }
 
 var (
-	afterVariable = regexp.MustCompile(`\bafter\s*:\s*\$(\w+)`)
+	afterVariable = lazy.Regexp(`\bafter\s*:\s*\$(\w+)`)
 	// usualParams are those that take a response's cursor, by its field.
 	usualParams = map[string]string{"nextPageToken": "pageToken", "next_page_token": "page_token", "next_cursor": "cursor", "nextCursor": "cursor"}
 )
@@ -142,11 +143,11 @@ func (r *request) impliedCursor(cursor path, others []*request) string {
 	if cursor == nil {
 		return ""
 	}
-	if declared := afterVariable.FindStringSubmatch(r.exchange.PostData); declared != nil && gjson.Get(r.Body, "variables").IsObject() {
+	if declared := afterVariable().FindStringSubmatch(r.exchange.PostData); declared != nil && gjson.Get(r.Body, "variables").IsObject() {
 		return "body.variables." + declared[1]
 	}
 	for _, later := range others {
-		if variable, _ := later.param(cursorParam, isLeaf); variable != "" {
+		if variable, _ := later.param(cursorParam(), isLeaf); variable != "" {
 			return variable
 		}
 	}

@@ -2,11 +2,11 @@ package trace
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 )
 
@@ -23,14 +23,14 @@ type payload struct {
 }
 
 // wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, or Socket.IO's number.
-var wrapping = regexp.MustCompile(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?)\s*[\[{]`)
+var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?)\s*[\[{]`)
 
 const longestPlainText = 2000
 
 // payloadOf is nil for text that is neither JSON nor short.
 func payloadOf(kind string, e *Exchange, text string) *payload {
 	p := &payload{kind: kind, exchange: e, json: strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))}
-	switch before := wrapping.FindString(p.json[:min(len(p.json), 100)]); {
+	switch before := wrapping().FindString(p.json[:min(len(p.json), 100)]); {
 	case p.json == "":
 		return nil
 	case p.json[0] == '{' || p.json[0] == '[':

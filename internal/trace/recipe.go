@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 	"glovebox/safety"
 )
@@ -132,7 +132,7 @@ func (r *Recipe) choose(in *ingredients) path {
 
 func (p path) startsElement() bool { return len(p) > 0 && p[0].in.Get("0").Str == "$" }
 
-var topicField = regexp.MustCompile(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)
+var topicField = lazy.Regexp(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)
 
 // likeness tells the messages that are like the source's from the others on its connection.
 func (r *Recipe) likeness(anyRecord bool) []string {
@@ -148,7 +148,7 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 				continue
 			}
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
-			topic := topicField.MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text))
+			topic := topicField().MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text))
 			if names || topic || c.wrapped && i == 0 && key.Num == 0 {
 				conditions = append(conditions, append(c.path[:i:i], step{in: s.in, key: key}).spell("data")+" === "+plainjson.Literal(v.raw))
 			}

@@ -21,7 +21,7 @@ func (r *Recipe) Answer(operation string, arguments json.RawMessage) (any, error
 	e, c, asked := r.source.exchange, r.source.found, gjson.ParseBytes(arguments)
 	switch {
 	case operation == "fetch":
-		if url := asked.Get("url").Str; !strings.HasPrefix(url, pageInPath.ReplaceAllString(requestOf(e, 0).Address, "$1")) || asked.Get("method").Str != e.Method {
+		if url := asked.Get("url").Str; !strings.HasPrefix(url, pageInPath().ReplaceAllString(requestOf(e, 0).Address, "$1")) || asked.Get("method").Str != e.Method {
 			return nil, fmt.Errorf("it asked for %s, which is not the source", url)
 		}
 		return object{"url": e.URL, "status": 200, "headers": e.ResponseHeaders, "body": e.Body}, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 )
 
@@ -29,7 +30,7 @@ func requestOf(e *Exchange, batch int) *request {
 	}
 	switch body := strings.TrimSpace(e.PostData); {
 	case body == "":
-	case (body[0] == '{' || body[0] == '[') && gjson.Valid(body) && !inexact.MatchString(body):
+	case (body[0] == '{' || body[0] == '[') && gjson.Valid(body) && !inexact().MatchString(body):
 		r.Body = body
 	case strings.Contains(e.RequestHeaders["content-type"], "urlencoded") && formAsJSON(body) != "":
 		r.Form = formAsJSON(body)
@@ -40,7 +41,7 @@ func requestOf(e *Exchange, batch int) *request {
 }
 
 // inexact is a number that JavaScript would round.
-var inexact = regexp.MustCompile(`[:,\[]\s*\d{16}`)
+var inexact = lazy.Regexp(`[:,\[]\s*\d{16}`)
 
 // formAsJSON keeps the fields in order, with JSON in them spelled out. It is empty if an object cannot hold them.
 func formAsJSON(form string) string {
@@ -53,7 +54,7 @@ func formAsJSON(form string) string {
 			return ""
 		}
 		value := values.Get(name)
-		if !strings.HasPrefix(value, "{") || !gjson.Valid(value) || inexact.MatchString(value) {
+		if !strings.HasPrefix(value, "{") || !gjson.Valid(value) || inexact().MatchString(value) {
 			value = plainjson.Literal(value)
 		}
 		members = append(members, plainjson.Literal(name)+": "+value)

@@ -3,7 +3,6 @@ package trace
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 	"glovebox/safety"
 )
@@ -35,7 +35,7 @@ type step struct {
 
 type path []step
 
-var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+var identifier = lazy.Regexp(`^[A-Za-z_$][\w$]*$`)
 
 // spell gives the path as JSONPath after "$", and as JavaScript after a variable.
 func (p path) spell(start string) string {
@@ -43,7 +43,7 @@ func (p path) spell(start string) string {
 		switch {
 		case s.in.IsArray():
 			start += "[" + strconv.Itoa(int(s.key.Num)) + "]"
-		case identifier.MatchString(s.key.Str):
+		case identifier().MatchString(s.key.Str):
 			start += "." + s.key.Str
 		default:
 			start += "[" + plainjson.Literal(s.key.Str) + "]"

@@ -1,11 +1,12 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"glovebox/internal/lazy"
 )
 
 // shown is a text of the page, with each number and date that it may be read as.
@@ -51,14 +52,14 @@ func bare(text string) string {
 }
 
 var (
-	word      = regexp.MustCompile(`\d+(?:[.,]\d+)+|[\pL\d]+`)
-	asciiRun  = regexp.MustCompile(`[a-z\d.,]{2,}`)
-	nameWords = regexp.MustCompile(`\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}`)
+	word      = lazy.Regexp(`\d+(?:[.,]\d+)+|[\pL\d]+`)
+	asciiRun  = lazy.Regexp(`[a-z\d.,]{2,}`)
+	nameWords = lazy.Regexp(`\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}`)
 )
 
 // wordsOfName parts "listPrice" and "list-price" alike.
 func wordsOfName(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(nameWords.FindAllString(name, -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(name, -1), " ")))
 }
 
 // needle is text of which JSON must hold one, in lower case, wherever a value matches.
@@ -70,11 +71,11 @@ type needle struct {
 const mostWords = 4
 
 func (s *shown) needles() (needles []needle) {
-	words := word.FindAllString(s.text, -1)
+	words := word().FindAllString(s.text, -1)
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	for i, w := range words[:min(len(words), mostWords)] {
 		// JSON may escape any other character, and only ASCII is searched in lower case.
-		if run := asciiRun.FindString(w); run == "" {
+		if run := asciiRun().FindString(w); run == "" {
 			needles = append(needles, needle{text: w}, needle{text: strings.ToUpper(w)}, needle{text: `\u`})
 			if letters := []rune(w); len(letters) > 1 {
 				needles = append(needles, needle{text: string(letters[1:])})

@@ -2,12 +2,12 @@ package trace
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/document"
+	"glovebox/internal/lazy"
 	"glovebox/internal/plainjson"
 )
 
@@ -25,9 +25,9 @@ type state struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`(?:\b(?:window|self|globalThis)\.|\b(?:var|let|const) +)([\w$]+)\s*=\s*(JSON\.parse\()?(["'{\[(])`)
-	flightPart = regexp.MustCompile(`__next_f\.push\(\[1,\s*("(?:[^"\\]|\\.)*")`)
-	flightRow  = regexp.MustCompile(`(?m)^([\da-f]+):([\[{].*)$`)
+	assignment = lazy.Regexp(`(?:\b(?:window|self|globalThis)\.|\b(?:var|let|const) +)([\w$]+)\s*=\s*(JSON\.parse\()?(["'{\[(])`)
+	flightPart = lazy.Regexp(`__next_f\.push\(\[1,\s*("(?:[^"\\]|\\.)*")`)
+	flightRow  = lazy.Regexp(`(?m)^([\da-f]+):([\[{].*)$`)
 
 	stateAttributes = []string{"data-page", "data-props", "data-react-props", "data-state"}
 )
@@ -71,13 +71,13 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 	asked := 0
 	each(`script:not([src]):not([type*="json"])`, func(_ int, script *document.Document) {
 		code := script.TextContent()
-		if parts := flightPart.FindAllStringSubmatch(code, -1); parts != nil {
+		if parts := flightPart().FindAllStringSubmatch(code, -1); parts != nil {
 			for _, part := range parts {
 				flight.WriteString(gjson.Parse(part[1]).Str)
 			}
 			return
 		}
-		for at := assignment.FindStringSubmatchIndex(code); at != nil; at = assignment.FindStringSubmatchIndex(code) {
+		for at := assignment().FindStringSubmatchIndex(code); at != nil; at = assignment().FindStringSubmatchIndex(code) {
 			s := state{Name: code[at[2]:at[3]], Variable: code[at[2]:at[3]], Quoted: at[4] >= 0}
 			code = code[at[6]:]
 			given := gjson.Get("["+code, "0") // the first value, whatever follows it
@@ -92,7 +92,7 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 			}
 		}
 	})
-	for _, row := range flightRow.FindAllStringSubmatch(flight.String(), -1) {
+	for _, row := range flightRow().FindAllStringSubmatch(flight.String(), -1) {
 		add(state{Name: "__next_f", Row: row[1]}, row[2])
 	}
 	return payloads

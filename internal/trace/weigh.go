@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/clip"
+	"glovebox/internal/lazy"
 	"glovebox/safety"
 )
 
@@ -49,7 +49,7 @@ func (s *subject) rank(candidates []*candidate, markup []*Source) []*Source {
 	// What came in the HTML did not come from a later request, though the page's state may hold the data behind it.
 	total := 0.0
 	for _, v := range verdicts {
-		if served != nil && (v.Kind != State || tagging.MatchString(v.State) || !v.supported && v.own < 0.8) {
+		if served != nil && (v.Kind != State || tagging().MatchString(v.State) || !v.supported && v.own < 0.8) {
 			v.own, v.weight = v.own*0.55, min(v.weight, 1)
 		}
 		total += v.weight
@@ -123,7 +123,7 @@ func (s *subject) weigh(c *candidate) *verdict {
 		note(0.85*share*share, "%.0f%% of the other rows have their values in the same list", 100*share)
 	}
 	v.supported = support > 0.25 || share > 0.5 || keyed || v.JoinedWith != nil
-	if echoes && (!v.supported || reporting.MatchString(c.exchange.URL)) {
+	if echoes && (!v.supported || reporting().MatchString(c.exchange.URL)) {
 		return nil
 	}
 	named := s.naming(c)
@@ -134,7 +134,7 @@ func (s *subject) weigh(c *candidate) *verdict {
 	if !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives) {
 		v.own *= 0.55 + 0.1*named
 		v.Evidence = append(v.Evidence, "nothing else in its record is shown beside the element")
-	} else if distinct < 0.5 && named == 0 && share == 0 && support < 0.6 && idName.MatchString(c.name()) {
+	} else if distinct < 0.5 && named == 0 && share == 0 && support < 0.6 && idName().MatchString(c.name()) {
 		v.own *= 0.7
 		v.Evidence = append(v.Evidence, "it is an id, which a small number may match by chance")
 	}
@@ -142,13 +142,13 @@ func (s *subject) weigh(c *candidate) *verdict {
 }
 
 var (
-	reporting = regexp.MustCompile(`(?i)^[^?]*\b(analytics|collect|telemetry|beacon|pixel|rum)\b`)
+	reporting = lazy.Regexp(`(?i)^[^?]*\b(analytics|collect|telemetry|beacon|pixel|rum)\b`)
 	// State of these names repeats the page for analytics.
-	tagging = regexp.MustCompile(`(?i)datalayer|digitaldata|utag_data|analytics`)
-	idName  = regexp.MustCompile(`(?:^|_)(?i:id|sku)$|[a-z](?:Id|ID)$`)
-	money   = regexp.MustCompile(`\p{Sc}`)
+	tagging = lazy.Regexp(`(?i)datalayer|digitaldata|utag_data|analytics`)
+	idName  = lazy.Regexp(`(?:^|_)(?i:id|sku)$|[a-z](?:Id|ID)$`)
+	money   = lazy.Regexp(`\p{Sc}`)
 	// No amount of money is stored under a name that ends so.
-	notMoney = regexp.MustCompile(`(?:^|_)(?i:width|height|length|weight|count|quantity|year)$|[a-z](?:Width|Height|Length|Weight|Count|Quantity|Year)$`)
+	notMoney = lazy.Regexp(`(?:^|_)(?i:width|height|length|weight|count|quantity|year)$|[a-z](?:Width|Height|Length|Weight|Count|Quantity|Year)$`)
 )
 
 // isMiscast reports whether the candidate only looks like the text: a slug beside the title itself, or a width for a price.
@@ -156,7 +156,7 @@ func (s *subject) isMiscast(c *candidate, relatives []relative) bool {
 	if c.format == separators {
 		return slices.ContainsFunc(relatives, func(r relative) bool { return !r.below && r.text == s.shown.text })
 	}
-	return len(s.shown.numbers) == 1 && c.value.isNumber && money.MatchString(s.shown.text) && notMoney.MatchString(c.name())
+	return len(s.shown.numbers) == 1 && c.value.isNumber && money().MatchString(s.shown.text) && notMoney().MatchString(c.name())
 }
 
 // standsBesideList reports whether the element is in no row, and an adjacent record is shown as near to it as the candidate's is.
@@ -194,7 +194,7 @@ func (s *subject) hasKeyOf(p path) bool {
 
 // isKey reports whether a relative is its record's id, and an attribute of the element or of its row.
 func (s *subject) isKey(r relative) bool {
-	return r.closeness > 0.8 && slices.Contains(s.Keys, r.raw) && idName.MatchString(r.key.Str)
+	return r.closeness > 0.8 && slices.Contains(s.Keys, r.raw) && idName().MatchString(r.key.Str)
 }
 
 func sourceOf(c *candidate) *Source {

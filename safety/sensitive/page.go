@@ -1,11 +1,11 @@
 package sensitive
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"glovebox/internal/lazy"
 )
 
 // PageSignals is what a page says of itself.
@@ -32,7 +32,7 @@ var (
 	signInWords  = lazyPhrases("rules/page-sign-in.txt")
 	fillers      = lazySet("rules/page-fillers.txt")
 
-	titleSeparator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s-\s|[|｜:：–—·•»›/()]`) })
+	titleSeparator = lazy.Regexp(`\s-\s|[|｜:：–—·•»›/()]`)
 )
 
 // MatchPage reports whether a page is a sign-in page that presents itself as a
