@@ -1,6 +1,9 @@
 package e2e
 
-import "testing"
+import (
+	"net/http"
+	"testing"
+)
 
 const productList = "const doc = parseHTML(`<html lang=de><title> Lamps </title><meta name=description content=Bright>" +
 	`<ul><li class="p new" data-stock-count=3><a href="a?x=1">One <b>lamp</b></a><i>1.299 €</i>` +
@@ -21,6 +24,10 @@ func TestParsedDocuments(t *testing.T) {
 			return [li === b.parentElement.parentElement, li.matches(".new"), b.matches("li"), li.children.map((c) => c.localName), li.nextElementSibling.innerHTML,
 				li.previousElementSibling, doc.documentElement.parentElement, li.classList.contains("new"), li.dataset, doc.querySelector("video")]`,
 			`[true, true, false, ["a", "i"], "<a href=\"/b\">Two</a>", null, null, true, {"stockCount": "3"}, null]`},
+		{"quotes and white space in what is looked for", `const doc = parseHTML("<p id='a&#9;&#10;b'>O'Neil  said \"hi\"<p id='x\"\\1'>'tis<p>tis hi")
+			const texts = ["'o\\'neil'", '"said \\"hi\\""', "'\"hi\"'", "\"'tis\"", "' neil   said '", " tis "]
+			return [texts.map((text) => doc.querySelectorAll("p:has-text(" + text + ")").length), ["a\t\nb", 'x"\\1', "a"].map((id) => doc.getElementById(id)?.id === id)]`,
+			`[[1, 1, 1, 1, 1, 2], [true, true, false]]`},
 		{"reading", productList + `return [doc.title, doc.metadata().description, doc.querySelector("li + li").markdown(), doc.querySelector("table").text()]`,
 			`["Lamps", "Bright", "[Two](SITE/b)", "Size\tWatts\nS\t5"]`},
 		{"the same asked of many, in any order", `const rows = parseHTML("<table>" + Array.from({length: 400}, (_, i) => "<tr><td>" + i + (i % 3 ? "<td><b>" + -i : "")).join("")).querySelectorAll("tr")
@@ -31,6 +38,27 @@ func TestParsedDocuments(t *testing.T) {
 			`[1299, 1299, 1299, null, "ambiguous"]`},
 		{"more documents than the host holds", `const first = Array.from({length: 1500}, (_, i) => parseHTML("<p><b>" + i).querySelector("p"))
 			return first.reduce((sum, p) => sum + Number(p.querySelector("b").textContent), 0)`, `1124250`},
+	})
+}
+
+func TestAParsedDocumentAgreesWithChrome(t *testing.T) {
+	t.Parallel()
+	web := serve(t, http.FileServer(http.Dir("testdata/agreement")))
+	const both = `const get = async (name) => (await fetch(site + name)).text(), doc = parseHTML(await get("/page.html"))
+		await page.goto(site + "/page.html")
+		const differences = async (selectors, read) => {
+			const found = []
+			for (const selector of selectors) {
+				const parsed = read(doc.querySelectorAll(selector)), live = await page.locator(selector).evaluateAll(read)
+				if (parsed !== live) found.push({selector, parsed, live})
+			}
+			return [selectors.length > 3, found]
+		}
+		`
+	wantResults(t, newHome(t).mcp("--allow-private", web.Host), web.URL, []scriptCase{
+		{"selectors", both + `return differences((await get("/selectors.txt")).trim().split(/\r?\n/), (all) => all.map((e) => e.localName + e.id).join())`, `[true, []]`},
+		{"properties", both + `return differences(["input", "select", "option", "textarea", "img", "meta"],
+			(all) => JSON.stringify(all.map((e) => [e.value, e.name ?? "", e.alt ?? "", e.content ?? "", e.title, !!e.checked, !!e.selected, !!e.disabled])))`, `[true, []]`},
 	})
 }
 

@@ -149,7 +149,7 @@ func (c *compound) precedes(s *search, n, scope *html.Node) bool {
 func containsText(wanted string) test {
 	wanted = strings.ToLower(wanted)
 	return func(s *search, n, _ *html.Node) bool {
-		return strings.Contains(strings.ToLower(s.line(n)), wanted)
+		return strings.Contains(strings.ToLower(strings.ReplaceAll(s.line(n), "\u00a0", " ")), wanted)
 	}
 }
 

@@ -3,13 +3,12 @@ package document
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"glovebox/internal/lazy"
+	"glovebox/internal/locator"
 
-	"github.com/andybalholm/cascadia"
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/css"
 	"golang.org/x/net/html"
@@ -108,7 +107,7 @@ func (p *cssParser) compound(c *compound) error {
 			p.take()
 			var inner *cssParser
 			if inner, err = p.until(css.RightBracketToken); err == nil {
-				found, err = elementTest("[" + inner.text() + "]")
+				found, err = attributeTest(inner)
 			}
 		case token.kind == css.ColonToken:
 			if p.take(); p.peek().text == "scope" {
@@ -157,6 +156,15 @@ func (p *cssParser) text() string {
 	return text.String()
 }
 
+// phrase is the text that all that is left stands for, in quotes or not, as on a live page.
+func (p *cssParser) phrase() string {
+	text := strings.TrimSpace(p.text())
+	if p.combinator(); p.peek().kind == css.StringToken && p.peek().text == text {
+		text = locator.Unquote(text)
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
 func (p *cssParser) pseudoClass() (test, error) {
 	token := p.take()
 	name, argument := strings.ToLower(strings.TrimSuffix(token.text, "(")), &cssParser{}
@@ -174,15 +182,25 @@ func (p *cssParser) pseudoClass() (test, error) {
 		list, err := argument.list(true)
 		return list.relatesTo, err
 	case "contains", "has-text":
-		return containsText(strings.Trim(strings.TrimSpace(argument.text()), `"'`)), nil
+		return containsText(argument.phrase()), nil
 	case "nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type":
 		return parseNth(name, argument.text())
 	case "first-child", "last-child", "first-of-type", "last-of-type":
 		return parseNth(name, "1")
-	case "only-child", "only-of-type", "empty", "root", "link", "checked", "enabled", "disabled":
+	case "only-child", "only-of-type", "root":
 		return elementTest(":" + name)
+	case "link", "any-link":
+		return isLink, nil
+	case "empty":
+		return isEmpty, nil
+	case "enabled":
+		return elementTest(":enabled:not(a, area, link, optgroup[disabled] > option)")
+	case "disabled":
+		return elementTest(":disabled, optgroup[disabled] > option")
+	case "checked":
+		return checkedTest()
 	case "lang":
-		return elementTest(":lang(" + argument.text() + ")")
+		return inLanguage(argument.phrase()), nil
 	}
 	return nil, fmt.Errorf(`:%s is not known (a name with a prefix is written dc\:creator)`, name)
 }
@@ -204,22 +222,4 @@ func parseNth(name, formula string) (test, error) {
 		rule.step, _ = strconv.Atoi(parts[1] + parts[2])
 	}
 	return rule.test, nil
-}
-
-func elementTest(text string) (test, error) {
-	compiled, err := cascadia.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	if text[0] != '[' || text == strings.ToLower(text) {
-		return func(_ *search, n, _ *html.Node) bool { return compiled.Match(n) }, nil
-	}
-	// cascadia looks for lower-case names, but XML and SVG have isPermaLink and viewBox.
-	return func(_ *search, n, _ *html.Node) bool {
-		folded := &html.Node{Type: n.Type, Attr: slices.Clone(n.Attr)}
-		for i := range folded.Attr {
-			folded.Attr[i].Key = strings.ToLower(folded.Attr[i].Key)
-		}
-		return compiled.Match(folded)
-	}, nil
 }

@@ -212,16 +212,17 @@ func parsePattern(text string) *Pattern {
 	if end := closer(text); end > 0 && (text[0] == '"' || text[0] == '\'') {
 		flag := strings.TrimSpace(text[end+1:])
 		if flag == "" || flag == "i" || flag == "s" {
-			return &Pattern{Text: unquote(text[:end+1]), Exact: flag != "i"}
+			return &Pattern{Text: Unquote(text[:end+1]), Exact: flag != "i"}
 		}
 		if flags, ok := strings.CutPrefix(flag, "/"); ok && strings.Trim(flags, regexpFlags) == "" {
-			return &Pattern{Text: unquote(text[:end+1]), Regexp: true, Flags: flags}
+			return &Pattern{Text: Unquote(text[:end+1]), Regexp: true, Flags: flags}
 		}
 	}
 	return &Pattern{Text: text}
 }
 
-func unquote(quoted string) string {
+// Unquote is the text of a selector's string, which is given with both its quotes.
+func Unquote(quoted string) string {
 	var text string
 	if json.Unmarshal([]byte(quoted), &text) == nil {
 		return text

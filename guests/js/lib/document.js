@@ -221,7 +221,8 @@ export class Document extends ParentNode {
 
   /** @param {string} id */
   getElementById(id) {
-    return this.querySelector(`[id=${JSON.stringify(`${id}`)}]`);
+    const escaped = `${id}`.replace(/["\\\n\r\f]/g, (sign) => `\\${sign.charCodeAt(0).toString(16)} `);
+    return this.querySelector(`[id="${escaped}"]`);
   }
 }
 
@@ -282,6 +283,35 @@ export class Element extends ParentNode {
     return this.hasAttribute("href") ? (this.extract("", { src: "@src" })[0].src ?? "") : this._selected[3];
   }
 
+  /** @returns {string | undefined} */
+  get value() {
+    const given = this.getAttribute("value");
+    switch (this.localName) {
+      case "select":
+        return this.querySelector("option:checked")?.value ?? "";
+      case "option":
+        return given ?? this.textContent.replace(/[ \t\n\f\r]+/g, " ").trim();
+      case "textarea":
+        return this.textContent;
+      case "input":
+        return given ?? (/^(checkbox|radio)$/i.test(this.getAttribute("type") ?? "") ? "on" : "");
+    }
+    return given ?? undefined;
+  }
+
+  get checked() {
+    return this.localName === "input" && this.hasAttribute("checked");
+  }
+
+  /** @returns {boolean} */
+  get selected() {
+    return this.matches("option:checked");
+  }
+
+  get disabled() {
+    return this.hasAttribute("disabled");
+  }
+
   /** @param {string} css */
   closest(css) {
     const found = answerFor(this, css, "closest");
@@ -304,4 +334,12 @@ export class Element extends ParentNode {
   get previousElementSibling() {
     return this.querySelector("xpath=preceding-sibling::*[1]");
   }
+}
+
+for (const name of ["alt", "content", "name", "title"]) {
+  Object.defineProperty(Element.prototype, name, {
+    get() {
+      return this.getAttribute(name) ?? "";
+    },
+  });
 }

@@ -116,8 +116,12 @@ interface ParsedDocument extends ParsedNode {
     jsonld: any[];
   };
 }
-interface ParsedElement extends ParsedNode, Record<"tagName" | "id" | "className" | "href" | "src", string> {
+interface ParsedElement
+  extends ParsedNode,
+    Record<"tagName" | "id" | "className" | "href" | "src" | "alt" | "content" | "name" | "title", string>,
+    Record<"checked" | "selected" | "disabled", boolean> {
   getAttribute(name: string): string | null;
+  value?: string;
   dataset: Record<string, string>;
   matches(css: string): boolean;
   closest(css: string): ParsedElement | null;
