@@ -24,6 +24,8 @@ export const Native = {
   callPlain: 13,
   startPlain: 14,
   finishPlain: 15,
+  collation: 16,
+  sortKey: 17,
 };
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
@@ -133,24 +135,36 @@ export function require(path) {
 }
 
 /**
+ * @param {object} owner
  * @param {string} name
  * @param {() => unknown} make
  */
-function defineLazily(name, make) {
+function defineLazily(owner, name, make) {
   /** @param {unknown} value */
   const set = (value) => {
-    Object.defineProperty(globalThis, name, { value, writable: true });
+    Object.defineProperty(owner, name, { value, writable: true });
     return value;
   };
-  Object.defineProperty(globalThis, name, { configurable: true, set, get: () => set(make()) });
+  Object.defineProperty(owner, name, { configurable: true, set, get: () => set(make()) });
 }
 
-defineLazily("input", () => {
+defineLazily(globalThis, "input", () => {
   const text = native(Native.input);
   return text.startsWith('[{"') ? require("lib/order.js").inWrittenOrder(parse(text), text) : parse(text);
 });
 for (const path in GLOBALS) {
-  for (const name of GLOBALS[path]) defineLazily(name, () => require(path)[name]);
+  for (const name of GLOBALS[path]) defineLazily(globalThis, name, () => require(path)[name]);
+}
+
+for (const [type, method, ours] of /** @type {[Function, string, string][]} */ ([
+  [String, "localeCompare", "localeCompare"],
+  [Number, "toLocaleString", "formatNumber"],
+  [BigInt, "toLocaleString", "formatNumber"],
+  [Date, "toLocaleString", "formatDate"],
+  [Date, "toLocaleDateString", "formatDay"],
+  [Date, "toLocaleTimeString", "formatClock"],
+])) {
+  defineLazily(type.prototype, method, () => require("lib/locale.js")[ours]);
 }
 
 /**

@@ -29,6 +29,8 @@ const (
 	nativeCallPlain
 	nativeStartPlain
 	nativeFinishPlain
+	nativeCollation
+	nativeSortKey
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -96,6 +98,12 @@ func (r *run) native(which int, first, second value) value {
 		return r.make("qjs_new_uint8_array", random)
 	case nativeLinger:
 		r.lingering = true
+	case nativeCollation:
+		if !r.useCollation(r.text(first), r.number(second) != 0) {
+			return r.call("qjs_get_false")
+		}
+	case nativeSortKey:
+		return r.newString(r.sortKey(r.text(first)))
 	case nativeURL:
 		return r.newString(r.url(r.text(first)))
 	}

@@ -20,6 +20,7 @@ type run struct {
 	functions map[string]value
 	unhandled []reject // promises that were rejected with no handler, oldest first
 	lingering bool     // the script returned nothing, and ends when its work does
+	collation collation
 	ended     bool
 	result    []byte
 	tracing   bool   // stoppedAt has been asked for

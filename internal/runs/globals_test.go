@@ -29,6 +29,10 @@ func TestStandardGlobals(t *testing.T) {
 		`try { new TextDecoder("runes") } catch (e) { return e.name }`:                                             `"RangeError"`,
 		`return [btoa("é"), atob("6Q==")]`:                                                                         `["6Q==","é"]`,
 
+		`const b = Buffer.from("é abc"); return [b.includes("bc"), b.indexOf("a"), b.indexOf("a", -2), b.indexOf(99)]`:                                                     `[true,3,-1,5]`,
+		`const f = new FormData(); f.append("a", 1); f.set("b", new Blob(["xyz"]).slice(-2)); return [...f.keys(), await [...f.values()][1].text()]`:                       `["a","b","yz"]`,
+		`expect([{a: 1, b: undefined}]).toEqual([{a: 1}]); expect([{a: 1, b: undefined}]).not.toStrictEqual([{a: 1}]); expect([{a: 1}]).toStrictEqual([{a: 1}]); return 1`: "1",
+
 		`const a = {m: new Map([[1, new Date(0)]]), b: new Uint8Array([7])}; a.a = a; const c = structuredClone(a);
 		 return [c !== a, c.a === c, c.m.get(1), c.b[0]]`: `[true,true,"1970-01-01T00:00:00.000Z",7]`,
 		`return /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(crypto.randomUUID())`: "true",
@@ -36,6 +40,37 @@ func TestStandardGlobals(t *testing.T) {
 		`const c = new AbortController(), s = AbortSignal.any([c.signal]); c.abort("why"); return s.reason`:   `"why"`,
 		`return [new Date(0).getHours(), Date.now() > 1.7e12, performance.now() < 1e6]`:                       "[0,true,true]",
 	})
+}
+
+// The results are those of V8.
+func TestMethodsThatDependOnALocale(t *testing.T) {
+	sorted := func(texts, how string) string {
+		return `return "` + texts + `".split(" ").sort((a, b) => a.localeCompare(b, ` + how + `)).join(" ")`
+	}
+	wantResults(t, map[string]string{
+		sorted("b f C é a", "undefined"):                       `"a b C é f"`,
+		sorted("z ä a", `"sv"`):                                `"a z ä"`,
+		sorted("z ä a", `["de", "sv"]`):                        `"a ä z"`,
+		sorted("a10 1 a02 0.5 a1b a0x", "[], {numeric: true}"): `"0.5 1 a0x a1b a02 a10"`,
+		`return ["base", "accent", "variant"].map((sensitivity) => ["A", "á"].map((b) => "a".localeCompare(b, "en", {sensitivity})))`: `[[0,0],[0,-1],[-1,-1]]`,
+		`try { "a".localeCompare("b", "no such") } catch (e) { return e.name }`:                                                       `"RangeError"`,
+
+		`return [0, 100, -1234.5678, 999.9996, 1e21, 1000n, 1 / 0].map((n) => n.toLocaleString())`:                                       `["0","100","-1,234.568","1,000","1,000,000,000,000,000,000,000","1,000","∞"]`,
+		`const d = new Date("2030-02-03T00:05:06Z"); return [d.toLocaleString("en-US"), d.toLocaleDateString(), d.toLocaleTimeString()]`: `["2/3/2030, 12:05:06 AM","2/3/2030","12:05:06 AM"]`,
+	})
+}
+
+func TestALocaleIsRefusedRatherThanIgnored(t *testing.T) {
+	for code, want := range map[string]string{
+		`(1.5).toLocaleString("de")`:                              "only en-US",
+		`new Date().toLocaleDateString("en-US", {month: "long"})`: "only en-US",
+		`"a".localeCompare("b", "en", {ignorePunctuation: true})`: "only the options",
+		`"a".repeat(2 ** 20 + 1).localeCompare("b")`:              "a text for localeCompare",
+	} {
+		if report := run(t.Context(), code, runs.Request{}); report.Error == nil || !strings.Contains(report.Error.Message, want) {
+			t.Errorf("%s: got %v, want %q", code, report.Error, want)
+		}
+	}
 }
 
 func TestConsole(t *testing.T) {

@@ -65,4 +65,15 @@ export class Buffer extends Bytes {
   toString(encoding, start, end) {
     return encodingNamed(encoding).write(this.subarray(start, end));
   }
+
+  /** An array's own would look for a text as one element, and never find it. @param {unknown} sought @param {number} [from] */
+  indexOf(sought, from = 0) {
+    if (typeof sought === "number") return super.indexOf(sought, from);
+    const start = from < 0 ? this.length + from : from;
+    return this.toString("latin1").indexOf(Buffer.from(sought).toString("latin1"), start);
+  }
+  /** @param {unknown} sought @param {number} [from] */
+  includes(sought, from) {
+    return this.indexOf(sought, from) >= 0;
+  }
 }

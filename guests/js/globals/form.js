@@ -22,6 +22,11 @@ export class Blob {
   async text() {
     return new TextDecoder().decode(this.#bytes);
   }
+
+  /** @param {number} [start] @param {number} [end] @param {string} [type] */
+  slice(start, end, type) {
+    return new Blob([this.#bytes.subarray(start, end)], { type });
+  }
 }
 
 export class File extends Blob {
@@ -78,6 +83,19 @@ export class FormData {
 
   entries() {
     return this.#entries.values();
+  }
+
+  keys() {
+    return this.#entries.map(([name]) => name).values();
+  }
+
+  values() {
+    return this.#entries.map(([, value]) => value).values();
+  }
+
+  /** @param {(value: string | File, name: string, form: FormData) => void} visit */
+  forEach(visit) {
+    for (const [name, value] of this.#entries) visit(value, name, this);
   }
 
   [Symbol.iterator]() {

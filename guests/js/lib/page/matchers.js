@@ -96,8 +96,12 @@ export const OF_PAGES = {
   },
 };
 
-/** @param {any} got @param {any} wanted @param {boolean} [part] got may have more properties @returns {boolean} */
-function equal(got, wanted, part) {
+/**
+ * @param {any} got @param {any} wanted
+ * @param {"part" | "strict"} [mode] got may have more properties; or classes and undefined properties count too
+ * @returns {boolean}
+ */
+function equal(got, wanted, mode) {
   if (Object(got) !== got || Object(wanted) !== wanted) return Object.is(got, wanted);
   if (Object.prototype.toString.call(got) !== Object.prototype.toString.call(wanted)) return false;
   if (got instanceof Date) return equal(Number(got), Number(wanted));
@@ -109,7 +113,10 @@ function equal(got, wanted, part) {
   // Such as Headers, whose content is in no property.
   if (!Array.isArray(got) && Symbol.iterator in got) return Symbol.iterator in wanted && equal([...got], [...wanted]);
   if (Array.isArray(got) && got.length !== wanted.length) return false;
-  return Object.keys(part ? wanted : { ...got, ...wanted }).every((key) => equal(got[key], wanted[key], part));
+  const keys = Object.keys(mode === "part" ? wanted : { ...got, ...wanted });
+  if (mode === "strict" && (got.constructor !== wanted.constructor || keys.some((key) => key in got !== key in wanted)))
+    return false;
+  return keys.every((key) => equal(got[key], wanted[key], mode));
 }
 
 /** @param {Iterable<unknown>} items @param {Iterable<unknown>} others */
@@ -119,8 +126,8 @@ const within = (items, others) => [...items].every((one) => [...others].some((ot
 export const OF_VALUES = {
   toBe: Object.is,
   toEqual: (got, wanted) => equal(got, wanted),
-  toStrictEqual: (got, wanted) => equal(got, wanted),
-  toMatchObject: (got, wanted) => equal(got, wanted, true),
+  toStrictEqual: (got, wanted) => equal(got, wanted, "strict"),
+  toMatchObject: (got, wanted) => equal(got, wanted, "part"),
   toBeTruthy(got) {
     if (got instanceof Promise) throw invalid("expect was given a promise, which is always truthy", "Await it first.");
     return got;

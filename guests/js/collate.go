@@ -1,0 +1,60 @@
+package js
+
+import (
+	"bytes"
+	"fmt"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/language"
+
+	"glovebox/internal/lazy"
+	"glovebox/runtime"
+)
+
+const (
+	collationCost   = 200_000
+	sortKeyCost     = 4_000
+	sortKeyByteCost = 200
+
+	maxComparedSize = 1 << 20
+	maxLocaleSize   = 200
+)
+
+// collation is the order in which a run's localeCompare puts texts.
+type collation struct {
+	*collate.Collator
+	numeric bool
+}
+
+// useCollation reports whether the locale is one. Its -u- extensions are the options.
+func (r *run) useCollation(locale []byte, numeric bool) bool {
+	r.guest.Charge(collationCost + uint64(len(locale)))
+	if len(locale) > maxLocaleSize {
+		return false
+	}
+	tag, err := language.Parse(string(locale))
+	if err == nil {
+		r.collation = collation{collate.New(tag), numeric}
+	}
+	return err == nil
+}
+
+var wholeNumber = lazy.Regexp(`\d+`)
+
+// sortKey returns a text that sorts by character code as the given one does in the collation.
+func (r *run) sortKey(text []byte) []byte {
+	if len(text) > maxComparedSize {
+		r.guest.Stop(runtime.TooLarge("a text for localeCompare", len(text), maxComparedSize).Try("Compare a part of it."))
+	}
+	r.guest.Charge(sortKeyCost + sortKeyByteCost*uint64(len(text)))
+	if r.collation.numeric { // by each number's length first, since the collator's own numeric order is wrong after a zero
+		text = wholeNumber().ReplaceAllFunc(text, func(digits []byte) []byte {
+			r.guest.Charge(sortKeyCost)
+			digits = bytes.TrimLeft(digits, "0")
+			return fmt.Appendf(nil, "%07d%s", len(digits), digits)
+		})
+	}
+	key, _ := charmap.ISO8859_1.NewDecoder().Bytes(r.collation.Key(&collate.Buffer{}, bytes.ToValidUTF8(text, []byte("\uFFFD"))))
+	return key
+}

@@ -1,0 +1,92 @@
+// The methods that depend on a locale. The engine's own ignore it, and say nothing.
+
+import { Native, native } from "../core.js";
+import { invalid } from "./invalid.js";
+
+/** @typedef {string | string[] | undefined} Locales */
+
+/** @param {Locales} locales */
+const firstOf = (locales) => `${(Array.isArray(locales) ? locales[0] : locales) ?? "en-US"}`;
+
+/** @type {Record<string, string>} */
+const STRENGTHS = { base: "-ks-level1", accent: "-ks-level2", variant: "" };
+
+/** The host's order: what it was made from, and the key of each text, which a sort needs many times. */
+let order = { locale: "", numeric: false, sensitivity: "", size: 0 };
+/** @type {Record<string, string>} */
+let keys;
+const KEPT_KEY_BYTES = 16 << 20;
+
+/** The locale that chose the order with no options, which spares most calls any further look. @type {unknown} */
+let plainly = Number.NaN;
+
+/** @param {Locales} locales @param {Intl.CollatorOptions} [options] */
+function chooseOrder(locales, options) {
+  plainly = Number.NaN;
+  const locale = typeof locales === "string" ? locales : firstOf(locales);
+  const { numeric = false, sensitivity = "variant", ignorePunctuation, caseFirst } = options ?? {};
+  if (ignorePunctuation || caseFirst === "upper" || !Object.hasOwn(STRENGTHS, sensitivity))
+    throw invalid(
+      "localeCompare takes only the options numeric, and sensitivity as base, accent or variant",
+      "Sort inside page.evaluate.",
+    );
+  if (locale !== order.locale || numeric !== order.numeric || sensitivity !== order.sensitivity) {
+    const strength = STRENGTHS[sensitivity];
+    const tag = locale + (strength && !locale.includes("-u-") ? "-u" : "") + strength;
+    if (native(Native.collation, tag, numeric ? 1 : 0) === false)
+      throw new RangeError(`localeCompare: got the locale ${locale}, want one such as de or en-GB`);
+    [order, keys] = [{ locale, numeric, sensitivity, size: 0 }, Object.create(null)];
+  }
+  if (!options && !Array.isArray(locales)) plainly = locales;
+}
+
+/** @param {string} text @returns {string} */
+function newKey(text) {
+  const key = native(Native.sortKey, `${text}`);
+  order.size += key.length + 64;
+  if (order.size < KEPT_KEY_BYTES) keys[text] = key;
+  return key;
+}
+
+/** @this {string} @param {string} other @param {Locales} locales @param {Intl.CollatorOptions} [options] */
+export function localeCompare(other, locales, options) {
+  if (options || locales !== plainly) chooseOrder(locales, options);
+  const a = keys[this] ?? newKey(this);
+  const b = keys[other] ?? newKey(other);
+  return a < b ? -1 : a === b ? 0 : 1;
+}
+
+/**
+ * Makes a method that writes a value as en-US does by default, and refuses any other way.
+ * @param {(value: any) => string} write
+ */
+const american = (write) =>
+  /** @this {unknown} @param {Locales} locales */ function (locales, options = {}) {
+    if (/^en(-US)?$/i.test(firstOf(locales)) && Object.keys(options).length === 0) return write(this);
+    throw invalid(
+      "only en-US without options can be formatted, since there is no Intl",
+      "Use toFixed or toISOString, or format it inside page.evaluate.",
+    );
+  };
+
+/** @param {number | bigint} number */
+function grouped(number) {
+  if (typeof number === "number" && !Number.isFinite(number)) return `${number}`.replace("Infinity", "∞");
+  const digits = typeof number === "bigint" || Math.abs(number) >= 1e21 ? `${BigInt(number)}.` : number.toFixed(3);
+  return digits.replace(/\.?0*$/, "").replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** @param {Date} date */
+const day = (date) => `${date.getMonth() + 1}/${date.getDate()}/${date.getFullYear()}`;
+
+/** @param {Date} date */
+const clock = (date) =>
+  `${date.getHours() % 12 || 12}${date.toTimeString().slice(2, 8)} ${date.getHours() < 12 ? "AM" : "PM"}`;
+
+/** @param {(date: Date) => string} write */
+const ofDate = (write) => american((date) => (Number.isNaN(date.getTime()) ? "Invalid Date" : write(date)));
+
+export const formatNumber = american((number) => grouped(number.valueOf()));
+export const formatDay = ofDate(day);
+export const formatClock = ofDate(clock);
+export const formatDate = ofDate((date) => `${day(date)}, ${clock(date)}`);
