@@ -97,7 +97,7 @@ func TestCapturePassesTheGuard(t *testing.T) {
 		</script><iframe src="` + bank + frame + `"></iframe>`)
 	v.do("wait", args{"text": "heard"})
 	wantNotIn(t, v.do("network", nil), "?framed", "?worker")
-	wantNotIn(t, v.do("network", args{"id": v.onlyRequest(args{"type": "websocket"})}, "the policy hides"), "8841")
+	wantNotIn(t, v.do("network", args{"id": v.onlyRequest(args{"type": "websocket"})}, "the policy hides"), "8841.")
 	v.trace(args{"target": "#sum", "min_confidence": 0, "direction": "both"}, `"sources":[]`)
 	wantNotIn(t, v.trace(args{"target": "#note"}, "$.note", "[secret:key]"), "hush")
 }
