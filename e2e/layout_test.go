@@ -17,7 +17,7 @@ var floors = map[string]int{
 	"internal/runs": 3, "internal/record": 3, "internal/trace": 3, "internal/history": 3, "internal/jobs": 3, "internal/crawl": 3, "internal/session": 3,
 	"guests": 2, "internal/heal": 2, "configs": 2, "internal/browser": 2, "internal/fetch": 2, "internal/store": 2, "internal/relay": 2,
 	"runtime": 1, "safety": 1, "internal/document": 1, "internal/locator": 1, "internal/format": 1, "internal/intercept": 1, "internal/contract": 1,
-	"runtime/fault": 0, "internal/clip": 0, "internal/lazy": 0, "internal/pause": 0, "internal/plainjson": 0,
+	"runtime/fault": 0, "internal/clip": 0, "internal/lazy": 0, "internal/pause": 0, "internal/plainjson": 0, "internal/porttest": 0,
 }
 
 func floorOf(t *testing.T, importPath string) int {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -15,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"glovebox/internal/porttest"
 	"glovebox/internal/store/storetest"
 )
 
@@ -96,10 +96,7 @@ func (h *home) withStandIns(text string) string {
 	if strings.Contains(text, database) {
 		text = strings.ReplaceAll(text, database, "'"+storetest.Postgres(h.t)+"'")
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(h.t, err)
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	port := fmt.Sprint(porttest.Hold(h.t))
 	return strings.NewReplacer(
 		"example.com", "example.test", "RUN_ID", "$(last_run)", "8931", port,
 		"glovebox serve\n", "glovebox serve --http "+port+"\n", "glovebox extension\n", "glovebox extension --ports "+port+"\n",

@@ -1,13 +1,15 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"testing"
 	"time"
+
+	"glovebox/internal/porttest"
 )
 
 // never is a delay that outlasts the request.
@@ -100,10 +102,7 @@ func TestNavigation(t *testing.T) {
 			wantNotIn(t, v.do("navigate", args{"url": v.URL + v.host("Quiet"), "wait_until": "domcontentloaded", "snapshot": false}), "Quiet")
 		},
 		"a site that is down": func(t *testing.T, v *visitor) {
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
-			must(t, err)
-			must(t, listener.Close())
-			down := "http://" + listener.Addr().String()
+			down := fmt.Sprint("http://127.0.0.1:", porttest.Hold(t))
 			refused := map[bool]string{false: "refused", true: "ERR_CONNECTION_REFUSED"}[overRelay] // our dialer's word, or Chrome's
 			v.cannot("navigation_failed", "navigate", args{"url": down}, down, refused)
 			v.open(`<a href="` + down + `">Away</a>`)

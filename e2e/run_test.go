@@ -2,10 +2,12 @@ package e2e
 
 import (
 	"bufio"
-	"net"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+
+	"glovebox/internal/porttest"
 )
 
 func TestRunPrintsOnlyTheResult(t *testing.T) {
@@ -60,16 +62,8 @@ func TestCtrlCEndsACommandThatWaitsForItsInput(t *testing.T) {
 	}
 }
 
-// closedPort returns a loopback address on which nothing listens.
-func closedPort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 func TestABadScriptGetsItsCodeCauseAndNextStep(t *testing.T) {
-	down, bank := closedPort(t), serve(t, pages{"/": "Sign in"})
+	down, bank := fmt.Sprint("127.0.0.1:", porttest.Hold(t)), serve(t, pages{"/": "Sign in"})
 	h := newHome(t).profile(`{limits: {fuel_burst: 300000000, memory: 32MiB}, extends: local, network: {resolve: ["made-up.bank=127.0.0.1"]}}`)
 	a := h.mcp()
 	for _, c := range []struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"glovebox/internal/browser/devtools"
-	"glovebox/internal/relay/relaytest"
+	"glovebox/internal/porttest"
 	"glovebox/runtime/fault"
 )
 
@@ -35,7 +35,7 @@ type rig struct {
 
 func newRig(t *testing.T, beat time.Duration) *rig {
 	t.Parallel()
-	home, port := Home(t.TempDir()), relaytest.FreePort(t)
+	home, port := Home(t.TempDir()), porttest.Hold(t)
 	must(t, home.Install(t.TempDir(), Ports{port, port}))
 	code, err := home.NewCode()
 	must(t, err)

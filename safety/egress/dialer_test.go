@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"glovebox/internal/porttest"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
@@ -78,11 +80,8 @@ func TestARefusedNameIsNeverLookedUp(t *testing.T) {
 }
 
 func TestANameThatResolvesToB(t *testing.T) {
-	a := startSite(t, hostA, nil)
-	b := newSite(t, hostB, nil)
-	b.Listener = must(net.Listen("tcp", hostB+":"+a.port))
-	b.Start()
-	url := "http://name.test:" + a.port
+	b := startBeside(t, func() string { return startSite(t, hostA, nil).URL })
+	url := "http://name.test:" + b.port
 	named := safety.Rules{AllowPrivate: []string{"name.test"}, Deny: []string{hostB}}
 	for _, c := range []struct {
 		name    string
@@ -110,8 +109,7 @@ func TestANameThatResolvesToB(t *testing.T) {
 }
 
 func TestRefusalsAreReportedAndFailuresAreNotRefusals(t *testing.T) {
-	closed, port := listen(t, hostA)
-	closed.Close()
+	port := strconv.Itoa(porttest.Hold(t))
 	g := newGuard(t, safety.Rules{AllowPrivate: []string{hostA}}, nil)
 	var refused []string
 	g.dialer.OnRefusal(func(hostPort string, _ error) { refused = append(refused, hostPort) })

@@ -73,6 +73,22 @@ func startSite(t *testing.T, host string, handler http.HandlerFunc) *site {
 	return s
 }
 
+// startBeside starts a site on B with the port number of the server that startOnA returns the URL of.
+// Another program may have that number on B, and then startOnA is asked for a new server.
+func startBeside(t *testing.T, startOnA func() string) *site {
+	t.Helper()
+	b := newSite(t, hostB, nil)
+	var err error
+	for range 5 {
+		b.port = must(url.Parse(startOnA())).Port()
+		if b.Listener, err = net.Listen("tcp", hostB+":"+b.port); err == nil {
+			b.Start()
+			return b
+		}
+	}
+	panic(err)
+}
+
 // names is a DNS server that notes each question. A name's answers are given in turn; the last one stays.
 type names struct {
 	mu      sync.Mutex

@@ -1,7 +1,6 @@
 package egress
 
 import (
-	"net"
 	"net/netip"
 	"strings"
 	"testing"
@@ -10,14 +9,13 @@ import (
 )
 
 func TestAServerThatSharesOnlyOurPortNumberIsReached(t *testing.T) {
-	g := newGuard(t, safety.Rules{AllowPrivate: []string{hostA, hostB}}, nil)
-	proxy := strings.Replace(g.proxy.URL(), "socks5", "http", 1)
-	neighbour := strings.Replace(proxy, hostA, hostB, 1)
-	b := newSite(t, hostB, nil)
-	b.Listener = must(net.Listen("tcp", strings.TrimPrefix(neighbour, "http://")))
-	b.Start()
-	g.want(t, neighbour, "ok")
-	g.want(t, proxy, "rule: own_port")
+	var g *guard
+	b := startBeside(t, func() string {
+		g = newGuard(t, safety.Rules{AllowPrivate: []string{hostA, hostB}}, nil)
+		return g.proxy.URL()
+	})
+	g.want(t, b.URL, "ok")
+	g.want(t, "http://"+hostA+":"+b.port, "rule: own_port")
 }
 
 func TestOurOwnPortsAreRefusedUnderAnyName(t *testing.T) {

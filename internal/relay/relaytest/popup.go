@@ -3,25 +3,15 @@ package relaytest
 import (
 	"bufio"
 	"fmt"
-	"net"
 	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-rod/rod/lib/proto"
-)
 
-// FreePort returns a port that the system has just handed out, so that nothing is aimed at another program's.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
-}
+	"glovebox/internal/porttest"
+)
 
 // Install runs `glovebox extension`, which it is given unstarted, and starts a Chrome with what that writes.
 // The command waits for the code to be entered.
@@ -29,7 +19,7 @@ func Install(t testing.TB, extension *exec.Cmd, o Options) (p *Person, code stri
 	t.Helper()
 	o.Extension = t.TempDir()
 	var complaints strings.Builder
-	extension.Args = append(extension.Args, "--dir", o.Extension, "--ports", strconv.Itoa(FreePort(t)))
+	extension.Args = append(extension.Args, "--dir", o.Extension, "--ports", strconv.Itoa(porttest.Hold(t)))
 	extension.Stderr = &complaints
 	printed, err := extension.StdoutPipe()
 	if err == nil {
