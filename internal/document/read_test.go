@@ -95,3 +95,10 @@ func TestTextKeepsLinesOfCodeAndBlankCells(t *testing.T) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestBlocksWithinCodeDoNotRunTogether(t *testing.T) {
+	const page = "<pre>a<p>b</p>c<div>d</div>\n<ol><li>e<li>f</ol><table><tr><td>1<td>g<tr><td>2<td>h</table></pre>"
+	if got, want := parsed(t, page).Text(false), "a\nb\nc\nd\ne\nf\n1\tg\n2\th"; got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}

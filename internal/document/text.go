@@ -70,6 +70,8 @@ const (
 	paragraphGap
 )
 
+var gapText = [...]string{"", " ", "\t", "\n", "\n\n"}
+
 func gapAround(n *html.Node) gap {
 	switch n.DataAtom {
 	case atom.P, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Blockquote, atom.Pre, atom.Table,
@@ -134,16 +136,38 @@ func (w *textWriter) keepEmptyCell(cell *html.Node) {
 	}
 }
 
+// preformatted keeps white space as it is, and blocks and cells apart: highlighters give each line a div or a row.
 func (w *textWriter) preformatted(top *html.Node) string {
-	var text strings.Builder
-	for n := top; n != nil; n = next(n, top) {
-		if w.visited++; n.Type == html.TextNode {
-			text.WriteString(n.Data)
-		} else if n.DataAtom == atom.Br || n.DataAtom == atom.Div && text.Len() > 0 && !strings.HasSuffix(text.String(), "\n") {
-			text.WriteByte('\n') // highlighters give each line a div
+	var text []byte
+	var ended gap // by the last element, and not yet written
+	separate := func(by gap) {
+		if ended = noGap; by >= cellGap && len(text) > 0 && text[len(text)-1] != '\n' {
+			text = append(text, gapText[min(by, lineGap)]...)
 		}
 	}
-	return strings.TrimRight(text.String(), "\n")
+	var visit func(n *html.Node)
+	visit = func(n *html.Node) {
+		switch w.visited++; {
+		case n.Type == html.TextNode:
+			if !strings.HasPrefix(n.Data, "\n") {
+				separate(ended)
+			}
+			text, ended = append(text, n.Data...), noGap
+		case n.DataAtom == atom.Br:
+			text = append(text, '\n')
+		default:
+			around := gapAround(n)
+			if around >= cellGap {
+				separate(max(ended, around))
+			}
+			for child := range n.ChildNodes() {
+				visit(child)
+			}
+			ended = max(ended, around)
+		}
+	}
+	visit(top)
+	return string(bytes.TrimRight(text, "\n"))
 }
 
 func (w *textWriter) words(text string) {
@@ -165,7 +189,7 @@ func (w *textWriter) word(word string) {
 		w.owed = min(w.owed, spaceGap)
 	}
 	if len(w.out) > 0 {
-		w.out = append(w.out, [...]string{"", " ", "\t", "\n", "\n\n"}[w.owed]...)
+		w.out = append(w.out, gapText[w.owed]...)
 	}
 	w.out, w.owed = append(w.out, word...), noGap
 }
