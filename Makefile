@@ -10,6 +10,8 @@ PLAIN_TEST := CGO_ENABLED=0 go test -trimpath -count=1
 TARGETS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PREFIX   ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED = $(DESTDIR)$(PREFIX)
+# Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
+export RAPID_SEED ?= 1
 
 .PHONY: build demo test test-packages test-binary test-relay bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-release vulncheck
