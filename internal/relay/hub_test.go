@@ -204,6 +204,7 @@ func TestAgentsShareTheLineAndHearOnlyTheirOwn(t *testing.T) {
 
 func TestASilentExtensionIsDroppedAndAnIdleHubEnds(t *testing.T) {
 	r := newRig(t, 50*time.Millisecond)
+	r.clients.Add(1) // or a pause of five beats between two steps would end the hub
 	if second, err := Listen(r.home); second != nil || err != nil {
 		t.Errorf("got a second hub, or %v", err)
 	}
@@ -213,6 +214,7 @@ func TestASilentExtensionIsDroppedAndAnIdleHubEnds(t *testing.T) {
 	if _, err := r.agent(); !fault.Is(err, fault.NotFound) {
 		t.Errorf("got %v, want to hear that no tab is shared", err)
 	}
+	r.clients.Add(-1)
 	<-r.ended
 }
 
