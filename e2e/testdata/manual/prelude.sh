@@ -8,7 +8,8 @@ glovebox() {
     extension) (stop_at 'enter this code' "$@" || true) | grep 'enter this code' ;; # and never does
     login) command glovebox "$@" <<<"" ;; # presses Enter
     record) (command glovebox "$@" <<<"" 2>&1 || true) | grep 'nothing was done in the window' ;; # presses Enter at once
-    call) trap 'command glovebox call --stop' EXIT && command glovebox "$@" ;;
+    call) # each policy has a server of its own
+      trap "command glovebox call --stop $(grep -o -e --read-only <<<"$*")" EXIT && command glovebox "$@" ;;
     *) command glovebox "$@" ;;
   esac
 }
