@@ -25,6 +25,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -55,22 +56,27 @@ func Cases(modules string) (cases []Case) {
 	entries, _ := pages.ReadDir("pages")
 	for _, entry := range entries {
 		text, _ := pages.ReadFile("pages/" + entry.Name())
-		for _, one := range strings.Split("\n"+string(text), "\n=== ")[1:] {
-			parts := strings.Split(one, "\n--- ")
-			head := append(strings.Split(parts[0], " | "), "-1")
-			c := Case{Name: head[0], Target: head[1], Want: head[2]}
-			c.Rows, _ = strconv.Atoi(head[3])
-			for _, part := range parts[1:] {
-				title, body, _ := strings.Cut(part, "\n")
-				words := append(strings.SplitN(title, " ", 3), "", "")
-				f := file{words[0], words[1], words[2], func() string { return strings.TrimSpace(body) }}
-				if path.Ext(f.path) == ".jsx" {
-					c.Framework, f.kind, f.body = true, "text/javascript", sync.OnceValue(func() string { return bundle(body, modules) })
-				}
-				c.files = append(c.files, f)
+		cases = append(cases, Parse(string(text), modules)...)
+	}
+	return cases
+}
+
+func Parse(text, modules string) (cases []Case) {
+	for _, one := range strings.Split("\n"+text, "\n=== ")[1:] {
+		parts := strings.Split(one, "\n--- ")
+		head := append(strings.Split(parts[0], " | "), "-1")
+		c := Case{Name: head[0], Target: head[1], Want: head[2]}
+		c.Rows, _ = strconv.Atoi(head[3])
+		for _, part := range parts[1:] {
+			title, body, _ := strings.Cut(part, "\n")
+			words := append(strings.SplitN(title, " ", 3), "", "")
+			f := file{words[0], words[1], words[2], func() string { return strings.TrimSpace(body) }}
+			if path.Ext(f.path) == ".jsx" {
+				c.Framework, f.kind, f.body = true, "text/javascript", sync.OnceValue(func() string { return bundle(body, modules) })
 			}
-			cases = append(cases, c)
+			c.files = append(c.files, f)
 		}
+		cases = append(cases, c)
 	}
 	return cases
 }
@@ -153,6 +159,7 @@ type Answer struct {
 	Sources []struct {
 		Kind, URL, Path string
 		Confidence      float64
+		JoinedWith      []string `json:"joined_with"`
 	}
 	Code, Unknown string
 	NoCode        string `json:"no_code"`
@@ -165,7 +172,10 @@ func (c Case) Judge(answer Answer) (right bool, wrongest float64) {
 	right = c.Want == "unknown"
 	for i, s := range answer.Sources {
 		address, _ := url.Parse(s.URL)
-		wanted := fmt.Sprint(s.Kind, " ", address.Path, " ", s.Path) == c.Want || s.Kind == "html" && c.Want == "html"
+		// A text that is joined from several values may be labelled with any of them.
+		wanted := s.Kind == "html" && c.Want == "html" || slices.ContainsFunc(append(s.JoinedWith, s.Path), func(part string) bool {
+			return fmt.Sprint(s.Kind, " ", address.Path, " ", part) == c.Want
+		})
 		if i == 0 && s.Confidence >= 0.5 {
 			right = wanted
 		}
