@@ -25,6 +25,8 @@ var (
 	dayFirst    = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
 	monthFirst  = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
 	clockTime   = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
+	integer     = lazy.Regexp(`-?\d+`)
+	isoJoint    = lazy.Regexp(`(-\d\d)t(\d\d:)`)
 	ago         = lazy.Regexp(`\b(\d+) ?(minute|min|hour|day|week|m|h|d)s? ago`)
 
 	ageUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
@@ -46,6 +48,7 @@ func whole(digits string) int {
 }
 
 func datesIn(text string, now time.Time) (dates []date) {
+	text = isoJoint().ReplaceAllString(text, "$1 $2")
 	each := func(pattern *regexp.Regexp, use func(at span, parts []string)) {
 		for _, at := range pattern.FindAllStringIndex(text, 4) {
 			use(span{at[0], at[1]}, pattern.FindStringSubmatch(text[at[0]:at[1]]))
@@ -93,6 +96,8 @@ var storedLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15
 // instantOf reads a date's text, or seconds or milliseconds since 1970.
 func instantOf(v *value) (time.Time, bool) {
 	switch {
+	case strings.HasPrefix(v.raw, "/Date("): // as .NET and OData write it
+		return time.UnixMilli(int64(whole(integer().FindString(v.raw)))).UTC(), true
 	case v.isNumber && v.number > 1e11 && v.number < 1e13:
 		return time.UnixMilli(int64(v.number)).UTC(), true
 	case v.isNumber:

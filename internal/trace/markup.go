@@ -39,6 +39,9 @@ func (s *subject) openMarkup(e *Exchange, global func(string) string) (states []
 			}
 		}
 	}
+	if source.rows != "" && source.Path == s.Step {
+		source.Path = strings.TrimSpace(source.rows + " " + s.List.Field)
+	}
 	return states, []*Source{source}
 }
 

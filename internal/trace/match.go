@@ -98,8 +98,8 @@ func (s *shown) matchText(v *value) match {
 	if at := indexWord(s.text, v.text); at >= 0 && !v.isNumber && len(v.text) > 1 {
 		return match{span{at, at + len(v.text)}, 1, ""}
 	}
-	if start, cut := strings.CutSuffix(s.text, "..."); cut && len(start) >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(start)) {
-		return match{all, 0.95, "shortened"}
+	if cut := strings.LastIndex(s.text, "..."); cut >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(s.text[:cut])) {
+		return match{span{0, cut}, 0.95, "shortened"}
 	}
 	if len(s.text) >= 7 && len(v.text) >= 32 && strings.HasPrefix(v.text, s.text) && strings.Trim(v.text, digits+"abcdef-") == "" {
 		return match{all, 0.95, "shortened"} // as a hash is, with no ellipsis

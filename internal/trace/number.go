@@ -21,14 +21,18 @@ type number struct {
 }
 
 var (
-	numeral    = lazy.Regexp(`(\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?: ?(%|(?:[kmgt]i?b|k|m|bn?|thousand|million|billion)\b))?`)
+	numeral    = lazy.Regexp(`\d{1,3}(?:[ ']\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*`)
+	suffixWord = lazy.Regexp(`^ ?(?:[%千万萬億亿천만억]|[\pL\d]+)`)
 	barePoint  = lazy.Regexp(`(?:^|[ (+-])\.$`)                 // before the digits of ".625"
 	minusSign  = lazy.Regexp(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
 	duration   = lazy.Regexp(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
 	spelledOut = lazy.Regexp(`\b(\d{1,3}) ?h(?:ours?|rs?)?\b(?: (\d\d?) ?m(?:inutes?|ins?)?\b)?`)
 	isoLength  = lazy.Regexp(`^PT(?:\d+H)?(?:\d+M)?(?:\d+S)?$`)
 	magnitudes = map[string][]float64{
-		"k": {1e3}, "thousand": {1e3}, "m": {1e6}, "million": {1e6}, "b": {1e9}, "bn": {1e9}, "billion": {1e9},
+		"k": {1e3}, "thousand": {1e3}, "tsd": {1e3}, "mil": {1e3}, "tys": {1e3}, "тыс": {1e3}, "千": {1e3}, "천": {1e3},
+		"万": {1e4}, "萬": {1e4}, "만": {1e4}, "lakh": {1e5}, "cr": {1e7}, "crore": {1e7}, "億": {1e8}, "亿": {1e8}, "억": {1e8},
+		"m": {1e6}, "million": {1e6}, "mio": {1e6}, "mln": {1e6}, "млн": {1e6},
+		"b": {1e9}, "bn": {1e9}, "billion": {1e9}, "mrd": {1e9}, "mld": {1e9}, "млрд": {1e9},
 		"kb": {1e3, 1 << 10}, "mb": {1e6, 1 << 20}, "gb": {1e9, 1 << 30}, "tb": {1e12, 1 << 40},
 		"kib": {1 << 10}, "mib": {1 << 20}, "gib": {1 << 30}, "tib": {1 << 40},
 	}
@@ -46,23 +50,24 @@ func numbersIn(text string) (numbers []number) {
 		parts := spelledOut().FindStringSubmatch(text)
 		numbers = append(numbers, number{span: span{at[0], at[1]}, value: float64(3600*whole(parts[1]) + 60*whole(parts[2])), unit: 60, seconds: true})
 	}
-	for _, at := range numeral().FindAllStringSubmatchIndex(text, -1) {
-		digits, suffix := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:at[1]])
+	for _, at := range numeral().FindAllStringIndex(text, -1) {
+		digits, after := text[at[0]:at[1]], suffixWord().FindString(text[at[1]:])
+		suffix := strings.TrimSpace(after)
 		figure, err := strconv.ParseFloat(bare(digits), 64)
 		if err != nil {
 			continue
 		}
-		before, readings := text[max(0, at[2]-8):at[2]], decimalsOf(digits)
+		before, readings := text[max(0, at[0]-8):at[0]], decimalsOf(digits)
 		if digits == bare(digits) && barePoint().MatchString(before) {
 			before, readings = strings.TrimSuffix(before, "."), []int{len(digits)}
 		}
 		minus := minusSign().MatchString(before)
 		for _, decimals := range readings {
 			scale := math.Pow10(decimals)
-			n := number{span: span{at[2], at[3]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
+			n := number{span: span{at[0], at[1]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
 			numbers = append(numbers, n)
 			for _, by := range magnitudes[suffix] {
-				numbers = append(numbers, number{span: span{at[0], at[1]}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})
+				numbers = append(numbers, number{span: span{at[0], at[1] + len(after)}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})
 			}
 		}
 	}
@@ -91,6 +96,8 @@ func decimalsOf(digits string) []int {
 	}
 }
 
+const hundredths = "hundredths"
+
 // scale is a way to store a number.
 type scale struct {
 	by      float64
@@ -100,7 +107,7 @@ type scale struct {
 
 var (
 	percentScales = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
-	decimalScales = []scale{{1, "", true}, {100, "hundredths", false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
+	decimalScales = []scale{{1, "", true}, {100, hundredths, false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
 	secondsScales = []scale{{1, "duration", true}, {1000, "duration", true}, {1.0 / 60, "duration", false}}
 	suffixScales  = []scale{{1, "abbreviated", true}}
 )

@@ -25,7 +25,10 @@ type payload struct {
 // wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, or Socket.IO's number.
 var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?)\s*[\[{]`)
 
-const longestPlainText = 2000
+const (
+	longestPlainText = 2000
+	recordSeparator  = "\x1e" // between the records of one message, as in SignalR
+)
 
 // payloadOf is nil for text that is neither JSON nor short.
 func payloadOf(kind string, e *Exchange, text string) *payload {
@@ -60,7 +63,9 @@ func (s *subject) open(capture Capture, options Options) (payloads []*payload, m
 			kind = Stream
 		}
 		for i, m := range e.Messages {
-			add(payloadOf(kind, e, m.Data), i, m.Sent)
+			for record := range strings.SplitSeq(m.Data, recordSeparator) {
+				add(payloadOf(kind, e, record), i, m.Sent)
+			}
 		}
 		if options.Sent && !e.Own {
 			_, query, _ := strings.Cut(e.URL, "?")

@@ -54,7 +54,7 @@ type ingredients struct {
 	Type   string // of the records that belong to it, in a GraphQL client's cache of all types
 	Paging *paging
 	Alike  []string // conditions on the messages that are like the source's
-	Every  bool     // each row has a message of its own
+	Every  bool     // each row, or each piece of the text, has a message of its own
 }
 
 // Write returns the guest for a source that Trace gave for the element and the capture.
@@ -106,10 +106,12 @@ func (r *Recipe) choose(in *ingredients) path {
 	needsKeys := list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() // bare values mean nothing without them
 	if inner := c.path.innermostList(); share < 0.5 || needsKeys {
 		list = inner
-		// A batch, a Socket.IO packet and React's element are arrays, but no lists.
-		if inner == 0 && (r.source.Kind == GraphQL || c.wrapped && in.Streams) || c.state != nil && c.state.Row != "" && c.path[max(0, inner):].startsElement() {
+		if inner == 0 && r.source.Kind == GraphQL { // a batch is no list
 			list = -1
 		}
+	}
+	if r.source.inPieces {
+		list = -1
 	}
 	end := list
 	if in.Many = list >= 0; !in.Many {
@@ -124,13 +126,11 @@ func (r *Recipe) choose(in *ingredients) path {
 		}
 	}
 	if in.Streams {
-		in.Every = !in.Many && r.subject.List != nil
-		in.Alike = r.likeness(in.Many || in.Every)
+		rows := in.Many || r.subject.List != nil
+		in.Every, in.Alike = r.source.inPieces || rows && !in.Many, r.likeness(rows && !r.source.inPieces)
 	}
 	return to
 }
-
-func (p path) startsElement() bool { return len(p) > 0 && p[0].in.Get("0").Str == "$" }
 
 var topicField = lazy.Regexp(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)
 
@@ -139,7 +139,7 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 	c := r.source.found
 	var conditions []string
 	for i, s := range c.path {
-		if anyRecord && c.path.lists(i) && (i > 0 || !c.wrapped) {
+		if anyRecord && c.path.lists(i) {
 			return append(conditions, c.path[:i].spell("data")+" != null")
 		}
 		for key, member := range s.in.ForEach {
@@ -149,7 +149,8 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 			}
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
 			topic := topicField().MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text))
-			if names || topic || c.wrapped && i == 0 && key.Num == 0 {
+			event := i == 0 && s.in.IsArray() && (len(c.path) > 1 || c.wrapped && key.Num == 0)
+			if names || topic || event {
 				conditions = append(conditions, append(c.path[:i:i], step{in: s.in, key: key}).spell("data")+" === "+plainjson.Literal(v.raw))
 			}
 		}

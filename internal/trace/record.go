@@ -26,8 +26,12 @@ func (p path) lists(i int) bool {
 	if i == len(p)-1 {
 		return false
 	}
+	if in := p[i].in; in.IsArray() { // one that starts with a plain value is a tuple, such as an event's name and its data
+		members := strings.TrimLeft(in.Raw[1:], "nul, \t\r\n")
+		return strings.HasPrefix(members, "{") || strings.HasPrefix(members, "[")
+	}
 	key := p[i].key.Str
-	return p[i].in.IsArray() || strings.ContainsAny(key, ":"+digits) && !strings.Contains(key, "(") || len(key) > 1 && key == strings.ToUpper(key)
+	return strings.ContainsAny(key, ":"+digits) && !strings.Contains(key, "(") || len(key) > 1 && key == strings.ToUpper(key)
 }
 
 // column gives a value's row and the number of rows, if it is in a table that is stored as one array for each field.
@@ -86,7 +90,9 @@ func (c *candidate) relatives() (relatives []relative) {
 				gather(key, member, closeness, min(1, len(c.path)-1-i), false)
 			}
 		}
-		closeness *= 0.9
+		if closeness *= 0.9; i == len(c.path)-1 && s.in.IsArray() && s.in.Get("#").Int() > 2 {
+			closeness *= 0.5 // what holds a list of values stands beside them all
+		}
 	}
 	return relatives
 }
@@ -123,4 +129,12 @@ func (p path) innermostList() int {
 		}
 	}
 	return -1
+}
+
+// listLength is how many records the innermost list has.
+func (p path) listLength() int {
+	if list := p.innermostList(); list >= 0 {
+		return int(p[list].in.Get("#").Int())
+	}
+	return 0
 }

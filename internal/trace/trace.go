@@ -12,7 +12,7 @@ import (
 // Element is what is traced. The browser's page/portrait.js fills it in.
 type Element struct {
 	Text       string
-	Attribute  string // that Text was read from, if the element has no text
+	Attribute  string // that Text was read from, if it was
 	Selector   string
 	Step       string // the last step of Selector
 	Label      string // the page's own words for the value
@@ -95,6 +95,7 @@ type Source struct {
 
 	exchange *Exchange
 	found    *candidate // nil in HTML
+	inPieces bool       // several messages each hold a part of the text
 	rows     string     // in HTML: what selects the element's list, if it was there
 }
 

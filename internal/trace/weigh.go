@@ -32,11 +32,16 @@ func (s *subject) rank(candidates []*candidate, markup []*Source) []*Source {
 		if v == nil {
 			continue
 		}
-		if i, again := places[v.place()]; !again {
+		i, again := places[v.place()]
+		if !again {
 			places[v.place()], verdicts = len(verdicts), append(verdicts, v)
-		} else if other := verdicts[i]; cmp.Or(cmp.Compare(v.weight, other.weight), cmp.Compare(other.found.from, c.from), cmp.Compare(c.newest, other.found.newest)) > 0 {
+			continue
+		}
+		other := verdicts[i]
+		if cmp.Or(cmp.Compare(v.weight, other.weight), cmp.Compare(other.found.from, c.from), cmp.Compare(c.newest, other.found.newest)) > 0 {
 			verdicts[i] = v
 		}
+		verdicts[i].inPieces = other.inPieces || c.message != other.found.message && !c.value.isNumber && !c.overlaps(other.found.span)
 	}
 	var served *Source
 	for _, m := range markup {
@@ -90,6 +95,9 @@ func (s *subject) weigh(c *candidate) *verdict {
 	if c.isCredential() {
 		return nil
 	}
+	if c.format == hundredths && inCents().MatchString(c.name()) {
+		c.quality = 1
+	}
 	v := &verdict{Source: sourceOf(c)}
 	relatives, told := c.relatives(), c.told()
 	echoes := told(c.value)
@@ -131,14 +139,27 @@ func (s *subject) weigh(c *candidate) *verdict {
 		note(0.4*named, "the page calls it by the same name")
 	}
 	v.own, v.weight = (1-doubt)*(0.3+0.7*fit), weightOf(doubt)*math.Pow(fit, 8)
-	if !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives) {
-		v.own *= 0.55 + 0.1*named
-		v.Evidence = append(v.Evidence, "nothing else in its record is shown beside the element")
-	} else if distinct < 0.5 && named == 0 && share == 0 && support < 0.6 && idName().MatchString(c.name()) {
-		v.own *= 0.7
-		v.Evidence = append(v.Evidence, "it is an id, which a small number may match by chance")
+	// Neighbours tell which record is shown, but not which of its fields.
+	byChance := c.value.isNumber && distinct < 0.5 && named == 0 && share < 0.5 && v.JoinedWith == nil
+	switch {
+	case !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives):
+		v.lower(0.55+0.1*named, "nothing else in its record is shown beside the element")
+	case !byChance:
+	case len(s.peers) > 1 && c.path.listLength() > len(s.peers):
+		v.lower(0.45, "most other rows do not show this field of their records")
+	case c.quality < 0.9 && s.namesAnother(c):
+		v.lower(0.55, "the page calls it by the name of another field")
+	case share == 0 && support < 0.6 && idName().MatchString(c.name()):
+		v.lower(0.7, "it is an id, which a small number may match by chance")
+	}
+	if byChance {
+		v.own = min(v.own, 0.75)
 	}
 	return v
+}
+
+func (v *verdict) lower(to float64, why string) {
+	v.own, v.weight, v.Evidence = v.own*to, v.weight*to*to, append(v.Evidence, why)
 }
 
 var (
@@ -146,6 +167,7 @@ var (
 	// State of these names repeats the page for analytics.
 	tagging = lazy.Regexp(`(?i)datalayer|digitaldata|utag_data|analytics`)
 	idName  = lazy.Regexp(`(?:^|_)(?i:id|sku)$|[a-z](?:Id|ID)$`)
+	inCents = lazy.Regexp(`(?:^|_)(?i:cents?|pence|minor)(?:$|_|[A-Z])|[a-z](?:Cents?|Pence|Minor)(?:$|[A-Z])`)
 	money   = lazy.Regexp(`\p{Sc}`)
 	// No amount of money is stored under a name that ends so.
 	notMoney = lazy.Regexp(`(?:^|_)(?i:width|height|length|weight|count|quantity|year)$|[a-z](?:Width|Height|Length|Weight|Count|Quantity|Year)$`)
@@ -275,18 +297,6 @@ func (s *subject) support(relatives []relative) (agreeing int, strength float64)
 		}
 	}
 	return agreeing, 1 - doubt
-}
-
-// naming is the share of the words in the candidate's key, or nearly so in the key above, that the page uses for the element.
-func (s *subject) naming(c *candidate) (share float64) {
-	for up, step := range slices.Backward(c.path[max(0, len(c.path)-2):]) {
-		words := wordsOfName(step.key.Str)
-		used := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(s.label, w) })
-		if len(used) > 0 {
-			share = max(share, float64(len(used))/float64(len(words))*(0.8+0.2*float64(up)))
-		}
-	}
-	return share
 }
 
 // isOfAnother reports whether the candidate's record names something, which the page would show with it.

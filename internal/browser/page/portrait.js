@@ -37,6 +37,18 @@ function textOf(element) {
   return tidy(gather(element, [], 100, inline).join(inline ? "" : " "));
 }
 
+/** The attribute to trace in place of the text: "5h" says less than the time beside it. @param {Element} element */
+function attributeOf(element) {
+  const names = textOf(element) ? ["datetime"] : ["src", "href", "content", "title"];
+  return names.find((name) => element.getAttribute(name));
+}
+
+/** @param {Element} element */
+function tracedIn(element) {
+  const attribute = attributeOf(element);
+  return attribute ? element.getAttribute(attribute) : textOf(element);
+}
+
 /** The nearest texts first, each with how many ancestors up it was met. @param {Element} element */
 function neighboursOf(element) {
   /** @type {{ text: string, distance: number }[]} */
@@ -79,6 +91,10 @@ export function listOf(element) {
     if (twins.length === 0 || plain) continue;
     const field = row === element ? "" : selectorFor(element, row);
     const leaves = [...row.querySelectorAll("*")].filter((leaf) => leaf.childElementCount === 0 && textOf(leaf));
+    const all = new Set(twins);
+    // The nearest rows are the likeliest to have come in the same response.
+    const above = [...row.parentElement.children].filter((one) => one === row || all.has(one)).indexOf(row);
+    const nearest = twins.slice(0, Math.max(MOST_PEERS, above + MOST_PEERS / 2)).slice(-MOST_PEERS);
     return {
       rows: `${selectorFor(row.parentElement)} > ${kindOf(row)}`,
       row: kindOf(row),
@@ -87,7 +103,7 @@ export function listOf(element) {
         name: leaf.getAttribute("itemprop") ?? stableClasses(leaf)[0] ?? leaf.localName,
         selector: selectorFor(leaf, row),
       })),
-      peers: twins.slice(0, MOST_PEERS).map((twin) => textOf((field && twin.querySelector(field)) || twin)),
+      peers: nearest.map((twin) => tracedIn((field && twin.querySelector(field)) || twin)),
     };
   }
 }
@@ -106,6 +122,7 @@ function labelOf(element) {
   const cell = element.closest("td");
   const heading = cell?.closest("table")?.querySelector("thead tr, tr")?.children[cell.cellIndex];
   const names = ["id", "class", "itemprop", "name", "data-testid", "aria-label"].map((n) => element.getAttribute(n));
+  names.push(element.parentElement?.closest("a, button")?.getAttribute("aria-label") ?? null);
   const captions = [heading?.matches("th") ? heading : null, element.previousElementSibling, element.previousSibling];
   const texts = captions.map((node) => (node ? gather(node, [], 2).join(" ") : "")).filter((text) => text.length < 40);
   return tidy([...names, ...texts].join(" "));
@@ -114,8 +131,6 @@ function labelOf(element) {
 /** @param {Element} element */
 export function portray(element) {
   if (isProtected(element)) throw refusal(`${describe(element)} is a protected field`);
-  const text = textOf(element);
-  const attribute = text ? undefined : ["src", "href", "content", "title"].find((name) => element.getAttribute(name));
   const selector = selectorFor(element);
   return {
     ref: pin(element),
@@ -125,11 +140,11 @@ export function portray(element) {
     attributes: Object.fromEntries(
       [...element.attributes].filter(({ value }) => value.length <= LONGEST_TEXT).map((a) => [a.name, a.value]),
     ),
-    text,
+    text: textOf(element),
     url: document.URL,
     setting: {
-      text: attribute ? element.getAttribute(attribute) : text,
-      attribute,
+      text: tracedIn(element),
+      attribute: attributeOf(element),
       selector,
       step: stepFor(element),
       label: labelOf(element),
