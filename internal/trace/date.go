@@ -17,11 +17,11 @@ type date struct {
 	year, month, day int
 	clock            []int // the minutes of the day that it may mean
 	age, ageUnit     time.Duration
-	now              time.Time // in the page's zone
+	calendar
 }
 
 var (
-	numericDate = lazy.Regexp(`\b(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})\b`)
+	numericDate = lazy.Regexp(`\b(\d{1,4})[-/.年년] ?(\d{1,2})[-/.月월] ?(\d{1,4})\b`)
 	dayFirst    = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
 	monthFirst  = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
 	clockTime   = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
@@ -47,7 +47,7 @@ func whole(digits string) int {
 	return n
 }
 
-func datesIn(text string, now time.Time) (dates []date) {
+func datesIn(text string, now calendar) (dates []date) {
 	text = isoJoint().ReplaceAllString(text, "$1 $2")
 	each := func(pattern *regexp.Regexp, use func(at span, parts []string)) {
 		for _, at := range pattern.FindAllStringIndex(text, 4) {
@@ -59,7 +59,7 @@ func datesIn(text string, now time.Time) (dates []date) {
 			year += 2000
 		}
 		if month >= 1 && month <= 12 && day >= 1 && day <= 31 {
-			dates = append(dates, date{span: at, year: year, month: month, day: day, now: now})
+			dates = append(dates, date{span: at, year: year, month: month, day: day, calendar: now})
 		}
 	}
 	each(numericDate(), func(at span, p []string) {
@@ -78,7 +78,7 @@ func datesIn(text string, now time.Time) (dates []date) {
 			minutes = minutes%720 + 720*strings.Count(p[3], "p")
 		}
 		if len(dates) == 0 {
-			dates = append(dates, date{span: at, now: now})
+			dates = append(dates, date{span: at, calendar: now})
 		}
 		for i, d := range dates {
 			dates[i].span, dates[i].clock = span{min(d.from, at.from), max(d.to, at.to)}, append(d.clock, minutes)
@@ -86,10 +86,12 @@ func datesIn(text string, now time.Time) (dates []date) {
 	})
 	each(ago(), func(at span, p []string) {
 		unit := ageUnits[p[2][0]]
-		dates = append(dates, date{span: at, age: time.Duration(whole(p[1])) * unit, ageUnit: unit, now: now})
+		dates = append(dates, date{span: at, age: time.Duration(whole(p[1])) * unit, ageUnit: unit, calendar: now})
 	})
 	return dates
 }
+
+const compactDate = "20060102"
 
 var storedLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, time.DateOnly, time.RFC1123, time.RFC1123Z}
 
@@ -98,6 +100,9 @@ func instantOf(v *value) (time.Time, bool) {
 	switch {
 	case strings.HasPrefix(v.raw, "/Date("): // as .NET and OData write it
 		return time.UnixMilli(int64(whole(integer().FindString(v.raw)))).UTC(), true
+	case v.isNumber && len(v.raw) == len(compactDate):
+		instant, err := time.Parse(compactDate, v.raw)
+		return instant, err == nil
 	case v.isNumber && v.number > 1e11 && v.number < 1e13:
 		return time.UnixMilli(int64(v.number)).UTC(), true
 	case v.isNumber:
@@ -119,7 +124,8 @@ func (d date) match(instant time.Time) match {
 		}
 		return match{}
 	}
-	for _, t := range []time.Time{instant, instant.UTC(), instant.In(d.now.Location())} {
+	for _, zone := range append([]*time.Location{instant.Location()}, d.zones...) {
+		t := instant.In(zone)
 		sameDay := d.day == 0 || t.Day() == d.day && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
 		if sameDay && (d.clock == nil || slices.Contains(d.clock, t.Hour()*60+t.Minute())) {
 			return match{d.span, 0.9, "date"}
@@ -135,7 +141,7 @@ func (d date) needles() (needles []needle) {
 	for off := -1; off <= 1; off++ { // for the zones
 		for _, year := range []int{d.now.Year() - 1, d.now.Year(), d.now.Year() + 1} {
 			noon := time.Date(cmp.Or(d.year, year), time.Month(d.month), d.day+off, 12, 0, 0, 0, time.UTC)
-			needles = append(needles, needle{text: noon.Format("-01-02")}, needle{strconv.FormatInt(noon.Unix()/1e6, 10), true})
+			needles = append(needles, needle{text: noon.Format("-01-02")}, needle{noon.Format(compactDate), true}, needle{strconv.FormatInt(noon.Unix()/1e6, 10), true})
 		}
 	}
 	return append(needles, needle{text: " gmt"})

@@ -17,6 +17,7 @@ type number struct {
 	minus   bool
 	percent bool
 	suffix  bool
+	money   bool
 	seconds bool // it is shown as 4:05, or as 6h 35m
 }
 
@@ -50,6 +51,7 @@ func numbersIn(text string) (numbers []number) {
 		parts := spelledOut().FindStringSubmatch(text)
 		numbers = append(numbers, number{span: span{at[0], at[1]}, value: float64(3600*whole(parts[1]) + 60*whole(parts[2])), unit: 60, seconds: true})
 	}
+	priced := money().MatchString(text)
 	for _, at := range numeral().FindAllStringIndex(text, -1) {
 		digits, after := text[at[0]:at[1]], suffixWord().FindString(text[at[1]:])
 		suffix := strings.TrimSpace(after)
@@ -64,7 +66,7 @@ func numbersIn(text string) (numbers []number) {
 		minus := minusSign().MatchString(before)
 		for _, decimals := range readings {
 			scale := math.Pow10(decimals)
-			n := number{span: span{at[0], at[1]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%"}
+			n := number{span: span{at[0], at[1]}, value: figure / scale, unit: 1 / scale, minus: minus, percent: suffix == "%", money: priced}
 			numbers = append(numbers, n)
 			for _, by := range magnitudes[suffix] {
 				numbers = append(numbers, number{span: span{at[0], at[1] + len(after)}, value: n.value * by, unit: n.unit * by, minus: minus, suffix: true})
@@ -96,7 +98,10 @@ func decimalsOf(digits string) []int {
 	}
 }
 
-const hundredths = "hundredths"
+const (
+	hundredths = "hundredths"
+	loose      = 0.8 // the quality of a match that many numbers would give
+)
 
 // scale is a way to store a number.
 type scale struct {
@@ -106,10 +111,11 @@ type scale struct {
 }
 
 var (
-	percentScales = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
-	decimalScales = []scale{{1, "", true}, {100, hundredths, false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
-	secondsScales = []scale{{1, "duration", true}, {1000, "duration", true}, {1.0 / 60, "duration", false}}
-	suffixScales  = []scale{{1, "abbreviated", true}}
+	percentScales    = []scale{{1, "", true}, {0.01, "fraction as percent", true}}
+	decimalScales    = []scale{{1, "", true}, {100, hundredths, false}, {1000, "thousandths", false}, {1e6, "millionths", false}}
+	secondsScales    = []scale{{1, "duration", true}, {1000, "duration", true}, {1.0 / 60, "duration", false}}
+	wholePriceScales = []scale{{1, "", true}, {100, hundredths, true}}
+	suffixScales     = []scale{{1, "abbreviated", true}}
 )
 
 func (n number) scales() []scale {
@@ -122,18 +128,24 @@ func (n number) scales() []scale {
 		return secondsScales
 	case n.suffix:
 		return suffixScales
+	case n.unit == 1 && n.money:
+		return wholePriceScales
 	case n.unit == 1:
 		return decimalScales[:2]
 	}
 	return decimalScales
 }
 
-// above is how many units a rounded number may lie above the shown one. A clock drops what is left over.
-func (n number) above() float64 {
-	if n.seconds {
-		return 0.999
+// reach is how many units a rounded number may lie below and above the shown one.
+// A clock or an abbreviation may drop what is left over, and a whole price may be rounded either way.
+func (n number) reach() (below, above float64) {
+	switch {
+	case n.money && n.unit == 1:
+		return 0.999, 0.999
+	case n.seconds || n.suffix:
+		return 0.5, 0.999
 	}
-	return 0.5
+	return 0.5, 0.5
 }
 
 // match doubts another sign, but allows it: a page may show a loss by an arrow, or put a minus before a discount.
@@ -146,6 +158,7 @@ func (n number) match(stored float64) match {
 }
 
 func (n number) matchSize(stored float64) (m match) {
+	below, above := n.reach()
 	for _, s := range n.scales() {
 		over := (math.Abs(stored)/s.by - n.value) / n.unit
 		switch off := math.Abs(over); {
@@ -153,8 +166,11 @@ func (n number) matchSize(stored float64) (m match) {
 			return match{n.span, 1, s.format}
 		case off < 1e-6 && n.value != 0:
 			return match{n.span, 0.93, s.format}
-		case over >= -0.500001 && over <= n.above()+1e-6 && s.rounded && n.value != 0:
+		case over >= -below-1e-6 && over <= above+1e-6 && s.rounded && n.value != 0:
 			m = match{n.span, 0.85, strings.TrimPrefix(s.format+", rounded", ", ")}
+			if !n.seconds && (off > 0.500001 || s.format == hundredths) {
+				m.quality = loose
+			}
 		}
 	}
 	return m
@@ -169,7 +185,8 @@ func (n number) needles() (needles []needle) {
 		spell := func(off float64) string { return strconv.FormatFloat(max(0, n.value+off*n.unit)*s.by, 'f', 9, 64) }
 		low, high := spell(0), spell(0)
 		if s.rounded {
-			low, high = spell(-0.5), spell(n.above())
+			below, above := n.reach()
+			low, high = spell(-below), spell(above)
 		}
 		length := 1
 		for length < min(len(low), len(high)) && low[length-1] == high[length-1] {

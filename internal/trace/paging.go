@@ -81,7 +81,7 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		}
 		return found
 	}
-	cursor, link := findNear(list, cursorField(), func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }), findNear(list, linkField(), isLink)
+	cursor, link := cursorNear(list, others), findNear(list, linkField(), isLink)
 	implied := r.impliedCursor(cursor, others)
 	switch {
 	case param(pageParam(), isCount):
@@ -108,6 +108,16 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		return nil
 	}
 	return p
+}
+
+// cursorNear finds the cursor beside a list. The last page may have none, so it looks in the first too.
+func cursorNear(list path, others []*request) path {
+	isCursor := func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }
+	cursor := findNear(list, cursorField(), isCursor)
+	if cursor == nil && len(others) > 1 {
+		return findNear(list.within(gjson.Parse(others[0].exchange.Body)), cursorField(), isCursor)
+	}
+	return cursor
 }
 
 func (r *request) toSameAddress(exchanges []*Exchange) (others []*request) {

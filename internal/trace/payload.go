@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"encoding/csv"
 	"net/url"
 	"strings"
 
@@ -17,28 +18,29 @@ type payload struct {
 	json     string
 	wrapped  bool   // the JSON has something around it
 	plain    bool   // it was text, and is here as one JSON string
+	csv      bool   // it was a table, and is here as a list of objects
 	state    *state // if it is embedded in the page
 	message  int    // its place among the exchange's
 	sent     bool
 }
 
-// wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, or Socket.IO's number.
-var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?)\s*[\[{]`)
+// wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, Socket.IO's number, or STOMP's headers.
+var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?|MESSAGE\n(?:.+\n)*\n)\s*[\[{]`)
 
 const (
 	longestPlainText = 2000
-	recordSeparator  = "\x1e" // between the records of one message, as in SignalR
+	longestWrapping  = 500
 )
 
 // payloadOf is nil for text that is neither JSON nor short.
 func payloadOf(kind string, e *Exchange, text string) *payload {
 	p := &payload{kind: kind, exchange: e, json: strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))}
-	switch before := wrapping().FindString(p.json[:min(len(p.json), 100)]); {
+	switch before := wrapping().FindString(p.json[:min(len(p.json), longestWrapping)]); {
 	case p.json == "":
 		return nil
 	case p.json[0] == '{' || p.json[0] == '[':
 	case before != "":
-		p.json, p.wrapped = strings.TrimRight(p.json[len(before)-1:], "); \n"), true
+		p.json, p.wrapped = strings.TrimRight(p.json[len(before)-1:], "); \n\x00"), true
 	case len(p.json) <= longestPlainText:
 		p.json, p.plain = plainjson.Literal(p.json), true
 	default:
@@ -63,7 +65,7 @@ func (s *subject) open(capture Capture, options Options) (payloads []*payload, m
 			kind = Stream
 		}
 		for i, m := range e.Messages {
-			for record := range strings.SplitSeq(m.Data, recordSeparator) {
+			for _, record := range recordsIn(m.Data) {
 				add(payloadOf(kind, e, record), i, m.Sent)
 			}
 		}
@@ -77,11 +79,45 @@ func (s *subject) open(capture Capture, options Options) (payloads []*payload, m
 		case e.Own || strings.HasPrefix(strings.TrimSpace(e.Body), "<"):
 			states, found := s.openMarkup(e, capture.Global)
 			payloads, markup = append(payloads, states...), append(markup, found...)
+		case isCSV(e):
+			add(&payload{kind: kind, exchange: e, json: csvAsJSON(e.Body), csv: true}, 0, false)
 		default:
 			add(payloadOf(kind, e, e.Body), 0, false)
 		}
 	}
 	return payloads, markup
+}
+
+// recordsIn parts a message that holds several, as those of SockJS and SignalR do. recipe.tmpl does the same.
+func recordsIn(message string) (records []string) {
+	if !strings.HasPrefix(message, `a["`) {
+		return strings.Split(message, "\x1e")
+	}
+	for _, record := range gjson.Parse(message[1:]).ForEach {
+		records = append(records, record.Str)
+	}
+	return records
+}
+
+func isCSV(e *Exchange) bool {
+	return strings.HasPrefix(e.ResponseHeaders["content-type"], "text/csv")
+}
+
+// csvAsJSON names each row's cells by the first row. It stops at a row that it cannot read.
+func csvAsJSON(text string) string {
+	table := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
+	names, err := table.Read()
+	if err != nil {
+		return "[]"
+	}
+	var rows []string
+	for cells, err := table.Read(); err == nil; cells, err = table.Read() {
+		for i, name := range names {
+			cells[i] = plainjson.Literal(name) + ":" + plainjson.Literal(cells[i])
+		}
+		rows = append(rows, "{"+strings.Join(cells, ",")+"}")
+	}
+	return "[" + strings.Join(rows, ",") + "]"
 }
 
 // asJSON gives a form or a query as an object.

@@ -43,10 +43,10 @@ type ingredients struct {
 	Operation   string
 	Marks       []string // the parts of the address that tell its request from others like it
 
-	Plain, Wrapped bool
-	State          *state
-	Table          string
-	Rows, Fields   string // to extract from HTML
+	Plain, Wrapped, CSV bool
+	State               *state
+	Table               string
+	Rows, Fields        string // to extract from HTML
 
 	Data   string // the list, or the record, below `data`
 	Many   bool   // Data is a list
@@ -63,7 +63,7 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 		return nil, errors.New("the page sent this value, so there is nothing to get")
 	}
 	e, c := source.exchange, source.found
-	recipe := &Recipe{source: source, subject: newSubject(element, capture.Now)}
+	recipe := &Recipe{source: source, subject: newSubject(element, capture)}
 	in := ingredients{request: requestOf(e, 0), Method: e.Method, Headers: e.ownHeaders(), Streams: e.Streams, Operation: source.Operation}
 	if isPublic(element.URL) {
 		in.Page = element.URL
@@ -77,6 +77,7 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 		in.Fields = recipe.subject.fields(source.rows != "")
 	} else {
 		in.Plain, in.Wrapped, in.State, in.batch = c.plain, c.wrapped, c.state, c.inBatch(max(1, len(Operations(e.URL, e.PostData))))
+		in.CSV = c.csv
 		list = recipe.choose(&in)
 	}
 	if in.NeedsChrome = in.whyNotRepeat(); in.State != nil && in.State.Live {
@@ -147,15 +148,29 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 			if v == nil || v.isNumber || key.String() == s.key.String() || len(v.raw) > 40 {
 				continue
 			}
+			field := append(c.path[:i:i], step{in: s.in, key: key})
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
-			topic := topicField().MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text))
+			topic := topicField().MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text) && !r.rowsDifferAt(field, v.raw))
 			event := i == 0 && s.in.IsArray() && (len(c.path) > 1 || c.wrapped && key.Num == 0)
 			if names || topic || event {
-				conditions = append(conditions, append(c.path[:i:i], step{in: s.in, key: key}).spell("data")+" === "+plainjson.Literal(v.raw))
+				conditions = append(conditions, field.spell("data")+" === "+plainjson.Literal(v.raw))
 			}
 		}
 	}
 	return append(conditions, c.path.spell("data")+" != null")
+}
+
+// rowsDifferAt reports whether another row of the page came in a message with another value in a field.
+func (r *Recipe) rowsDifferAt(field path, own string) bool {
+	c := r.source.found
+	for _, m := range c.exchange.Messages[max(0, c.message-50):min(len(c.exchange.Messages), c.message+50)] {
+		message := gjson.Parse(m.Data)
+		if v := valueOf(c.path.follow(message)); v != nil && !m.Sent && field.follow(message).Str != own &&
+			slices.ContainsFunc(r.subject.peers, func(peer *shown) bool { return peer.match(v).quality == 1 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // isNamedIn reports whether a topic is for the candidate's record alone, as "ethusd@ticker" is.

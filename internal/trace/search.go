@@ -65,6 +65,15 @@ func (p path) follow(from gjson.Result) gjson.Result {
 	return from
 }
 
+// within is the same path through other JSON.
+func (p path) within(root gjson.Result) path {
+	moved := slices.Clone(p)
+	for i := range moved {
+		moved[i].in, root = root, p[i:i+1].follow(root)
+	}
+	return moved
+}
+
 // candidate is a value that matches the element's text.
 type candidate struct {
 	*payload

@@ -3,7 +3,6 @@ package trace
 import (
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"glovebox/internal/lazy"
@@ -23,7 +22,7 @@ type span struct{ from, to int }
 
 func (s span) overlaps(other span) bool { return s.from < other.to && other.from < s.to }
 
-func read(text string, now time.Time) *shown {
+func read(text string, now calendar) *shown {
 	s := &shown{text: fold(text)}
 	s.bare = bare(s.text)
 	s.letters, s.dates = len(s.bare), datesIn(s.text, now)
@@ -33,11 +32,27 @@ func read(text string, now time.Time) *shown {
 	return s
 }
 
-var plainMarks = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "−", "-", "…", "...")
+var plainMarks = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "−", "-", "…", "...", "٫", ".", "٬", ",")
 
 // fold drops the differences that styling and typesetting make.
 func fold(text string) string {
-	return strings.Join(strings.Fields(plainMarks.Replace(strings.ToLower(text))), " ")
+	return strings.Join(strings.Fields(plainMarks.Replace(strings.Map(plainRune, text))), " ")
+}
+
+// plainRune gives a letter in lower case and any script's digit in ASCII, and drops unseen marks such as those of direction.
+func plainRune(r rune) rune {
+	switch {
+	case r <= unicode.MaxASCII:
+	case unicode.Is(unicode.Cf, r):
+		return -1
+	case unicode.IsDigit(r):
+		zero := r
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (r-zero)%10
+	}
+	return unicode.ToLower(r)
 }
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -101,7 +101,7 @@ type Source struct {
 
 // Trace returns the likely sources of an element's value, best first. None means that it is unknown.
 func Trace(element *Element, capture Capture, options Options) []*Source {
-	subject := newSubject(element, capture.Now)
+	subject := newSubject(element, capture)
 	if subject.shown.letters == 0 {
 		return nil
 	}
@@ -129,12 +129,8 @@ type neighbour struct {
 	closeness float64
 }
 
-func newSubject(element *Element, now time.Time) *subject {
-	zone, err := time.LoadLocation(element.Zone)
-	if err != nil {
-		zone = time.Local
-	}
-	now = now.In(zone)
+func newSubject(element *Element, capture Capture) *subject {
+	now := calendarOf(element, capture)
 	s := &subject{Element: element, shown: read(element.Text, now), label: wordsOfName(element.Label)}
 	for _, n := range element.Neighbours {
 		// A copy of the value says nothing about which record it is from.

@@ -143,7 +143,12 @@ func (s *subject) weigh(c *candidate) *verdict {
 	byChance := c.value.isNumber && distinct < 0.5 && named == 0 && share < 0.5 && v.JoinedWith == nil
 	switch {
 	case !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives):
+		if len(s.peers) > 0 { // a name that fits this row fits the others too, and they are not there
+			named = 0
+		}
 		v.lower(0.55+0.1*named, "nothing else in its record is shown beside the element")
+	case !v.supported && named == 0 && c.quality == loose && strings.HasSuffix(c.format, "rounded"):
+		v.lower(0.55, "it is only near the number shown")
 	case !byChance:
 	case len(s.peers) > 1 && c.path.listLength() > len(s.peers):
 		v.lower(0.45, "most other rows do not show this field of their records")
@@ -189,9 +194,7 @@ func (s *subject) standsBesideList(c *candidate, relatives []relative) bool {
 	}
 	next := candidate{path: slices.Clone(c.path)}
 	next.path[list].key = gjson.Parse(fmt.Sprint(math.Abs(c.path[list].key.Num - 1)))
-	for i := list + 1; i < len(next.path); i++ {
-		next.path[i].in = next.path[i-1 : i].follow(next.path[i-1].in)
-	}
+	copy(next.path[list:], next.path[list:].within(c.path[list].in))
 	others := next.relatives()
 	_, own := s.support(without(relatives, others))
 	_, other := s.support(without(others, relatives))
