@@ -24,6 +24,7 @@ var (
 	numericDate = lazy.Regexp(`\b(\d{1,4})[-/.年년] ?(\d{1,2})[-/.月월] ?(\d{1,4})\b`)
 	dayFirst    = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
 	monthFirst  = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
+	monthAlone  = lazy.Regexp(`(\pL{3,})\.? (?:de )?(\d{4})\b`)
 	clockTime   = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
 	integer     = lazy.Regexp(`-?\d+`)
 	isoJoint    = lazy.Regexp(`(-\d\d)t(\d\d:)`)
@@ -72,6 +73,11 @@ func datesIn(text string, now calendar) (dates []date) {
 	})
 	each(dayFirst(), func(at span, p []string) { add(at, whole(p[3]), monthOf(p[2]), whole(p[1])) })
 	each(monthFirst(), func(at span, p []string) { add(at, whole(p[3]), monthOf(p[1]), whole(p[2])) })
+	each(monthAlone(), func(at span, p []string) {
+		if month := monthOf(p[1]); month > 0 && len(dates) == 0 {
+			dates = append(dates, date{span: at, year: whole(p[2]), month: month, calendar: now})
+		}
+	})
 	each(clockTime(), func(at span, p []string) {
 		minutes := whole(p[1])*60 + whole(p[2])
 		if p[3] != "" {
@@ -126,7 +132,7 @@ func (d date) match(instant time.Time) match {
 	}
 	for _, zone := range append([]*time.Location{instant.Location()}, d.zones...) {
 		t := instant.In(zone)
-		sameDay := d.day == 0 || t.Day() == d.day && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
+		sameDay := d.month == 0 || cmp.Or(d.day, t.Day()) == t.Day() && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
 		if sameDay && (d.clock == nil || slices.Contains(d.clock, t.Hour()*60+t.Minute())) {
 			return match{d.span, 0.9, "date"}
 		}

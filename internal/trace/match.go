@@ -98,6 +98,9 @@ func (s *shown) matchText(v *value) match {
 	if at := indexWord(s.text, v.text); at >= 0 && !v.isNumber && len(v.text) > 1 {
 		return match{span{at, at + len(v.text)}, 1, ""}
 	}
+	if v.raw[0]-'0' <= 9 && s.text == "v"+v.text { // a version
+		return match{all, 0.95, ""}
+	}
 	if cut := strings.LastIndex(s.text, "..."); cut >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(s.text[:cut])) {
 		return match{span{0, cut}, 0.95, "shortened"}
 	}

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// naming is how far the page uses the candidate's name for the element: its key, or less so the key above or its address.
+// naming is how far the page uses the candidate's name for the element: its key, or less so the key above or, for a count, its address.
 func (s *subject) naming(c *candidate) float64 {
 	share := s.uses(c.name())
 	if len(c.path) > 1 {
 		return max(share, 0.8*s.uses(c.path[len(c.path)-2].key.Str))
 	}
-	if address, err := url.Parse(c.exchange.URL); err == nil && c.state == nil {
+	if address, err := url.Parse(c.exchange.URL); err == nil && c.state == nil && c.value.isNumber {
 		for part := range strings.SplitSeq(address.Path, "/") {
 			share = max(share, 0.5*s.uses(part))
 		}

@@ -79,7 +79,9 @@ func (s *subject) open(capture Capture, options Options) (payloads []*payload, m
 		case e.Own || strings.HasPrefix(strings.TrimSpace(e.Body), "<"):
 			states, found := s.openMarkup(e, capture.Global)
 			payloads, markup = append(payloads, states...), append(markup, found...)
-		case isCSV(e):
+		case e.hasType("text/x-component"):
+			payloads = append(payloads, flightRows(REST, e, e.Body)...)
+		case e.hasType("text/csv"):
 			add(&payload{kind: kind, exchange: e, json: csvAsJSON(e.Body), csv: true}, 0, false)
 		default:
 			add(payloadOf(kind, e, e.Body), 0, false)
@@ -99,8 +101,8 @@ func recordsIn(message string) (records []string) {
 	return records
 }
 
-func isCSV(e *Exchange) bool {
-	return strings.HasPrefix(e.ResponseHeaders["content-type"], "text/csv")
+func (e *Exchange) hasType(mediaType string) bool {
+	return strings.HasPrefix(e.ResponseHeaders["content-type"], mediaType)
 }
 
 // csvAsJSON names each row's cells by the first row. It stops at a row that it cannot read.

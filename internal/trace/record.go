@@ -100,6 +100,10 @@ func (c *candidate) relatives() (relatives []relative) {
 // listAmong finds the list whose other members hold what the page's other rows show.
 // It returns the step that enters it, and the share of the rows that it explains.
 func (c *candidate) listAmong(peers []*shown) (list int, share float64) {
+	return c.listBy(peers, func(peer *shown, v *value) bool { return peer.match(v).quality > 0 })
+}
+
+func (c *candidate) listBy(peers []*shown, gives func(*shown, *value) bool) (list int, share float64) {
 	list = -1
 	for i, s := range slices.Backward(c.path) {
 		if len(peers) == 0 || share == 1 {
@@ -108,7 +112,7 @@ func (c *candidate) listAmong(peers []*shown) (list int, share float64) {
 		left, seen := slices.Clone(peers), 0
 		for _, member := range s.in.ForEach {
 			if v := valueOf(c.path[i+1:].follow(member)); v != nil && v.raw != c.value.raw {
-				left = slices.DeleteFunc(left, func(peer *shown) bool { return peer.match(v).quality > 0 })
+				left = slices.DeleteFunc(left, func(peer *shown) bool { return gives(peer, v) })
 			}
 			if seen++; len(left) == 0 || seen == mostMembers {
 				break

@@ -88,15 +88,16 @@ func byPromise(a, b *candidate) int {
 	return cmp.Or(cmp.Compare(a.apart, b.apart), cmp.Compare(b.to-b.from, a.to-a.from), cmp.Compare(b.quality, a.quality), cmp.Compare(b.newest, a.newest))
 }
 
-func (s *subject) search(payloads []*payload) []*candidate {
-	needles, anchors := s.shown.needles(), s.anchors()
+// search tries the values that hold a needle or, given no needles, those near the element's neighbours.
+func (s *subject) search(payloads []*payload, needles []needle, matcher func(*value) match) []*candidate {
+	anchors := s.anchors()
 	found := make([][]*candidate, len(payloads))
 	var searchers sync.WaitGroup
 	stride := runtime.GOMAXPROCS(0)
 	for first := range stride {
 		searchers.Go(func() {
 			for i := first; i < len(payloads); i += stride {
-				found[i] = walk{shown: s.shown, needles: needles, anchorTexts: anchors, payload: payloads[i], newest: i}.through(payloads[i].json)
+				found[i] = walk{match: matcher, needles: needles, anchorTexts: anchors, payload: payloads[i], newest: i}.through(payloads[i].json)
 			}
 		})
 	}
@@ -145,7 +146,7 @@ func offsetsOf(text string, needles []needle) (offsets []int) {
 
 // walk goes through a payload, entering only what holds a needle.
 type walk struct {
-	shown                *shown
+	match                func(*value) match
 	needles, anchorTexts []needle
 	payload              *payload
 	newest               int
@@ -157,8 +158,13 @@ type walk struct {
 // through returns what the walk had found, with what it finds in some JSON.
 func (w walk) through(json string) []*candidate {
 	lower := lowerASCII(json)
-	if w.offsets = offsetsOf(lower, w.needles); len(w.offsets) > 0 {
-		w.anchors = offsetsOf(lower, w.anchorTexts)
+	if w.offsets = offsetsOf(lower, w.needles); len(w.offsets) == 0 && w.needles != nil {
+		return w.found
+	}
+	if w.anchors = offsetsOf(lower, w.anchorTexts); w.needles == nil {
+		w.offsets = offsetsAround(w.anchors)
+	}
+	if len(w.offsets) > 0 {
 		w.visit(gjson.Parse(json))
 	}
 	return w.found
@@ -201,7 +207,7 @@ func (w *walk) consider(leaf gjson.Result) {
 	if v == nil {
 		return
 	}
-	c := candidate{payload: w.payload, match: w.shown.match(v), apart: apart, newest: w.newest}
+	c := candidate{payload: w.payload, match: w.match(v), apart: apart, newest: w.newest}
 	if c.quality == 0 || len(w.found) == mostInPayload && byPromise(&c, w.found[mostInPayload-1]) >= 0 {
 		return
 	}

@@ -27,7 +27,7 @@ func read(text string, now calendar) *shown {
 	s.bare = bare(s.text)
 	s.letters, s.dates = len(s.bare), datesIn(s.text, now)
 	s.numbers = slices.DeleteFunc(numbersIn(s.text), func(n number) bool {
-		return slices.ContainsFunc(s.dates, func(d date) bool { return d.day != 0 && d.overlaps(n.span) })
+		return slices.ContainsFunc(s.dates, func(d date) bool { return d.month != 0 && d.overlaps(n.span) })
 	})
 	return s
 }

@@ -92,8 +92,13 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 			}
 		}
 	})
-	for _, row := range flightRow().FindAllStringSubmatch(flight.String(), -1) {
-		add(state{Name: "__next_f", Row: row[1]}, row[2])
+	return append(payloads, flightRows(State, e, flight.String())...)
+}
+
+// flightRows reads a stream of React Server Components, which is in a page's HTML or is fetched when the route changes.
+func flightRows(kind string, e *Exchange, stream string) (payloads []*payload) {
+	for _, row := range flightRow().FindAllStringSubmatch(stream, -1) {
+		payloads = append(payloads, &payload{kind: kind, exchange: e, json: row[2], state: &state{Name: "__next_f", Row: row[1]}})
 	}
 	return payloads
 }

@@ -99,6 +99,8 @@ type Source struct {
 	rows     string     // in HTML: what selects the element's list, if it was there
 }
 
+const likely = 0.5
+
 // Trace returns the likely sources of an element's value, best first. None means that it is unknown.
 func Trace(element *Element, capture Capture, options Options) []*Source {
 	subject := newSubject(element, capture)
@@ -106,7 +108,13 @@ func Trace(element *Element, capture Capture, options Options) []*Source {
 		return nil
 	}
 	payloads, markup := subject.open(capture, options)
-	sources := subject.rank(subject.search(payloads), markup)
+	sources := subject.rank(subject.search(payloads, subject.shown.needles(), subject.shown.match), markup)
+	if len(subject.peers) >= fewestRowsToGuess && !slices.ContainsFunc(sources, func(s *Source) bool { return s.Confidence >= likely }) {
+		for _, guessed := range subject.guessed(payloads) {
+			sources = slices.DeleteFunc(sources, func(s *Source) bool { return s.exchange == guessed.exchange && s.Path == guessed.Path })
+			sources = append(sources, guessed)
+		}
+	}
 	for _, source := range sources {
 		source.Confidence = math.Round(source.Confidence*100) / 100
 	}
@@ -140,7 +148,8 @@ func newSubject(element *Element, capture Capture) *subject {
 	}
 	if element.List != nil {
 		for _, peer := range element.List.Peers {
-			if text := read(peer, now); text.letters > 0 && text.text != s.shown.text {
+			text := read(peer, now)
+			if text.letters > 0 && text.text != s.shown.text && !slices.ContainsFunc(s.peers, func(p *shown) bool { return p.text == text.text }) {
 				s.peers = append(s.peers, text)
 			}
 		}

@@ -113,6 +113,9 @@ func (s *subject) weigh(c *candidate) *verdict {
 		doubt, v.Evidence = doubt*(1-strength), append(v.Evidence, fmt.Sprintf(format, arguments...))
 	}
 	_, share := c.listAmong(s.peers)
+	if len(s.peers) == 1 && !c.value.isNumber && distinct < 0.5 { // any list may hold both "Yes" and "No"
+		share /= 2
+	}
 	if len(s.peers) > 0 && share == 0 { // a list's total or page size stands beside every row, and is of none
 		relatives = slices.DeleteFunc(relatives, func(r relative) bool { return r.below })
 	}
@@ -228,7 +231,7 @@ func sourceOf(c *candidate) *Source {
 		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: clip.Marked(c.value.raw, maxShownValue), Request: e.ID, Sent: c.sent, Format: c.format,
 		exchange: e, found: c,
 	}
-	if c.state != nil {
+	if c.kind == State {
 		source.State = c.state.Name
 	} else if c.kind == REST {
 		source.Method = e.Method
