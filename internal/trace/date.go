@@ -113,6 +113,9 @@ func instantOf(v *value) (time.Time, bool) {
 		return time.UnixMilli(int64(v.number)).UTC(), true
 	case v.isNumber:
 		return time.Unix(int64(v.number), 0).UTC(), v.number > 1e8 && v.number < 1e10
+	case len(v.raw) == len(time.TimeOnly):
+		instant, err := time.Parse(time.TimeOnly, v.raw)
+		return instant, err == nil
 	case len(v.raw) >= 10 && len(v.raw) <= 35 && (v.raw[4] == '-' || v.raw[3] == ','):
 		for _, layout := range storedLayouts {
 			if instant, err := time.Parse(layout, v.raw); err == nil {
@@ -142,7 +145,7 @@ func (d date) match(instant time.Time) match {
 
 func (d date) needles() (needles []needle) {
 	if d.day == 0 { // any instant of these decades may do
-		return []needle{{text: "-0"}, {text: "-1"}, {"1", true}, {"2", true}}
+		return []needle{{text: "-0"}, {text: "-1"}, {text: `:00"`}, {"1", true}, {"2", true}}
 	}
 	for off := -1; off <= 1; off++ { // for the zones
 		for _, year := range []int{d.now.Year() - 1, d.now.Year(), d.now.Year() + 1} {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -39,8 +40,11 @@ func (s *subject) openMarkup(e *Exchange, global func(string) string) (states []
 			}
 		}
 	}
-	if source.rows != "" && source.Path == s.Step {
+	if source.rows != "" && source.Path != s.Selector {
 		source.Path = strings.TrimSpace(source.rows + " " + s.List.Field)
+		if !s.isInRow(page, source.rows) {
+			source.Confidence, source.Evidence = 0.4, []string{"the HTML has this text in another row"}
+		}
 	}
 	return states, []*Source{source}
 }
@@ -62,6 +66,18 @@ func (s *subject) isAt(page *document.Document, selector string) bool {
 		}
 	}
 	return false
+}
+
+// isInRow reports whether a row has both the element's text and its nearest neighbour's, if it has one.
+func (s *subject) isInRow(page *document.Document, selector string) bool {
+	if len(s.neighbours) == 0 || s.List.Field == "" || s.Attribute != "" {
+		return true
+	}
+	rows, _ := page.Select(selector, 0) // it has matched before
+	return slices.ContainsFunc(rows, func(row *document.Document) bool {
+		text := bare(fold(row.TextContent()))
+		return strings.Contains(text, s.shown.bare) && strings.Contains(text, s.neighbours[0].bare)
+	})
 }
 
 func (s *subject) isShownBy(text string) bool {

@@ -163,9 +163,8 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 // rowsDifferAt reports whether another row of the page came in a message with another value in a field.
 func (r *Recipe) rowsDifferAt(field path, own string) bool {
 	c := r.source.found
-	for _, m := range c.exchange.Messages[max(0, c.message-50):min(len(c.exchange.Messages), c.message+50)] {
-		message := gjson.Parse(m.Data)
-		if v := valueOf(c.path.follow(message)); v != nil && !m.Sent && field.follow(message).Str != own &&
+	for _, message := range c.messagesAround() {
+		if v := valueOf(c.path.follow(message)); v != nil && field.follow(message).Str != own &&
 			slices.ContainsFunc(r.subject.peers, func(peer *shown) bool { return peer.match(v).quality == 1 }) {
 			return true
 		}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -27,6 +28,9 @@ func TestFormats(t *testing.T) {
 		{"1.5 MB", "1572864", true}, {"438 kcal", `"438 calories"`, true}, {"1,150", `"{\"bid\":1150}"`, true},
 		{"c07fa3e", `"c07fa3e51b9d2486aa0e7c3f5d18b492"`, true}, {"Rs.625", "625", true},
 		{"020 7946 0142", `"+442079460142"`, true}, {"020 7946 0142", `"+442079470142"`, false},
+		{"١٬٢٩٩٫٥٠", "1299.5", true}, {"87.6万", "876210", true}, {"2025년 5월 9일", `"20250509"`, true}, {"21.03.2025", `"/Date(1742515200000)/"`, true},
+		{"August 2016", `"2016-08-17"`, true}, {"8:30 am", `"08:30:00"`, true}, {"$27,318", "2731875", true}, {"v3.12.1", `"3.12.1"`, true},
+		{"August 2016", "2016", false}, {"August 2016", `"2016-09-17"`, false}, {"$87", "88.2", false}, {"87", "86.2", false},
 		{".625", "6.25", false}, {"3:47", "228000", false}, {"6h 35m", `"PT6H"`, false}, {"12", `"Room 12"`, false},
 		{"$12.99", "1298", false}, {"12.99", `"1,299"`, false}, {"12K", "13000", false}, {"March 5, 2024", `"2023-03-05"`, false},
 		{"Cartwheel", `"cart"`, false}, {"true", "true", false},
@@ -103,6 +107,28 @@ func TestDamagedBodiesAreSurvived(t *testing.T) {
 			if _, err := Write(element, capture, source); err != nil || source.Confidence > 1 {
 				t.Fatalf("%s: got %+v, %v", text, source, err)
 			}
+		}
+	}
+}
+
+func TestAGuessMustGiveEveryRow(t *testing.T) {
+	const body = `[{"name":"Lunch run","metres":5012.6},{"name":"Long loop","metres":18437.2},{"name":"Slow jog","metres":4120.9}]`
+	for peers, found := range map[string]bool{`["5.01 km","4.12 km"]`: true, `["5.01 km","41.2 km"]`: false, `["5.01 km"]`: false} {
+		var element Element
+		if err := json.Unmarshal([]byte(`{"text":"18.44 km","neighbours":[{"text":"Long loop"}],"list":{"peers":`+peers+`}}`), &element); err != nil {
+			t.Fatal(err)
+		}
+		sources := Trace(&element, Capture{Exchanges: []*Exchange{{Body: body}}}, Options{Limit: 5, Received: true})
+		if (len(sources) == 1) != found || found && (sources[0].Path != "$[1].metres" || sources[0].Confidence > 0.8) {
+			t.Errorf("beside %s: got %d sources, want an unsure one to be %t", peers, len(sources), found)
+		}
+	}
+}
+
+func TestATimeIsReadInAZoneThatTheDataNames(t *testing.T) {
+	for zone, want := range map[string]int{"America/New_York": 1, "Asia/Tokyo": 0, "Europe/Nowhere": 0} {
+		if found := traceIn("2:30 PM", `{"start":1747161000,"zone":"`+zone+`"}`); len(found) != want {
+			t.Errorf("%s: got %d sources, want %d", zone, len(found), want)
 		}
 	}
 }

@@ -113,6 +113,7 @@ func (s *subject) weigh(c *candidate) *verdict {
 		doubt, v.Evidence = doubt*(1-strength), append(v.Evidence, fmt.Sprintf(format, arguments...))
 	}
 	_, share := c.listAmong(s.peers)
+	share = max(share, c.shareInMessages(s.peers))
 	if len(s.peers) == 1 && !c.value.isNumber && distinct < 0.5 { // any list may hold both "Yes" and "No"
 		share /= 2
 	}
@@ -143,7 +144,7 @@ func (s *subject) weigh(c *candidate) *verdict {
 	}
 	v.own, v.weight = (1-doubt)*(0.3+0.7*fit), weightOf(doubt)*math.Pow(fit, 8)
 	// Neighbours tell which record is shown, but not which of its fields.
-	byChance := c.value.isNumber && distinct < 0.5 && named == 0 && share < 0.5 && v.JoinedWith == nil
+	byChance := distinct < 0.5 && named == 0 && share < 0.5 && v.JoinedWith == nil
 	switch {
 	case !v.supported && len(s.neighbours) > 0 && c.isOfAnother(relatives):
 		if len(s.peers) > 0 { // a name that fits this row fits the others too, and they are not there
@@ -309,7 +310,7 @@ func (s *subject) support(relatives []relative) (agreeing int, strength float64)
 func (c *candidate) isOfAnother(relatives []relative) bool {
 	inList := false
 	for i := range c.path {
-		inList = inList || c.path.lists(i)
+		inList = inList || c.path.lists(i) && (c.path[i].in.IsObject() || c.path[i].in.Get("1").Exists())
 	}
 	return distinction(bare(c.value.raw)) < 0.9 && slices.ContainsFunc(relatives, func(r relative) bool {
 		return r.sibling && !r.isNumber && (inList || strings.Contains(r.text, " ") || r.key.Str == "name" || r.key.Str == "title")
