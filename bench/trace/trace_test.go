@@ -2,10 +2,12 @@
 package trace
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -42,38 +44,62 @@ func (a agent) median(tool string, arguments args) float64 {
 
 const renderer = "await page.goto(input.url); return page.textContent(input.target)"
 
-// BenchmarkFixtures gives the accuracy, and each script's lead over rendering: in the tab that has just shown the page,
+// open shows a case's page, and traces its element.
+func (a agent) open(b *testing.B, c tracetest.Case) (url string, answer tracetest.Answer) {
+	site := httptest.NewServer(c)
+	b.Cleanup(func() { site.CloseClientConnections(); site.Close() })
+	a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
+	answer, _ = a.trace(c.Target)
+	return site.URL, answer
+}
+
+// BenchmarkAccuracy counts the right sources of each set, and the right sources whose script gives other rows than the label's.
+func BenchmarkAccuracy(b *testing.B) {
+	a, counts := start(b), map[string]float64{"other-rows": 0, "wrong-above-0.8": 0}
+	for _, c := range tracetest.All(must.Get(filepath.Abs("../../.ci"))) {
+		_, answer := a.open(b, c)
+		right, wrong := c.Judge(answer)
+		if counts["pages"]++; wrong > 0.8 {
+			counts["wrong-above-0.8"]++
+		}
+		if !right {
+			b.Logf("%s: want %s, got %+v", c.Name, c.Want, answer.Sources)
+			continue
+		}
+		if counts["right-in-"+path.Base(c.Set)]++; c.Rows >= 0 && (answer.Code == "" || a.rows(answer.Code) != c.Rows) {
+			counts["other-rows"]++
+		}
+	}
+	for name, count := range counts {
+		b.ReportMetric(count, name)
+	}
+}
+
+func (a agent) rows(code string) int {
+	var report struct{ Result json.RawMessage }
+	rig.Decode(a.Call("run_code", args{"code": code, "input": args{"listen_ms": 200}}), &report)
+	return tracetest.CountRows(report.Result)
+}
+
+// BenchmarkScripts gives each script's lead over rendering: in the tab that has just shown the page,
 // and in a session of the run's own, as a saved script has.
-func BenchmarkFixtures(b *testing.B) {
+func BenchmarkScripts(b *testing.B) {
 	a, cases := start(b), tracetest.Cases(must.Get(filepath.Abs("../../.ci")))
 	a.Call("save_script", args{"name": "render", "code": renderer})
 	for b.Loop() {
-		var rights, wrongest float64
 		var scripts []float64
 		leads := map[string][]float64{}
 		for _, c := range cases {
-			site := httptest.NewServer(c)
-			b.Cleanup(func() { site.CloseClientConnections(); site.Close() })
-			a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
-			answer, _ := a.trace(c.Target)
-			right, wrong := c.Judge(answer)
-			if wrongest = max(wrongest, wrong); right {
-				rights++
-			} else {
-				b.Logf("%s: want %s, got %+v", c.Name, c.Want, answer.Sources)
-			}
+			url, answer := a.open(b, c)
 			if c.Rows < 0 || answer.Code == "" || answer.NeedsChrome != "" {
 				continue
 			}
-			input, kind := args{"url": site.URL, "target": c.Target, "max_pages": 1}, map[bool]string{true: "framework", false: "plain"}[c.Framework]
+			input, kind := args{"url": url, "target": c.Target, "max_pages": 1}, map[bool]string{true: "framework", false: "plain"}[c.Framework]
 			direct := a.median("run_code", args{"code": answer.Code, "input": input})
 			leads[kind+"-open-tab"] = append(leads[kind+"-open-tab"], a.median("run_code", args{"code": renderer, "input": input})/direct)
 			leads[kind+"-own-session"] = append(leads[kind+"-own-session"], a.median("run_script", args{"name": "render", "input": input})/direct)
 			scripts = append(scripts, direct)
 		}
-		b.ReportMetric(float64(len(cases)), "pages")
-		b.ReportMetric(rights, "right")
-		b.ReportMetric(wrongest, "highest-wrong")
 		b.ReportMetric(stats.Median(scripts), "script-ms")
 		b.ReportMetric(a.median("run_code", args{"code": "return 1"}), "empty-script-ms")
 		for name, lead := range leads {
@@ -101,7 +127,7 @@ func busySite(requests, bytesEach int) http.Handler {
 			return
 		}
 		fmt.Fprintf(w, `<!doctype html><body><script>Promise.all(Array.from({length: %d}, (_, i) => fetch("/api/" + i).then((r) => r.json()))).then((all) =>
-			document.body.innerHTML = "<ul>" + all[7].items.map((p) => "<li><b>" + p.name + "</b><i>$" + (p.cents / 100).toFixed(2) + "</i><u>" + p.stock + "</u>").join(""))</script>`, requests)
+			document.body.innerHTML = "<ul>" + all[7].items.map((p) => "<li><b>" + p.name + "</b><i>$" + (p.cents / 100).toFixed(2) + "</i><u>" + p.stock + "</u><s>" + (p.id / 3600).toFixed(1) + " h</s>").join(""))</script>`, requests)
 	})
 }
 
@@ -114,7 +140,7 @@ func BenchmarkTraceTime(b *testing.B) {
 		for range 5 {
 			a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
 			a.Call("browser_wait", args{"target": "li:nth-child(9) i", "timeout_ms": 60_000})
-			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}} {
+			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}, {"guess", "s", "id"}} {
 				answer, took := a.trace("li:nth-child(9) " + step[1])
 				if right, _ := (tracetest.Case{Want: "rest /api/7 $.items[8]." + step[2]}).Judge(answer); !right || answer.Code == "" {
 					b.Fatalf("got %+v", answer)

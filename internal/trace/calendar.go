@@ -43,10 +43,7 @@ func calendarOf(element *Element, capture Capture) calendar {
 func zonesNamedIn(exchanges []*Exchange) (names []string) {
 	for _, e := range exchanges {
 		for _, continent := range continents {
-			for rest, found := e.Body, true; ; {
-				if _, rest, found = strings.Cut(rest, continent+"/"); !found {
-					break
-				}
+			for _, rest := range strings.Split(e.Body, continent+"/")[1:] {
 				if name := zoneName().FindString(continent + "/" + rest[:min(len(rest), 40)]); !slices.Contains(names, name) {
 					if names = append(names, name); len(names) == mostNamedZones {
 						return names

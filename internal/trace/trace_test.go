@@ -16,6 +16,16 @@ func traceIn(text, body string) []*Source {
 	return Trace(&Element{Text: text, Zone: "UTC"}, capture, Options{Limit: 5, Received: true})
 }
 
+// traceRow traces an element that is given as JSON.
+func traceRow(t *testing.T, portrait, body string) []*Source {
+	t.Helper()
+	var element Element
+	if err := json.Unmarshal([]byte(portrait), &element); err != nil {
+		t.Fatal(err)
+	}
+	return Trace(&element, Capture{Exchanges: []*Exchange{{Body: body}}}, Options{Limit: 5, Received: true})
+}
+
 func TestFormats(t *testing.T) {
 	for _, c := range []struct {
 		shown, stored string
@@ -114,11 +124,7 @@ func TestDamagedBodiesAreSurvived(t *testing.T) {
 func TestAGuessMustGiveEveryRow(t *testing.T) {
 	const body = `[{"name":"Lunch run","metres":5012.6},{"name":"Long loop","metres":18437.2},{"name":"Slow jog","metres":4120.9}]`
 	for peers, found := range map[string]bool{`["5.01 km","4.12 km"]`: true, `["5.01 km","41.2 km"]`: false, `["5.01 km"]`: false} {
-		var element Element
-		if err := json.Unmarshal([]byte(`{"text":"18.44 km","neighbours":[{"text":"Long loop"}],"list":{"peers":`+peers+`}}`), &element); err != nil {
-			t.Fatal(err)
-		}
-		sources := Trace(&element, Capture{Exchanges: []*Exchange{{Body: body}}}, Options{Limit: 5, Received: true})
+		sources := traceRow(t, `{"text":"18.44 km","neighbours":[{"text":"Long loop"}],"list":{"peers":`+peers+`}}`, body)
 		if (len(sources) == 1) != found || found && (sources[0].Path != "$[1].metres" || sources[0].Confidence > 0.8) {
 			t.Errorf("beside %s: got %d sources, want an unsure one to be %t", peers, len(sources), found)
 		}
@@ -130,5 +136,13 @@ func TestATimeIsReadInAZoneThatTheDataNames(t *testing.T) {
 		if found := traceIn("2:30 PM", `{"start":1747161000,"zone":"`+zone+`"}`); len(found) != want {
 			t.Errorf("%s: got %d sources, want %d", zone, len(found), want)
 		}
+	}
+}
+
+func TestAGuessGivesAwayNoCredential(t *testing.T) {
+	const body = `[{"name":"First feed","url":"https://one.test/?api_key=hush"},{"url":"https://two.test/"},{"url":"https://six.test/"}]`
+	sources := traceRow(t, `{"text":"one.test","neighbours":[{"text":"First feed"}],"list":{"peers":["two.test","six.test"]}}`, body)
+	if len(sources) != 1 || strings.Contains(sources[0].Value, "hush") {
+		t.Errorf("got %d sources, want one whose value is masked", len(sources))
 	}
 }

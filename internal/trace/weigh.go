@@ -232,9 +232,10 @@ func sourceOf(c *candidate) *Source {
 		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: clip.Marked(c.value.raw, maxShownValue), Request: e.ID, Sent: c.sent, Format: c.format,
 		exchange: e, found: c,
 	}
-	if c.kind == State {
+	switch c.kind {
+	case State:
 		source.State = c.state.Name
-	} else if c.kind == REST {
+	case REST:
 		source.Method = e.Method
 		if operations := Operations(e.URL, e.PostData); operations != nil {
 			source.Kind, source.Operation = GraphQL, operations[c.inBatch(len(operations))].Name

@@ -13,6 +13,9 @@
 // A path with a query answers only that query. The type ws sends its lines as
 // messages once the page has sent one, and a stream stays open. A first line that
 // starts "Link: " is sent as that header.
+//
+// The files in sets/ are alike, but hold cases that the tracer misses too. The benchmark
+// runs them all, and the tests only those whose name starts with "* ".
 package tracetest
 
 import (
@@ -21,6 +24,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"mime"
 	"net/http"
 	"net/url"
@@ -34,11 +38,12 @@ import (
 	esbuild "github.com/evanw/esbuild/pkg/api"
 )
 
-//go:embed pages
+//go:embed pages sets
 var pages embed.FS
 
 // Case is a site, and what a trace of one of its elements must say.
 type Case struct {
+	Set          string // "pages", or its file in sets/
 	Name, Target string
 	Want         string
 	Rows         int // -1 if there can be no script
@@ -51,21 +56,30 @@ type file struct {
 	body              func() string
 }
 
-// Cases reads them all. modules is the folder that has React and Vue.
-func Cases(modules string) (cases []Case) {
-	entries, _ := pages.ReadDir("pages")
-	for _, entry := range entries {
-		text, _ := pages.ReadFile("pages/" + entry.Name())
-		cases = append(cases, Parse(string(text), modules)...)
+// Cases are those that the tests run. modules is the folder that has React and Vue.
+func Cases(modules string) []Case {
+	return slices.DeleteFunc(All(modules), func(c Case) bool { return c.Set != "pages" && !strings.HasPrefix(c.Name, "* ") })
+}
+
+// All has the cases of the benchmark too.
+func All(modules string) (cases []Case) {
+	names, _ := fs.Glob(pages, "*/*.txt")
+	for _, name := range names {
+		text, _ := pages.ReadFile(name)
+		set := strings.TrimSuffix(name, ".txt")
+		if path.Dir(name) == "pages" {
+			set = "pages"
+		}
+		cases = append(cases, parse(set, string(text), modules)...)
 	}
 	return cases
 }
 
-func Parse(text, modules string) (cases []Case) {
+func parse(set, text, modules string) (cases []Case) {
 	for _, one := range strings.Split("\n"+text, "\n=== ")[1:] {
 		parts := strings.Split(one, "\n--- ")
 		head := append(strings.Split(parts[0], " | "), "-1")
-		c := Case{Name: head[0], Target: head[1], Want: head[2]}
+		c := Case{Set: set, Name: head[0], Target: head[1], Want: head[2]}
 		c.Rows, _ = strconv.Atoi(head[3])
 		for _, part := range parts[1:] {
 			title, body, _ := strings.Cut(part, "\n")
