@@ -108,6 +108,21 @@ func TestSnapshots(t *testing.T) {
 			v.do("snapshot", nil, "First", "Plain", "Third")
 			v.click("text=Add", "Later")
 		},
+		"controls that come to a frame while those around it are read": func(t *testing.T, v *visitor) {
+			inner := v.host(`<script>top.onmessage = () => add(60);
+				function add(left) {
+					document.body.insertAdjacentHTML("beforeend", "<button onclick=0>New</button>");
+					if (left > 1) setTimeout(add, 0, left - 1); else say("Done");
+				}</script>`)
+			outer := v.host(`<div id=card>Card</div><script>card.addEventListener("click", () => {})</script><iframe src=` + v.host(`<iframe src=`+inner+`></iframe>`) + `></iframe>`)
+			v.do("navigate", args{"url": v.URL + outer, "wait_until": "load"}, `clickable "Card"`)
+			v.do("evaluate", args{"code": "void postMessage(0)"})
+			page := ""
+			eventually(t, "all have come", func() bool { page = v.do("snapshot", nil); return strings.Contains(page, "Done") })
+			if got := strings.Count(page, `button "New"`); got != 60 {
+				t.Errorf("got %d buttons, want 60", got)
+			}
+		},
 		"a closed root that holds only text": func(_ *testing.T, v *visitor) {
 			v.open(`<p>Total: <span id=total></span><!-- note --></p><script>total.attachShadow({mode: "closed"}).append("£12")</script>`)
 			v.do("snapshot", nil, "Total: £12")

@@ -33,6 +33,16 @@ func (r *revealed) count() int {
 	return len(r.nodes)
 }
 
+// add needs the lock.
+func (r *revealed) add(nodes ...node) {
+	if r.nodes == nil {
+		r.nodes = map[node]bool{}
+	}
+	for _, n := range nodes {
+		r.nodes[n] = true
+	}
+}
+
 type node struct {
 	id proto.DOMBackendNodeID
 	as string // as adopt in tools.js takes it
@@ -49,32 +59,40 @@ func (d *doc) adoptedGroup() string { return "glovebox-nodes-" + string(d.frame.
 
 // adopt hands over the nodes that are new, and reports whether there were any.
 func (d *doc) adopt(ctx context.Context, tools *world, nodes []node) (bool, error) {
-	t := d.frame.tab
 	if nodes = slices.DeleteFunc(nodes, func(n node) bool { return d.revealed.nodes[n] }); len(nodes) == 0 {
 		return false, nil
 	}
-	if d.revealed.nodes == nil {
-		d.revealed.nodes = map[node]bool{}
+	present, objects, err := d.resolve(ctx, tools, nodes)
+	if err != nil {
+		return false, err
 	}
-	var resolving devtools.Batch
-	for _, n := range nodes {
-		resolving = append(resolving, tools.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: tools.id, ObjectGroup: d.adoptedGroup()}))
-	}
-	var objects []args
+	d.revealed.add(nodes...)
 	var kinds []string
-	for i, pending := range resolving {
-		var resolved struct{ Object struct{ ObjectID string } }
-		if err := t.reply(ctx, tools.target, pending, &resolved); err != nil && !devtools.Refused(err) {
-			return false, err
-		}
-		if d.revealed.nodes[nodes[i]] = true; resolved.Object.ObjectID != "" {
-			objects, kinds = append(objects, args{"objectId": resolved.Object.ObjectID}), append(kinds, nodes[i].as)
-		}
+	for _, n := range present {
+		kinds = append(kinds, n.as)
 	}
 	handOver := devtools.Command{Method: "Runtime.callFunctionOn", Params: args{
 		"functionDeclaration": "adopt", "arguments": append([]args{{"value": kinds}}, objects...), "uniqueContextId": tools.unique,
 	}}
 	return true, d.send(ctx, tools, handOver, nil)
+}
+
+// resolve returns the nodes that are still there, and each as an argument for a function in the world.
+func (d *doc) resolve(ctx context.Context, in *world, nodes []node) (present []node, objects []args, err error) {
+	var resolving devtools.Batch
+	for _, n := range nodes {
+		resolving = append(resolving, in.target.Start(proto.DOMResolveNode{BackendNodeID: n.id, ExecutionContextID: in.id, ObjectGroup: d.adoptedGroup()}))
+	}
+	for i, pending := range resolving {
+		var resolved struct{ Object struct{ ObjectID string } }
+		if err := d.frame.tab.reply(ctx, in.target, pending, &resolved); err != nil && !devtools.Refused(err) {
+			return nil, nil, err
+		}
+		if resolved.Object.ObjectID != "" {
+			present, objects = append(present, nodes[i]), append(objects, args{"objectId": resolved.Object.ObjectID})
+		}
+	}
+	return present, objects, nil
 }
 
 // revealing runs find, and adopts what it finds.
@@ -173,7 +191,42 @@ func (d *doc) adoptListeners(ctx context.Context) error {
 				nodes = append(nodes, n)
 			}
 		}
-		return nodes, nil
+		return d.ownAmong(ctx, nodes)
 	})
 	return err
+}
+
+// sortingWorld is where nodes are asked which document they are in. Nothing else runs there.
+const sortingWorld = "glovebox-sorting"
+
+// ownAmong leaves out the nodes of the document's frames, whose listeners Chrome lists too. A world has one object for
+// a node, of the classes of the document that asked first, and the frame's own tools would not take that for an Element.
+func (d *doc) ownAmong(ctx context.Context, nodes []node) (own []node, err error) {
+	if len(nodes) == 0 || !locked(d.frame.tab.context, func() bool {
+		return slices.ContainsFunc(d.frame.children, func(child *frame) bool { return child.target == d.frame.target })
+	}) {
+		return nodes, nil
+	}
+	sorting, err := d.world(ctx, sortingWorld)
+	if err != nil {
+		return nil, err
+	}
+	defer sorting.target.Start(proto.RuntimeReleaseObjectGroup{ObjectGroup: d.adoptedGroup()})
+	nodes, objects, err := d.resolve(ctx, sorting, nodes)
+	if err != nil || len(nodes) == 0 {
+		return nil, err
+	}
+	var isOwn struct{ Result struct{ Value []bool } }
+	err = d.send(ctx, sorting, devtools.Command{Method: "Runtime.callFunctionOn", Params: args{
+		"functionDeclaration": `(...nodes) => nodes.map((node) => Reflect.get(Node.prototype, "ownerDocument", node) === document)`,
+		"arguments":           objects, "uniqueContextId": sorting.unique, "returnByValue": true,
+	}}, &isOwn)
+	for i, is := range isOwn.Result.Value {
+		if is {
+			own = append(own, nodes[i])
+		} else {
+			d.revealed.add(nodes[i])
+		}
+	}
+	return own, err
 }

@@ -85,7 +85,7 @@ func (d *doc) world(ctx context.Context, name string) (*world, error) {
 	}
 	// Its announcement may be on its way; and a frame that runs no script has no world until it is asked for one.
 	params := args{"frameId": d.frame.id, "worldName": d.frame.tab.worldName(toolsWorld)}
-	if name == agentWorld || name == readerWorld {
+	if name != toolsWorld && name != pageWorld {
 		// Chrome makes each of a frame's worlds anew for every later document, and reuses only those with a name.
 		params["worldName"], params["contentSecurityPolicy"] = d.frame.tab.worldName(name), "script-src 'none'"
 	}
