@@ -71,7 +71,8 @@ func TestFrames(t *testing.T) {
 			}
 			inner := v.host(fmt.Sprintf(form, "Inner"))
 			same := v.host(fmt.Sprintf(form, "Same") + far(v.as("third.test")+inner))
-			page := v.open(strings.Replace(far(v.as("other.test")+v.host(fmt.Sprintf(form, "Outer")+far(same))), "<iframe", "<iframe name=shop", 1))
+			top := v.host(strings.Replace(far(v.as("other.test")+v.host(fmt.Sprintf(form, "Outer")+far(same))), "<iframe", "<iframe name=shop", 1))
+			page := v.do("navigate", args{"url": v.URL + top, "wait_until": "load"})
 			for _, name := range []string{"Inner", "Outer", "Same"} {
 				field := v.ref(page, name)
 				v.fill(field, name, `value="`+name)
