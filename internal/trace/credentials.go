@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"glovebox/internal/clip"
 	"glovebox/internal/lazy"
 	"glovebox/safety"
 )
@@ -15,8 +16,21 @@ var (
 	opaque = lazy.Regexp(`[\w+=-]{20,}`)
 )
 
-func isPublic(address string) bool {
-	return safety.MaskCredentials(address) == address && !strings.Contains(address, "[secret:")
+const maxShownValue = 200 // bytes
+
+// mask readies a source for the agent. The page may show only a part of the value, and a key may be an address.
+func (s *Source) mask() {
+	s.URL, s.Value = safety.MaskCredentials(s.URL), clip.Marked(safety.MaskCredentials(s.Value), maxShownValue)
+	if s.found != nil {
+		s.Path = safety.MaskCredentials(s.Path)
+	}
+	for i, part := range s.JoinedWith {
+		s.JoinedWith[i] = safety.MaskCredentials(part)
+	}
+}
+
+func isPublic(text string) bool {
+	return safety.MaskCredentials(text) == text && !strings.Contains(text, "[secret:")
 }
 
 // publicParts are an address's path and parameters, without any that could be a credential.

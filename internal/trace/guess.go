@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"glovebox/internal/clip"
-	"glovebox/safety"
 )
 
 // No list of formats is complete. A text that none explains can still be traced if it is one of many:
@@ -88,7 +85,6 @@ func (s *subject) guessed(payloads []*payload) (sources []*Source) {
 	}
 	for _, source := range sources {
 		source.Confidence = guessedConfidence / math.Sqrt(float64(len(sources)))
-		source.Value = clip.Marked(safety.MaskCredentials(source.found.value.raw), maxShownValue) // the page may show only a part of it
 		source.Evidence = []string{"its neighbours are stored with it, and the other rows are made in the same way"}
 	}
 	return sources

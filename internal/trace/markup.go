@@ -6,9 +6,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"glovebox/internal/clip"
 	"glovebox/internal/document"
-	"glovebox/safety"
 )
 
 // openMarkup reads the page's own HTML, or a fragment that it fetched.
@@ -20,7 +18,7 @@ func (s *subject) openMarkup(e *Exchange, global func(string) string) (states []
 	if err != nil {
 		return nil, nil // past the parser's limits
 	}
-	source := &Source{Kind: REST, URL: safety.MaskCredentials(e.URL), Value: clip.Marked(s.Text, maxShownValue), Request: e.ID, Method: e.Method, exchange: e}
+	source := &Source{Kind: REST, URL: e.URL, Value: s.Text, Request: e.ID, Method: e.Method, exchange: e}
 	if e.Own {
 		source.Kind, source.Method, states = HTML, "", statesIn(page, e, global)
 	}

@@ -94,7 +94,8 @@ func Write(element *Element, capture Capture, source *Source) (*Recipe, error) {
 	if err := recipeTemplate.ExecuteTemplate(&code, "recipe", in); err != nil {
 		return nil, err
 	}
-	if recipe.Code, recipe.NeedsChrome = code.String(), in.NeedsChrome; safety.HoldsWebToken(recipe.Code) {
+	recipe.Code, recipe.NeedsChrome = code.String(), in.NeedsChrome
+	if safety.HoldsWebToken(recipe.Code) || !isPublic(in.Data+" "+strings.Join(in.Alike, " ")) {
 		return nil, errors.New("the script would hold a credential")
 	}
 	return recipe, nil

@@ -120,7 +120,11 @@ func Trace(element *Element, capture Capture, options Options) []*Source {
 	}
 	sources = slices.DeleteFunc(sources, func(s *Source) bool { return s.Confidence < options.MinConfidence })
 	slices.SortStableFunc(sources, func(a, b *Source) int { return cmp.Compare(b.Confidence, a.Confidence) })
-	return sources[:min(len(sources), options.Limit)]
+	sources = sources[:min(len(sources), options.Limit)]
+	for _, source := range sources {
+		source.mask()
+	}
+	return sources
 }
 
 // subject is an element with its texts read.

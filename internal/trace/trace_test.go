@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"glovebox/internal/plainjson"
 )
 
 var testNow = time.Date(2025, 6, 10, 12, 0, 0, 0, time.UTC)
@@ -144,5 +146,30 @@ func TestAGuessGivesAwayNoCredential(t *testing.T) {
 	sources := traceRow(t, `{"text":"one.test","neighbours":[{"text":"First feed"}],"list":{"peers":["two.test","six.test"]}}`, body)
 	if len(sources) != 1 || strings.Contains(sources[0].Value, "hush") {
 		t.Errorf("got %d sources, want one whose value is masked", len(sources))
+	}
+}
+
+func TestAValueShownInPartGivesAwayNoCredential(t *testing.T) {
+	for shown, body := range map[string]string{
+		"https://feeds.test/all…": `{"link":"https://feeds.test/all?api_key=hush"}`,
+		"eyJhbGciOiJI…":           `{"value":"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJodXNoIn0.hush"}`,
+		"Pay by card":             `{"form":"<b>Pay by card</b><input name=\"csrf_token\" value=\"hush\">"}`,
+		"Amber Heron":             `{"/api/me?token=hush":{"first":"Amber","last":"Heron"}}`,
+	} {
+		if answer := plainjson.Literal(traceIn(shown, body)); !strings.Contains(answer, "[masked]") || strings.Contains(answer, "hush") {
+			t.Errorf("%s: got %s, want a source that is masked", shown, answer)
+		}
+	}
+}
+
+func TestAKeyOrATopicWithACredentialIsInNoScript(t *testing.T) {
+	for _, e := range []*Exchange{
+		{Body: `{"/api/lamp?token=hush":{"price":1234.56}}`},
+		{Streams: true, Messages: []Message{{Data: `{"channel":"prices?token=hush","price":1234.56}`}}},
+	} {
+		element, capture := &Element{Text: "1234.56"}, Capture{Exchanges: []*Exchange{e}}
+		if recipe, err := Write(element, capture, Trace(element, capture, Options{Limit: 1, Received: true})[0]); err == nil {
+			t.Errorf("got:\n%s\nwant no script", recipe.Code)
+		}
 	}
 }

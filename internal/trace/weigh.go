@@ -10,9 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"glovebox/internal/clip"
 	"glovebox/internal/lazy"
-	"glovebox/safety"
 )
 
 // verdict is a candidate with the evidence for it.
@@ -229,7 +227,7 @@ func (s *subject) isKey(r relative) bool {
 func sourceOf(c *candidate) *Source {
 	e := c.exchange
 	source := &Source{
-		Kind: c.kind, URL: safety.MaskCredentials(e.URL), Path: c.path.spell("$"), Value: clip.Marked(c.value.raw, maxShownValue), Request: e.ID, Sent: c.sent, Format: c.format,
+		Kind: c.kind, URL: e.URL, Path: c.path.spell("$"), Value: c.value.raw, Request: e.ID, Sent: c.sent, Format: c.format,
 		exchange: e, found: c,
 	}
 	switch c.kind {
@@ -251,8 +249,6 @@ func (c *candidate) inBatch(size int) int {
 	}
 	return min(int(c.path[0].key.Num), size-1)
 }
-
-const maxShownValue = 200 // bytes
 
 // told returns a test of whether the page itself sent a value before it was given the candidate.
 func (c *candidate) told() func(*value) bool {
