@@ -1,12 +1,16 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/coder/websocket"
 
 	"glovebox/internal/trace/tracetest"
 )
@@ -112,6 +116,20 @@ func TestTraceAndPick(t *testing.T) {
 			text := v.trace(args{"target": "h1"}, "carries a credential")
 			wantNotIn(t, text, "hush")
 			wantIn(t, string(v.runTraced(decode[tracetest.Answer](t, text).Code)), "Desk lamp")
+		},
+		"a script that listens tells STOMP's destinations apart": func(t *testing.T, v *visitor) {
+			v.routes.HandleFunc("/stomp", func(w http.ResponseWriter, r *http.Request) {
+				socket, err := websocket.Accept(w, r, nil)
+				if err != nil {
+					return
+				}
+				const frame = `"MESSAGE\ndestination:/topic/%s\ntags:[a]\n\n{\"price\":%v}\u0000"`
+				_ = socket.Write(r.Context(), websocket.MessageText, fmt.Appendf(nil, "a["+frame+","+frame+"]", "lamp", 1234.56, "rug", 777.77))
+				<-socket.CloseRead(context.Background()).Done()
+			})
+			v.open(`<script>new WebSocket("ws://" + location.host + "/stomp").onmessage = (e) => document.body.innerHTML = "<b>" + e.data.match(/[\d.]{7}/)</script>`)
+			code := decode[tracetest.Answer](t, v.trace(args{"target": "b"}, `"code"`)).Code
+			wantJSON(t, string(v.runTraced(code)), `{"price":1234.56}`)
 		},
 		"what the page sent": func(t *testing.T, v *visitor) {
 			v.route("/save", 0, "{}")

@@ -3,6 +3,7 @@ package trace
 import (
 	"encoding/csv"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,14 +23,20 @@ type payload struct {
 	state    *state // if it is embedded in the page
 	message  int    // its place among the exchange's
 	sent     bool
+
+	destination string     // STOMP's header that names the topic, with the line breaks around it
+	around      []*payload // the records received next to it, which may hold the rows next to its row
 }
 
 // wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, Socket.IO's number, or STOMP's headers.
 var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?[\w$.]+\(|\d+(?:/[\w/-]+,)?|MESSAGE\n(?:.+\n)*\n)\s*[\[{]`)
 
+var destinationHeader = lazy.Regexp(`\ndestination:.*\n`)
+
 const (
 	longestPlainText = 2000
 	longestWrapping  = 500
+	mostAround       = 16 // records on each side
 )
 
 // payloadOf is nil for text that is neither JSON nor short.
@@ -41,6 +48,7 @@ func payloadOf(kind string, e *Exchange, text string) *payload {
 	case p.json[0] == '{' || p.json[0] == '[':
 	case before != "":
 		p.json, p.wrapped = strings.TrimRight(p.json[len(before)-1:], "); \n\x00"), true
+		p.destination = destinationHeader().FindString(before)
 	case len(p.json) <= longestPlainText:
 		p.json, p.plain = plainjson.Literal(p.json), true
 	default:
@@ -64,11 +72,13 @@ func (s *subject) open(capture Capture, options Options) (payloads []*payload, m
 		} else if e.Streams {
 			kind = Stream
 		}
+		first := len(payloads)
 		for i, m := range e.Messages {
 			for _, record := range recordsIn(m.Data) {
 				add(payloadOf(kind, e, record), i, m.Sent)
 			}
 		}
+		acquaint(payloads[first:])
 		if options.Sent && !e.Own {
 			_, query, _ := strings.Cut(e.URL, "?")
 			add(payloadOf(kind, e, asJSON(e.PostData)), 0, true)
@@ -99,6 +109,14 @@ func recordsIn(message string) (records []string) {
 		records = append(records, record.Str)
 	}
 	return records
+}
+
+// acquaint gives each record that a connection received those around it.
+func acquaint(records []*payload) {
+	received := slices.DeleteFunc(slices.Clone(records), func(p *payload) bool { return p.sent })
+	for i, p := range received {
+		p.around = received[max(0, i-mostAround):min(len(received), i+mostAround)]
+	}
 }
 
 func (e *Exchange) hasType(mediaType string) bool {

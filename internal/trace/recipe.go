@@ -130,6 +130,9 @@ func (r *Recipe) choose(in *ingredients) path {
 	if in.Streams {
 		rows := in.Many || r.subject.List != nil
 		in.Every, in.Alike = r.source.inPieces || rows && !in.Many, r.likeness(rows && !r.source.inPieces)
+		if c.destination != "" && (!in.Every || !r.spansTopics(func(p *payload) string { return p.destination })) {
+			in.Alike = append(in.Alike, "record.includes("+plainjson.Literal(c.destination)+")")
+		}
 	}
 	return to
 }
@@ -151,7 +154,8 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 			}
 			field := append(c.path[:i:i], step{in: s.in, key: key})
 			names := !anyRecord && slices.ContainsFunc(r.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
-			topic := topicField().MatchString(key.Str) && (!anyRecord || !c.isNamedIn(v.text) && !r.rowsDifferAt(field, v.raw))
+			topicOf := func(p *payload) string { return field.follow(gjson.Parse(p.json)).Str }
+			topic := topicField().MatchString(key.Str) && (!anyRecord || !r.spansTopics(topicOf))
 			event := i == 0 && s.in.IsArray() && (len(c.path) > 1 || c.wrapped && key.Num == 0)
 			if names || topic || event {
 				conditions = append(conditions, field.spell("data")+" === "+plainjson.Literal(v.raw))
@@ -161,16 +165,14 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 	return append(conditions, c.path.spell("data")+" != null")
 }
 
-// rowsDifferAt reports whether another row of the page came in a message with another value in a field.
-func (r *Recipe) rowsDifferAt(field path, own string) bool {
+// spansTopics reports whether the page's rows come under other topics than the source's own.
+func (r *Recipe) spansTopics(topicOf func(*payload) string) bool {
 	c := r.source.found
-	for _, message := range c.messagesAround() {
-		if v := valueOf(c.path.follow(message)); v != nil && field.follow(message).Str != own &&
-			slices.ContainsFunc(r.subject.peers, func(peer *shown) bool { return peer.match(v).quality == 1 }) {
-			return true
-		}
-	}
-	return false
+	own := topicOf(c.payload)
+	return c.isNamedIn(fold(own)) || slices.ContainsFunc(c.around, func(other *payload) bool {
+		v := valueOf(c.path.follow(gjson.Parse(other.json)))
+		return v != nil && topicOf(other) != own && slices.ContainsFunc(r.subject.peers, func(peer *shown) bool { return peer.match(v).quality == 1 })
+	})
 }
 
 // isNamedIn reports whether a topic is for the candidate's record alone, as "ethusd@ticker" is.

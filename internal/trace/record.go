@@ -9,7 +9,6 @@ import (
 
 const (
 	mostRelatives = 120
-	mostMessages  = 16   // on each side
 	mostMembers   = 2000 // of a list, that are compared with the page's other rows
 )
 
@@ -126,25 +125,14 @@ func (c *candidate) listBy(peers []*shown, gives func(*shown, *value) bool) (lis
 	return list, share
 }
 
-// messagesAround are those received next to the candidate's own, which may hold the rows next to its row.
-func (c *candidate) messagesAround() (around []gjson.Result) {
-	all := c.exchange.Messages
-	for _, m := range all[max(0, c.message-mostMessages):min(len(all), c.message+mostMessages)] {
-		if !m.Sent {
-			around = append(around, gjson.Parse(m.Data))
-		}
-	}
-	return around
-}
-
 // shareInMessages is the share of the page's other rows that came in messages like the candidate's.
 func (c *candidate) shareInMessages(peers []*shown) float64 {
 	if len(peers) == 0 {
 		return 0
 	}
 	left := slices.Clone(peers)
-	for _, message := range c.messagesAround() {
-		if v := valueOf(c.path.follow(message)); v != nil && v.raw != c.value.raw {
+	for _, other := range c.around {
+		if v := valueOf(c.path.follow(gjson.Parse(other.json))); v != nil && v.raw != c.value.raw {
 			left = slices.DeleteFunc(left, func(peer *shown) bool { return peer.match(v).quality > 0 })
 		}
 	}

@@ -173,3 +173,19 @@ func TestAKeyOrATopicWithACredentialIsInNoScript(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsInEnvelopesMayComeUnderSeveralTopics(t *testing.T) {
+	for _, envelope := range []string{"MESSAGE\ndestination:/topic/%s\n\n{%s}\x00", `42["row",{"kind":"%s",%s}]`} {
+		element := &Element{Text: "45.17", List: &List{Peers: []string{"12.99"}}}
+		capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{
+			{Data: fmt.Sprintf(envelope, "lights", `"price":12.99`)}, {Data: fmt.Sprintf(envelope, "floors", `"price":45.17`)},
+		}}}}
+		recipe, err := Write(element, capture, Trace(element, capture, Options{Limit: 1, Received: true})[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(recipe.Code, "floors") {
+			t.Errorf("got:\n%s\nwant it to take every topic", recipe.Code)
+		}
+	}
+}
