@@ -63,5 +63,5 @@ func (p *Policy) MaskMessage(message string) string {
 		return MaskCredentials(message)
 	}
 	payload := strings.TrimLeft(message, "0123456789") // Socket.IO puts a number first
-	return message[:len(message)-len(payload)] + MaskFields(payload)
+	return message[:len(message)-len(payload)] + MaskFields(maskStomp(payload, IsProtectedName))
 }

@@ -56,7 +56,7 @@ func (known credentialNames) mask(text string, nesting int) string {
 	if strings.HasPrefix(text, "--") {
 		text = maskValues(text, multipartPart(), Masked, known.has)
 	}
-	text = known.maskAssigned(maskValues(text, tagValue(), Masked, known.has))
+	text = known.maskAssigned(maskValues(maskStomp(text, known.has), tagValue(), Masked, known.has))
 	if nesting > 0 && (strings.Contains(text, "%22") || strings.Contains(text, "%3D")) {
 		text = encoded().ReplaceAllStringFunc(text, func(value string) string {
 			plain, _ := url.QueryUnescape(value[1:])

@@ -16,6 +16,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 		`<meta name="csrf-token" content="HUSH"><script>const S = {apiKey: 'HUSH'}</script>`,
 		"/x?preview_token=HUSH", "/x?page_access_token=HUSH", `{"next-auth.session-token":"HUSH"}`, "/x?nextcloudToken=HUSH", "/x?authtoken=HUSH",
 		"--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nHUSH\r\n--b--",
+		"CONNECT\nlogin:ada\npasscode:HUSH\nAuthorization:HUSH\n\n\x00", `["SEND\nx-auth-token:HUSH\n\n\"A poem\\nsecret: none\"\u0000"]`,
 	} {
 		for _, secret := range []string{"hush", "hush-0123456789_abcdef"} {
 			if got, want := MaskCredentials(strings.ReplaceAll(text, "HUSH", secret)), strings.ReplaceAll(text, "HUSH", Masked); got != want {

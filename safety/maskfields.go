@@ -17,7 +17,13 @@ var (
 	// Every string matches, so that the search never starts inside one.
 	jsonMember    = lazy.Regexp(`("(?:[^"\\]|\\.)*")(\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+))?`)
 	multipartPart = lazy.Regexp(`(?s)\bname=("[^"]*")([^\r]*(?:\r\n[^\r]+)*\r\n\r\n(.*?))\r\n--`)
+
+	// The lines of a STOMP frame, as they are and inside SockJS's JSON.
+	stompHead   = lazy.Regexp(`(?:^|")(?:CONNECT(?:ED)?|STOMP|SUBSCRIBE|SEND|MESSAGE)(?:(?:\r?\n|\\n)[\w.-]+:` + stompValue + `)+`)
+	stompHeader = lazy.Regexp(`(?:\n|\\n)([\w.-]+)(:(` + stompValue + `))`)
 )
+
+const stompValue = `(?:[^\r\n\\"]|\\[^n])*`
 
 // MaskFields hides the values of password, code and card fields in a request's
 // body, at every permission level. It goes by their names, in a URL-encoded or
@@ -36,6 +42,14 @@ func MaskFields(body string) string {
 		}
 		return pair
 	})
+}
+
+// maskStomp hides the values of headers, by which a STOMP client signs in.
+func maskStomp(message string, hides func(name string) bool) string {
+	if !strings.Contains(message, "\x00") && !strings.Contains(message, `\u0000`) { // which ends a frame
+		return message
+	}
+	return stompHead().ReplaceAllStringFunc(message, func(head string) string { return maskValues(head, stompHeader(), Masked, hides) })
 }
 
 // maskValues takes a pattern whose first group is a name, and whose third is its value.
