@@ -135,25 +135,24 @@ export function require(path) {
 }
 
 /**
- * @param {object} owner
  * @param {string} name
  * @param {() => unknown} make
  */
-function defineLazily(owner, name, make) {
+function defineLazily(name, make) {
   /** @param {unknown} value */
   const set = (value) => {
-    Object.defineProperty(owner, name, { value, writable: true });
+    Object.defineProperty(globalThis, name, { value, writable: true });
     return value;
   };
-  Object.defineProperty(owner, name, { configurable: true, set, get: () => set(make()) });
+  Object.defineProperty(globalThis, name, { configurable: true, set, get: () => set(make()) });
 }
 
-defineLazily(globalThis, "input", () => {
+defineLazily("input", () => {
   const text = native(Native.input);
   return text.startsWith('[{"') ? require("lib/order.js").inWrittenOrder(parse(text), text) : parse(text);
 });
 for (const path in GLOBALS) {
-  for (const name of GLOBALS[path]) defineLazily(globalThis, name, () => require(path)[name]);
+  for (const name of GLOBALS[path]) defineLazily(name, () => require(path)[name]);
 }
 
 for (const [type, method, ours] of /** @type {[Function, string, string][]} */ ([
@@ -164,7 +163,12 @@ for (const [type, method, ours] of /** @type {[Function, string, string][]} */ (
   [Date, "toLocaleDateString", "formatDay"],
   [Date, "toLocaleTimeString", "formatClock"],
 ])) {
-  defineLazily(type.prototype, method, () => require("lib/locale.js")[ours]);
+  // No accessor, since a script may shadow, wrap or freeze a method.
+  type.prototype[method] = function loading(/** @type {unknown[]} */ ...args) {
+    const real = require("lib/locale.js")[ours];
+    if (type.prototype[method] === loading) Reflect.set(type.prototype, method, real);
+    return real.apply(this, args);
+  };
 }
 
 /**

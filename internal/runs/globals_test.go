@@ -29,7 +29,7 @@ func TestStandardGlobals(t *testing.T) {
 		`try { new TextDecoder("runes") } catch (e) { return e.name }`:                                             `"RangeError"`,
 		`return [btoa("é"), atob("6Q==")]`:                                                                         `["6Q==","é"]`,
 
-		`const b = Buffer.from("é abc"); return [b.includes("bc"), b.indexOf("a"), b.indexOf("a", -2), b.indexOf(99)]`:                                                     `[true,3,-1,5]`,
+		`const b = Buffer.from("é abc"); return [b.includes("bc"), b.indexOf("a"), b.indexOf("a", -2), b.indexOf(99), b.indexOf("62", "hex")]`:                             `[true,3,-1,5,4]`,
 		`const f = new FormData(); f.append("a", 1); f.set("b", new Blob(["xyz"]).slice(-2)); return [...f.keys(), await [...f.values()][1].text()]`:                       `["a","b","yz"]`,
 		`expect([{a: 1, b: undefined}]).toEqual([{a: 1}]); expect([{a: 1, b: undefined}]).not.toStrictEqual([{a: 1}]); expect([{a: 1}]).toStrictEqual([{a: 1}]); return 1`: "1",
 
@@ -57,6 +57,11 @@ func TestMethodsThatDependOnALocale(t *testing.T) {
 
 		`return [0, 100, -1234.5678, 999.9996, 1e21, 1000n, 1 / 0].map((n) => n.toLocaleString())`:                                       `["0","100","-1,234.568","1,000","1,000,000,000,000,000,000,000","1,000","∞"]`,
 		`const d = new Date("2030-02-03T00:05:06Z"); return [d.toLocaleString("en-US"), d.toLocaleDateString(), d.toLocaleTimeString()]`: `["2/3/2030, 12:05:06 AM","2/3/2030","12:05:06 AM"]`,
+
+		`return [1.0005, 0.0005, -1e-9, 2 ** 60].map((n) => n.toLocaleString())`:                                                                                                `["1.001","0.001","-0","1,152,921,504,606,847,000"]`,
+		`const d = new Date(0); d.toLocaleDateString = () => "own"; return [d.toLocaleDateString(), new Date(0).toLocaleDateString()]`:                                          `["own","1/1/1970"]`,
+		`Object.freeze(Number.prototype); return [1000, 2000].map((n) => n.toLocaleString("default"))`:                                                                          `["1,000","2,000"]`,
+		`const {localeCompare} = ""; String.prototype.localeCompare = function (b) { return -localeCompare.call(this, b) }; return ["B", "C"].map((b) => "a".localeCompare(b))`: `[1,1]`,
 	})
 }
 

@@ -66,14 +66,18 @@ export class Buffer extends Bytes {
     return encodingNamed(encoding).write(this.subarray(start, end));
   }
 
-  /** An array's own would look for a text as one element, and never find it. @param {unknown} sought @param {number} [from] */
-  indexOf(sought, from = 0) {
+  /**
+   * An array's own would look for a text as one element, and never find it.
+   * @param {unknown} sought @param {number | string} [from] @param {string} [encoding] @returns {number}
+   */
+  indexOf(sought, from = 0, encoding = undefined) {
+    if (typeof from === "string") return this.indexOf(sought, 0, from);
     if (typeof sought === "number") return super.indexOf(sought, from);
     const start = from < 0 ? this.length + from : from;
-    return this.toString("latin1").indexOf(Buffer.from(sought).toString("latin1"), start);
+    return this.toString("latin1").indexOf(Buffer.from(sought, encoding).toString("latin1"), start);
   }
-  /** @param {unknown} sought @param {number} [from] */
-  includes(sought, from) {
-    return this.indexOf(sought, from) >= 0;
+  /** @param {unknown} sought @param {number | string} [from] @param {string} [encoding] */
+  includes(sought, from, encoding) {
+    return this.indexOf(sought, from, encoding) >= 0;
   }
 }

@@ -6,7 +6,10 @@ import { invalid } from "./invalid.js";
 /** @typedef {string | string[] | undefined} Locales */
 
 /** @param {Locales} locales */
-const firstOf = (locales) => `${(Array.isArray(locales) ? locales[0] : locales) ?? "en-US"}`;
+function firstOf(locales) {
+  const first = Array.isArray(locales) ? locales[0] : locales;
+  return (first ?? "default") === "default" ? "en-US" : `${first}`;
+}
 
 /** @type {Record<string, string>} */
 const STRENGTHS = { base: "-ks-level1", accent: "-ks-level2", variant: "" };
@@ -23,7 +26,7 @@ let plainly = Number.NaN;
 /** @param {Locales} locales @param {Intl.CollatorOptions} [options] */
 function chooseOrder(locales, options) {
   plainly = Number.NaN;
-  const locale = typeof locales === "string" ? locales : firstOf(locales);
+  const locale = firstOf(locales);
   const { numeric = false, sensitivity = "variant", ignorePunctuation, caseFirst } = options ?? {};
   if (ignorePunctuation || caseFirst === "upper" || !Object.hasOwn(STRENGTHS, sensitivity))
     throw invalid(
@@ -69,11 +72,20 @@ const american = (write) =>
     );
   };
 
-/** @param {number | bigint} number */
+/** Rounds a number as it is written: toFixed would take 1.0005 for a little less. @param {number} size */
+function thousandthsIn(size) {
+  const [digits, power] = size.toExponential().replace(".", "").split("e");
+  const places = Number(power) + 5; // up to the digit that decides the rounding
+  return places > 0 ? (BigInt(digits.padEnd(places, "0").slice(0, places)) + 5n) / 10n : 0n;
+}
+
+/** @param {number | bigint} number @returns {string} */
 function grouped(number) {
   if (typeof number === "number" && !Number.isFinite(number)) return `${number}`.replace("Infinity", "∞");
-  const digits = typeof number === "bigint" || Math.abs(number) >= 1e21 ? `${BigInt(number)}.` : number.toFixed(3);
-  return digits.replace(/\.?0*$/, "").replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+  if (number < 0 || Object.is(number, -0)) return `-${grouped(-number)}`;
+  const size = typeof number === "bigint" ? number * 1000n : thousandthsIn(number);
+  const fraction = `.${`${size % 1000n}`.padStart(3, "0")}`.replace(/\.?0*$/, "");
+  return `${size / 1000n}`.replace(/\B(?=(\d{3})+$)/g, ",") + fraction;
 }
 
 /** @param {Date} date */
