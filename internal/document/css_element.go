@@ -73,19 +73,46 @@ func isEmpty(_ *search, n, _ *html.Node) bool {
 
 func checkedTest() (test, error) {
 	marked, err := elementTest(":checked")
-	return func(s *search, n, scope *html.Node) bool { return marked(s, n, scope) || isDefaultOption(s, n) }, err
+	return func(s *search, n, scope *html.Node) bool {
+		list := singleSelectOf(n)
+		switch {
+		case list == nil:
+			return marked(s, n, scope)
+		case has(n, "selected"):
+			return isLastMarked(s, n, list)
+		}
+		return isDefaultOption(s, n, list)
+	}, err
 }
 
-// isDefaultOption reports whether n is what a drop-down shows because no option is marked.
-func isDefaultOption(s *search, n *html.Node) bool {
+// singleSelectOf is nil unless n is an option of a list in which only one can be chosen.
+func singleSelectOf(n *html.Node) *html.Node {
 	if n.DataAtom != atom.Option {
-		return false
+		return nil
 	}
 	list := n.Parent
 	if list.DataAtom == atom.Optgroup {
 		list = list.Parent
 	}
-	if size, _ := strconv.Atoi(attr(list, "size")); list.DataAtom != atom.Select || has(list, "multiple") || size > 1 {
+	if list.DataAtom != atom.Select || has(list, "multiple") {
+		return nil
+	}
+	return list
+}
+
+// isLastMarked matters where a page marks its placeholder as well as the choice.
+func isLastMarked(s *search, n, list *html.Node) bool {
+	for later := next(n, list); later != nil; later = next(later, list) {
+		if s.spend(1); later.DataAtom == atom.Option && has(later, "selected") {
+			return false
+		}
+	}
+	return true
+}
+
+// isDefaultOption reports whether n is what a drop-down shows because no option is marked.
+func isDefaultOption(s *search, n, list *html.Node) bool {
+	if size, _ := strconv.Atoi(attr(list, "size")); size > 1 {
 		return false
 	}
 	first := false
