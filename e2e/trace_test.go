@@ -107,6 +107,12 @@ func TestTraceAndPick(t *testing.T) {
 				t.Errorf("got %s from\n%s", rows, code)
 			}
 		},
+		"a table's uneven rows are kept": func(t *testing.T, v *visitor) {
+			v.route("/list", 0, "\nname,price\nSample\n27\" screen,99,spare\nWool rug,45.17\n", "Content-Type", "text/csv")
+			v.open(`<script>fetch("/list").then((r) => r.text()).then((t) => document.body.innerHTML = "<b>" + t.slice(-6))</script>`)
+			code := decode[tracetest.Answer](t, v.trace(args{"target": "b"}, `"code"`)).Code
+			wantJSON(t, string(v.runTraced(code)), `[{"name":"Sample"},{"name":"27\" screen","price":"99"},{"name":"Wool rug","price":"45.17"}]`)
+		},
 		"a script that listens tells requests to one address apart": func(t *testing.T, v *visitor) {
 			v.routes.HandleFunc("/stock", func(w http.ResponseWriter, r *http.Request) {
 				_ = json.NewEncoder(w).Encode(args{"name": map[string]string{"lamp": "Desk lamp", "rug": "Wool rug"}[r.FormValue("of")]})

@@ -34,7 +34,7 @@ func (s *subject) uses(name string) float64 {
 // namesAnother reports whether the page's label is the name of a field beside the candidate, from which it may have worked the value out.
 func (s *subject) namesAnother(c *candidate) bool {
 	for _, step := range c.path[max(0, len(c.path)-2):] {
-		for key := range step.in.ForEach {
+		for key := range step.firstMembers {
 			if s.uses(key.Str) == 1 {
 				return true
 			}

@@ -123,22 +123,26 @@ func (e *Exchange) hasType(mediaType string) bool {
 	return strings.HasPrefix(e.ResponseHeaders["content-type"], mediaType)
 }
 
-// csvAsJSON names each row's cells by the first row. It stops at a row that it cannot read.
+// csvAsJSON names each row's cells by the first row, and leaves out any that have no name. recipe.tmpl does the same.
 func csvAsJSON(text string) string {
 	table := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
-	names, err := table.Read()
-	if err != nil {
-		return "[]"
-	}
+	table.FieldsPerRecord, table.LazyQuotes = -1, true
+	names, _ := table.Read() // without a first row there are no others
 	var rows []string
-	for cells, err := table.Read(); err == nil; cells, err = table.Read() {
-		for i, name := range names {
-			cells[i] = plainjson.Literal(name) + ":" + plainjson.Literal(cells[i])
+	size := 0
+	for cells, err := table.Read(); err == nil && size <= mostSpelledOut(text); cells, err = table.Read() {
+		cells = cells[:min(len(cells), len(names))]
+		for i, cell := range cells {
+			cells[i] = plainjson.Literal(names[i]) + ":" + plainjson.Literal(cell)
+			size += len(cells[i])
 		}
 		rows = append(rows, "{"+strings.Join(cells, ",")+"}")
 	}
 	return "[" + strings.Join(rows, ",") + "]"
 }
+
+// mostSpelledOut bounds the JSON that is made of a table, which repeats what the table says once.
+func mostSpelledOut(table string) int { return min(16<<20, 64*len(table)) }
 
 // asJSON gives a form or a query as an object.
 func asJSON(text string) string {

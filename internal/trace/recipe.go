@@ -147,7 +147,7 @@ func (r *Recipe) likeness(anyRecord bool) []string {
 		if anyRecord && c.path.lists(i) {
 			return append(conditions, c.path[:i].spell("data")+" != null")
 		}
-		for key, member := range s.in.ForEach {
+		for key, member := range s.firstMembers {
 			v := valueOf(member)
 			if v == nil || v.isNumber || key.String() == s.key.String() || len(v.raw) > 40 {
 				continue

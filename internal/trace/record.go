@@ -21,6 +21,15 @@ type relative struct {
 	below     bool // in a list of other records
 }
 
+// firstMembers yields as many members of what the step is in as a record is taken to have.
+func (s step) firstMembers(yield func(key, member gjson.Result) bool) {
+	left := mostRelatives
+	s.in.ForEach(func(key, member gjson.Result) bool {
+		left--
+		return yield(key, member) && left > 0
+	})
+}
+
 // lists reports whether step i picks one of many records: from an array, or from an object keyed by ids.
 func (p path) lists(i int) bool {
 	if i == len(p)-1 {

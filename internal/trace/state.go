@@ -104,10 +104,7 @@ func flightRows(kind string, e *Exchange, stream string) (payloads []*payload) {
 }
 
 // Values in Nuxt's table can share parts or hold themselves, so spelling them out is bounded.
-const (
-	deepestFlat  = 32
-	mostFlatSize = 16 << 20 // and 64 times the table
-)
+const deepestFlat = 32
 
 // unflatten spells out a table whose objects and arrays hold the indexes of their members.
 func unflatten(text string) string {
@@ -116,7 +113,7 @@ func unflatten(text string) string {
 	var write func(index gjson.Result, depth int)
 	write = func(index gjson.Result, depth int) {
 		i := int(index.Int())
-		if index.Type != gjson.Number || i < 0 || i >= len(table) || depth > deepestFlat || out.Len() > min(mostFlatSize, 64*len(text)) {
+		if index.Type != gjson.Number || i < 0 || i >= len(table) || depth > deepestFlat || out.Len() > mostSpelledOut(text) {
 			out.WriteString("null")
 			return
 		}

@@ -189,3 +189,22 @@ func TestRowsInEnvelopesMayComeUnderSeveralTopics(t *testing.T) {
 		}
 	}
 }
+
+func TestLongColumnNamesDoNotMultiplyATable(t *testing.T) {
+	table := strings.Repeat("n", 5000) + strings.Repeat("\n1", 5000)
+	if got := len(csvAsJSON(table)); got > 70*len(table) {
+		t.Errorf("%d bytes became %d", len(table), got)
+	}
+}
+
+func TestOnlyTheFirstFieldsOfAMessageAreTakenForTopics(t *testing.T) {
+	element := &Element{Text: "1234.56"}
+	capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{{Data: "{" + strings.Repeat(`"type":"x",`, 5000) + `"price":1234.56}`}}}}}
+	recipe, err := Write(element, capture, Trace(element, capture, Options{Limit: 1, Received: true})[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Count(recipe.Code, "data.type"); got > mostRelatives {
+		t.Errorf("got %d conditions, want at most %d", got, mostRelatives)
+	}
+}
