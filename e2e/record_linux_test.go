@@ -203,6 +203,10 @@ func TestKeysAndTheHistoryAreRecorded(t *testing.T) {
 		<textarea class=at style=top:20px aria-label=Message onkeydown="return event.key !== 'Enter' || note(value)"></textarea>
 		<div class=at style=top:60px contenteditable id=letter onblur="note(innerText.replace('\n', '/'))"></div>
 		<button class=at style=top:100px oncontextmenu="return note('menu')" onclick="history.pushState(0, '', '#thread'); note('thread')">Thread</button>
+		<input class=at style=top:220px aria-label=Masked onkeypress="value += event.key + '-'; return false" onblur="note(value)">
+		<input class=at style=top:260px aria-label=Tags onkeydown="if (event.key === ',') { note('#' + value); value = ''; return false }">
+		<input class=at style=top:300px aria-label=Filter id=filter>
+		<script>filter.addEventListener("keyup", () => { if (filter.value === "ab" && !filter.lang) note(filter.lang = "filtered") })</script>
 		<button class=at style=top:180px onclick="history.replaceState(0, '', '/forged'); location = '/away'">Leave</button>`,
 		"/away":   `<!doctype html><body onload="setTimeout(() => history.back(), 100)">`,
 		"/forged": `<!doctype html><title>Last</title>`}))
@@ -214,6 +218,13 @@ func TestKeysAndTheHistoryAreRecorded(t *testing.T) {
 	d.click(20)
 	d.do("type", "hello\n")
 	d.hear("hello")
+	d.click(220)
+	d.do("type", "12")
+	d.click(260)
+	d.do("type", "x,y,")
+	d.click(300)
+	d.do("type", "ab")
+	d.hear("filtered")
 	d.click(60)
 	d.do("type", "a\nb")
 	d.click(100)
@@ -232,7 +243,7 @@ func TestKeysAndTheHistoryAreRecorded(t *testing.T) {
 	wantNotIn(t, decode[struct{ Code string }](t, a.ok("describe_script", args{"name": "chat"})).Code, "forged")
 	a.ok("run_script", args{"name": "chat", "session": "again"})
 	a.ok("browser_wait", args{"session": "again", "url": "/forged"})
-	wantIn(t, a.ok("browser_evaluate", args{"session": "again", "code": "sessionStorage.log"}), "hello;a/b;thread;menu;palette;back;")
+	wantIn(t, a.ok("browser_evaluate", args{"session": "again", "code": "sessionStorage.log"}), "hello;1-2-;#x;#y;filtered;a/b;thread;menu;palette;back;")
 }
 
 func TestRecordAtTheCommandLine(t *testing.T) {

@@ -46,10 +46,17 @@ func (d *Demonstration) RenameSecrets(hide func(string) string) {
 	}
 }
 
+// pressesIn is how many clicks have been told by the time that a gesture is known.
+var pressesIn = map[Action]int{DoubleClick: 2, Drag: 1, Gap: 1}
+
 // Add takes in one thing that the person did. Keystrokes in a field, and the click that led there, make one step.
 func (d *Demonstration) Add(deed browser.Deed) {
 	if Action(deed.Action) == Upload {
 		d.upload(deed)
+		return
+	}
+	if last := &d.Steps[len(d.Steps)-1]; deed.Action == "keyed" {
+		last.Keyed = last.Keyed || last.Action == Fill && d.element == deed.Element
 		return
 	}
 	step := Step{Moment: deed.Moment, Action: Action(deed.Action), Element: deed.Touch, Value: deed.Value}
@@ -83,9 +90,13 @@ func (d *Demonstration) Add(deed browser.Deed) {
 		}
 	}
 	if slices.Contains([]Action{Fill, Secret, Select, DoubleClick, Drag, Gap}, step.Action) && deed.Touch != nil {
-		for last := len(d.Steps) - 1; d.element == deed.Element && slices.Contains(replaced, d.Steps[last].Action) && d.Steps[last].Element.Fingerprint.Path == deed.Touch.Fingerprint.Path; last-- {
+		first := 0
+		if presses := pressesIn[step.Action]; presses > 0 { // any earlier click was a step of its own
+			first = len(d.Steps) - presses
+		}
+		for last := len(d.Steps) - 1; last >= first && d.element == deed.Element && slices.Contains(replaced, d.Steps[last].Action) && d.Steps[last].Element.Fingerprint.Path == deed.Touch.Fingerprint.Path; last-- {
 			if d.Steps[last].Action == Fill && step.Action == Fill {
-				step.Name = d.Steps[last].Name
+				step.Name, step.Keyed = d.Steps[last].Name, d.Steps[last].Keyed
 			}
 			d.Steps = d.Steps[:last]
 		}

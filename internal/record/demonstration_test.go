@@ -33,6 +33,17 @@ func TestPasswordsStayOutOfTheScript(t *testing.T) {
 	}
 }
 
+func TestADoubleClickStandsForTwoClicks(t *testing.T) {
+	more := &browser.Touch{Fingerprint: &heal.Fingerprint{Locators: []heal.Locator{{Kind: "id", Target: "#more"}}}}
+	d := NewDemonstration("https://shop.test/", browser.Moment{})
+	for action := range strings.FieldsSeq("click click click dblclick click click dblclick") {
+		d.Add(browser.Deed{Action: action, Element: "1", Touch: more})
+	}
+	if got := d.Steps[1:]; len(got) != 3 || got[0].Action != Click || got[1].Action != DoubleClick || got[2].Action != DoubleClick {
+		t.Errorf("got %q, want a click and two double clicks", d.Summary())
+	}
+}
+
 func TestAChoiceOfFilesBecomesAnInput(t *testing.T) {
 	button := &browser.Touch{Fingerprint: &heal.Fingerprint{Locators: []heal.Locator{{Kind: "id", Target: "#attach"}}}}
 	d := NewDemonstration("https://shop.test/", browser.Moment{})

@@ -129,6 +129,9 @@ func (w *writer) write(i int) {
 	default:
 		w.add("await %s;", call)
 	}
+	if step.Keyed {
+		w.add(`await %s.keyboard.press("End");`, tab)
+	}
 }
 
 func (w *writer) result(step Step) string {

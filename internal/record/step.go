@@ -49,6 +49,8 @@ type Step struct {
 	Name string
 	// Awaited says that an extract had rows, which the script then waits for.
 	Awaited bool
+	// Keyed says that the page answered a fill's keys, which a script's fill does not send.
+	Keyed bool
 }
 
 // Trail is the steps of an agent's session. It is safe for concurrent use.

@@ -4,7 +4,7 @@ const NAMING = ["data-testid", "data-test", "data-cy", "data-qa", "itemprop", "n
 
 /** Names that a build tool or a counter made, or that tell a passing state. */
 const UNSTABLE =
-  /\d{3}|\d[a-z]+\d|[^\w-]|^(css|sc|jsx|svelte|ng|is|has)-|^_|__(?=[\w-]*[\dA-Z])[\w-]{5}$|^(active|selected|hover|focus|open|odd|even|first|last)$/i;
+  /\d{3}|\d[a-z]+\d|[^\w-]|^(css|sc|jsx|svelte|ng|is|has)-|^_|__(?=[\w-]*[\dA-Z])[\w-]{5}$|^(active|selected|hover|focus|open|odd|even|first|last)$|-(blank|empty|focus|focused)$/i;
 
 /** @param {Element} element */
 export const stableClasses = (element) => [...element.classList].filter((name) => !UNSTABLE.test(name));

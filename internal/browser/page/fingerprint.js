@@ -76,7 +76,7 @@ export function fingerprint(element) {
   const field = element.matches(FIELD);
   const worded = !named && !field && traits.text && traits.text.length <= LONGEST_NAME;
   const text = worded ? byText("text", traits.text) : undefined;
-  const label = field && labelOf(element);
+  const label = (field || !named) && labelOf(element);
   /** What the locators that go by meaning find besides the element. @type {Set<Element>} */
   const doubles = new Set();
   /** @param {Target | undefined} target */

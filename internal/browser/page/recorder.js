@@ -35,8 +35,21 @@ const deedOf = (action, more) => JSON.stringify({ action, element: `${last.id}`,
 /** @param {string} action @param {object} [more] */
 const tell = (action, more) => send(deedOf(action, more));
 
+/** What waits for the page to have handled an event. @type {(() => unknown)[]} */
+const waiting = [];
+
+function catchUp() {
+  for (const task of waiting.splice(0)) task();
+}
+
+/** Chrome holds timers back while input comes, so the next key or press also ends the wait. @param {() => unknown} task */
+function onceHandled(task) {
+  waiting.push(task);
+  setTimeout(catchUp);
+}
+
 /** A shortcut or a right click is a step only if the page takes it from the browser. @param {Event} event @param {string} deed */
-const sendIfTaken = (event, deed) => void setTimeout(() => event.defaultPrevented && send(deed));
+const sendIfTaken = (event, deed) => onceHandled(() => event.defaultPrevented && send(deed));
 
 /** @param {Element} element @param {KeyboardEvent} event */
 function pressOn(element, event) {
@@ -57,7 +70,46 @@ function mayBeShortcut(element, { key, ctrlKey, metaKey, altKey }) {
 }
 
 /** A value with its line breaks. @param {Element} field */
-const typedIn = (field) => (field instanceof HTMLElement && field.isContentEditable ? field.innerText : valueIn(field));
+function typedIn(field) {
+  if (!(field instanceof HTMLElement && field.isContentEditable)) return valueIn(field);
+  const lines = [...field.childNodes].filter((node) => node instanceof HTMLParagraphElement);
+  // An editor makes a paragraph of each line, and innerText would put an empty line between them.
+  if (lines.length < field.childNodes.length) return field.innerText;
+  return lines.map((line) => line.innerText.replace(/\n$/, "")).join("\n");
+}
+
+/** @param {Element} field @param {string} value */
+const tellValue = (field, value) => tell(takesSecret(field) ? "secret" : "fill", { value });
+
+/** The key or paste under way in a text field. @type {{ field: Element, before: string, separator?: string, heard?: boolean } | undefined} */
+let stroke;
+
+/** @param {Element} field @param {string} [separator] the deed of a key that may end a tag */
+function beginStroke(field, separator) {
+  touch(field);
+  stroke = { field, before: typedIn(field), separator };
+}
+
+/** A mask or an editor takes a key and changes the value itself, with no input event. A tag field empties itself. */
+function endStroke() {
+  const ended = stroke;
+  stroke = undefined;
+  if (!ended || ended.field !== last.element) return;
+  const { field, before, separator, heard } = ended;
+  const now = typedIn(field);
+  if (separator && before.trim() && !now.trim()) {
+    tellValue(field, before);
+    send(separator);
+  } else if (!heard && now !== before) tellValue(field, now);
+}
+
+/** A fill sends no keys, so a page that changes as one is released, such as a filter, needs one more step. */
+function watchRelease() {
+  const deed = deedOf("keyed");
+  const observer = new MutationObserver(() => send(deed));
+  observer.observe(document, { subtree: true, childList: true, attributes: true });
+  onceHandled(() => observer.disconnect());
+}
 
 /** Each step scrolls to its own element, so scrolling is a step only if it brings more. @param {Element} element */
 function scrolling(element) {
@@ -126,8 +178,18 @@ const LISTENERS = {
     const chooses =
       /^Arrow(Up|Down)$/.test(event.key) && element.matches("input[role=combobox], input[aria-autocomplete]");
     if (event.isComposing) return;
+    if (typing && /^(.|Backspace|Delete|Tab)$/u.test(event.key) && !event.ctrlKey && !event.metaKey) {
+      const separates = /^([,; ]|Tab)$/.test(event.key) && !takesSecret(element);
+      beginStroke(editedBy(element), separates ? pressOn(element, event) : undefined);
+    }
     if (submits || chooses || event.key === "Escape" || (event.key === " " && !typing)) send(pressOn(element, event));
     else if (mayBeShortcut(element, event)) sendIfTaken(event, pressOn(element, event));
+  },
+  keyup(element) {
+    if (element.matches(TEXT_FIELD) && element === last.element) watchRelease();
+  },
+  paste(element) {
+    if (editedBy(element).matches(TEXT_FIELD)) beginStroke(editedBy(element));
   },
   keypress(element, /** @type {KeyboardEvent} */ event) {
     if (event.key === "Enter" && element.matches("textarea, [contenteditable]"))
@@ -160,7 +222,8 @@ const LISTENERS = {
     ) {
       touch(element);
       last.typing = false;
-      tell(takesSecret(element) ? "secret" : "fill", { value: typedIn(element) });
+      if (stroke) stroke.heard = true;
+      tellValue(element, typedIn(element));
     }
   },
 };
@@ -169,6 +232,10 @@ const LISTENERS = {
 function hear(event) {
   const [element] = event.composedPath();
   if (!event.isTrusted || !(element instanceof Element)) return;
+  if (/^(keydown|keyup|pointerdown)$/.test(event.type)) {
+    catchUp();
+    endStroke();
+  }
   if (event instanceof MouseEvent && event.type !== "wheel" && isOnPanel(event)) {
     event.preventDefault(); // the focus stays in the field that was typed in
     event.stopImmediatePropagation();
