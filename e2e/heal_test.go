@@ -72,6 +72,15 @@ func TestSavedScriptsHeal(t *testing.T) {
 		follow   = `<button data-testid=follow data-is=follow>Follow</button>`
 		votes    = `<h1>Vote</h1><p><button id=up data-is=up>+1</button><button data-is=down>-1</button></p>`
 		stock    = `<h1>Mug</h1><p id=stock>In stock</p>`
+		dialog   = `<div role=dialog><h2>Archive this?</h2><button id=archive data-is=archive>Go ahead</button></div>`
+		banner   = `<h1>Inbox</h1><div><p>We use cookies</p><button id=cookies data-is=cookies>Accept</button></div>`
+		billing  = `<fieldset class=billing><legend>Billing</legend><label>Street <input data-is=billing></label></fieldset>`
+		shipping = `<fieldset><legend>Shipping</legend><label>Street <input data-is=shipping></label></fieldset>`
+		plans    = `<div class="plan free"><h3>Free</h3><button data-is=Free>Choose</button></div><div class="plan pro"><h3>Pro</h3><button data-is=Pro>Choose</button></div>`
+		icon     = `<h1>Note</h1><button class=edit data-is=edit><svg width=16 height=16><use href=#pen></svg></button>`
+		counted  = `<label>Email <input id=field-1></label><label>City <input id=field-2></label>`
+		wrap     = `<h1>Extras</h1><label><input type=checkbox name=extra data-is=extra> Gift wrap</label>`
+		placed   = `<h1>Pay</h1><div class=thanks>Order placed</div>`
 		price    = `return page.textContent(".price")`
 		extract  = `return page.extract(".item", {name: "h2", price: {css: ".price", type: "number"}})`
 	)
@@ -129,6 +138,21 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "the only card is another record", code: `await page.click("[data-sku=a] button")`, before: card, after: replaced(card, "sku=a", "sku=b", "Mug", "Pot")},
 		{name: "the only card is the same record", code: `await page.click("[data-sku=a] button")`, before: card, after: replaced(card, "data-sku", "data-item"),
 			want: `"Mug"`, selector: `role=button[name="Buy"]`},
+		{name: "the same dialog", code: `await page.click("#archive")`, before: dialog, after: replaced(dialog, "id=archive", ""), want: `"archive"`, selector: `role=button[name="Go ahead"]`},
+		{name: "another dialog", code: `await page.click("#archive")`, before: dialog, after: replaced(dialog, "archive", "erase", "Archive", "Erase")},
+		{name: "another question", code: `await page.click("#cookies")`, before: banner, after: replaced(banner, "We use cookies", "Bob invites you", "cookies", "invitation")},
+		{name: "a field follows its group", code: `await page.click(".billing input")`, before: shipping + billing, after: replaced(billing, "class=billing", "class=payer") + shipping,
+			want: `"billing"`, selector: "fieldset.payer > label > input"},
+		{name: "only another group's field", code: `await page.click(".billing input")`, before: billing, after: shipping},
+		{name: "a card with a class of its own", code: `await page.click(".pro button")`, before: plans, after: replaced(plans, "plan pro", "plan paid"),
+			want: `"Pro"`, selector: "div.plan.paid > button"},
+		{name: "another card in its place", code: `await page.click(".pro button")`, before: plans, after: replaced(plans, "pro", "max", "Pro", "Max")},
+		{name: "the same icon", code: `await page.click(".edit")`, before: icon, after: replaced(icon, "class=edit", "class=change"), want: `"edit"`, selector: "button.change"},
+		{name: "another icon", code: `await page.click(".edit")`, before: icon, after: replaced(icon, "edit", "erase", "pen", "bin")},
+		{name: "a counted id that has passed on", code: `await page.fill("#field-1", "ann")`, before: counted, after: `<label>City <input id=field-1></label>`},
+		{name: "another checkbox", code: `await page.getByLabel("Gift wrap").click()`, before: wrap, after: replaced(wrap, "Gift wrap", "Insurance")},
+		{name: "a failure in a confirmation's place", code: `return page.textContent(".thanks")`, before: placed, after: replaced(placed, "thanks", "note", "Order placed", "Card declined"), input: "Bob"},
+		{name: "another notice ends no wait", code: `await page.waitForSelector(".thanks")`, before: placed, after: replaced(placed, "thanks", "note", "Order placed", "Sign in first"), input: "Bob"},
 		{name: "a flag that has flipped", code: `await page.click("[data-on=false]")`, before: `<button data-on=false data-is=mute>Mute</button>`, after: `<button data-on=true data-is=mute>Mute</button>`},
 		{name: "a switch that is already on", code: `await page.getByRole("button", {name: "Follow", exact: true}).click()`, before: follow, after: replaced(follow, "Follow", "Unfollow")},
 		{name: "a text that is not there", code: `return page.getByText("In stock").textContent()`, before: stock, after: replaced(stock, "In stock", "Sold out")},
@@ -148,6 +172,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 			want: `[{"name":"Mug","price":5},{"name":"Pot","price":8}]`, selector: "span.cost"},
 		{name: "one item sold out", code: extract, before: products, after: replaced(products, "price>$4", "cost>$4"), want: `[{"name":"Mug","price":null},{"name":"Pot","price":9}]`},
 		{name: "all items sold out", code: extract, before: products, after: replaced(products, "class=price>", "class=was>"), want: `[{"name":"Mug","price":null},{"name":"Pot","price":null}]`},
+		{name: "shipping in the price's place", code: `return page.extract(".item", {price: ".price"})`, before: `<p class=item><b class=price>$4</b>`, after: `<p class=item><b class=shipping>$1</b>`, want: `[{"price":null}]`},
 		{name: "the rows", code: extract, before: products, after: replaced(products, "item", "card"), want: `[{"name":"Mug","price":4},{"name":"Pot","price":9}]`, selector: "body > div.card"},
 		{name: "no rows", code: extract, before: products, after: `<div class=tip><h2>Try again</h2></div>`, want: `[]`},
 	}

@@ -82,7 +82,7 @@ func (t Tab) menderFor(target Target) *mender {
 	if _, isRef := refIn(target); t.Memory == nil || isRef || len(target.Steps) == 0 {
 		return nil
 	}
-	return &mender{Tab: t, target: target, began: time.Now()}
+	return &mender{Tab: t, target: target, exact: t.awaits, began: time.Now()}
 }
 
 func (d *doc) address() string { return locked(d.frame.tab.context, func() string { return d.url }) }

@@ -66,6 +66,7 @@ func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err e
 	} else if q.All {
 		operation = "askAll"
 	}
+	t.awaits = q.Ask == "ref" // as in waitForSelector
 	at := t.at
 	if operation == "ask" && q.Ask != "visible" { // a count and a presence check never heal
 		at = t.atElement

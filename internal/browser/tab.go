@@ -25,6 +25,7 @@ type Tab struct {
 	Witness func(Touch)
 
 	mender *mender // of the step under way, if it may heal
+	awaits bool    // the step is a wait, which no element with another text may end
 }
 
 // tab is a tree of frames, in one or more targets. The context's lock guards what changes.

@@ -20,12 +20,16 @@ func (s *Search) admits(c *Candidate) bool {
 		return false
 	case !old.Chosen && (!s.holdsWhatIsAskedFor(c) || !s.saysWhatIsAskedFor(c)) || s.isAnotherRecord(c):
 		return false
+	case (s.hasAnotherSubject(c) || c.tellsOfFailure() && !old.tellsOfFailure()) && !s.votedBy(c, identifiers...):
+		return false
 	case old.isFrame(): // its place says nothing of what it shows
 		return s.votedBy(c, identifiers...) || old.Href != "" && c.Href == old.Href || old.Text != "" && c.Text == old.Text
 	case s.varies():
 		return s.votedBy(c, identifiers...) || !s.Exact && s.takesOver(c)
 	case old.inRows() && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1 && !s.votedBy(c, "link"):
 		return false
+	case old.Text == "" && old.isButton() && !s.votedBy(c, identifiers...):
+		return c.Icon == old.Icon && (old.Icon != "" || s.votedBy(c, "class"))
 	case old.Text == "" && old.LeadsElsewhere(&c.Element):
 		return s.votedBy(c, identifiers...)
 	case locator.Likeness(old.Text, c.Text) == 1:
@@ -34,7 +38,7 @@ func (s *Search) admits(c *Candidate) bool {
 		return false
 	case s.votedBy(c, "test id"):
 		return true
-	case old.isButton():
+	case old.isButton() || old.isToggle():
 		return padded(old.Text, c.Text)
 	case s.votedBy(c, identifiers...):
 		return true
@@ -51,12 +55,18 @@ func (s *Search) takesOver(c *Candidate) bool {
 	switch {
 	case s.votedBy(c, "class"):
 		return true
-	case slices.Contains(old.Beside, strings.Join(c.Classes, " ")) || isFormer(c.Tag, c.Classes) != isFormer(old.Tag, old.Classes):
+	case slices.Contains(old.Beside, strings.Join(c.Classes, " ")) || isSideValue(c.Tag, c.Classes) != isSideValue(old.Tag, old.Classes):
 		return false
 	case old.Echoes:
 		return slices.ContainsFunc(s.inputs, func(value string) bool { return mentions(c.Text, value) })
 	}
 	return old.isContent() && (!old.isFigure() || shape(old.Text) == shape(c.Text))
+}
+
+// hasAnotherSubject tells one dialog's Confirm from another's, and the billing address's Street from the shipping address's.
+func (s *Search) hasAnotherSubject(c *Candidate) bool {
+	old := s.Old
+	return old.Subject != "" && c.Subject != "" && !s.varies() && locator.Likeness(old.Subject, c.Subject) < 1 && !padded(old.Subject, c.Subject)
 }
 
 // holdsWhatIsAskedFor checks the parts of a target that pick a record: text filters, and values of the input.

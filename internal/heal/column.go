@@ -43,16 +43,16 @@ func (c *column) add(element *document.Document, attr string) {
 
 func (c column) equals(other column) bool { return slices.Equal(c.Samples, other.Samples) }
 
-var former = lazy.Regexp(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp)\b`)
+var sideValue = lazy.Regexp(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp|shipping|delivery|postage|fee|deposit|savings?|month(ly)?)\b`)
 
-// isFormer tells a struck-out value, such as the price that a sold-out item once had.
-func isFormer(tag string, classes []string) bool {
-	return former().MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
+// isSideValue tells an amount that stands beside the main one: the price that a sold-out item once had, or its shipping.
+func isSideValue(tag string, classes []string) bool {
+	return sideValue().MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
 }
 
 // find returns the selector of the one column that clearly is this one, if there is one.
 func (c column) find(candidates []column) (selector string, evidence []string) {
-	candidates = slices.DeleteFunc(candidates, func(other column) bool { return isFormer(other.Tag, other.Classes) != isFormer(c.Tag, c.Classes) })
+	candidates = slices.DeleteFunc(candidates, func(other column) bool { return isSideValue(other.Tag, other.Classes) != isSideValue(c.Tag, c.Classes) })
 	sameValues := func(other column) bool {
 		shared := slices.DeleteFunc(slices.Clone(other.Samples), func(s string) bool { return !slices.Contains(c.Samples, s) })
 		// Known elements without a class are known by their place, which may now be the field's.

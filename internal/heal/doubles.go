@@ -13,6 +13,7 @@ const (
 	// Whole blocks trade places, so what a change of order leaves alone outweighs the place on the page.
 	sameSkeleton = 10
 	sameRow      = 3
+	sameSubject  = 10
 )
 
 // passingSteps are the parts of a path that a redesign changes freely: wrappers, and places among siblings.
@@ -46,6 +47,9 @@ func (s *Search) doublesAmong(candidates []Candidate) map[*Candidate]bool {
 			}
 			if candidates[i].Row == old.Row {
 				score += sameRow
+			}
+			if candidates[i].Subject == old.Subject {
+				score += sameSubject
 			}
 			scores = append(scores, score)
 		}

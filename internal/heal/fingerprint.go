@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -15,6 +16,9 @@ type Seen struct {
 	locator.Element
 	Row   string `json:"row,omitempty"`   // the text of its list item, table row or card
 	Place int    `json:"place,omitempty"` // in its list, from 1
+
+	Subject string `json:"subject,omitempty"` // the title of its dialog or group, or the question that it answers
+	Icon    string `json:"icon,omitempty"`    // what it shows, if it has no text
 }
 
 // Fingerprint is an element as page/fingerprint.js describes it, and what runs have shown of it.
@@ -77,6 +81,10 @@ type Heal struct {
 
 func (s *Seen) isButton() bool { return s.Role == "button" || s.Role == "menuitem" || s.Role == "tab" }
 
+func (s *Seen) isToggle() bool {
+	return s.Role == "checkbox" || s.Role == "radio" || s.Role == "switch"
+}
+
 func (s *Seen) isField() bool {
 	return !s.isButton() && (s.Tag == "input" || s.Tag == "select" || s.Tag == "textarea")
 }
@@ -86,6 +94,13 @@ func (s *Seen) isFigure() bool { return s.isContent() && strings.Contains(shape(
 func (s *Seen) isFrame() bool { return s.Tag == "iframe" || s.Tag == "frame" }
 
 func (s *Seen) isContent() bool { return !s.isButton() && !s.isField() && s.Role != "link" }
+
+var failure = lazy.Regexp(`(?i)\b(error|fail(ed|ure)?|danger|warning|invalid|declined|denied|rejected|sorry|unable|problem|wrong)\b`)
+
+// tellsOfFailure reports whether the element is a notice such as a page shows where its confirmation would be.
+func (s *Seen) tellsOfFailure() bool {
+	return s.isContent() && failure().MatchString(strings.Join(locator.Words(s.Text+" "+strings.Join(s.Classes, " ")), " "))
+}
 
 // restOfRow is what an element's row says besides the element.
 func (s *Seen) restOfRow() string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"glovebox/internal/lazy"
 	"glovebox/internal/locator"
 )
 
@@ -17,6 +18,8 @@ var voteWeights = map[string]float64{
 const unjudgedText = 2
 
 var identifiers = []string{"test id", "id", "name", "link"}
+
+var counted = lazy.Regexp(`[-_]\d+$`)
 
 // Search is one step's search for a remembered element.
 type Search struct {
@@ -139,9 +142,12 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []lo
 }
 
 // votesFor lists the kinds of locator that find a candidate. Those that go by a text that varies have no say.
+// Nor has an id that a counter made, on an element with other words: it passes to the next when one is added or removed.
 func (s *Search) votesFor(c *Candidate) (kinds []string) {
 	for _, i := range c.Votes {
-		if l := s.Old.Locators[i]; !s.varies() || !l.goesByContent() {
+		l := s.Old.Locators[i]
+		passedOn := l.Kind == "id" && !c.isContent() && c.Text != s.Old.Text && counted().MatchString(c.ID)
+		if !passedOn && (!s.varies() || !l.goesByContent()) {
 			kinds = append(kinds, l.Kind)
 		}
 	}

@@ -1,11 +1,15 @@
 // An element's properties, as internal/locator compares them.
 
 import { kindOf, placeOf } from "./address.js";
-import { NOT_CONTENT, nameOf, parentOf, roleOf, takesSecret, tidy } from "./shared.js";
+import { labelOf, NOT_CONTENT, nameOf, parentOf, roleOf, takesSecret, tidy } from "./shared.js";
 
 export const FIELD = "input:not([type=button], [type=submit], [type=reset], [type=image]), select, textarea";
 export const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
 const ROW = "li, tr, article, [role=row], [role=listitem]";
+const GROUP = "dialog, fieldset, [role=dialog], [role=alertdialog], [role=group], [role=radiogroup]";
+const CONTROL = "a, button, label, select, [role=button]";
+/** Labels that mean nothing without their question. */
+const ANSWER = /^(ok|okay|yes|no|confirm|accept|agree|allow|approve|decline|reject)$/i;
 const LONGEST_TEXT = 120;
 const LONGEST_ROW = 400;
 
@@ -49,6 +53,30 @@ function nearbyOf(element) {
     .join(" ");
 }
 
+/** The last text before an element that is no control's. @param {Element} element */
+function textBefore(element) {
+  const walker = document.createTreeWalker(element.getRootNode(), NodeFilter.SHOW_TEXT);
+  walker.currentNode = element;
+  for (let left = 60, node = walker.previousNode(); node && left-- > 0; node = walker.previousNode())
+    if (node.nodeValue?.trim() && isWritten(node) && !node.parentElement?.closest(CONTROL)) return node.nodeValue;
+  return "";
+}
+
+/** The title of an element's dialog or group of fields, or else the question that it answers. @param {Element} element @param {string} text */
+function subjectOf(element, text) {
+  const group = element.parentElement?.closest(GROUP);
+  const heading = group?.querySelector("legend, h1, h2, h3, h4, h5, h6, [role=heading]");
+  const title = group && (labelOf(group) || (heading && !heading.contains(element) && textOf(heading)));
+  return tidy((title || (ANSWER.test(text) ? textBefore(element) : "")).slice(0, LONGEST_ROW));
+}
+
+/** What a control with no name shows in place of one. @param {Element} element */
+function iconOf(element) {
+  const icon = element.querySelector("use, path, img, i");
+  const names = ["href", "xlink:href", "d", "src", "class"];
+  return names.map((name) => icon?.getAttribute(name)?.slice(-LONGEST_TEXT)).find(Boolean);
+}
+
 /** Whether an element does nothing but hold one other. @param {Element | null} element */
 const isWrapper = (element) =>
   !!element?.matches("div, span") &&
@@ -63,6 +91,21 @@ const wrapped = (element) =>
 const isOrWraps = (element, kind) =>
   !!element && (element.matches(kind) || (isWrapper(element) && isOrWraps(element.firstElementChild, kind)));
 
+/** Cards with classes of their own, such as plans, are told by the button that each repeats. @param {Element | null} other @param {Element} element */
+function repeats(other, element) {
+  const text = element.matches("a, button") && element.textContent?.trim();
+  if (!other || !text) return false;
+  const [twin, ...more] = [...other.querySelectorAll(element.localName)]
+    .slice(0, 4)
+    .filter((it) => it.textContent?.trim() === text);
+  // The same link in a second menu is no card's.
+  return (
+    !!twin &&
+    more.length === 0 &&
+    (element.matches("button") || twin.getAttribute("href") !== element.getAttribute("href"))
+  );
+}
+
 /** The list items, table rows and cards around an element, the nearest first. @param {Element} element */
 function* rowsAround(element) {
   const tag = CSS.escape(element.localName);
@@ -72,7 +115,8 @@ function* rowsAround(element) {
     if (at.matches("td, th") || (at.matches("span") && isWrapper(at))) continue;
     const [kind, item] = [kindOf(at), wrapped(at)];
     /** @param {Element | null} other */
-    const alike = (other) => isOrWraps(other, kind) && (at === element || other?.querySelector(tag));
+    const alike = (other) =>
+      isOrWraps(other, kind) ? at === element || other?.querySelector(tag) : at !== element && repeats(other, element);
     if (at.matches(ROW) || alike(item.previousElementSibling) || alike(item.nextElementSibling)) yield at;
   }
 }
@@ -118,10 +162,13 @@ export function traitsOf(element) {
     path = `/${at.localName}[${placeOf(at)}]${path}`;
   /** @param {string} name */
   const attribute = (name) => element.getAttribute(name)?.slice(0, LONGEST_TEXT);
+  const text = textOf(element);
   return {
     tag: element.localName,
     role: roleOf(element),
-    text: textOf(element),
+    text,
+    subject: subjectOf(element, text),
+    icon: text ? undefined : iconOf(element),
     id: attribute("id"),
     test_id: TEST_IDS.map(attribute).find(Boolean),
     name: attribute("name"),
