@@ -51,7 +51,11 @@ func (d *Doctor) checkBrowser(ctx context.Context) (string, error) {
 	if !chrome.Sandboxed() {
 		path += "\nits own sandbox is off, because you are root: use another user for sites that you do not trust"
 	}
-	return path + "\nit rendered a page, and the guard stopped that page's request to a refused address", nil
+	path += "\nit rendered a page, and the guard stopped that page's request to a refused address"
+	if d.profile != nil && (d.profile.Browser.Extension || d.profile.Browser.Attach != "") {
+		path += "\nthis profile uses your own Chrome instead, which was not tried: `glovebox call browser_snapshot` does that"
+	}
+	return path, nil
 }
 
 // serve answers on a free loopback port.
