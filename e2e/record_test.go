@@ -90,6 +90,13 @@ func TestASessionBecomesAScript(t *testing.T) {
 		wantIn(t, a.ok("run_script", args{"name": "keys"}), `"value":"ulm"`)
 	})
 
+	t.Run("a row that only its second text tells", func(t *testing.T) {
+		desk := serve(t, pages{"/": `<!doctype html><table><tr><td>VPN<td>12<td><button>Close</button><tr><td>VPN<td>13<td><button>Close</button></table>`})
+		page := a.ok("browser_navigate", args{"session": "desk", "url": desk.URL})
+		a.ok("browser_click", args{"session": "desk", "target": refNamed(t, page, `"Close"`)})
+		wantIn(t, decode[struct{ Code string }](t, a.ok("save_script", args{"name": "desk", "from_session": "desk"})).Code, `has-text=\"12\"`)
+	})
+
 	t.Run("a drag, and a wait for a ref to go", func(t *testing.T) {
 		board := serve(t, pages{"/": `<!doctype html><button draggable=true>Card</button>
 			<button ondragover="return false" ondrop="document.title = 'dropped'; previousElementSibling.remove()">Done</button>`})

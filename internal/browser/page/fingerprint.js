@@ -13,6 +13,7 @@ const MENUS = "nav, header, footer, [role=navigation], [role=menu], [role=menuba
 const LONGEST_NAME = 80;
 const MOST_OTHERS = 20;
 const MOST_DOUBLES = 6;
+const MOST_ROW_TEXTS = 3;
 
 /** @param {string} value @returns {Target} */
 const css = (value) => ({ text: value, steps: [{ kind: "css", value }] });
@@ -39,16 +40,17 @@ function bySource(element) {
   return path ? css(`iframe[src^="${path}"]`) : undefined;
 }
 
-/** A twin is told by a text in its row. @param {Element} element @param {Target} inner @returns {Target | undefined} */
+/** A twin is told by one of the first texts in its row. @param {Element} element @param {Target} inner @returns {Target[]} */
 function byRow(element, inner) {
   const row = rowAround(element);
   const own = element.textContent ?? "";
-  const text = row && textsIn(row, 200).find((text) => text.length <= LONGEST_NAME && !own.includes(text));
-  if (!row || !text) return;
+  if (!row) return [];
+  const texts = textsIn(row, 200).filter((text) => text.length <= LONGEST_NAME && !own.includes(text));
   const rows = row.matches("li, tr, article") ? row.localName : kindOf(row);
-  /** @type {Step[]} */
-  const steps = [...css(rows).steps, { kind: "has-text", pattern: { text } }, ...inner.steps];
-  return { text: `${rows} >> has-text=${quoted(text)} i >> ${inner.text}`, steps };
+  return texts.slice(0, MOST_ROW_TEXTS).map((text) => ({
+    text: `${rows} >> has-text=${quoted(text)} i >> ${inner.text}`,
+    steps: [...css(rows).steps, { kind: "has-text", pattern: { text } }, ...inner.steps],
+  }));
 }
 
 /** The classes of the few other elements on each side. @param {Element} element */
@@ -97,7 +99,10 @@ export function fingerprint(element) {
     id: stepFor(element).startsWith("#") ? sole(css(stepFor(element))) : undefined,
     name: sole(byAttribute(element, "name")),
     text: textIsSole,
-    "nearby text": twins || (field && !named) ? sole(byRow(element, named ?? css(kindOf(element))), false) : undefined,
+    "nearby text":
+      twins || (field && !named)
+        ? byRow(element, named ?? css(kindOf(element))).find((target) => sole(target, false))
+        : undefined,
     link: sole(byAttribute(element, "href") ?? bySource(element)),
     class: kindOf(element).includes(".") ? sole(css(kindOf(element)), !traits.text && !traits.href) : undefined,
     structure: css(selectorFor(element)),
