@@ -42,4 +42,8 @@ func TestAPersonPicksAndDemonstratesInASharedTab(t *testing.T) {
 	wantIn(t, decode[struct{ Code string }](t, v.ok("describe_script", args{"name": "search"})).Code, `.fill("tea")`, `.press("Enter")`)
 	person.Await(tab, `document.title === "Results" && !document.querySelector("[data-glovebox-panel]")`)
 	eventually(t, "the agent can have the tab again", func() bool { return strings.Contains(v.try("snapshot", nil).Text, "q=tea") })
+
+	// A tab behind another is drawn all the same: left alone, it would take longer for this than page JS may.
+	person.Open(v.URL + "/item")
+	v.do("evaluate", args{"code": "async () => { for (let i = 0; i < 35; i++) await new Promise(requestAnimationFrame); return 'drawn' }"}, "drawn")
 }

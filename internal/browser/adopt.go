@@ -28,6 +28,7 @@ func (t *target) adopt() {
 		t.context.change(func() {
 			if t.learnFrames(found.FrameTree); t.tab.gone == nil {
 				rest = t.StartAll(t.setUp()...)
+				t.keepDrawn()
 			}
 		})
 		_ = rest.Wait(t.Life) // it fails only if the target has gone

@@ -32,6 +32,8 @@ type box struct {
 	Height float64 `json:"height"`
 }
 
+var errNotDrawn = fault.New(fault.Timeout, "Chrome did not draw the page in time").Try("Try again. If its window is hidden, ask the person to show it.")
+
 // Screenshot takes a picture, in which nothing that the agent may not read is visible.
 func (t Tab) Screenshot(ctx context.Context, shot Shot) (image []byte, err error) {
 	capture := proto.PageCaptureScreenshot{OptimizeForSpeed: true}
@@ -50,6 +52,8 @@ func (t Tab) Screenshot(ctx context.Context, shot Shot) (image []byte, err error
 			}
 			var taken proto.PageCaptureScreenshotResult
 			defer func() { image = taken.Data }()
+			ctx, cancel := context.WithTimeoutCause(ctx, max(t.Timeout, callTimeout), errNotDrawn)
+			defer cancel()
 			return goneIfRefused(t.send(ctx, t.target, capture, &taken))
 		})
 	})

@@ -89,8 +89,7 @@ func mouse(kind proto.InputDispatchMouseEventType, at Point, button proto.InputM
 func (p *place) aim(ctx context.Context, operation string, arguments args) (at Point, to *target, err error) {
 	var point struct {
 		Point
-		Scrolled bool   // set by any step
-		Opens    string // in another tab
+		Opens string // in another tab
 	}
 	if err := p.call(ctx, operation, arguments, &point); err != nil {
 		return at, nil, err
@@ -116,9 +115,9 @@ func (p *place) aim(ctx context.Context, operation string, arguments args) (at P
 		}
 	}
 	t := p.frame.tab
-	// Chrome chooses among processes by what it last drew.
+	// Chrome chooses among processes by what it last drew, and the page may have scrolled or shifted since.
 	for _, step := range slices.Backward(way) {
-		if point.Scrolled && t.spansProcesses() {
+		if t.spansProcesses() {
 			if err := step.call(ctx, "drawn", nil, nil); err != nil {
 				return at, nil, err
 			}

@@ -104,6 +104,7 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 			t.adopt()
 		} else {
 			t.guarded = t.StartAll(t.setUp()...)
+			t.keepDrawn()
 		}
 		t.Start(proto.RuntimeRunIfWaitingForDebugger{})
 	})
@@ -149,6 +150,15 @@ func (t *target) setUp() []proto.Request {
 		proto.PageSetInterceptFileChooserDialog{Enabled: true},
 	)
 	return append(append(commands, t.recorderSetUp()...), t.tab.emulationFor(t)...)
+}
+
+// keepDrawn films a tab of a person's Chrome, one pixel large and for nobody. Otherwise one in the background is
+// drawn once a second, so that a press goes to the frame that was there before, and a screenshot may never come.
+// It needs the lock.
+func (t *target) keepDrawn() {
+	if t.tab != nil && t == t.tab.target && t.context.personal() {
+		t.Start(proto.PageStartScreencast{MaxWidth: new(1), MaxHeight: new(1)})
+	}
 }
 
 func detached(i *instance, _ *target, event *proto.TargetDetachedFromTarget) {

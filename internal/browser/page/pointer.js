@@ -7,7 +7,7 @@ import { enclosingControl, isDisabled } from "./role.js";
 import { isMoving, nextFrame, scriptless } from "./settle.js";
 import { boxesOf, closest, contains, drawnAs, focused, innermost, isVisible } from "./tree.js";
 
-/** @typedef {{ x: number, y: number, scrolled?: true }} Point */
+/** @typedef {{ x: number, y: number }} Point */
 
 /**
  * @param {Element} element
@@ -127,7 +127,7 @@ export async function aim(element, { disabledToo, position } = {}) {
   for (const block of /** @type {const} */ ([undefined, "center", "end", "start"])) {
     if (block) drawnAs(surface).scrollIntoView({ block, inline: "center", behavior: "instant" });
     const point = bestOf(candidates(), surface, element);
-    if (point) return block ? { ...point, scrolled: true } : point;
+    if (point) return point;
   }
   const [middle] = candidates();
   throw covered(element, middle ? elementAt(middle) : null);
@@ -149,12 +149,11 @@ export function throughFrame(owner, inner) {
     };
   };
   if (!isVisible(owner)) throw notReady(owner, "is not visible");
-  const scrolled = elementAt(locate()) !== owner;
-  if (scrolled) owner.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (elementAt(locate()) !== owner) owner.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   if (elementAt(locate()) !== owner) scrollBy({ top: locate().y - innerHeight / 2, behavior: "instant" });
   const point = locate();
   if (elementAt(point) !== owner) throw covered(owner, elementAt(point));
-  return scrolled ? { ...point, scrolled } : point;
+  return point;
 }
 
 /**
