@@ -3,6 +3,7 @@ package js
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/encoding/charmap"
@@ -16,6 +17,7 @@ const (
 	collationCost   = 200_000
 	sortKeyCost     = 4_000
 	sortKeyByteCost = 200
+	wideByteCost    = 1_500 // for each further byte of a character: combining marks are slow to collate
 
 	maxComparedSize = 1 << 20
 	maxLocaleSize   = 200
@@ -47,7 +49,7 @@ func (r *run) sortKey(text []byte) []byte {
 	if len(text) > maxComparedSize {
 		r.guest.Stop(runtime.TooLarge("a text for localeCompare", len(text), maxComparedSize).Try("Compare a part of it."))
 	}
-	r.guest.Charge(sortKeyCost + sortKeyByteCost*uint64(len(text)))
+	r.guest.Charge(sortKeyCost + sortKeyByteCost*uint64(len(text)) + wideByteCost*uint64(len(text)-utf8.RuneCount(text)))
 	if r.collation.numeric { // by each number's length first, since the collator's own numeric order is wrong after a zero
 		text = wholeNumber().ReplaceAllFunc(text, func(digits []byte) []byte {
 			r.guest.Charge(sortKeyCost)
