@@ -153,6 +153,8 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "another checkbox", code: `await page.getByLabel("Gift wrap").click()`, before: wrap, after: replaced(wrap, "Gift wrap", "Insurance")},
 		{name: "a failure in a confirmation's place", code: `return page.textContent(".thanks")`, before: placed, after: replaced(placed, "thanks", "note", "Order placed", "Card declined"), input: "Bob"},
 		{name: "another notice ends no wait", code: `await page.waitForSelector(".thanks")`, before: placed, after: replaced(placed, "thanks", "note", "Order placed", "Sign in first"), input: "Bob"},
+		{name: "a block with its text", code: `await page.click("div:has-text('Mug') button")`, before: card, after: replaced(card, "div", "section"), want: `"Mug"`, selector: `role=button[name="Buy"]`},
+		{name: "a block with other text", code: `await page.click("div:has-text('Mug') button")`, before: card, after: replaced(card, "Mug", "Pot")},
 		{name: "a flag that has flipped", code: `await page.click("[data-on=false]")`, before: `<button data-on=false data-is=mute>Mute</button>`, after: `<button data-on=true data-is=mute>Mute</button>`},
 		{name: "a switch that is already on", code: `await page.getByRole("button", {name: "Follow", exact: true}).click()`, before: follow, after: replaced(follow, "Follow", "Unfollow")},
 		{name: "a text that is not there", code: `return page.getByText("In stock").textContent()`, before: stock, after: replaced(stock, "In stock", "Sold out")},

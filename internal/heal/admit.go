@@ -74,6 +74,10 @@ func (s *Search) holdsWhatIsAskedFor(c *Candidate) bool {
 	asked := slices.DeleteFunc(slices.Clone(s.inputs), func(value string) bool { return !mentions(s.target.Text, value) })
 	for _, step := range s.target.Steps {
 		if step.Kind == "has-text" && !step.Not && !step.Pattern.Regexp {
+			// The text may be that of a block around the element, which nothing else about it tells.
+			if !s.Old.shows(step.Pattern.Text) && !c.isNear(step.Pattern.Text) {
+				return false
+			}
 			asked = append(asked, step.Pattern.Text)
 		}
 	}

@@ -111,3 +111,7 @@ func (s *Seen) restOfRow() string {
 func (s *Seen) shows(value string) bool {
 	return mentions(strings.Join([]string{s.Text, s.Row, s.Href, s.TestID}, " "), value)
 }
+
+func (s *Seen) isNear(text string) bool {
+	return strings.Contains(strings.ToLower(strings.Join([]string{s.Text, s.Row, s.Subject, s.Nearby}, " ")), strings.ToLower(text))
+}
