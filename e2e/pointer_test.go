@@ -82,6 +82,14 @@ func TestPointer(t *testing.T) {
 			v.click("#route", "/routed")
 			v.click("a", "/next", "Arrived")
 		},
+		"a click settles on work that is done in slices": func(_ *testing.T, v *visitor) {
+			v.open(`<button onclick="port2.postMessage(10)">Render</button><script>const {port1, port2} = new MessageChannel();
+				port1.onmessage = ({data: left}) => {
+					for (const end = performance.now() + 5; performance.now() < end;);
+					if (left > 0) port2.postMessage(left - 1); else say("rendered");
+				}</script>`)
+			v.click("button", "rendered")
+		},
 		"drag and drop": func(_ *testing.T, v *visitor) {
 			page := v.open(`<div draggable=true ondragstart="event.dataTransfer.setData('text', 'saw')">Saw</div><div style="height:2000px"></div>
 				<div ondragover="event.preventDefault()" ondrop="say('dropped', event.dataTransfer.getData('text'))">Basket</div>`)

@@ -10,11 +10,17 @@ port1.onmessage = () => waiting.shift()?.();
 /** In a sandbox without scripts nothing can react to an action, and our own timers and listeners never run. */
 export const scriptless = () => matchMedia("(scripting: none)").matches;
 
-/** Lets what the page has queued run: messages, which frameworks render in, and zero timers. */
+/** React renders in slices of 5 ms, and changes nothing until the last. A page may never stop, so the wait has a bound. */
+const SLICE = 4;
+const SLICE_PATIENCE = 1000;
+
+/** Lets what the page has queued run: messages, which frameworks render in, and zero timers. Says whether it was a slice's worth. */
 async function nextTask() {
-  if (scriptless()) return;
+  if (scriptless()) return false;
   await new Promise((resolve) => setTimeout(resolve));
+  const asked = performance.now(); // not before the timer, which a hidden tab holds back
   await new Promise((resolve) => port2.postMessage(waiting.push(resolve)));
+  return performance.now() - asked > SLICE;
 }
 
 /** A frame that is off screen is never drawn, so the wait has a bound. */
@@ -117,7 +123,7 @@ export function giveUpOnIndicators() {
 }
 
 /**
- * Returns once a turn of the page's tasks has changed nothing, and says whether the page shows that it is loading.
+ * Returns once a turn of the page's tasks was short and changed nothing, and says whether the page shows that it is loading.
  * @param {boolean} drawn also wait for what the page does in its next frame
  */
 export async function quiet(drawn) {
@@ -128,9 +134,10 @@ export async function quiet(drawn) {
   for (const root of roots)
     changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   if (drawn) await nextFrame();
+  const began = performance.now();
   for (let turn = 0; changed && turn < 20; turn++) {
     changed = false;
-    await nextTask();
+    if ((await nextTask()) && performance.now() - began < SLICE_PATIENCE) changed = true;
   }
   changes.disconnect();
   return awaitsSuggestions() || loadingIndicators().length > 0;
