@@ -44,6 +44,10 @@ func TestAPersonPicksAndDemonstratesInASharedTab(t *testing.T) {
 	eventually(t, "the agent can have the tab again", func() bool { return strings.Contains(v.try("snapshot", nil).Text, "q=tea") })
 
 	// A tab behind another is drawn all the same: left alone, it would take longer for this than page JS may.
+	v.do("close", nil)
 	person.Open(v.URL + "/item")
-	v.do("evaluate", args{"code": "async () => { for (let i = 0; i < 35; i++) await new Promise(requestAnimationFrame); return 'drawn' }"}, "drawn")
+	person.Await(tab, "document.hidden")
+	eventually(t, "the agent has the hidden tab", func() bool { return strings.Contains(v.try("navigate", args{"url": v.URL}).Text, "Desk lamp") })
+	const animate = "async () => { for (let i = 0; i < 45; i++) document.body.append(await new Promise(requestAnimationFrame)); return 'drawn' }"
+	v.do("evaluate", args{"code": animate, "timeout_ms": 30_000}, "drawn")
 }
