@@ -74,6 +74,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		stock    = `<h1>Mug</h1><p id=stock>In stock</p>`
 		dialog   = `<div role=dialog><h2>Archive this?</h2><button id=archive data-is=archive>Go ahead</button></div>`
 		banner   = `<h1>Inbox</h1><div><p>We use cookies</p><button id=cookies data-is=cookies>Accept</button></div>`
+		join     = `<section id=join><h2>Join the club</h2><label>Email <input></label><button data-is=join>Submit</button></section>`
 		billing  = `<fieldset class=billing><legend>Billing</legend><label>Street <input data-is=billing></label></fieldset>`
 		shipping = `<fieldset><legend>Shipping</legend><label>Street <input data-is=shipping></label></fieldset>`
 		plans    = `<div class="plan free"><h3>Free</h3><button data-is=Free>Choose</button></div><div class="plan pro"><h3>Pro</h3><button data-is=Pro>Choose</button></div>`
@@ -141,6 +142,10 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "the same dialog", code: `await page.click("#archive")`, before: dialog, after: replaced(dialog, "id=archive", ""), want: `"archive"`, selector: `role=button[name="Go ahead"]`},
 		{name: "another dialog", code: `await page.click("#archive")`, before: dialog, after: replaced(dialog, "archive", "erase", "Archive", "Erase")},
 		{name: "another question", code: `await page.click("#cookies")`, before: banner, after: replaced(banner, "We use cookies", "Bob invites you", "cookies", "invitation")},
+		{name: "the same form", code: `await page.click("#join button")`, before: join, after: replaced(join, "id=join", "id=start"), want: `"join"`, selector: `role=button[name="Submit"]`},
+		{name: "another form", code: `await page.click("#join button")`, before: join, after: replaced(join, "join", "leave", "Join", "Leave")},
+		{name: "a class that tells of stock", code: `return page.textContent(".in-stock")`, before: replaced(stock, "id=stock", "class=in-stock"),
+			after: replaced(stock, "id=stock", "class=out-of-stock", "In stock", "Out of stock"), input: "Bob"},
 		{name: "a field follows its group", code: `await page.click(".billing input")`, before: shipping + billing, after: replaced(billing, "class=billing", "class=payer") + shipping,
 			want: `"billing"`, selector: "fieldset.payer > label > input"},
 		{name: "only another group's field", code: `await page.click(".billing input")`, before: billing, after: shipping},

@@ -121,4 +121,5 @@ var (
 // stateful matches targets that ask for a state or leave something out. No other element can stand in for that.
 var stateful = lazy.Regexp(`(?i):(not|checked|enabled|disabled|focus|empty|valid|invalid)\b|has-not|visible=false|\[[\w-]+=["']?(true|false)["']?\]|` +
 	`\[(aria-(busy|checked|current|disabled|expanded|hidden|pressed|selected)|data-(state|status|ready|loaded)|checked|disabled|expanded|open|pressed|selected)\b|` +
-	`(\.|--|\.is-)(active|available|checked|complete|completed|current|done|enabled|error|expanded|failed|finished|loaded|open|ready|selected|show|success|unread|visible)($|[^\w-])`)
+	`(\.|--|\.is-)(active|available|checked|complete|completed|current|done|enabled|error|expanded|failed|finished|loaded|open|ready|selected|show|success|unread|visible|` +
+	`in[-_]?stock|out[-_]?of[-_]?stock|sold[-_]?out|on[-_]?sale|online|offline|paid|unpaid|unavailable)($|[^\w-])`)

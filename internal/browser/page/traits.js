@@ -9,7 +9,7 @@ const ROW = "li, tr, article, [role=row], [role=listitem]";
 const GROUP = "dialog, fieldset, [role=dialog], [role=alertdialog], [role=group], [role=radiogroup]";
 const CONTROL = "a, button, label, select, [role=button]";
 /** Labels that mean nothing without their question. */
-const ANSWER = /^(ok|okay|yes|no|confirm|accept|agree|allow|approve|decline|reject)$/i;
+const ANSWER = /^(ok|okay|yes|no|confirm|accept|agree|allow|approve|decline|reject|submit|send|continue)$/i;
 const LONGEST_TEXT = 120;
 const LONGEST_ROW = 400;
 
