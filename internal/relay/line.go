@@ -42,6 +42,7 @@ func newLine(socket devtools.Socket, key string) *line {
 // check runs at each beat. It drops an extension that is silent or no longer paired.
 func (l *line) check(key string) {
 	if l.silent.Add(1) > silentBeats || key != l.key {
+		l.end() // first, so that no agent is let onto a line that is closing
 		l.socket.Close()
 		return
 	}
