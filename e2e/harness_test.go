@@ -46,7 +46,7 @@ type home struct {
 
 	owner  *testing.T // that made it
 	shared *sync.Once // see shareChrome
-	// Life is how long a process may last.
+	// Life is how long a process may last. One server may have a whole table of cases to get through.
 	Life time.Duration
 }
 
@@ -56,7 +56,7 @@ func newHome(t *testing.T) *home {
 	// Not t.TempDir: Chrome makes a socket in here, and its path must be short.
 	dir, err := os.MkdirTemp(suiteDir, "") //nolint:usetesting // see above
 	must(t, err)
-	h := &home{t: t, owner: t, shared: new(sync.Once), Dir: dir, Tmp: filepath.Join(dir, "tmp"), Life: patience}
+	h := &home{t: t, owner: t, shared: new(sync.Once), Dir: dir, Tmp: filepath.Join(dir, "tmp"), Life: 3 * patience}
 	must(t, os.Mkdir(h.Tmp, 0o700))
 	must(t, os.MkdirAll(filepath.Join(suiteDir, "cache"), 0o700))
 	must(t, os.Symlink(filepath.Join(suiteDir, "cache"), filepath.Join(dir, "cache")))
