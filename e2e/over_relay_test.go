@@ -36,6 +36,7 @@ var notOverRelay = map[string]string{
 	"TestGuardStopsEveryRouteOutOfAPage/shared-worker":                        sharedWorkersAreUnseen,
 	"TestGuardHoldsPathRulesOnEveryRoute/popup":                               firstRequestIsUnguarded,
 	"TestGuardHoldsPathRulesOnEveryRoute/shared-worker":                       sharedWorkersAreUnseen,
+	"TestCaptureOfTraffic/a_shared_worker_that_is_announced_before_its_page":  sharedWorkersAreUnseen,
 	"TestGuardLetsNoUDPOut":                                                   socketsAreUnseen,
 	"TestGuardCarriesHTTP2WebSocketsAndStreamsThroughAnUpstreamProxy":         "a person's Chrome does not use the profile's proxy",
 	"TestPageThatLoopsForever":                                                scriptsCannotBeStopped,

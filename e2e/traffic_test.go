@@ -58,6 +58,15 @@ func TestCaptureOfTraffic(t *testing.T) {
 			v.do("network", args{"id": v.onlyRequest(args{"operation": "Pay"})}, `{"name":"Cart","type":"query","variables":{"n":2}}`, `"type":"mutation"`)
 			v.do("network", args{"id": v.onlyRequest(args{"type": "graphql", "method": "get"})}, `"persisted":"ab12"`)
 		},
+		"a shared worker that is announced before its page": func(_ *testing.T, v *visitor) {
+			v.route("/data", 0, "from afar")
+			v.route("/shared.js", 0, `onconnect = (e) => fetch("/data").then((r) => r.text()).then((t) => e.ports[0].postMessage(t))`, "Content-Type", "text/javascript")
+			v.route("/early", 0, `<script>new SharedWorker("/shared.js").port.onmessage = () => document.body.append("heard");
+				for (const end = Date.now() + 200; Date.now() < end;);</script>`)
+			v.do("navigate", args{"url": v.URL + "/early"})
+			v.do("wait", args{"text": "heard"})
+			v.onlyRequest(args{"find": "/data"})
+		},
 		"workers and other sites' frames": func(t *testing.T, v *visitor) {
 			v.route("/data", 0, "from afar")
 			v.route("/inner.js", 0, `fetch("/data?nested").then((r) => r.text()).then(postMessage)`, "Content-Type", "text/javascript")

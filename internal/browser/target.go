@@ -94,9 +94,7 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 		case info.Type == "page":
 			t.context.addTab(t, info.OpenerID)
 			t.tab.gated = true // unless we opened it, its first request may precede its events
-		case info.Type == "shared_worker":
-			t.serves = t.context.documentAt(info.URL)
-		case info.Type != "service_worker" && parent != nil && parent.tab != nil:
+		case info.Type != "service_worker" && info.Type != "shared_worker" && parent != nil && parent.tab != nil:
 			t.tab = parent.tab
 			t.tab.frameFor(proto.PageFrameID(t.id), parent).target = t
 		}
@@ -106,7 +104,11 @@ func (l *link) guard(parent *target, event *proto.TargetAttachedToTarget, errand
 			t.guarded = t.StartAll(t.setUp()...)
 			t.keepDrawn()
 		}
-		t.Start(proto.RuntimeRunIfWaitingForDebugger{})
+		if info.Type == "shared_worker" {
+			go t.overhearShared(info.URL)
+		} else {
+			t.Start(proto.RuntimeRunIfWaitingForDebugger{})
+		}
 	})
 	go func() {
 		if err := t.guarded[0].Wait(t.Life, nil); devtools.Refused(err) {
@@ -130,9 +132,6 @@ func (t *target) setUp() []proto.Request {
 		return errandSetUp()
 	}
 	commands := []proto.Request{t.gate()}
-	if t.serves != nil {
-		return append(commands, logRequests)
-	}
 	if t.tab == nil {
 		return commands
 	}

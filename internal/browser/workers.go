@@ -29,6 +29,19 @@ func (t *target) overhear(i *instance, event *proto.TargetAttachedToTarget) {
 	worker.Start(proto.RuntimeRunIfWaitingForDebugger{})
 }
 
+// overhearShared logs a shared worker's requests with those of its page, and lets it run.
+// Chrome may announce the worker first, while the script that started it is still running.
+func (t *target) overhearShared(script string) {
+	hasOrigin := !strings.HasPrefix(script, "data:")
+	if hasOrigin && t.context.await(t.Life, indicatorPatience, func() bool {
+		t.serves = t.context.documentAt(script)
+		return t.serves != nil
+	}) {
+		t.Start(logRequests)
+	}
+	t.Start(proto.RuntimeRunIfWaitingForDebugger{})
+}
+
 // loggedAs is the document that a target's traffic is put down to when Chrome names no frame. It needs the lock.
 func (t *target) loggedAs() *doc {
 	if t.tab == nil {
