@@ -175,6 +175,8 @@ func TestCloseEndsOpenConnections(t *testing.T) {
 			t.Error("a connection is still open")
 		}
 	}
+	g.dialer.mu.Lock()
+	defer g.dialer.mu.Unlock()
 	if len(g.dialer.open) != 0 {
 		t.Errorf("the dialer still holds %d connections", len(g.dialer.open))
 	}
