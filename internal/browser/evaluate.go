@@ -96,11 +96,11 @@ func (e *evaluation) run(ctx context.Context, onlyReads bool) (json.RawMessage, 
 	defer cancel()
 	var answer proto.RuntimeEvaluateResult
 	switch err := e.tab.reply(waiting, in.target, running, &answer); {
+	case devtools.Refused(err) && (strings.Contains(err.Error(), "terminated") || time.Since(e.sent) >= e.tab.Timeout): // Chrome's words vary
+		return nil, late
 	case waiting.Err() != nil && err != nil:
 		in.target.answers(context.WithoutCancel(ctx)) // a loop that began after an await is still running
 		return nil, err
-	case devtools.Refused(err) && (strings.Contains(err.Error(), "terminated") || time.Since(e.sent) >= e.tab.Timeout): // Chrome's words vary
-		return nil, late
 	case devtools.Refused(err) && strings.Contains(err.Error(), "uniqueContextId"): // it never ran
 		return nil, errGone
 	case devtools.Refused(err) || isGone(err):
