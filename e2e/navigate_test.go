@@ -64,7 +64,18 @@ func TestNavigation(t *testing.T) {
 			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/loop"}, "REDIRECTS")
 		},
 		"a page that breaks off": func(t *testing.T, v *visitor) {
-			v.route("/half", 0, "<p>First</p>", "Content-Length", "9000")
+			shown := make(chan struct{}, 1)
+			v.routes.HandleFunc("/shown", func(http.ResponseWriter, *http.Request) { shown <- struct{}{} })
+			v.routes.HandleFunc("/half", func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Content-Type", "text/html; charset=utf-8")
+				w.Header().Set("Content-Length", "9000")
+				fmt.Fprint(w, `<p>First</p><script>navigator.sendBeacon("/shown")</script>`)
+				_ = http.NewResponseController(w).Flush()
+				select { // or the break may come before Chrome has parsed the part
+				case <-shown:
+				case <-r.Context().Done():
+				}
+			})
 			v.cannot("navigation_failed", "navigate", args{"url": v.URL + "/half"}, "broke off")
 			v.do("snapshot", nil, "First")
 			links := v.URL + v.host(`<a href=/half>Next</a>`)
