@@ -20,7 +20,7 @@ type logPart struct {
 func TestInspection(t *testing.T) {
 	visit(t, "", visits{
 		"console and page errors": func(t *testing.T, v *visitor) {
-			v.open(`<script>console.log("n", 1, {a: true}, [2], null); console.warn("%s has %d %cleft", "Ada", 3, "color:red"); console.error("bad"); Promise.reject(new RangeError("unheard")); null.x</script>
+			v.load(`<script>console.log("n", 1, {a: true}, [2], null); console.warn("%s has %d %cleft", "Ada", 3, "color:red"); console.error("bad"); Promise.reject(new RangeError("unheard")); null.x</script>
 				<iframe src="` + v.as("other.test") + v.host(`<script>console.info("framed")</script>`) + `"></iframe>`)
 			v.do("console", nil, `"n 1 {a: true} [2] null"`, `{"level":"warning","text":"Ada has 3 left"`, "framed")
 			wantNotIn(t, v.do("console", args{"errors": true}, "bad", `"pageerror","text":"TypeError`, "RangeError: unheard"), "framed", "favicon")

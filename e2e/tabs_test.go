@@ -93,13 +93,28 @@ func TestFrames(t *testing.T) {
 		},
 		"a frame that navigates, or is covered": func(_ *testing.T, v *visitor) {
 			next := v.as("third.test") + v.host(`<a href="`+v.URL+v.host("Home again")+`">Second</a>`)
-			first := v.ref(v.open(`<iframe src="`+v.as("other.test")+v.host(`<a href="`+next+`">First</a>`)+`"></iframe>
+			first := v.ref(v.load(`<iframe src="`+v.as("other.test")+v.host(`<a href="`+next+`">First</a>`)+`"></iframe>
 				<div style="position:fixed;inset:0" onclick="this.remove()">Offer</div>`), "First")
 			v.cannot("not_actionable", "click", args{"target": first, "timeout_ms": 20}, "Offer")
 			v.click("text=Offer")
 			second := v.ref(v.click(first), `link "Second"`)
 			v.cannot("stale_ref", "click", args{"target": first})
 			v.click(second, "Home again")
+		},
+		"a button where a frame has just been": func(t *testing.T, v *visitor) {
+			v.load(`<style>main { display: flex; flex-direction: column } main * { height: 200px; width: 100% } .swapped { flex-direction: column-reverse }</style>
+				<main><button>Go</button><iframe src="` + v.as("other.test") + v.host("Advert") + `"></iframe></main>`)
+			missed := 0
+			for range 12 {
+				v.do("evaluate", args{"code": `document.querySelector("main").classList.toggle("swapped")`})
+				if v.try("click", args{"target": "button", "snapshot": false}).IsError {
+					missed++
+				}
+			}
+			// With no wait for a drawing, most miss. With it, a starved Chrome may still draw too late, and the click says so.
+			if missed > 2 {
+				t.Errorf("%d of 12 presses went to the frame", missed)
+			}
 		},
 		"a frame that goes with the one around it": func(_ *testing.T, v *visitor) {
 			outer := v.as("other.test") + v.host(`<iframe src="`+v.as("third.test")+v.host("Inner")+`"></iframe>`)
@@ -158,7 +173,7 @@ func TestDialogs(t *testing.T) {
 			v.open("Elsewhere", "Elsewhere")
 		},
 		"from a click, a timer and a frame": func(_ *testing.T, v *visitor) {
-			page := v.open(`<button id=now onclick="say('name', prompt('Name?', 'Bob'))">Now</button>
+			page := v.load(`<button id=now onclick="say('name', prompt('Name?', 'Bob'))">Now</button>
 				<button id=soon onclick="setTimeout(() => say('sure', confirm('Sure?')))">Soon</button>
 				<button id=late onclick="setTimeout(() => say('late', confirm('Late?')), 200)">Late</button>
 				<iframe src="` + v.as("other.test") + v.host(`<button onclick="say('framed', confirm('Framed?'))">Inside</button>`) + `"></iframe>`)

@@ -101,6 +101,12 @@ func (v *visitor) open(html string, wants ...string) string {
 	return v.do("navigate", args{"url": v.URL + v.host(html)}, wants...)
 }
 
+// load is open for a page whose cross-site frames are needed at once: on a busy machine their processes start late.
+func (v *visitor) load(html string) string {
+	v.t.Helper()
+	return v.do("navigate", args{"url": v.URL + v.host(html), "wait_until": "load"})
+}
+
 func (v *visitor) click(target string, wants ...string) string {
 	v.t.Helper()
 	return v.do("click", args{"target": target}, wants...)

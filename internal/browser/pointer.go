@@ -115,16 +115,28 @@ func (p *place) aim(ctx context.Context, operation string, arguments args) (at P
 		}
 	}
 	t := p.frame.tab
-	// Chrome chooses among processes by what it last drew, and the page may have scrolled or shifted since.
-	for _, step := range slices.Backward(way) {
-		if t.spansProcesses() {
-			if err := step.call(ctx, "drawn", nil, nil); err != nil {
-				return at, nil, err
-			}
-		}
+	if err := t.awaitDrawing(ctx, way, at); err != nil {
+		return at, nil, err
 	}
 	t.context.change(func() { t.pointer.at = point.Point }) // a gesture may follow a hover
 	return at, to, nil
+}
+
+// awaitDrawing keeps a press out of a frame that has scrolled or shifted away: see page/drawn.js.
+func (t *tab) awaitDrawing(ctx context.Context, way []ancestor, at Point) error {
+	if !t.spansProcesses() {
+		return nil
+	}
+	press := args{"point": nil}
+	if len(way) == 1 {
+		press = args{"point": at, "frames": locked(t.context, func() int { return len(t.main.children) })}
+	}
+	for _, step := range slices.Backward(way) {
+		if err := step.call(ctx, "drawn", press, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ancestor is a document on the way out from another.

@@ -1,6 +1,7 @@
 // Glovebox's own script in each document. It runs in an isolated world, which
 // neither the page nor an agent's code can reach, and answers the host's calls.
 
+import { drawnFor, noteFrames } from "./drawn.js";
 import { beginFill, confirmFill, fieldOf, fillHolds, fillSecret, forgetFill, submitterOf, takesFiles } from "./fill.js";
 import { htmlOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
@@ -61,7 +62,10 @@ function ownerOf(id) {
  * @type {Record<string, (element: Element, args: any) => unknown>}
  */
 const OPERATIONS = {
-  outline: (element) => ({ title: tidy(document.title), text: outline(element) }),
+  outline(element) {
+    noteFrames();
+    return { title: tidy(document.title), text: outline(element) };
+  },
   html: (element, { visible }) => ({ html: htmlOf(element, visible), base: document.baseURI, tag: element.localName }),
   title: () => document.title,
   ask: (element, { question, name }) => QUESTIONS[question]?.(element, name),
@@ -94,7 +98,7 @@ const OPERATIONS = {
       .map(elementAt)
       .filter((/** @type {Element | null} */ hit) => hit?.matches("iframe, frame") || (hit && frameIDs.has(hit)))
       .map(frameOf),
-  drawn: () => nextFrame().then(nextFrame),
+  drawn: (_, { point, frames }) => drawnFor(point, frames),
   throughFrame: (_, { frame, point }) => throughFrame(ownerOf(frame), point),
   beginFill(element, args) {
     forgetFill(args.follows);
@@ -129,7 +133,10 @@ const OPERATIONS = {
   async settle(_, { drawn }) {
     confirmPress();
     const loading = await quiet(drawn);
-    if (action.subject) followRelabel(action.subject);
+    if (action.subject) {
+      followRelabel(action.subject);
+      noteFrames();
+    }
     const { downloading } = intent;
     intent.downloading = false;
     return { loading, downloading, fillHolds: fillHolds() };
