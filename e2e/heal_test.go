@@ -79,6 +79,8 @@ func TestSavedScriptsHeal(t *testing.T) {
 		shipping = `<fieldset><legend>Shipping</legend><label>Street <input data-is=shipping></label></fieldset>`
 		plans    = `<div class="plan free"><h3>Free</h3><button data-is=Free>Choose</button></div><div class="plan pro"><h3>Pro</h3><button data-is=Pro>Choose</button></div>`
 		icon     = `<h1>Note</h1><button class=edit data-is=edit><svg width=16 height=16><use href=#pen></svg></button>`
+		drawn    = `<h1>Note</h1><button class=edit data-is=edit><svg width=16 height=16><path d="M0 0h24v24H0z"/><path d="M1 1h5"/></svg></button>`
+		iconLink = `<h1>Note</h1><a role=button class=edit href=/edit><svg width=16 height=16><use href=#pen></svg></a>`
 		counted  = `<label>Email <input id=field-1></label><label>City <input id=field-2></label>`
 		wrap     = `<h1>Extras</h1><label><input type=checkbox name=extra data-is=extra> Gift wrap</label>`
 		placed   = `<h1>Pay</h1><div class=thanks>Order placed</div>`
@@ -154,6 +156,12 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "another card in its place", code: `await page.click(".pro button")`, before: plans, after: replaced(plans, "pro", "max", "Pro", "Max")},
 		{name: "the same icon", code: `await page.click(".edit")`, before: icon, after: replaced(icon, "class=edit", "class=change"), want: `"edit"`, selector: "button.change"},
 		{name: "another icon", code: `await page.click(".edit")`, before: icon, after: replaced(icon, "edit", "erase", "pen", "bin")},
+		{name: "another icon that starts alike", code: `await page.click(".edit")`, before: drawn, after: replaced(drawn, "edit", "erase", "M1 1h5", "M9 9v2")},
+		{name: "the same icon on a link to elsewhere", code: `await page.click(".edit")`, before: iconLink, after: replaced(iconLink, "edit", "erase")},
+		{name: "another dialog whose button has the same name", code: `await page.click("#archive")`, before: replaced(dialog, "<button", "<button name=go"),
+			after: replaced(dialog, "<button", "<button name=go", "archive", "erase", "Archive", "Erase")},
+		{name: "a failure with the confirmation's id", code: `await page.waitForSelector(".thanks")`, before: replaced(placed, "<div", "<div id=notice"),
+			after: replaced(placed, "<div", "<div id=notice", "thanks", "note", "Order placed", "Card declined"), input: "Bob"},
 		{name: "a counted id that has passed on", code: `await page.fill("#field-1", "ann")`, before: counted, after: `<label>City <input id=field-1></label>`},
 		{name: "another checkbox", code: `await page.getByLabel("Gift wrap").click()`, before: wrap, after: replaced(wrap, "Gift wrap", "Insurance")},
 		{name: "a failure in a confirmation's place", code: `return page.textContent(".thanks")`, before: placed, after: replaced(placed, "thanks", "note", "Order placed", "Card declined"), input: "Bob"},

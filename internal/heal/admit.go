@@ -20,7 +20,7 @@ func (s *Search) admits(c *Candidate) bool {
 		return false
 	case !old.Chosen && (!s.holdsWhatIsAskedFor(c) || !s.saysWhatIsAskedFor(c)) || s.isAnotherRecord(c):
 		return false
-	case (s.hasAnotherSubject(c) || c.tellsOfFailure() && !old.tellsOfFailure()) && !s.votedBy(c, identifiers...):
+	case s.hasAnotherSubject(c) || c.tellsOfFailure() && !old.tellsOfFailure(): // dialogs and notices share their ids
 		return false
 	case old.isFrame(): // its place says nothing of what it shows
 		return s.votedBy(c, identifiers...) || old.Href != "" && c.Href == old.Href || old.Text != "" && c.Text == old.Text
@@ -28,10 +28,10 @@ func (s *Search) admits(c *Candidate) bool {
 		return s.votedBy(c, identifiers...) || !s.Exact && s.takesOver(c)
 	case old.inRows() && old.Row != "" && locator.Likeness(old.Row, c.Row) < 1 && !s.votedBy(c, "link"):
 		return false
-	case old.Text == "" && old.isButton() && !s.votedBy(c, identifiers...):
-		return c.Icon == old.Icon && (old.Icon != "" || s.votedBy(c, "class"))
 	case old.Text == "" && old.LeadsElsewhere(&c.Element):
 		return s.votedBy(c, identifiers...)
+	case old.Text == "" && old.isButton() && !s.votedBy(c, identifiers...):
+		return c.Icon == old.Icon && (old.Icon != "" || s.votedBy(c, "class"))
 	case locator.Likeness(old.Text, c.Text) == 1:
 		return !old.Listed || old.Href == "" || c.Href == old.Href || !old.Twins
 	case s.Exact || slices.ContainsFunc(old.Others, func(other string) bool { return locator.Likeness(other, c.Text) == 1 }):

@@ -178,7 +178,9 @@ const LISTENERS = {
     const chooses =
       /^Arrow(Up|Down)$/.test(event.key) && element.matches("input[role=combobox], input[aria-autocomplete]");
     if (event.isComposing) return;
-    if (typing && /^(.|Backspace|Delete|Tab)$/u.test(event.key) && !event.ctrlKey && !event.metaKey) {
+    // What a page puts in a secret's place as the field is left, such as stars, must not be taken for the secret.
+    const edits = /^(.|Backspace|Delete)$/u.test(event.key) || (event.key === "Tab" && !takesSecret(element));
+    if (typing && edits && !event.ctrlKey && !event.metaKey) {
       const separates = /^([,; ]|Tab)$/.test(event.key) && !takesSecret(element);
       beginStroke(editedBy(element), separates ? pressOn(element, event) : undefined);
     }
@@ -186,7 +188,9 @@ const LISTENERS = {
     else if (mayBeShortcut(element, event)) sendIfTaken(event, pressOn(element, event));
   },
   keyup(element) {
-    if (element.matches(TEXT_FIELD) && element === last.element) watchRelease();
+    // A list of suggestions is filled key by key, and End would move in it.
+    const suggests = element.matches("[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])");
+    if (element.matches(TEXT_FIELD) && element === last.element && !suggests) watchRelease();
   },
   paste(element) {
     if (editedBy(element).matches(TEXT_FIELD)) beginStroke(editedBy(element));

@@ -72,9 +72,13 @@ function subjectOf(element, text) {
 
 /** What a control with no name shows in place of one. @param {Element} element */
 function iconOf(element) {
-  const icon = element.querySelector("use, path, img, i");
   const names = ["href", "xlink:href", "d", "src", "class"];
-  return names.map((name) => icon?.getAttribute(name)?.slice(-LONGEST_TEXT)).find(Boolean);
+  // Many icons start with the same blank path. An address's query often holds a token.
+  const parts = [...element.querySelectorAll("use, path, img, i")].slice(0, 4).map((part) => {
+    const shown = names.map((name) => part.getAttribute(name)).find(Boolean) ?? "";
+    return shown.replace(/\?[^#]*/, "").slice(-LONGEST_TEXT);
+  });
+  return parts.join(" ").trim() || undefined;
 }
 
 /** Whether an element does nothing but hold one other. @param {Element | null} element */
