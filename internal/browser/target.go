@@ -155,7 +155,7 @@ func (t *target) setUp() []proto.Request {
 // drawn once a second, so that a press goes to the frame that was there before, and a screenshot may never come.
 // It needs the lock.
 func (t *target) keepDrawn() {
-	if t.tab != nil && t == t.tab.target && t.context.personal() {
+	if t.isPage() && t.context.personal() {
 		t.Start(proto.PageStartScreencast{MaxWidth: new(1), MaxHeight: new(1)})
 	}
 }

@@ -47,7 +47,7 @@ var sideValue = lazy.Regexp(`(?i)\b(s|del|strike|old|was|compare|original|previo
 
 // isSideValue tells an amount that stands beside the main one: the price that a sold-out item once had, or its shipping.
 func isSideValue(tag string, classes []string) bool {
-	return sideValue().MatchString(strings.Join(locator.Words(tag+" "+strings.Join(classes, " ")), " "))
+	return sideValue().MatchString(wordsWith(tag, classes))
 }
 
 // find returns the selector of the one column that clearly is this one, if there is one.

@@ -99,7 +99,7 @@ var failure = lazy.Regexp(`(?i)\b(error|fail(ed|ure)?|danger|warning|invalid|dec
 
 // tellsOfFailure reports whether the element is a notice such as a page shows where its confirmation would be.
 func (s *Seen) tellsOfFailure() bool {
-	return s.isContent() && failure().MatchString(strings.Join(locator.Words(s.Text+" "+strings.Join(s.Classes, " ")), " "))
+	return s.isContent() && failure().MatchString(wordsWith(s.Text, s.Classes))
 }
 
 // restOfRow is what an element's row says besides the element.

@@ -103,3 +103,8 @@ func shape(value string) string {
 	form := []rune(wordRun().ReplaceAllString(numberRun().ReplaceAllString(value, "9"), "a"))
 	return string(form[:min(len(form), 20)])
 }
+
+// wordsWith spells out a text and an element's classes as words with a space between them.
+func wordsWith(text string, classes []string) string {
+	return strings.Join(locator.Words(text+" "+strings.Join(classes, " ")), " ")
+}

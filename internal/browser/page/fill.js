@@ -12,7 +12,7 @@ import { contains, focused, isVisible, selectAll, tidy } from "./tree.js";
 /** Types whose widgets take no typed text. */
 const PICKED = /^(color|date|datetime-local|month|range|time|week)$/;
 
-const SUGGESTS = "[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])";
+export const SUGGESTS = "[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])";
 
 /**
  * The field that an element stands for: itself, its label's control, or the only one inside it.

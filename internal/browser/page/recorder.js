@@ -3,7 +3,7 @@
 import { fingerprint } from "./fingerprint.js";
 import { goalAt, noteHover, noteInput, openersOf, watchGrowth } from "./gestures.js";
 import { commandAt, hidePanel, isOnPanel, movePanel, outlineAll, showPanel } from "./panel.js";
-import { added, enclosingControl, findRoots, takesSecret, tidy, valueIn } from "./shared.js";
+import { added, enclosingControl, findRoots, SUGGESTS, takesSecret, tidy, valueIn } from "./shared.js";
 
 /** @type {(deed: string) => void} */
 const send = (deed) => /** @type {any} */ (globalThis).gloveboxDeed(deed);
@@ -189,8 +189,7 @@ const LISTENERS = {
   },
   keyup(element) {
     // A list of suggestions is filled key by key, and End would move in it.
-    const suggests = element.matches("[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])");
-    if (element.matches(TEXT_FIELD) && element === last.element && !suggests) watchRelease();
+    if (element.matches(TEXT_FIELD) && element === last.element && !element.matches(SUGGESTS)) watchRelease();
   },
   paste(element) {
     if (editedBy(element).matches(TEXT_FIELD)) beginStroke(editedBy(element));

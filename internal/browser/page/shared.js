@@ -1,5 +1,6 @@
 // What tools.js lends to the modules that are loaded on demand. They import it from here, and so share its state.
 
+export { SUGGESTS } from "./fill.js";
 export { labelOf, labelsOf, NOT_CONTENT, nameOf } from "./name.js";
 export { frameIDs } from "./outline.js";
 export { takesSecret, valueIn } from "./protect.js";
