@@ -57,6 +57,11 @@ func declare(app App) *App {
 	return &app
 }
 
+// inVersion returns the application as other packages give it, with the same data and nothing to do in it.
+func (a *App) inVersion(name string, needs ...string) App {
+	return App{Name: name, Needs: needs, Files: cmp.Or(a.Files, a.Name), Seed: a.Seed, Serve: a.Serve, Ready: a.Ready, Ask: a.Ask, SignIn: a.SignIn}
+}
+
 // Root is the folder of the checkout.
 var Root = sync.OnceValue(func() string {
 	return strings.TrimSpace(string(must.Get(exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output())))

@@ -14,3 +14,12 @@ var Django = declare(App{
 	Pages:  djangoPages,
 	Tasks:  djangoTasks,
 })
+
+// Django3 is the same in an older design.
+var Django3 = declare(func() App {
+	app := Django.inVersion("django-3", "conda:python=3.10", "deb:python3-django=3:3.2.*", "deb:python3-asgiref", "deb:python3-sqlparse", "deb:python3-tz", "apt:libjs-jquery")
+	const path = `export PYTHONPATH="$APP/usr/lib/python3/dist-packages"; `
+	app.Seed = path + app.Seed
+	app.Serve = path + app.Serve
+	return app
+}())

@@ -33,12 +33,14 @@ type Site struct {
 }
 
 // Start installs the application if need be, and returns once it answers. The caller must stop the site.
-func (a *App) Start(ctx context.Context) (site *Site, err error) {
+func (a *App) Start(ctx context.Context) (*Site, error) { return a.startOn(ctx, freePort()) }
+
+func (a *App) startOn(ctx context.Context, port string) (site *Site, err error) {
 	seeded, err := a.Install(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{App: a, port: freePort(), Data: must.Get(os.MkdirTemp("", "gb-app-"))}
+	s := &Site{App: a, port: port, Data: must.Get(os.MkdirTemp("", "gb-app-"))}
 	s.URL = "http://127.0.0.1:" + s.port
 	defer func() {
 		if err != nil {

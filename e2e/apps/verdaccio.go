@@ -31,3 +31,6 @@ var Verdaccio = declare(App{
 		},
 	},
 })
+
+// Verdaccio4 is the same in an older design.
+var Verdaccio4 = declare(Verdaccio.inVersion("verdaccio-4", "npm:verdaccio@4.4.4"))
