@@ -11,8 +11,8 @@ import (
 // A folder that is not named here is on the floor of its parent.
 var floors = map[string]int{
 	"bench": 8, "e2e": 8,
-	"cmd":           7,
-	"mcp":           6,
+	"cmd": 7,
+	"mcp": 6, "internal/api": 6,
 	"":              5, // the root package
 	"hostfuncs":     4,
 	"internal/runs": 3, "internal/assist": 3, "internal/record": 3, "internal/trace": 3, "internal/web/crawl": 3,

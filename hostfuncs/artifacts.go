@@ -74,7 +74,7 @@ func readArtifact(ctx context.Context, c *call, args readArtifactArgs) (any, err
 		return nil, err
 	}
 	offset := int64(args.Offset)
-	size := int64(fit.Budget)
+	size := int64(c.budget())
 	if offset > info.Size() {
 		return nil, fault.New(fault.Invalid, "offset %d is past the end of %q, which has %d bytes", offset, args.Name, info.Size()).Try("Use a smaller offset.")
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"glovebox/internal/artifacts"
+	"glovebox/internal/base/plainjson"
 	"glovebox/internal/browser"
 	"glovebox/runtime/fault"
 )
@@ -56,6 +57,15 @@ type picture struct {
 
 func (p picture) Image() ([]byte, string) { return p.data, p.mime }
 func (p picture) Text() string            { return strings.Join(p.notes, "\n") }
+
+// MarshalJSON is the picture as a program gets it.
+func (p picture) MarshalJSON() ([]byte, error) {
+	return plainjson.Marshal(struct {
+		MIME   string   `json:"mime"`
+		Base64 []byte   `json:"base64"`
+		Notes  []string `json:"notes,omitempty"`
+	}{p.mime, p.data, p.notes})
+}
 
 func screenshot(ctx context.Context, c *call, args screenshotArgs) (any, error) {
 	if args.Quality > 100 {

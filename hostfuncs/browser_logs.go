@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"glovebox/hostfuncs/internal/fit"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/console"
@@ -65,7 +64,7 @@ type logPart[T any] struct {
 
 // partOf is as many entries from the cursor on as fit an agent's reply, or for a guest all of them.
 func partOf[T any](c *call, entries []T, cursor uint32, dropped int) logPart[T] {
-	return partWithin(fit.Budget, c, entries, cursor, dropped)
+	return partWithin(c.budget(), c, entries, cursor, dropped)
 }
 
 func partWithin[T any](budget int, c *call, entries []T, cursor uint32, dropped int) logPart[T] {
@@ -183,7 +182,7 @@ func inspectRequest(ctx context.Context, c *call, tab browser.Tab, args networkA
 		messages = slices.DeleteFunc(messages, func(m netlog.Message) bool {
 			return args.Direction == "sent" && !m.Sent || args.Direction == "received" && m.Sent || !args.matches(c, m.Data)
 		})
-		details.Messages = new(partWithin(fit.Budget-len(plainjson.Must(details)), c, messages, args.Cursor, dropped))
+		details.Messages = new(partWithin(c.budget()-len(plainjson.Must(details)), c, messages, args.Cursor, dropped))
 	}
 	switch {
 	case err != nil:

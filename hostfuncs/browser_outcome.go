@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"glovebox/hostfuncs/internal/fit"
 	"glovebox/internal/base/clip"
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/netlog"
@@ -128,7 +127,7 @@ func fitSnapshot(c *call, o *outcome, browserContext *browser.Context, snapshot 
 	if c.run == nil {
 		o.URL = c.redactor().RedactString(o.URL)
 		o.Title = c.redactor().RedactString(o.Title) // before Text cuts them short
-		o.rest = browserContext.FirstPart(snapshot.Text, max(fit.Budget-len(o.Text()), fit.Budget/4))
+		o.rest = browserContext.FirstPart(snapshot.Text, max(c.budget()-len(o.Text()), c.budget()/4))
 		snapshot.Text = o.rest.Text
 	}
 	o.Snapshot = snapshot.Text

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"glovebox/hostfuncs/internal/fit"
+	"glovebox/internal/base/plainjson"
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/outline"
 	"glovebox/internal/browser/paging"
@@ -79,12 +79,15 @@ type textPart struct {
 func (p textPart) Text() string { return p.Part.Text }
 func (p textPart) Note() string { return cursorNote(p.operation, p.Part) }
 
+// MarshalJSON gives a program the text alone, as a guest gets it.
+func (p textPart) MarshalJSON() ([]byte, error) { return plainjson.Marshal(p.Part.Text) }
+
 func nextTextPart(c *call, operation string, in inSession, cursor string) (any, error) {
 	browserContext, err := browserOf(c, in.Session)
 	if err != nil {
 		return nil, err
 	}
-	part, err := browserContext.NextPart(cursor, fit.Budget)
+	part, err := browserContext.NextPart(cursor, c.budget())
 	return textPart{part, operation}, err
 }
 
@@ -136,7 +139,7 @@ func read(ctx context.Context, c *call, args readArgs) (any, error) {
 	if c.run != nil {
 		return plainText(text), nil
 	}
-	return textPart{tab.Context().FirstPart(text, fit.Budget), "browser_read"}, nil
+	return textPart{tab.Context().FirstPart(text, c.budget()), "browser_read"}, nil
 }
 
 type pageArgs struct {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"glovebox/configs"
+	"glovebox/hostfuncs/internal/fit"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
@@ -19,10 +20,19 @@ type Caller struct {
 	Progress       func(done, total int) // hears of a run's progress while the call lasts; may be nil
 	Operator       bool                  // a command or the dashboard, which may name a run of any profile
 	AllProfiles    bool                  // its lists have every profile's runs and schedules
+	Program        bool                  // it reads JSON, and far more at once than a model can
 }
 
 // owner is who alone may see the caller's runs, schedules, state and artifacts.
 func (c Caller) owner() string { return store.OwnerOf(c.Client) }
+
+// budget is how many bytes of a result the caller gets at once.
+func (c Caller) budget() int {
+	if c.Program {
+		return programBudget
+	}
+	return fit.Budget
+}
 
 // sessionNamed returns the session that an agent means by a name, which may be empty.
 func (c Caller) sessionNamed(name string) string {

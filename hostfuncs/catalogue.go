@@ -43,6 +43,8 @@ type Operation struct {
 	Local       bool // it neither reaches out nor changes anything: no rate limit, and only refusals are audited
 	NonBlocking bool // it never waits, so a script's call is answered on the script's own goroutine
 
+	Result any // a value of its result's struct type, where generated clients gain by knowing it
+
 	schemas func() arguments.Schemas
 	// bind checks and decodes a call's arguments, and returns its handler with them.
 	bind func(c *call, args json.RawMessage) (func(context.Context) (any, error), error)
@@ -85,6 +87,14 @@ func (op *Operation) decode(c *call, raw json.RawMessage, args any) error {
 // Schema returns the JSON Schema of op's arguments as a tool.
 func (op *Operation) Schema() json.RawMessage {
 	return plainjson.Must(op.schemas().Tool)
+}
+
+// ResultSchema returns the JSON Schema of op's result, or nil if it declares none.
+func (op *Operation) ResultSchema() json.RawMessage {
+	if op.Result == nil {
+		return nil
+	}
+	return plainjson.Must(arguments.SchemasOf(reflect.TypeOf(op.Result)).Tool)
 }
 
 // Operations returns those that a tool set lists and a permission level may

@@ -76,7 +76,7 @@ func help(_ context.Context, c *call, args helpArgs) (any, error) {
 		return plainText(text), err
 	}
 	if op := catalogue[name]; op != nil && op.Listing != Hidden {
-		return plainText(fmt.Sprintf("%s: %s\n%s\nSchema: %s", op.Name, op.explain(), op.access(), op.Schema())), nil
+		return plainText(fmt.Sprintf("%s: %s\n%s\nSchema: %s", op.Name, op.Explain(), op.access(), op.Schema())), nil
 	}
 	names := Topics()
 	if name != "" {
@@ -97,7 +97,8 @@ func listOperations(c *call) (string, error) {
 	return list.String() + "Reach one that is not listed as a tool with call_tool {name, args}, or in a script with host.call(name, args).", nil
 }
 
-func (op *Operation) explain() string {
+// Explain is all that is said of what op does.
+func (op *Operation) Explain() string {
 	return strings.TrimSpace(op.Description + " " + op.Details)
 }
 

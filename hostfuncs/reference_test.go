@@ -45,7 +45,7 @@ func reference() string {
 			listing = op.Listing
 			fmt.Fprintf(&page, "\n## %s\n", sets[listing])
 		}
-		fmt.Fprintf(&page, "\n### %s\n\n%s\n\n%s\n", op.Name, op.explain(), op.access())
+		fmt.Fprintf(&page, "\n### %s\n\n%s\n\n%s\n", op.Name, op.Explain(), op.access())
 		if schema := op.schemas().Tool; len(schema.Properties) > 0 {
 			page.WriteString("\n| Argument | Type | Notes |\n|---|---|---|\n")
 			writeArguments(&page, schema, "")

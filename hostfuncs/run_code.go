@@ -31,6 +31,7 @@ func init() {
 			"and first rows, and `artifact` names the file that holds all of it.",
 		Listing: Code,
 		Acts:    true,
+		Result:  fit.Report{},
 	}, runCode)
 }
 
@@ -112,7 +113,7 @@ const seeFailure = "get_run_report has the page as it was at the failure."
 // runOrDetach waits for a run as long as clients wait for a tool. After that
 // the run goes on alone, and the answer is its id.
 func runOrDetach(ctx context.Context, c *call, job runs.Job) (any, error) {
-	rows := &fit.ReportWriter{Files: c.files(), Reserved: len(seeFailure) + len(`,"next":""`)}
+	rows := &fit.ReportWriter{Files: c.files(), Room: c.budget() - len(seeFailure) - len(`,"next":""`)}
 	job.Emit = rows.Add
 	job.AtEnd = true
 	executor := c.parts.Executor

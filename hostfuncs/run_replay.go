@@ -28,7 +28,7 @@ func replayRun(ctx context.Context, c *call, args replayArgs) (any, error) {
 		return nil, err
 	}
 	const comparisonBytes = 200
-	rows := &fit.ReportWriter{Files: c.files(), Reserved: comparisonBytes, Replace: true}
+	rows := &fit.ReportWriter{Files: c.files(), Room: c.budget() - comparisonBytes, Replace: true}
 	defer rows.Close()
 	job := runs.Job{Emit: rows.Add}
 	if args.Code != "" || args.WASM != "" {

@@ -17,6 +17,7 @@ func init() {
 			"`details_artifact` has all of them. `unreplayable` says why `replay_run` would refuse the run.",
 		Guests: true,
 		Local:  true,
+		Result: fit.Recorded{},
 	}, getRunReport)
 }
 
@@ -41,7 +42,7 @@ func getRunReport(ctx context.Context, c *call, args runReportArgs) (any, error)
 	if args.Screenshot && c.run == nil {
 		return failurePicture(ctx, record, outcome)
 	}
-	return fit.Record(ctx, c.files(), record, outcome) // as JSON, since the run may have failed but this call has not
+	return fit.Record(ctx, c.files(), record, outcome, c.budget())
 }
 
 func failurePicture(ctx context.Context, record history.Record, outcome history.Outcome) (any, error) {

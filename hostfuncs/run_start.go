@@ -16,7 +16,8 @@ func init() {
 		Description: "Queue a saved script (name), code or a query, and return its run_id at once.",
 		Details: "The run is stored before the answer, and this server or any worker of the profile executes it in a fresh session. " +
 			"One that names a `session` starts at once in this server, since only this server has that session.",
-		Acts: true,
+		Acts:   true,
+		Result: runs.Summary{},
 	}, startRun)
 }
 

@@ -22,6 +22,7 @@ func init() {
 		Description: "Give a run's status and progress, waiting up to wait_ms for it to end.",
 		Guests:      true,
 		Local:       true,
+		Result:      runs.Summary{},
 	}, getRunStatus)
 	declare(Operation{
 		Name:        "list_runs",
@@ -35,6 +36,7 @@ func init() {
 		Description: "Stop a queued or running run. The rows that it has emitted stay in its report.",
 		Guests:      true,
 		Acts:        true,
+		Result:      runs.Summary{},
 	}, cancelRun)
 }
 

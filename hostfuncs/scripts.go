@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/hostfuncs/internal/arguments"
+	"glovebox/hostfuncs/internal/fit"
 	"glovebox/internal/runs"
 	"glovebox/internal/scripts"
 	"glovebox/runtime/fault"
@@ -38,6 +39,7 @@ func init() {
 		Details:     "It runs under the caller's profile, in a fresh session unless one is named.",
 		Listing:     Core,
 		Acts:        true,
+		Result:      fit.Report{},
 	}, runScript)
 	declare(Operation{
 		Name:        "describe_script",

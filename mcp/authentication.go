@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"glovebox/internal/api"
 	"glovebox/runtime/fault"
 )
 
@@ -26,10 +27,10 @@ func (a authenticator) refusePages(next http.Handler) http.Handler {
 		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
 		case !a.knowsHost(r.Host):
-			refuse(w, http.StatusForbidden, fault.New(fault.Denied, "this server does not answer to the name %q", r.Host).
+			refuse(w, r, http.StatusForbidden, fault.New(fault.Denied, "this server does not answer to the name %q", r.Host).
 				Try("Use localhost or its address, or start it with --allow-host."))
 		case origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host, site == "cross-site", site == "same-site":
-			refuse(w, http.StatusForbidden, fault.New(fault.Denied, "web pages may not call this server").Try("Connect with an MCP client."))
+			refuse(w, r, http.StatusForbidden, fault.New(fault.Denied, "web pages may not call this server").Try("Connect with an MCP client."))
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -51,7 +52,7 @@ func (a authenticator) requireToken(next http.Handler) http.Handler {
 		client := slices.IndexFunc(a.tokens, func(token string) bool { return subtle.ConstantTimeCompare([]byte(token), []byte(given)) == 1 })
 		if client < 0 || !strings.EqualFold(scheme, "Bearer") {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="glovebox"`)
-			refuse(w, http.StatusUnauthorized, fault.New(fault.Denied, "the bearer token is missing or wrong").
+			refuse(w, r, http.StatusUnauthorized, fault.New(fault.Denied, "the bearer token is missing or wrong").
 				Try("Send the header `Authorization: Bearer TOKEN`, with GLOVEBOX_TOKEN or the token that the server printed."))
 			return
 		}
@@ -59,6 +60,10 @@ func (a authenticator) requireToken(next http.Handler) http.Handler {
 	})
 }
 
-func refuse(w http.ResponseWriter, status int, reason *fault.Error) {
+func refuse(w http.ResponseWriter, r *http.Request, status int, reason *fault.Error) {
+	if strings.HasPrefix(r.URL.Path, api.Prefix) {
+		api.Refuse(w, status, reason)
+		return
+	}
 	http.Error(w, reason.Error(), status)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"glovebox/internal/api"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 	"glovebox/safety/egress"
@@ -90,7 +90,7 @@ func (l *Listener) Origin() string { return "http://" + l.socket.Addr().String()
 // FirstToken returns the operator's own token. Any others are only for MCP.
 func (l *Listener) FirstToken() string { return l.auth.tokens[0] }
 
-// ServeHTTPOn serves /mcp, /health and /metrics until ctx ends, and closes l.
+// ServeHTTPOn serves MCP, the plain API, probes and metrics until ctx ends, and closes l.
 func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
 	defer l.release()
 	streamable := server.NewStreamableHTTPServer(s.protocol,
@@ -103,11 +103,12 @@ func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
 
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", l.auth.requireToken(streamable))
-	routes.Handle("GET /metrics", l.auth.requireToken(http.HandlerFunc(s.writeMetrics)))
-	routes.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintln(w, `{"status":"ok"}`)
-	})
+	plain := &api.API{Glovebox: s.box, Caller: callerOf, MaxRequestBytes: maxRequestBytes}
+	routes.Handle(api.Prefix, l.auth.requireToken(plain.Handler()))
+	routes.HandleFunc("GET /openapi.json", plain.Describe)
+	routes.Handle("GET /metrics", l.auth.requireToken(metrics{box: s.box, operator: l.auth.clients[0]}))
+	routes.HandleFunc("GET /health", answerHealth)
+	routes.HandleFunc("GET /ready", s.answerReadiness)
 	if l.Site != nil {
 		routes.Handle("/", l.Site)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -113,7 +112,8 @@ func exportRun(ctx context.Context, record history.Record, formatName, folder st
 	content, writer := io.Pipe()
 	defer content.Close()
 	go func() { writer.CloseWithError(record.Export(ctx, writer, formatName)) }()
-	path, err := store.WriteNew(folder, record.ID+"."+strings.Replace(strings.ToLower(formatName), "table", "txt", 1), content)
+	extension, _ := format.FileType(formatName)
+	path, err := store.WriteNew(folder, record.ID+extension, content)
 	if err == nil {
 		_, err = fmt.Println(path)
 	}

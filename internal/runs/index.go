@@ -128,11 +128,11 @@ type Summary struct {
 	Version    int          `json:"version,omitempty"`
 	Profile    string       `json:"profile"`
 	Schedule   string       `json:"schedule,omitempty"`
-	DueAt      time.Time    `json:"due_at,omitzero"`
+	DueAt      time.Time    `json:"due_at,omitzero" type:"string"`
 	RetryOf    string       `json:"retry_of,omitempty"`
 	RetriedAs  string       `json:"retried_as,omitempty"`
-	CreatedAt  time.Time    `json:"created_at"`
-	StartedAt  time.Time    `json:"started_at,omitzero"`
+	CreatedAt  time.Time    `json:"created_at" type:"string"`
+	StartedAt  time.Time    `json:"started_at,omitzero" type:"string"`
 	Progress   *Progress    `json:"progress,omitempty"`
 	RowCount   int          `json:"row_count,omitempty"`
 	FuelUsed   int64        `json:"fuel_used,omitempty"`

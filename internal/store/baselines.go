@@ -45,5 +45,10 @@ func (db *DB) ChangeBaseline(ctx context.Context, s State, input string, change 
 
 // SetScheduleOutcome records how a schedule's run went, and reports whether the one before went otherwise.
 func (tx *Tx) SetScheduleOutcome(run *Run, outcome string) (changed bool, err error) {
+	if outcome == Good {
+		if _, err := tx.exec("UPDATE schedules SET succeeded_at = "+tx.now+" WHERE profile = $1 AND name = $2", run.Profile, run.Schedule); err != nil {
+			return false, err
+		}
+	}
 	return tx.exec("UPDATE schedules SET outcome = $3 WHERE profile = $1 AND name = $2 AND outcome <> $3", run.Profile, run.Schedule, outcome)
 }

@@ -55,8 +55,13 @@ func (tx *Tx) DropParts(seq int64, kind PartKind) error {
 
 // Parts reads a stream piece by piece, holding no connection in between.
 func (db *DB) Parts(ctx context.Context, seq int64, kind PartKind) iter.Seq2[Part, error] {
+	return db.PartsFrom(ctx, seq, kind, 0)
+}
+
+// PartsFrom is Parts without the pieces whose N is below first.
+func (db *DB) PartsFrom(ctx context.Context, seq int64, kind PartKind, first int) iter.Seq2[Part, error] {
 	return func(yield func(Part, error) bool) {
-		for after := -1; ; {
+		for after := first - 1; ; {
 			part, err := db.partAfter(ctx, seq, kind, after)
 			if err != nil {
 				yield(Part{}, err)

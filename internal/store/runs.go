@@ -23,6 +23,9 @@ const (
 // Degraded is a run's health. As the status of a [RunFilter], it chooses the completed runs that have it.
 const Degraded = "degraded"
 
+// Good is the outcome of a schedule's run that is neither Failed nor Degraded.
+const Good = "ok"
+
 // Run is the summary of a run. Whatever can be long is in its parts.
 type Run struct {
 	Seq        int64 // 0 until it is stored

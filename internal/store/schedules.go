@@ -20,12 +20,20 @@ type Schedule struct {
 	NextAt         time.Time
 	Skipped        int // ticks that found the last run still going
 	Input          json.RawMessage
+	Outcome        string    // of its last run: Good, Degraded or Failed
+	SucceededAt    time.Time // when its last good run ended
 }
 
-const scheduleColumns = "profile, name, queue, owner, script, version, cron, timezone, next_at, skipped, input"
+const (
+	insertedScheduleColumns = "profile, name, queue, owner, script, version, cron, timezone, next_at, skipped, input"
+	scheduleColumns         = insertedScheduleColumns + ", outcome, succeeded_at"
+)
 
 func scheduleFields(s *Schedule) []any {
-	return []any{&s.Profile, &s.Name, &s.Queue, &s.Owner, &s.Script, &s.Version, &s.Cron, &s.Timezone, timeColumn{&s.NextAt}, &s.Skipped, (*[]byte)(&s.Input)}
+	return []any{
+		&s.Profile, &s.Name, &s.Queue, &s.Owner, &s.Script, &s.Version, &s.Cron, &s.Timezone, timeColumn{&s.NextAt}, &s.Skipped, (*[]byte)(&s.Input),
+		&s.Outcome, timeColumn{&s.SucceededAt},
+	}
 }
 
 // AddSchedule stores a schedule under a name that is free.
@@ -42,7 +50,7 @@ func (db *DB) AddSchedule(ctx context.Context, s *Schedule) error {
 			return fault.New(fault.TooLarge, "the profile %q already has %d schedules", s.Profile, maxSchedules).
 				Try("Delete some, or let one script do the work of several.")
 		}
-		added, err := tx.exec("INSERT INTO schedules ("+scheduleColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 0, $10) ON CONFLICT DO NOTHING",
+		added, err := tx.exec("INSERT INTO schedules ("+insertedScheduleColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 0, $10) ON CONFLICT DO NOTHING",
 			s.Profile, s.Name, s.Queue, s.Owner, s.Script, s.Version, s.Cron, s.Timezone, s.NextAt.UnixMilli(), []byte(s.Input))
 		if err == nil && !added {
 			return fault.New(fault.Invalid, "there is already a schedule named %q", s.Name).

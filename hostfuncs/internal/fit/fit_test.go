@@ -32,7 +32,7 @@ func TestAReportFitsAndItsArtifactHasEveryRow(t *testing.T) {
 		rows int
 		cut  bool
 	}{{0, false}, {10, false}, {5000, true}} {
-		writer := &ReportWriter{Files: newFiles(t), Reserved: 1000}
+		writer := &ReportWriter{Files: newFiles(t), Room: Budget - 1000}
 		for i := range c.rows {
 			if err := writer.Add(fmt.Appendf(nil, `{"row":%d}`, i)); err != nil {
 				t.Fatal(err)

@@ -2,7 +2,6 @@ package fit
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,8 +37,20 @@ type failedPage struct {
 	Screenshot string `json:"screenshot,omitempty"` // an artifact
 }
 
-// Record returns an ended run's report and details, as JSON that fits a reply.
-func Record(ctx context.Context, files *artifacts.Files, record history.Record, outcome history.Outcome) (json.RawMessage, error) {
+// Recorded is an ended run's report with its details. It is no failure, even if the run failed.
+type Recorded struct {
+	*reportFields
+	details
+}
+
+// reportFields is a Report without its methods.
+type reportFields Report
+
+// Lack is that of the report.
+func (r Recorded) Lack() string { return r.lack }
+
+// Record returns an ended run's report and details, in at most budget bytes of JSON.
+func Record(ctx context.Context, files *artifacts.Files, record history.Record, outcome history.Outcome, budget int) (*Recorded, error) {
 	whole, err := readDetails(ctx, files, record, outcome)
 	if err != nil {
 		return nil, err
@@ -48,7 +59,7 @@ func Record(ctx context.Context, files *artifacts.Files, record history.Record, 
 	if cut {
 		short.DetailsArtifact = files.KeepOnce(record.ID+"-details.json", plainjson.Must(whole))
 	}
-	rows := &ReportWriter{Files: files, Reserved: encodedSize(short)}
+	rows := &ReportWriter{Files: files, Room: budget - encodedSize(short)}
 	defer rows.Close()
 	for row, err := range record.Rows(ctx) {
 		if err == nil {
@@ -61,10 +72,7 @@ func Record(ctx context.Context, files *artifacts.Files, record history.Record, 
 	if outcome.Logs, err = record.Logs(ctx); err != nil {
 		return nil, err
 	}
-	return plainjson.Marshal(struct {
-		*Report
-		details
-	}{rows.Finish(record.ID+".json", &outcome.Report), short})
+	return &Recorded{(*reportFields)(rows.Finish(record.ID+".json", &outcome.Report)), short}, nil
 }
 
 // readDetails also stores the screenshot of a failure as an artifact.

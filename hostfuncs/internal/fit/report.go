@@ -30,7 +30,12 @@ type Report struct {
 	Artifact    string `json:"artifact,omitempty"`
 	Path        string `json:"path,omitempty"` // the artifact's copy in output_dir
 	Next        string `json:"next,omitempty"`
+
+	lack string
 }
+
+// Lack says that the report is cut, and where the whole is. It is empty for a whole report.
+func (r *Report) Lack() string { return r.lack }
 
 // Failure returns the run's error, or nil.
 func (r *Report) Failure() *fault.Error { return r.Error }
@@ -39,9 +44,9 @@ func (r *Report) Failure() *fault.Error { return r.Error }
 // that a reply could hold and spills the rest to a file, so that a million rows take no
 // more memory than a thousand. It is not for concurrent use.
 type ReportWriter struct {
-	Files    *artifacts.Files
-	Reserved int  // bytes of the reply that go to something else
-	Replace  bool // an artifact of the same name may hold another report
+	Files   *artifacts.Files
+	Room    int  // bytes of the reply that the report may take
+	Replace bool // an artifact of the same name may hold another report
 
 	first []json.RawMessage
 	count int
@@ -55,7 +60,7 @@ func (w *ReportWriter) Add(row json.RawMessage) error {
 	if w.bytes > history.MaxRowBytes {
 		return history.ErrTooManyRows
 	}
-	if w.count == 0 || w.bytes <= Budget {
+	if w.count == 0 || w.bytes <= w.Room {
 		w.first = append(w.first, bytes.Clone(row))
 	} else if err := w.spillRow(row); err != nil {
 		return err
@@ -86,7 +91,7 @@ func (w *ReportWriter) Close() {
 func (w *ReportWriter) Finish(name string, report *sandbox.Report) *Report {
 	fitted := &Report{Report: *report}
 	fitted.Rows = w.first
-	if w.spill == nil && encodedSize(fitted) <= Budget-w.Reserved {
+	if w.spill == nil && encodedSize(fitted) <= w.Room {
 		return fitted
 	}
 	saved, err := w.store(name, report)
@@ -100,8 +105,9 @@ func (w *ReportWriter) Finish(name string, report *sandbox.Report) *Report {
 			fitted.Next += ". It was not copied to output_dir: " + fault.From(err).Message
 		}
 	}
+	fitted.lack = fitted.Next
 	fitted.RowCount = w.count
-	fitted.shrink(Budget - w.Reserved)
+	fitted.shrink(min(w.Room, Budget))
 	return fitted
 }
 

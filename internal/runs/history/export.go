@@ -1,12 +1,14 @@
 package history
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"strings"
 
 	"glovebox/internal/format"
+	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
 
@@ -30,17 +32,38 @@ func (r Record) Export(ctx context.Context, to io.Writer, formatName string) (er
 		return err
 	}
 	defer func() { err = errors.Join(err, writer.Close()) }()
-	for row, err := range r.Rows(ctx) {
-		if err == nil {
-			err = writer.Row(row)
-		}
-		if err != nil {
-			return err
-		}
+	return r.WriteRows(ctx, writer, new(RowCursor))
+}
+
+// RowCursor is how far a reader has come in a run's rows. The zero value is their start.
+type RowCursor struct{ carried, emitted int }
+
+// WriteRows writes the rows that are stored beyond a cursor, and moves it on. It writes the result of a run that has ended with no rows.
+func (r Record) WriteRows(ctx context.Context, writer *format.Writer, read *RowCursor) error {
+	if err := r.writeLines(ctx, writer, store.CarriedPart, &read.carried); err != nil {
+		return err
+	}
+	if err := r.writeLines(ctx, writer, store.RowsPart, &read.emitted); err != nil || !r.Ended() {
+		return err
 	}
 	outcome, err := r.Outcome(ctx)
 	if err != nil || writer.Rows() > 0 || len(outcome.Result) == 0 {
 		return err
 	}
 	return writer.Value(outcome.Result)
+}
+
+func (r Record) writeLines(ctx context.Context, writer *format.Writer, kind store.PartKind, next *int) error {
+	for part, err := range r.DB.PartsFrom(ctx, r.Seq, kind, *next) {
+		if err != nil {
+			return err
+		}
+		for line := range bytes.Lines(part.Data) {
+			if err := writer.Row(bytes.TrimSuffix(line, []byte("\n"))); err != nil {
+				return err
+			}
+		}
+		*next = part.N + 1
+	}
+	return nil
 }

@@ -36,7 +36,7 @@ func outcomeOf(run *store.Run) (string, Event) {
 	case run.Health == store.Degraded:
 		return store.Degraded, Degraded
 	}
-	return "ok", Recovered
+	return store.Good, Recovered
 }
 
 // event is that of a job, which names none if version 0.1.0 stored it.
