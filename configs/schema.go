@@ -14,6 +14,7 @@ func Schema() ([]byte, error) {
 	one := 1.0
 	schema, err := jsonschema.For[fileSettings](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[safety.Permission](): {Enum: []any{safety.ReadOnly, safety.Automation, safety.Full}},
+		reflect.TypeFor[safety.WriteMode]():  {Enum: []any{safety.AllowWrite, safety.AskWrite, safety.DenyWrite}},
 		reflect.TypeFor[proxyList]():         {Types: []string{"string", "array"}, Items: &jsonschema.Schema{Type: "string"}},
 		reflect.TypeFor[count]():             {Type: "integer", Minimum: &one},
 		reflect.TypeFor[size]():              {Types: []string{"string", "integer"}, Examples: []any{"128MiB"}},

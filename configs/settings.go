@@ -49,6 +49,11 @@ type network struct {
 	ExtraCA        []path    `json:"extra_ca,omitempty" jsonschema:"PEM files of authorities, or of sites' self-signed certificates, to trust beside the system's."`
 
 	ClientCerts []safety.ClientCert `json:"client_certs,omitempty" jsonschema:"Certificates that Chrome and fetch present to sites that ask for one."`
+
+	Writes      safety.WriteMode `json:"writes,omitempty" jsonschema:"What becomes of a request that may change something, unless a list covers it: allow, ask a person, or deny. Without it, allow."`
+	AllowWrites []string         `json:"allow_writes,omitempty" jsonschema:"Writes that are sent without asking, like POST shop.example/search or WS shop.example."`
+	AskWrites   []string         `json:"ask_writes,omitempty" jsonschema:"Writes that are held until a person allows them. It wins over allow_writes."`
+	DenyWrites  []string         `json:"deny_writes,omitempty" jsonschema:"Writes that are never sent. It wins over the other lists."`
 }
 
 type limits struct {
@@ -108,6 +113,7 @@ func (s *Settings) rules() safety.Rules {
 		Allow:      n.Allow, Deny: n.Deny, DenyFiles: pathStrings(n.DenyFiles),
 		AllowPrivate: n.AllowPrivate, AllowSensitive: n.AllowSensitive, Resolve: n.Resolve,
 		Proxies: n.Proxy.urls(), ProxyBypass: n.ProxyBypass, ProxyResolves: n.ProxyResolves, ExtraCA: pathStrings(n.ExtraCA), ClientCerts: n.ClientCerts,
+		Writes:  safety.WriteRules{Default: n.Writes, Allow: n.AllowWrites, Ask: n.AskWrites, Deny: n.DenyWrites},
 		Secrets: s.Secrets, TestOrigins: s.TestOrigins, DenyPatterns: s.PageJS.DenyPatterns,
 		ClientRate: s.Rates.Client, HostRate: s.Rates.Host,
 	}

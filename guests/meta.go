@@ -15,6 +15,7 @@ type Meta struct {
 	Input       json.RawMessage `json:"input,omitempty"`  // a JSON Schema
 	Output      json.RawMessage `json:"output,omitempty"` // a JSON Schema
 	Allow       []string        `json:"allow,omitempty"`  // narrows the profile to these hosts
+	Writes      []string        `json:"writes,omitzero"`  // narrows it to these writes; an empty list, to none
 	State       string          `json:"state,omitempty"`  // a saved sign-in to start from
 	Repeatable  bool            `json:"repeatable,omitempty"`
 }
@@ -29,7 +30,7 @@ func ParseMeta(literal json.RawMessage) (meta Meta, err error) {
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&meta); err != nil {
 		return meta, fault.New(fault.Invalid, "meta: %.200s", strings.TrimPrefix(err.Error(), "json: ")).
-			Try("Its keys are description and state (strings), input and output (JSON Schemas), allow (a list of hosts) and repeatable (a boolean). A name is given when the script is saved.")
+			Try("Its keys are description and state (strings), input and output (JSON Schemas), allow (a list of hosts), writes (a list of rules) and repeatable (a boolean). A name is given when the script is saved.")
 	}
 	return meta, nil
 }

@@ -29,6 +29,7 @@ type Rules struct {
 	AllowPrivate   []string
 	AllowSensitive []string
 	Resolve        []string // "name=address"
+	Writes         WriteRules
 
 	Proxies       []string // URLs of upstream proxies
 	ProxyBypass   []string // hosts dialled directly
@@ -55,6 +56,7 @@ type Policy struct {
 	allowPrivate   ruleList
 	allowSensitive ruleList
 	resolve        map[string][]netip.Addr
+	writes         writePolicy
 
 	proxies       []*url.URL
 	proxyBypass   ruleList
@@ -101,7 +103,7 @@ func (r Rules) Check() error {
 func compile(rules Rules) (*Policy, error) {
 	p := &Policy{permission: rules.Permission, proxyResolves: rules.ProxyResolves}
 	loaders := []func(Rules) error{
-		p.loadLists, p.loadResolve, p.loadProxies, p.loadSecrets, p.loadTestOrigins, p.loadDenyPatterns, p.loadRates, checkClientCerts,
+		p.loadLists, p.loadWrites, p.loadResolve, p.loadProxies, p.loadSecrets, p.loadTestOrigins, p.loadDenyPatterns, p.loadRates, checkClientCerts,
 	}
 	for _, load := range loaders {
 		if err := load(rules); err != nil {

@@ -223,6 +223,7 @@ func (e *Executor) admit(run *Run) (guest, error) {
 	}
 	profile := e.parts.Profile()
 	run.allow = built.meta.Allow
+	run.writes.Only = built.meta.Writes
 	if _, err := run.PolicyUnder(profile); err != nil {
 		return guest{}, err
 	}

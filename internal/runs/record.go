@@ -99,8 +99,8 @@ func (r *Run) audit(entry audit.Entry, err error) {
 }
 
 // NoteRefusal adds what the guard refused one of the run's pages to its timeline.
-func (r *Run) NoteRefusal(target string, refusal error) {
-	r.AddStep(Action{Operation: "connect", Target: target}, refusal)
+func (r *Run) NoteRefusal(operation, target string, refusal error) {
+	r.AddStep(Action{Operation: operation, Target: target}, refusal)
 }
 
 // NoteEvicted adds an artifact that made room for one of the run's to its timeline.

@@ -37,7 +37,8 @@ type Run struct {
 	stop  context.CancelCauseFunc
 	done  chan struct{} // closed once it has ended and been recorded
 
-	allow    []string // meta.allow; set before the guest starts
+	allow    []string          // meta.allow; set before the guest starts
+	writes   safety.WriteLimit // likewise
 	narrowed atomic.Pointer[narrowedPolicy]
 
 	recording *history.Recording
@@ -146,15 +147,18 @@ type narrowedPolicy struct {
 	policy  *safety.Policy
 }
 
-// PolicyUnder returns a profile's policy, narrowed to the hosts in the script's meta.allow.
+// PolicyUnder returns a profile's policy, narrowed to the script's meta.allow and meta.writes.
 func (r *Run) PolicyUnder(profile *configs.Profile) (*safety.Policy, error) {
-	if len(r.allow) == 0 {
+	if len(r.allow) == 0 && r.writes.IsZero() {
 		return profile.Policy, nil
 	}
 	if known := r.narrowed.Load(); known != nil && known.profile == profile {
 		return known.policy, nil
 	}
 	policy, err := profile.Policy.Narrow(r.allow)
+	if err == nil {
+		policy, err = policy.LimitWrites(r.writes)
+	}
 	if err == nil {
 		r.narrowed.Store(&narrowedPolicy{profile, policy})
 	}

@@ -93,6 +93,9 @@ func (l *Library) check(ctx context.Context, policy *safety.Policy, source guest
 	if _, err := contract.New(ctx, meta.Input, meta.Output); err != nil {
 		return meta, err
 	}
+	if _, err := policy.LimitWrites(safety.WriteLimit{Only: meta.Writes}); err != nil {
+		return meta, err
+	}
 	_, err = policy.Narrow(meta.Allow)
 	return meta, err
 }

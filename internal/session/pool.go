@@ -16,6 +16,7 @@ import (
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 	"glovebox/safety/audit"
+	"glovebox/safety/writes"
 )
 
 const (
@@ -32,6 +33,7 @@ type Parts struct {
 	Limiter   *safety.Limiter  // paces fetches by host
 	Artifacts *artifacts.Store // takes downloads
 	Audit     *audit.Log       // hears of each connection and request that the guard refuses
+	Judge     writes.Judge     // answers for the writes that are left to a person; may be nil
 	Log       zerolog.Logger
 	Idle      func() // if set, hears when no session has been in use for a moment
 }
@@ -57,6 +59,9 @@ type Hold struct {
 	Holder    Holder   // may be nil
 	Allow     []string // narrows the session's policy while it is held
 	Temporary bool     // the session ends with the hold
+
+	Writes safety.WriteLimit // narrows it too
+	Judge  writes.Judge      // if set, answers for its writes in place of the pool's
 }
 
 // NewPool returns an empty pool whose sessions live under profile.
@@ -79,14 +84,15 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	if s.hold != nil {
 		return nil, nil, busyError(s)
 	}
-	if hold != nil && len(hold.Allow) > 0 {
-		narrowed, err := profile.Policy.Narrow(hold.Allow)
+	if hold.narrows() {
+		narrowed, err := hold.narrow(profile.Policy)
 		if err != nil {
 			return nil, nil, err
 		}
 		s.setPolicy(narrowed)
 	}
 	s.hold = hold
+	s.claim.Store(hold)
 	if hold != nil && hold.Holder != nil {
 		s.holder.Store(&hold.Holder)
 	}
@@ -130,6 +136,7 @@ func (p *Pool) findOrMake(profile *configs.Profile, key key) (*Session, error) {
 
 func (p *Pool) release(s *Session, hold *Hold) {
 	if hold != nil {
+		s.Writes.Withdraw()
 		s.holder.Store(nil)
 	}
 	if hold != nil && hold.Temporary {
@@ -146,7 +153,8 @@ func (p *Pool) release(s *Session, hold *Hold) {
 	}
 	if hold != nil {
 		s.hold = nil
-		if len(hold.Allow) > 0 {
+		s.claim.Store(nil)
+		if hold.narrows() {
 			s.setPolicy(p.profile.Load().Policy)
 		}
 	}
@@ -197,8 +205,14 @@ func (h *Hold) narrow(policy *safety.Policy) (*safety.Policy, error) {
 	if h == nil {
 		return policy, nil
 	}
+	policy, err := policy.LimitWrites(h.Writes)
+	if err != nil {
+		return nil, err
+	}
 	return policy.Narrow(h.Allow)
 }
+
+func (h *Hold) narrows() bool { return h != nil && (len(h.Allow) > 0 || !h.Writes.IsZero()) }
 
 // Close ends every session and refuses new ones.
 func (p *Pool) Close() {

@@ -17,6 +17,7 @@ import (
 	"glovebox/safety/audit"
 	"glovebox/safety/egress"
 	"glovebox/safety/redact"
+	"glovebox/safety/writes"
 )
 
 // Default names the session of a call that names none.
@@ -29,6 +30,7 @@ type Session struct {
 	Dialer       *egress.Dialer // makes every connection of the session, under the policy in force
 	Taint        safety.Taint
 	Interceptors intercept.Set
+	Writes       writes.Gate
 	HTTP         *fetch.Client
 	StepLog      record.StepLog // what an agent has done in it with the browser tools
 
@@ -36,6 +38,7 @@ type Session struct {
 	key     key
 	learned redact.Redactor // the values that protected fields have held
 	holder  atomic.Pointer[Holder]
+	claim   atomic.Pointer[Hold] // hold, for those without the pool's lock
 	signIn  signIn
 	life    context.Context
 	end     context.CancelFunc
@@ -57,7 +60,7 @@ type key struct{ client, profile, name string }
 type Holder interface {
 	artifacts.Run
 	// NoteRefusal is told of a connection or a request that the guard refused.
-	NoteRefusal(target string, refusal error)
+	NoteRefusal(operation, target string, refusal error)
 	// Stop ends the run with a cause.
 	Stop(cause error)
 }
@@ -67,6 +70,8 @@ func newSession(pool *Pool, key key, policy *safety.Policy) *Session {
 	s.life, s.end = context.WithCancel(context.Background())
 	s.HTTP = fetch.NewClient(s.Dialer, &s.Interceptors)
 	s.Dialer.OnRefusal(s.auditRefusal)
+	s.Writes.Holder = s.writesHolder
+	s.Writes.Refused = s.auditWrite
 	return s
 }
 
@@ -83,14 +88,21 @@ func (s *Session) heldBy() Holder {
 
 // auditRefusal logs what a page or a redirect reached for, which no call named.
 func (s *Session) auditRefusal(target string, refusal error) {
+	s.recordRefusal(audit.Entry{Operation: "connect", Target: target}, refusal)
+}
+
+// recordRefusal completes an entry that has its operation and its target.
+func (s *Session) recordRefusal(entry audit.Entry, refusal error) {
 	redactor := s.Redactor()
-	target = redactor.RedactString(target)
+	entry.Target = redactor.RedactString(entry.Target)
 	refusal = redactor.RedactError(refusal)
 	if holder := s.heldBy(); holder != nil {
-		holder.NoteRefusal(target, refusal)
+		holder.NoteRefusal(entry.Operation, entry.Target, refusal)
 	}
 	profile := s.pool.profile.Load()
-	entry := audit.Entry{Client: s.key.client, Profile: profile.Name, Session: s.Name, Operation: "connect", Target: target}
+	entry.Client = s.key.client
+	entry.Profile = profile.Name
+	entry.Session = s.Name
 	s.pool.parts.Audit.Record(profile.Policy, entry, refusal)
 }
 
@@ -104,6 +116,7 @@ func (s *Session) setPolicy(policy *safety.Policy) {
 
 func (s *Session) close() {
 	s.end()
+	s.Writes.Withdraw()
 	if browserContext := s.browser.Load(); browserContext != nil {
 		browserContext.Close()
 	}

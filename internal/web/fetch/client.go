@@ -16,6 +16,7 @@ import (
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 	"glovebox/safety/egress"
+	"glovebox/safety/writes"
 )
 
 const (
@@ -45,6 +46,7 @@ func (c *Client) Close() { c.connections.closeIdle() }
 type Guard struct {
 	Policy  *safety.Policy
 	Taint   *safety.Taint
+	Writes  *writes.Gate // if it is nil, nobody is asked
 	Limiter *safety.Limiter
 	Wait    bool // at a host's rate limit, wait instead of failing
 }
@@ -117,6 +119,10 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 	if err != nil {
 		return nil, err
 	}
+	rule := c.interceptors.Match(request.Method, request.URL, cmp.Or(request.Resource, "fetch"))
+	if pretended, err := passWrite(ctx, guard, request, rule, outgoing.Header); pretended != nil || err != nil {
+		return pretended, err
+	}
 	if err := request.Reservation.beginRequest(ctx); err != nil {
 		return nil, err
 	}
@@ -125,7 +131,7 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 			return nil, err
 		}
 	}
-	if mocked, err := c.applyInterceptors(request, outgoing); mocked != nil || err != nil {
+	if mocked, err := applyInterceptor(request, rule, outgoing); mocked != nil || err != nil {
 		return mocked, err
 	}
 	if err := addSecret(guard, request, outgoing, redirected); err != nil {
@@ -138,9 +144,29 @@ func (c *Client) hop(ctx context.Context, guard Guard, request Request, redirect
 	return response.withMaskedHeaders(guard.Policy), nil
 }
 
-// applyInterceptors may change outgoing. It returns a response only if a rule mocks one.
-func (c *Client) applyInterceptors(request Request, outgoing *http.Request) (*Response, error) {
-	rule := c.interceptors.Match(request.Method, request.URL, cmp.Or(request.Resource, "fetch"))
+// passWrite takes a write through the gate as an interceptor will leave it, and before it has a share of memory, since a person may be
+// long in answering. It returns a response only if the gate pretends one.
+func passWrite(ctx context.Context, guard Guard, request Request, rule *intercept.Rule, header http.Header) (*Response, error) {
+	if !guard.Policy.GuardsWrites() || rule != nil && (rule.Action == intercept.Block || rule.Action == intercept.Mock) {
+		return nil, nil
+	}
+	header = header.Clone()
+	if rule != nil && rule.Action == intercept.Modify {
+		rule.ApplyTo(header)
+	}
+	write := writes.Of(guard.Policy, writes.Request{Method: request.Method, URL: request.URL, Header: header, Body: request.Body, Source: writes.FromFetch})
+	if write == nil {
+		return nil, nil
+	}
+	answer := guard.Writes.Pass(ctx, write)
+	if answer.Action == writes.Pretend {
+		return &Response{URL: request.URL, Status: answer.Status, Header: answer.Header, Body: answer.Body}, nil
+	}
+	return nil, cmp.Or(ctx.Err(), answer.Refusal)
+}
+
+// applyInterceptor may change outgoing. It returns a response only if the rule, which may be nil, mocks one.
+func applyInterceptor(request Request, rule *intercept.Rule, outgoing *http.Request) (*Response, error) {
 	if rule == nil {
 		return nil, nil
 	}

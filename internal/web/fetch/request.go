@@ -15,6 +15,7 @@ import (
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 	"glovebox/safety/egress"
+	"glovebox/safety/writes"
 )
 
 // What to do with a redirect, by the Fetch standard's names.
@@ -76,7 +77,7 @@ func (r Request) checked(policy *safety.Policy) (_ Request, err error) {
 		if err := intercept.CheckHeader(name, strings.Join(values, ",")); err != nil {
 			return r, err
 		}
-		if lower := strings.ToLower(name); strings.Contains(lower, "http-method") || strings.Contains(lower, "method-override") {
+		if writes.IsMethodOverride(name) {
 			readOnly = false
 			action = "the header " + name // servers take it for the method
 		}
