@@ -119,9 +119,9 @@ format: $(GOLANGCI) $(JS_TOOLS)
 docs:
 	go test ./hostfuncs ./configs -run TestReferenceIsCurrent -update
 
-# The JS engine is a pinned download that the build embeds.
+# The JS engine and the dashboard's library are pinned downloads that the build embeds.
 engine: npm
-	go generate ./guests/js
+	go generate ./guests/js ./cmd/glovebox/internal/dashboard/morph
 
 browser:
 	.ci/install browser

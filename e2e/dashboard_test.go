@@ -18,6 +18,8 @@ import (
 
 var screenshots = flag.String("screenshots", "", "save pictures of the dashboard in this `FOLDER`")
 
+const operatorToken = "only-the-operator-has-this"
+
 // dashboard starts `glovebox serve`, and returns its origin.
 func (h *home) dashboard() (s *server, origin string) {
 	h.t.Helper()
@@ -25,10 +27,10 @@ func (h *home) dashboard() (s *server, origin string) {
 	return s, regexp.MustCompile(`Dashboard at (http://127\.0\.0\.1:\d+)/`).FindStringSubmatch(s.Log())[1]
 }
 
-func TestTheDashboardIsBehindTheFirstToken(t *testing.T) {
+func TestTheDashboardIsBehindTheOperatorsToken(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Env = append(h.Env, "GLOVEBOX_TOKEN=first,second")
+	h.Env = append(h.Env, "GLOVEBOX_TOKEN=first,second", "GLOVEBOX_DASHBOARD_TOKEN="+operatorToken)
 	h.save("hush", `emit({a: "=1+1"})`)
 	id := decode[report](t, h.run("scripts", "run", "hush", "--report").ok()).RunID
 	s, origin := h.dashboard()
@@ -47,17 +49,17 @@ func TestTheDashboardIsBehindTheFirstToken(t *testing.T) {
 		must.Succeed(t, err)
 		return response, string(text)
 	}
-	signedIn, _ := ask("POST", "/sign-in", "token=first")
+	signedIn, _ := ask("POST", "/sign-in", "token="+operatorToken)
 	cookie, _, _ := strings.Cut(signedIn.Header.Get("Set-Cookie"), ";")
-	wantNotIn(t, cookie, "first")
+	wantNotIn(t, cookie, operatorToken)
 
 	for _, path := range []string{"/", "/runs/" + id, "/runs/" + id + "/export/csv", "/scripts", "/scripts/hush", "/schedules", "/sessions", "/audit"} {
-		for _, header := range [][]string{nil, {"Authorization", "Bearer second"}, {"Cookie", cookie + "x"}} {
-			if response, text := ask("GET", path, "", header...); response.StatusCode != http.StatusUnauthorized || strings.Contains(text, "hush") {
+		for _, header := range [][]string{nil, {"Authorization", "Bearer first"}, {"Authorization", "Bearer second"}, {"Cookie", cookie + "x"}} {
+			if response, text := ask("GET", path, "", header...); response.StatusCode != http.StatusUnauthorized || strings.Contains(text, ">hush") {
 				t.Errorf("%s with %q: got %s", path, header, response.Status)
 			}
 		}
-		for _, header := range [][]string{{"Authorization", "Bearer first"}, {"Cookie", cookie}} {
+		for _, header := range [][]string{{"Authorization", "Bearer " + operatorToken}, {"Cookie", cookie}} {
 			if response, text := ask("GET", path, "", header...); response.StatusCode != http.StatusOK || strings.Contains(text, "://") {
 				t.Errorf("%s with %q: got %s, want a page that names no other site:\n%s", path, header, response.Status, text)
 			}

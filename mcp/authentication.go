@@ -23,18 +23,31 @@ type authenticator struct {
 // or Sec-Fetch-Site, and one that has rebound its own name to us shows in Host.
 func (a authenticator) refusePages(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		origin := r.Header.Get("Origin")
-		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
 		case !a.knowsHost(r.Host):
 			refuse(w, r, http.StatusForbidden, fault.New(fault.Denied, "this server does not answer to the name %q", r.Host).
 				Try("Use localhost or its address, or start it with --allow-host."))
-		case origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host, site == "cross-site", site == "same-site":
+		case isFromAnotherSite(r) && !isFollowedLink(r):
 			refuse(w, r, http.StatusForbidden, fault.New(fault.Denied, "web pages may not call this server").Try("Connect with an MCP client."))
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// isFromAnotherSite believes Sec-Fetch-Site first, since a proxy may have changed Host. Browsers send that only to loopback and over TLS.
+func isFromAnotherSite(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	origin := r.Header.Get("Origin")
+	if site != "" && site != "none" {
+		return site != "same-origin"
+	}
+	return origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host
+}
+
+// isFollowedLink reports whether a tab is opening a page. Whoever linked to that cannot read it, nor add a bearer token.
+func isFollowedLink(r *http.Request) bool {
+	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Sec-Fetch-Dest") == "document"
 }
 
 func (a authenticator) knowsHost(hostport string) bool {

@@ -87,9 +87,6 @@ func (l *Listener) URL() string { return l.Origin() + "/mcp" }
 // Origin returns the server's address, with no path.
 func (l *Listener) Origin() string { return "http://" + l.socket.Addr().String() }
 
-// FirstToken returns the operator's own token. Any others are only for MCP.
-func (l *Listener) FirstToken() string { return l.auth.tokens[0] }
-
 // ServeHTTPOn serves MCP, the plain API, probes and metrics until ctx ends, and closes l.
 func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
 	defer l.release()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"glovebox/cmd/glovebox/internal/dashboard"
 	"glovebox/cmd/glovebox/internal/setup"
 	"glovebox/configs"
 	"glovebox/mcp"
@@ -79,12 +80,15 @@ func registerServer(flags *sharedFlags, names, args []string, dryRun bool) error
 	return failed
 }
 
+// notForAgents are the variables that a client's server is never given.
+var notForAgents = []string{"GLOVEBOX_SESSION", "GLOVEBOX_TOKEN", dashboard.TokenVariable}
+
 // credentialVariables names the variables that the server needs and that are not
 // written down: the rest of Glovebox's own, and those behind the profile's secrets.
 func credentialVariables(profile *configs.Profile, written map[string]string) (names []string) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "GLOVEBOX_") && value != "" && written[name] == "" && name != "GLOVEBOX_SESSION" && name != "GLOVEBOX_TOKEN" {
+		if strings.HasPrefix(name, "GLOVEBOX_") && value != "" && written[name] == "" && !slices.Contains(notForAgents, name) {
 			names = append(names, name)
 		}
 	}

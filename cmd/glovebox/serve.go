@@ -41,14 +41,19 @@ func serve(ctx context.Context, box *glovebox.Glovebox, options *mcpFlags, w *wo
 	if err != nil {
 		return err
 	}
+	givenToken := os.Getenv(dashboard.TokenVariable)
+	token, err := dashboard.ChooseToken(givenToken, options.http.Tokens)
+	if err != nil {
+		return err
+	}
 	defer w.stop()
 	if err := w.start(ctx, box, func(profile *configs.Profile) { reload(box, server, profile) }); err != nil {
 		return err
 	}
-	listener.Site = dashboard.New(dashboard.Options{Glovebox: box, Sessions: w.sessions, AuditDir: configs.Home().Audit(), Token: listener.FirstToken()})
+	listener.Site = dashboard.New(dashboard.Options{Glovebox: box, Sibling: w.sibling, Sessions: w.sessions, Home: configs.Home(), Token: token})
 	address := listener.Origin() + "/"
-	if listener.GeneratedToken != "" {
-		address += "?token=" + listener.GeneratedToken
+	if givenToken == "" {
+		address += "?token=" + token
 	}
 	fmt.Fprintln(os.Stderr, "Dashboard at", address)
 	printAddress(listener)

@@ -123,6 +123,13 @@ func (w *worker) servicesOf(box *glovebox.Glovebox) (services []jobs.Service) {
 	return services
 }
 
+// sibling returns the Glovebox of a profile other than main's, or nil if the worker does not serve it.
+func (w *worker) sibling(profile string) *glovebox.Glovebox {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.others[profile]
+}
+
 // sessions lists those of every profile.
 func (w *worker) sessions() []session.Summary {
 	w.mu.Lock()

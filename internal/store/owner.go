@@ -9,7 +9,7 @@ import (
 // machine's own user: the command line, and every client on stdio.
 const (
 	ownerPrefix = "http-"
-	// firstOwner has the operator's own token, and shares a Namespace with the machine's user.
+	// firstOwner has the first token, and shares a Namespace with the machine's user.
 	firstOwner = ownerPrefix + "1"
 )
 

@@ -12,7 +12,10 @@ import (
 	"strings"
 )
 
-const engineNotice = "guests/js/engine/files/NOTICE"
+const (
+	engineNotice = "guests/js/engine/files/NOTICE"
+	morphNotice  = "cmd/glovebox/internal/dashboard/morph/files/NOTICE"
+)
 
 // The Mozilla Public License asks that we say where the source is.
 const preamble = `Glovebox's own licence is in LICENSE. Its binary also holds the works below,
@@ -30,6 +33,7 @@ func notices(goos, goarch string) ([]byte, error) {
 		return nil, err
 	}
 	files["The JavaScript engine"] = engineNotice
+	files["Idiomorph"] = morphNotice
 	text := bytes.NewBufferString(preamble)
 	for _, title := range slices.Sorted(maps.Keys(files)) {
 		notice, err := os.ReadFile(files[title])

@@ -1,6 +1,6 @@
-// Package dashboard shows the operator what Glovebox has run, is running and
-// will run. Pages are rendered here; html/template keeps page text as text, and
-// the content security policy would stop whatever got past it.
+// Package dashboard is where the operator sees what Glovebox has run, is running and
+// will run, and acts on it. Pages are rendered here; html/template keeps page text as
+// text, and the content security policy would stop whatever got past it.
 package dashboard
 
 import (
@@ -9,14 +9,19 @@ import (
 	"encoding/json"
 	"html/template"
 	"net/http"
+	"path/filepath"
 
 	"glovebox"
+	"glovebox/cmd/glovebox/internal/dashboard/morph"
+	"glovebox/configs"
 	"glovebox/hostfuncs"
 	"glovebox/internal/session"
+	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
+	"glovebox/safety/audit"
 )
 
-//go:embed pages assets
+//go:embed pages assets/*.css assets/*.js assets/*.svg
 var files embed.FS
 
 const (
@@ -28,53 +33,95 @@ var operator = hostfuncs.Caller{Client: "dashboard", Operator: true, AllProfiles
 
 // Options say what a dashboard shows, and to whom.
 type Options struct {
-	Glovebox *glovebox.Glovebox       // forms run scripts under its profile
-	Sessions func() []session.Summary // those of this process, under every profile
-	AuditDir string
-	Token    string
+	Glovebox *glovebox.Glovebox                      // forms run scripts under its profile
+	Sibling  func(profile string) *glovebox.Glovebox // this process's Glovebox for another profile, or nil
+	Sessions func() []session.Summary                // those of this process, under every profile
+	Home     configs.Folders
+	Token    string // the operator's, from [ChooseToken]
 }
 
-// dashboard serves the pages. It keeps no state of its own, and is safe for concurrent use.
+// dashboard serves the pages. It is safe for concurrent use.
 type dashboard struct {
 	Options
+	parts     *glovebox.Parts
 	templates *template.Template
+	visits    *visits
+	posts     *posts
 }
 
-// New returns the dashboard. The caller must refuse requests from other sites, and for unknown hosts.
+// A view answers a GET, and changes nothing. An error becomes a page.
+type view func(http.ResponseWriter, *http.Request) error
+
+func (d *dashboard) views() map[string]view {
+	return map[string]view{
+		"/{$}":                       d.runs,
+		"/runs/{id}":                 d.run,
+		"/runs/{id}/screenshots/{n}": d.screenshot,
+		"/runs/{id}/export/{format}": d.export,
+		"/scripts":                   d.scripts,
+		"/scripts/{name}":            d.script,
+		"/schedules":                 d.schedules,
+		"/sessions":                  d.sessions,
+		"/audit":                     d.audit,
+		"/":                          func(http.ResponseWriter, *http.Request) error { return errNoPage },
+	}
+}
+
+func (d *dashboard) actions() map[string]action {
+	return map[string]action{
+		"/runs/{id}/cancel": d.cancel,
+		"/scripts/{name}":   d.start,
+	}
+}
+
+// New returns the dashboard. The caller must refuse requests for unknown hosts.
 func New(options Options) http.Handler {
-	d := &dashboard{options, template.Must(template.New("").Funcs(formatters).ParseFS(files, "pages/*.html"))}
+	d := &dashboard{
+		Options: options, parts: options.Glovebox.Parts(), visits: newVisits(), posts: newPosts(),
+		templates: template.Must(template.New("").Funcs(formatters).ParseFS(files, "pages/*.html")),
+	}
 	private := http.NewServeMux()
-	for pattern, serve := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /{$}":                       d.runs,
-		"GET /runs/{id}":                 d.run,
-		"GET /runs/{id}/screenshots/{n}": d.screenshot,
-		"GET /runs/{id}/export/{format}": d.export,
-		"POST /runs/{id}/cancel":         d.cancel,
-		"GET /scripts":                   d.scripts,
-		"GET /scripts/{name}":            d.script,
-		"POST /scripts/{name}":           d.start,
-		"GET /schedules":                 d.schedules,
-		"GET /sessions":                  d.sessions,
-		"GET /audit":                     d.audit,
-		"/":                              func(http.ResponseWriter, *http.Request) error { return errNoPage },
-	} {
-		private.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if err := serve(w, r); err != nil {
-				d.render(w, statusOf(err), page{Template: "error", Title: "That did not work", Body: fault.From(err)})
-			}
-		})
+	for path, show := range d.views() {
+		private.Handle("GET "+path, d.handle(show))
+	}
+	for path, act := range d.actions() {
+		private.Handle("POST "+path, d.handle(d.perform(act)))
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /assets/", http.FileServerFS(files))
+	routes.HandleFunc("GET /assets/idiomorph.js", d.morphModule)
+	routes.HandleFunc("POST /sign-in", d.signInByForm)
+	routes.HandleFunc("POST /sign-out", d.signOut)
 	routes.Handle("/", d.authenticate(private))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		routes.ServeHTTP(w, r)
-	})
+	}))
+}
+
+func (d *dashboard) handle(show view) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := show(w, r); err != nil {
+			d.render(w, r, page{Template: "error", Title: "That did not work", Status: statusOf(err), Body: fault.From(err)})
+		}
+	}
+}
+
+func (d *dashboard) morphModule(w http.ResponseWriter, r *http.Request) {
+	module, err := morph.Module(r.Context(), diskcache.Cache{Dir: filepath.Join(d.Home.Cache, "dashboard"), Limit: 1 << 20})
+	if err != nil {
+		d.parts.Log.Error().Err(err).Msg("the dashboard's pages will not update by themselves")
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+	_, _ = w.Write(module) // it fails only if nobody is left to tell
 }
 
 var errNoPage = fault.New(fault.NotFound, "there is no such page").Try("Start from the list of runs.")
@@ -95,14 +142,20 @@ func statusOf(err error) int {
 type page struct {
 	Template, Title string
 	Section         string // the entry of the menu that it belongs to
+	Status          int    // 200 by default
 	Body            any
 
+	// These are for render to fill in.
 	Profile string // empty before signing in
+	Notice  string // what the last action did
 }
 
-func (d *dashboard) render(w http.ResponseWriter, status int, p page) {
-	if p.Template != "sign-in" {
+func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
+	if visit := visitOf(r); visit != nil {
 		p.Profile = d.Glovebox.Profile().Name
+		if !isRefresh(r) {
+			p.Notice = visit.takeNotice()
+		}
 	}
 	var text bytes.Buffer
 	if err := d.templates.ExecuteTemplate(&text, p.Template, p); err != nil {
@@ -110,8 +163,23 @@ func (d *dashboard) render(w http.ResponseWriter, status int, p page) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
+	w.WriteHeader(max(p.Status, http.StatusOK))
 	_, _ = text.WriteTo(w) // it fails only if nobody is left to tell
+}
+
+// isRefresh reports whether live.js is asking, for a page that is open already.
+func isRefresh(r *http.Request) bool { return r.Header.Get("Glovebox-Refresh") != "" }
+
+// boxFor returns this process's Glovebox for a profile.
+func (d *dashboard) boxFor(profile string) (*glovebox.Glovebox, error) {
+	if profile == d.Glovebox.Profile().Name {
+		return d.Glovebox, nil
+	}
+	if sibling := d.Sibling(profile); sibling != nil {
+		return sibling, nil
+	}
+	return nil, fault.New(fault.NotFound, "this server does not have the profile %q", profile).
+		Try("Add it to the server's config, and start the server without --profile.")
 }
 
 // call takes an operation through the gate, so that the dashboard is permitted and audited like any client.
@@ -120,10 +188,16 @@ func call[Result any](d *dashboard, r *http.Request, operation string, args map[
 	if err != nil {
 		return result, err
 	}
-	reply := d.Glovebox.Parts().Dispatcher.Call(r.Context(), operator, operation, encoded)
+	reply := d.parts.Dispatcher.CallForData(r.Context(), operator, operation, encoded)
 	if err := reply.Err(); err != nil {
 		return result, err
 	}
-	err = json.Unmarshal([]byte(reply.Text), &result)
+	err = json.Unmarshal(reply.JSON, &result)
 	return result, err
+}
+
+// note audits what the operator did that is no operation of the catalogue.
+func (d *dashboard) note(entry audit.Entry, err error) {
+	entry.Client = operator.Client
+	d.parts.Audit.Record(d.Glovebox.Profile().Policy, entry, err)
 }

@@ -27,6 +27,7 @@ var formatters = template.FuncMap{
 	"indented": indented,
 	"list":     func(items ...string) []string { return items },
 	"lower":    strings.ToLower,
+	"once":     onceField,
 }
 
 func duration(milliseconds float64) string {

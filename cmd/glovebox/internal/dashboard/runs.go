@@ -50,22 +50,22 @@ func (d *dashboard) listRuns(r *http.Request, query url.Values) (list runList, e
 		query.Set("before", list.Runs[runsShown-1].RunID)
 		list.Older = "/?" + query.Encode()
 	}
-	list.Queued, list.Running, err = d.Glovebox.Parts().DB.CountLive(r.Context())
+	list.Queued, list.Running, err = d.parts.DB.CountLive(r.Context())
 	return list, err
 }
 
 func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) error {
 	list, err := d.listRuns(r, r.URL.Query())
 	if err == nil {
-		d.render(w, http.StatusOK, page{Template: "runs", Section: "Runs", Title: "Runs", Body: list})
+		d.render(w, r, page{Template: "runs", Section: "Runs", Title: "Runs", Body: list})
 	}
 	return err
 }
 
 // record returns the run that the path names, as it was last stored.
 func (d *dashboard) record(r *http.Request) (history.Record, error) {
-	run, err := d.Glovebox.Parts().DB.Run(r.Context(), r.PathValue("id"))
-	return history.Record{Run: run, DB: d.Glovebox.Parts().DB}, err
+	run, err := d.parts.DB.Run(r.Context(), r.PathValue("id"))
+	return history.Record{Run: run, DB: d.parts.DB}, err
 }
 
 type runPage struct {
@@ -107,7 +107,7 @@ func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
 	shown.Logs = shortened(strings.Join(logs, "\n"), maxShown)
 	shown.Steps = timed(steps, record.DurationMS)
 	shown.StepsLeftOut = shown.Outcome.StepsLeftOut + len(steps) - len(shown.Steps)
-	d.render(w, http.StatusOK, page{Template: "run", Section: "Runs", Title: record.Name + " · " + record.ID, Body: shown})
+	d.render(w, r, page{Template: "run", Section: "Runs", Title: record.Name + " · " + record.ID, Body: shown})
 	return nil
 }
 
@@ -155,10 +155,7 @@ func (d *dashboard) export(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (d *dashboard) cancel(w http.ResponseWriter, r *http.Request) error {
+func (d *dashboard) cancel(r *http.Request) (done, error) {
 	run, err := call[runs.Summary](d, r, "cancel_run", map[string]any{"run_id": r.PathValue("id")})
-	if err == nil {
-		http.Redirect(w, r, "/runs/"+run.RunID, http.StatusSeeOther)
-	}
-	return err
+	return done{Address: "/runs/" + run.RunID}, err
 }

@@ -18,9 +18,9 @@ import (
 )
 
 func (d *dashboard) scripts(w http.ResponseWriter, r *http.Request) error {
-	scripts, err := d.Glovebox.Parts().Scripts.List(r.Context(), "")
+	scripts, err := d.parts.Scripts.List(r.Context(), "")
 	if err == nil {
-		d.render(w, http.StatusOK, page{Template: "scripts", Section: "Scripts", Title: "Scripts", Body: scripts})
+		d.render(w, r, page{Template: "scripts", Section: "Scripts", Title: "Scripts", Body: scripts})
 	}
 	return err
 }
@@ -114,22 +114,19 @@ func (d *dashboard) describe(r *http.Request) (shown scriptPage, err error) {
 func (d *dashboard) script(w http.ResponseWriter, r *http.Request) error {
 	shown, err := d.describe(r)
 	if err == nil {
-		d.render(w, http.StatusOK, page{Template: "script", Section: "Scripts", Title: shown.Name, Body: shown})
+		d.render(w, r, page{Template: "script", Section: "Scripts", Title: shown.Name, Body: shown})
 	}
 	return err
 }
 
 // start queues a run, or shows the form again with what was typed and why it was refused.
-func (d *dashboard) start(w http.ResponseWriter, r *http.Request) error {
-	if err := r.ParseForm(); err != nil {
-		return fault.New(fault.Invalid, "cannot read the form: %v", err).Try("Give a large input with `glovebox scripts run --input @FILE`.")
-	}
+func (d *dashboard) start(r *http.Request) (done, error) {
 	shown, err := d.describe(r)
 	if err != nil {
-		return err
+		return done{}, err
 	}
 	if r.PostForm.Get("version") != strconv.Itoa(shown.Version) {
-		return fault.New(fault.Invalid, "%s was saved again after the form was shown", shown.Name).Try("Open the script again, and look at what it is now.")
+		return done{}, fault.New(fault.Invalid, "%s was saved again after the form was shown", shown.Name).Try("Open the script again, and look at what it is now.")
 	}
 	for i, f := range shown.Fields {
 		shown.Fields[i].Value = r.PostForm.Get(f.ID)
@@ -141,9 +138,7 @@ func (d *dashboard) start(w http.ResponseWriter, r *http.Request) error {
 	}
 	shown.Refusal = fault.From(err)
 	if err != nil {
-		d.render(w, statusOf(err), page{Template: "script", Section: "Scripts", Title: shown.Name, Body: shown})
-	} else {
-		http.Redirect(w, r, "/runs/"+run.RunID, http.StatusSeeOther)
+		return done{}, refusedForm{page{Template: "script", Section: "Scripts", Title: shown.Name, Status: statusOf(err), Body: shown}}
 	}
-	return nil
+	return done{Address: "/runs/" + run.RunID}, nil
 }
