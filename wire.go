@@ -9,6 +9,7 @@ import (
 
 	"glovebox/configs"
 	"glovebox/hostfuncs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/assist"
 	"glovebox/internal/browser"
@@ -94,6 +95,7 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	files := &artifacts.Store{DB: db, Audit: auditLog, Log: log}
 	signIns := signin.NewStore(db)
 	library := scripts.NewLibrary(db, runner.Builder)
+	desk := approvals.NewDesk(approvals.Parts{Profile: g.Profile, DB: db, Audit: auditLog})
 	sessions := session.NewPool(profile, session.Parts{
 		Chrome: chrome, Relay: options.relay(), Limiter: limiter, Artifacts: files, Audit: auditLog, Log: log, Idle: chrome.Warm,
 	})
@@ -110,7 +112,7 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	handlers := hostfuncs.Parts{
 		Version: options.Version, Profile: g.Profile, Log: log, Audit: auditLog, Limiter: limiter,
 		Chrome: chrome, Sessions: sessions, SignIns: signIns, Artifacts: files, Scripts: library, Converter: converter,
-		Executor: executor, RunQueue: runQueue, RunIndex: index, Schedules: runs.NewSchedules(runQueue),
+		Executor: executor, RunQueue: runQueue, RunIndex: index, Schedules: runs.NewSchedules(runQueue), Approvals: desk,
 		Logins: assist.NewLogins(windows), Picks: assist.NewPicks(windows), Demonstrations: assist.NewDemonstrations(windows),
 	}
 	dispatcher := hostfuncs.NewDispatcher(handlers)
@@ -120,6 +122,7 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	g.close = sync.OnceFunc(func() {
 		executor.Close()
 		sessions.Close()
+		desk.Close()
 		chrome.Close()
 		runner.Close()
 		if err := auditLog.Close(); err != nil {

@@ -108,7 +108,7 @@ func (s profileSet) resolve(ref profileRef, outside overrides) (Settings, locati
 	if err != nil {
 		return Settings{}, nil, err
 	}
-	settings := Settings{Limits: defaultLimits(), History: defaultHistory, Healing: true}
+	settings := Settings{Limits: defaultLimits(), History: defaultHistory, Approvals: defaultApprovals, Healing: true}
 	where, err := merge(layers, outside, &settings)
 	if err != nil {
 		return Settings{}, nil, err

@@ -43,6 +43,7 @@ type Profile struct {
 	UploadDirs  []string
 	Browser     Browser
 	Library     Library
+	Approvals   Approvals
 	Healing     bool
 
 	settings Settings
@@ -72,6 +73,7 @@ func newProfile(name, file string, policy *safety.Policy, s Settings) *Profile {
 		UploadDirs:  pathStrings(s.UploadDirs),
 		Browser:     s.Browser.resolved(),
 		Library:     s.library(),
+		Approvals:   s.Approvals.resolved(),
 		Healing:     s.Healing,
 		settings:    s,
 	}

@@ -33,7 +33,8 @@ type Settings struct {
 	Browser     browser           `json:"browser,omitzero" jsonschema:"How Chrome is run."`
 	Healing     bool              `json:"healing" jsonschema:"Whether saved scripts learn their elements and find them again when a selector fails."`
 	History     history           `json:"history,omitzero" jsonschema:"How much of a profile's runs is kept."`
-	Webhook     webhook           `json:"webhook,omitempty" jsonschema:"An http or https URL that is told when a scheduled run emits rows or fails."`
+	Approvals   approvals         `json:"approvals,omitzero" jsonschema:"How a person is asked about a write."`
+	Webhook     webhook           `json:"webhook,omitempty" jsonschema:"An http or https URL that is told when a scheduled run emits rows or fails, and when a write waits for approval."`
 }
 
 type network struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/assist"
 	"glovebox/internal/browser"
@@ -41,6 +42,7 @@ type Parts struct {
 	RunQueue  *runs.Queue
 	RunIndex  *runs.Index
 	Schedules *runs.Schedules
+	Approvals *approvals.Desk
 
 	Logins         *assist.Logins
 	Picks          *assist.Picks

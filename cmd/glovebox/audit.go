@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -91,6 +92,9 @@ func auditTable(entries []audit.Entry) []auditRow {
 	rows := make([]auditRow, len(entries))
 	for i, e := range entries {
 		rows[i] = auditRow{e.Time.Local().Format(time.DateTime), e.Session, e.Operation, e.Target, e.Outcome, e.Message}
+		if e.By != "" {
+			rows[i].Message = strings.TrimSpace(e.Decision + " by " + e.By)
+		}
 	}
 	return rows
 }

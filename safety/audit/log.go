@@ -34,6 +34,11 @@ type Entry struct {
 	Target    string    `json:"target,omitempty"`  // the URL, element or name acted on; never a typed value
 	Outcome   string    `json:"outcome"`           // "ok", or an error's code
 	Message   string    `json:"message,omitempty"` // the error's message
+
+	// These are for a decision on a write.
+	Approval string `json:"approval,omitempty"` // its id, or that of the grant which covered it
+	Decision string `json:"decision,omitempty"`
+	By       string `json:"by,omitempty"` // who gave it
 }
 
 // Refused reports whether the guard denied or throttled the action.
