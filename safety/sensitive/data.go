@@ -2,6 +2,7 @@ package sensitive
 
 import (
 	"embed"
+	"hash/maphash"
 	"io/fs"
 	"iter"
 	"strings"
@@ -35,25 +36,40 @@ func lines(text string) iter.Seq[string] {
 	}
 }
 
-type set map[string]struct{}
+// A set is a hash table of its entries' 64-bit hashes, with zero in the free slots.
+// It is smaller than a map, quicker to fill, and keeps none of the text.
+type set []uint64
+
+var seed = maphash.MakeSeed()
 
 // lazySet collects, on first use, the space-separated entries of the files that match glob.
 func lazySet(glob string) func() set {
 	return sync.OnceValue(func() set {
 		text := read(glob)
-		entries := make(set, strings.Count(text, " ")+strings.Count(text, "\n")) // room for all, so that it never grows
+		entries := make(set, 2*(strings.Count(text, " ")+strings.Count(text, "\n")+1)) // at least half stays free
 		for line := range lines(text) {
 			for entry := range strings.SplitSeq(line, " ") {
-				entries[entry] = struct{}{}
+				slot, hash := entries.find(entry)
+				*slot = hash
 			}
 		}
 		return entries
 	})
 }
 
+// find returns the slot that holds an entry's hash, or the free one where it belongs.
+func (s set) find(entry string) (slot *uint64, hash uint64) {
+	hash = maphash.String(seed, entry) | 1
+	for i := int(hash>>33) % len(s); ; i = (i + 1) % len(s) {
+		if s[i] == hash || s[i] == 0 {
+			return &s[i], hash
+		}
+	}
+}
+
 func (s set) has(entry string) bool {
-	_, ok := s[entry]
-	return ok
+	slot, _ := s.find(entry)
+	return *slot != 0
 }
 
 // firstLabel returns the first label of a dotted name that is in the set, or "".

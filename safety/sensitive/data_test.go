@@ -34,7 +34,7 @@ func TestDomainsAreWellFormedAndListedOnce(t *testing.T) {
 }
 
 func TestNoListedSiteHidesAnother(t *testing.T) {
-	for domain := range listed() {
+	for _, domain := range entries(read("sites/*.txt")) {
 		if rule, _ := Match(domain); rule != "listed site "+domain {
 			t.Errorf("Match(%q): got %q, want its own entry", domain, rule)
 		}
@@ -74,5 +74,12 @@ func TestPhrasesAreWrittenAsProse(t *testing.T) {
 		if got, want := strings.TrimSpace(phrase), strings.TrimSpace(string(normalise(phrase))); got != want {
 			t.Errorf("phrase: got %q, want %q", got, want)
 		}
+	}
+}
+
+func BenchmarkLoadSites(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		lazySet("sites/*.txt")()
 	}
 }
