@@ -77,6 +77,33 @@ func TestGuardLeavesAShopUsableAndItsPaymentFrameAlone(t *testing.T) {
 	eventually(t, "the control is visited", func() bool { return control.asked("visit") })
 }
 
+func TestGuardKnowsABankByItsHomePageAndThenItsWholeSite(t *testing.T) {
+	t.Parallel()
+	s := serve(t, templates{
+		"/rates": `<title>Rates</title><p>Savings earn 4%</p>`,
+		"/print": `<title>Welcome</title><footer>&copy; 2026 <b>Ascend</b>. Federally insured by NCUA.</footer><script>let unread</script>`,
+		"/data":  `<title>Welcome</title><script type="application/ld+json">{"@type": "BankOrCreditUnion", "url": "https://data.test/"}</script>`,
+		"/shop":  `<title>Shoes</title><footer>Our card is issued by Harbor Bank, Member FDIC. &copy; 2026 Harbor Shoes</footer>`,
+	})
+	a := newHome(t).profile(`{extends: local, network: {resolve: [www.print.test=127.0.0.1, print.test=127.0.0.1,
+		www.data.test=127.0.0.1, data.test=127.0.0.1, shop.test=127.0.0.1]}}`).mcp("--tools", "all")
+	doors := []string{"browser_navigate", "fetch"}
+	for _, door := range doors {
+		at := func(host, path string) args { return args{"url": s.as(host) + path, "session": door} }
+		for _, sign := range []string{"print", "data"} {
+			a.ok(door, at(sign+".test", "/rates"))
+			a.fails("denied", door, at("www."+sign+".test", "/"+sign), "(rule: sensitive)")
+			for _, later := range doors {
+				a.fails("denied", later, at(sign+".test", "/rates?again"), "this session saw", "network.allow_sensitive")
+			}
+		}
+		a.ok(door, at("shop.test", "/shop"))
+	}
+	if s.asked("again") {
+		t.Errorf("a recognised site was visited: %q", s.Requests())
+	}
+}
+
 func TestGuardKnowsABankByItsSignInPage(t *testing.T) {
 	t.Parallel()
 	s := serve(t, templates{"/": `<title>TO - Sign in</title><p>Members only</p><form><input name=user><input type=password></form>`})

@@ -76,7 +76,9 @@ func (p *Policy) Page(url string, signals PageSignals) Decision {
 	if !decision.Allowed || p.allowSensitive.allows(t) || p.IsTestOrigin(url) {
 		return decision
 	}
+	signals.Host = t.host
 	if why, ok := sensitive.MatchPage(signals); ok {
+		p.recognised.add(t, why)
 		return refuseSensitive(t, why)
 	}
 	return decision
@@ -120,7 +122,7 @@ func (p *Policy) decide(t target, visit bool) Decision {
 		return decision
 	}
 	if visit && !t.addr.IsValid() {
-		if why, ok := sensitive.Match(t.host); ok {
+		if why, ok := p.recognised.match(t.host); ok {
 			if !p.allowSensitive.allows(t) {
 				return refuseSensitive(t, why)
 			}

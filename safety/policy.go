@@ -55,6 +55,7 @@ type Policy struct {
 	denyFiles      []domainFile
 	allowPrivate   ruleList
 	allowSensitive ruleList
+	recognised     *Recognised // nil outside a session
 	resolve        map[string][]netip.Addr
 	writes         writePolicy
 

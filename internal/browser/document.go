@@ -23,10 +23,10 @@ type doc struct {
 	parsed   bool
 	loaded   bool
 
-	errorPage         bool  // Chrome's own, under the address that failed
-	checkingAddresses bool  // it is unreadable until they are known
-	cleared           bool  // it asks for a password, and does not present itself as a bank
-	refusal           error // it does, or its addresses are refused
+	errorPage         bool   // Chrome's own, under the address that failed
+	checkingAddresses bool   // it is unreadable until they are known
+	cleared           string // the reasons for which it was judged, and did not present itself as a bank
+	refusal           error  // it does, or its addresses are refused
 
 	hasSecret bool
 	fillHolds bool        // the last fill's value was still there when it last settled

@@ -103,13 +103,14 @@ type toolsRequest struct {
 	Target    *Target `json:"target,omitempty"`
 	Args      args    `json:"args"`
 	Trusted   bool    `json:"trusted"`          // the document is of a test origin
-	Cleared   bool    `json:"cleared"`          // the policy has judged its signals
+	Cleared   string  `json:"cleared"`          // the reasons for which the policy has judged its signals
 	Driven    bool    `json:"driven,omitempty"` // the input that follows is the agent's
 	step.Check
 }
 
 type toolsReply struct {
 	Signals *safety.PageSignals // if set, nothing was done: the policy must judge them first
+	Reasons string              // why it must
 	Secrets []string
 	// Parameters are what forms would send by GET, where the name alone may mislead.
 	Parameters []struct {
@@ -126,7 +127,7 @@ type toolsReply struct {
 	}
 }
 
-// askTools makes one call, and repeats it after the policy has judged a document that asks for a password.
+// askTools makes one call, and repeats it after the policy has judged a document that may be a bank's.
 func (d *doc) askTools(ctx context.Context, request toolsRequest) (toolsReply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
 	defer cancel()
@@ -140,9 +141,14 @@ func (d *doc) askTools(ctx context.Context, request toolsRequest) (toolsReply, e
 			if strings.HasPrefix(d.url, "http") {
 				d.refusal = c.policy().Page(d.url, *reply.Signals).Err()
 			}
-			d.cleared = d.refusal == nil
+			if d.refusal == nil {
+				d.cleared = reply.Reasons
+			}
 			c.backend.documentJudged(d)
 		})
+		if locked(c, func() bool { return d.refusal != nil }) {
+			c.guard.interceptAllNavigations() // a connection to its site is open
+		}
 	}
 }
 

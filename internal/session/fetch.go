@@ -12,6 +12,7 @@ import (
 // Fetch sends a request under a policy, without the browser. At a host's rate
 // limit it waits, if told to, and otherwise fails.
 func (s *Session) Fetch(ctx context.Context, policy *safety.Policy, request fetch.Request, wait bool) (*fetch.Response, error) {
+	policy = policy.Remembering(&s.recognised)
 	response, err := s.HTTP.Do(ctx, fetch.Guard{Policy: policy, Taint: &s.Taint, Writes: &s.Writes, Limiter: s.pool.parts.Limiter, Wait: wait}, request)
 	if err == nil && request.CacheFor > 0 {
 		s.pool.countLookup(response.Cached)

@@ -43,6 +43,8 @@ type Session struct {
 	life    context.Context
 	end     context.CancelFunc
 
+	recognised safety.Recognised // the financial sites that its pages have shown
+
 	browserOnce sync.Once
 	browser     atomic.Pointer[browser.Context]
 
@@ -66,7 +68,8 @@ type Holder interface {
 }
 
 func newSession(pool *Pool, key key, policy *safety.Policy) *Session {
-	s := &Session{Name: key.name, Dialer: egress.NewDialer(policy), pool: pool, key: key}
+	s := &Session{Name: key.name, pool: pool, key: key}
+	s.Dialer = egress.NewDialer(policy.Remembering(&s.recognised))
 	s.life, s.end = context.WithCancel(context.Background())
 	s.HTTP = fetch.NewClient(s.Dialer, &s.Interceptors)
 	s.Dialer.OnRefusal(s.auditRefusal)
@@ -108,7 +111,7 @@ func (s *Session) recordRefusal(entry audit.Entry, refusal error) {
 
 // setPolicy puts the session's connections and tabs under a policy.
 func (s *Session) setPolicy(policy *safety.Policy) {
-	s.Dialer.SetPolicy(policy)
+	s.Dialer.SetPolicy(policy.Remembering(&s.recognised))
 	if browserContext := s.browser.Load(); browserContext != nil {
 		browserContext.FollowPolicy()
 	}

@@ -70,7 +70,7 @@ func TestNamePatternsAreWellFormedAndListedOnce(t *testing.T) {
 
 // A phrase with a capital or punctuation would never be found.
 func TestPhrasesAreWrittenAsProse(t *testing.T) {
-	for _, phrase := range slices.Concat(institutions(), services(), notices(), pageTopics(), signInWords()) {
+	for _, phrase := range slices.Concat(institutions(), services(), notices(), licences(), pageTopics(), signInWords()) {
 		if got, want := strings.TrimSpace(phrase), strings.TrimSpace(string(normalise(phrase))); got != want {
 			t.Errorf("phrase: got %q, want %q", got, want)
 		}

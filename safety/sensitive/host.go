@@ -2,9 +2,9 @@
 // services, brokers, crypto exchanges and wallets.
 //
 // [Match] judges a host by a list (sites/) and by name rules (rules/);
-// [MatchPage] judges a sign-in page by what it says of itself. The data is
-// model-compiled, and best effort. Both functions are safe for concurrent use,
-// and neither touches the network.
+// [MatchPage] judges a page by what it says of itself. The data is model-compiled
+// or selected from public registers, and best effort. Every function is safe for
+// concurrent use, and none touches the network.
 package sensitive
 
 import (
@@ -21,6 +21,7 @@ var (
 	readableSuffixes = lazySet("rules/readable-suffixes.txt")
 	docsLabels       = lazySet("rules/docs-labels.txt")
 	bankingLabels    = lazySet("rules/banking-labels.txt")
+	entranceLabels   = lazySet("rules/entrance-labels.txt")
 )
 
 // Match reports whether host belongs to a financial site, and by which rule.
@@ -68,6 +69,16 @@ func matchUnlisted(host string) (rule string, ok bool) {
 		return "name " + pattern, true
 	}
 	return "", false
+}
+
+// SiteOf returns the host without a first label such as www or login. Other labels stay,
+// since a university or a hosting service may give one of its hosts to a credit union.
+func SiteOf(host string) string {
+	first, parent, _ := strings.Cut(host, ".")
+	if suffix, _ := publicsuffix.PublicSuffix(host); entranceLabels().has(first) && len(parent) > len(suffix) {
+		return parent
+	}
+	return host
 }
 
 func cutLastLabel(host string) (before, label string) {

@@ -10,11 +10,13 @@ import (
 
 // PageSignals is what a page says of itself.
 type PageSignals struct {
+	Host     string `json:"-"` // where it came from
 	Title    string
 	SiteName string // og:site_name or application-name
 	Headings []string
-	Text     string // visible text
-	SignIn   bool   // the page has a sign-in form
+	Text     string   // visible text
+	JSONLD   []string // its structured data
+	SignIn   bool     // the page has a sign-in form
 }
 
 const (
@@ -35,13 +37,20 @@ var (
 	titleSeparator = lazy.Regexp(`\s-\s|[|｜:：–—·•»›/()]`)
 )
 
-// MatchPage reports whether a page is a sign-in page that presents itself as a
-// bank, and by which rule.
+// MatchPage reports whether a page presents itself as a financial institution's, and by which rule.
+func MatchPage(page PageSignals) (rule string, ok bool) {
+	if rule, ok = matchSignIn(page); ok {
+		return rule, ok
+	}
+	return matchOwner(page)
+}
+
+// matchSignIn judges a sign-in page by its names.
 //
 // Articles and shops have sign-in forms and mention banks too. So a bank's name
 // in the title or a heading counts only on a page that is there for signing in,
 // or that carries a bank's small print.
-func MatchPage(page PageSignals) (rule string, ok bool) {
+func matchSignIn(page PageSignals) (rule string, ok bool) {
 	if !page.SignIn || onlyMentionsBanks(page.SiteName) {
 		return "", false
 	}

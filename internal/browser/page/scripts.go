@@ -18,6 +18,7 @@ import (
 
 	"glovebox/runtime/diskcache"
 	"glovebox/safety/protected"
+	"glovebox/safety/sensitive"
 )
 
 //go:embed *.js inline/*.js
@@ -33,7 +34,9 @@ type Settings struct {
 }
 
 // Tools is the script that answers the host's calls in each document.
-func (s Settings) Tools() string { return s.script("tools.js") }
+func (s Settings) Tools() string {
+	return fmt.Sprintf("(CUES=>%s)(%s)", s.script("tools.js"), Literal(sensitive.PageCues()))
+}
 
 // Harden is the script that prepares a world for an agent's code.
 func (s Settings) Harden() string { return s.script("harden.js") }

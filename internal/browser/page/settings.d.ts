@@ -22,3 +22,6 @@ declare const PROTECTED: Record<
   | "flag",
   string
 > & { longestName: number };
+
+/** The signs of a page that may be a financial site's, which safety/sensitive explains. Only tools.js has them. */
+declare const CUES: { type: string; phrases: string[]; smallPrintBytes: number };

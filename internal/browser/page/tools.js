@@ -42,6 +42,7 @@ import { scroll, scrolled } from "./scroll.js";
 import { optionsNotShown } from "./select.js";
 import { ignoreCurrentIndicators, navigationIntent, nextFrame, waitUntilQuiet, watchMotion } from "./settle.js";
 import * as shared from "./shared.js";
+import { pageSignals, reasonsToJudge } from "./signals.js";
 import { clearStyleCache } from "./styles.js";
 import {
   closedRoots,
@@ -216,18 +217,6 @@ const LIST_OPERATIONS = {
   },
 };
 
-/** How a page that asks for a password presents itself, for the host to judge. */
-const signInSignals = () => ({
-  SignIn: true,
-  Title: document.title,
-  SiteName:
-    document.querySelector('meta[property="og:site_name"], meta[name=application-name]')?.getAttribute("content") ?? "",
-  Headings: selectAll("h1, h2")
-    .slice(0, 20)
-    .map((heading) => normaliseSpace(heading.textContent).slice(0, 200)),
-  Text: (document.body?.innerText ?? "").replace(/^([\s\S]{4000})[\s\S]+([\s\S]{4000})$/, "$1 $2"),
-});
-
 /** @param {Event} event */
 function answerWhetherProtected(event) {
   const [asked] = event.composedPath();
@@ -296,7 +285,7 @@ const reportedSecrets = new Set();
  * @property {Target} [target]
  * @property {any} args
  * @property {boolean} trusted the origin is one of the profile's test_origins
- * @property {boolean} cleared the host has judged this sign-in page, and allows it
+ * @property {string} cleared the reasons for which the host has judged this page, and allowed it
  * @property {boolean} [driven] an action of the agent's is under way
  * @property {string} [expect] the label that the target's element must have
  * @property {boolean} [describe] the reply is to have the element's fingerprint
@@ -343,7 +332,8 @@ async function answer(request) {
   exemption.granted = request.trusted;
   refresh();
   const asksForPassword = scanFields(request.operation === "settle" || request.args.follows);
-  if (asksForPassword && !request.cleared) return { signals: signInSignals() };
+  const reasons = reasonsToJudge(asksForPassword);
+  if (reasons && reasons !== request.cleared) return { reasons, signals: pageSignals(asksForPassword) };
   const secrets = takeNewSecrets();
   try {
     return { secrets, ...(await perform(request)) };

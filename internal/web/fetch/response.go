@@ -16,6 +16,7 @@ import (
 	"glovebox/internal/document"
 	"glovebox/internal/document/forms"
 	"glovebox/safety"
+	"glovebox/safety/sensitive"
 )
 
 // A Response is whole, decompressed, and holds nothing that the policy hides. Its body must not be changed.
@@ -135,14 +136,14 @@ func (r *Response) Document() (*document.Document, error) {
 	return served.Parse(r.Text(), r.URL)
 }
 
-// checkSensitive refuses a sign-in page that presents itself as a bank, as the browser does.
+// checkSensitive refuses a page that presents itself as a financial institution's, as the browser does.
 func (r *Response) checkSensitive(policy *safety.Policy) error {
-	if !strings.Contains(r.MediaType(), "html") || !forms.MayAskForPassword(r.Body) {
+	if !strings.Contains(r.MediaType(), "html") || !forms.MayAskForPassword(r.Body) && !sensitive.HasCue(r.Body) {
 		return nil
 	}
 	page, err := r.Document()
 	if err != nil {
-		return nil // too large or too deep to be a sign-in page
+		return nil // too large or too deep to judge
 	}
 	texts := func(selector string) (found []string) {
 		elements, _ := page.Select(selector, 20) // the selectors are valid
@@ -152,9 +153,13 @@ func (r *Response) checkSensitive(policy *safety.Policy) error {
 		return found
 	}
 	about := page.Metadata()
+	var structured []string
+	for _, item := range about.JSONLD {
+		structured = append(structured, string(item))
+	}
 	return policy.Page(r.URL, safety.PageSignals{
 		SignIn: texts("input[type=password i]") != nil, Title: about.Title, Headings: texts("h1, h2"),
-		SiteName: cmp.Or(about.Meta["og:site_name"], about.Meta["application-name"]), Text: page.Text(false),
+		SiteName: cmp.Or(about.Meta["og:site_name"], about.Meta["application-name"]), Text: page.Text(false), JSONLD: structured,
 	}).Err()
 }
 
