@@ -39,7 +39,7 @@ func (r recorded) element() scorer.Element {
 
 // pair is an element of an old page, and the page years later.
 type pair struct {
-	site       string
+	site       int
 	old        scorer.Element
 	labelled   scorer.Element // only its path
 	candidates []scorer.Element
@@ -61,7 +61,7 @@ func loadPairs(b *testing.B) (pairs []pair) {
 	if len(files) == 0 {
 		b.Fatal("give -relocation a folder of SITE.json.gz")
 	}
-	for _, file := range files {
+	for number, file := range files {
 		var site struct {
 			Pairs []struct {
 				Old      recorded
@@ -75,7 +75,7 @@ func loadPairs(b *testing.B) (pairs []pair) {
 			candidates = append(candidates, candidate.element())
 		}
 		for _, p := range site.Pairs {
-			pairs = append(pairs, pair{file, p.Old.element(), scorer.Element{Path: p.NewXPath}, candidates})
+			pairs = append(pairs, pair{number, p.Old.element(), scorer.Element{Path: p.NewXPath}, candidates})
 		}
 	}
 	return pairs
@@ -83,14 +83,16 @@ func loadPairs(b *testing.B) (pairs []pair) {
 
 type tally struct{ cases, right, wrong, pickedWhenGone float64 }
 
-func (t *tally) score(p pair) {
+func (t *tally) percent(count float64) float64 { return 100 * count / t.cases }
+
+func (t *tally) add(o outcome, threshold scorer.Threshold) {
 	t.cases++
-	if best := scorer.Relocate(&p.old, p.candidates, nil); best[0].IsClear() && p.isRight(&p.candidates[best[0].Index]) {
+	if threshold.Admits(o.present) && o.isRight {
 		t.right++
-	} else if best[0].IsClear() {
+	} else if threshold.Admits(o.present) {
 		t.wrong++
 	}
-	if best := scorer.Relocate(&p.old, p.gone(), nil); len(best) > 0 && best[0].IsClear() {
+	if threshold.Admits(o.gone) {
 		t.pickedWhenGone++
 	}
 }
@@ -98,16 +100,17 @@ func (t *tally) score(p pair) {
 func (t *tally) report(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(t.cases, "cases")
-	b.ReportMetric(100*t.right/t.cases, "%right")
-	b.ReportMetric(100*t.wrong/t.cases, "%wrong")
-	b.ReportMetric(100*t.pickedWhenGone/t.cases, "%picked-when-gone")
+	b.ReportMetric(t.percent(t.right), "%right")
+	b.ReportMetric(t.percent(t.wrong), "%wrong")
+	b.ReportMetric(t.percent(t.pickedWhenGone), "%picked-when-gone")
 }
 
-// BenchmarkRelocation scores the product's scorer as it is shipped.
+// BenchmarkRelocation scores the product's scorer as it is shipped. Its figures count only on sites that it was not fitted on.
 func BenchmarkRelocation(b *testing.B) {
 	var total tally
 	for _, p := range loadPairs(b) {
-		total.score(p)
+		best := scorer.Relocate(&p.old, p.candidates, nil)[0]
+		total.add(outcome{best, scorer.Relocate(&p.old, p.gone(), nil)[0], p.isRight(&p.candidates[best.Index])}, scorer.Clear)
 	}
 	total.report(b)
 }

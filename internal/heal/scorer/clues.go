@@ -11,61 +11,55 @@ type Clue struct {
 	strength func(old, now *features) float64 // from 0 to 1
 }
 
-// firstScreenHeight is about where a page's first screen ends, in CSS pixels.
-const firstScreenHeight = 1000
-
-// Clues are the model. The first has no name, and is its constant term.
+// Clues are the model: a few plain comparisons of each property. The first has no name, and is the constant term.
+// Those named "other" count against a candidate, and the rest for it. The fit has left out those with no weight.
+//
+// A clue that is added to mend a case of the benchmark makes its figures worthless: they hold only while no site has shaped this list.
 var Clues = []Clue{
-	{"", -12.5, func(_, _ *features) float64 { return 1 }},
-	{"same text", 1.1, func(old, now *features) float64 { return same(old.text, now.text) }},
-	{"same long text", 0.7, func(old, now *features) float64 { return same(old.text, now.text) * min(float64(len(old.text))/16, 1) }},
-	{"same first word", 1.4, func(old, now *features) float64 { return same(old.firstWord, now.firstWord) }},
-	{"similar text", 0.4, func(old, now *features) float64 { return old.words.dice(now.words) }},
-	{"shared words", 0.5, func(old, now *features) float64 { return old.words.containment(now.words) }},
-	{"no text, as before", 0.9, func(old, now *features) float64 { return indicator(old.text == "" && now.text == "") }},
-	{"other text", -2.3, func(old, now *features) float64 {
+	{"", -12.8, func(_, _ *features) float64 { return 1 }},
+
+	{"same text", 2.7, func(old, now *features) float64 { return same(old.text, now.text) }},
+	{"similar text", 0.8, func(old, now *features) float64 { return old.words.dice(now.words) }},
+	{"shared words", 1.1, func(old, now *features) float64 { return old.words.containment(now.words) }},
+	{"other text", -2.2, func(old, now *features) float64 {
 		return differs(old.text, now.text) * (1 - old.words.containment(now.words))
 	}},
-	{"the only one with its text", 0.8, func(_, now *features) float64 { return indicator(now.uniqueText) }},
+	{"no text, as before", 0.6, func(old, now *features) float64 { return indicator(old.text == "" && now.text == "") }},
+	{"the only one with its text", 1.5, func(_, now *features) float64 { return indicator(now.uniqueText) }},
 	// A word moves between text, id, class and link, as when "Search" becomes an icon with the id search-submit.
-	{"a rare word in common", 2.6, func(_, now *features) float64 { return now.rarity }},
-	{"named after its text", 0.9, func(old, now *features) float64 {
-		return max(old.textStems.shareIn(now.stems), now.textStems.shareIn(old.stems))
+	{"a rare word in common", 3.2, func(_, now *features) float64 { return now.rarity }},
+
+	{"same id or name", 1.5, func(old, now *features) float64 {
+		return max(same(old.ID, now.ID), same(old.Name, now.Name), same(old.TestID, now.TestID))
 	}},
-	{"same id", 0.4, func(old, now *features) float64 { return same(old.ID, now.ID) }},
-	{"similar id or name", 1.2, func(old, now *features) float64 { return old.nameStems.dice(now.nameStems) }},
-	{"same name or test id", 0.9, func(old, now *features) float64 { return max(same(old.Name, now.Name), same(old.TestID, now.TestID)) }},
-	{"same link", 0.9, func(old, now *features) float64 { return same(old.link, now.link) }},
-	{"similar link", 1.1, func(old, now *features) float64 { return old.linkTrigrams.dice(now.linkTrigrams) }},
-	{"no link, as before", 1.0, func(old, now *features) float64 { return indicator(old.link == "" && now.link == "") }},
-	{"other link", -1.3, func(old, now *features) float64 { return differs(old.link, now.link) }},
-	{"same tag", 1.2, func(old, now *features) float64 { return same(old.Tag, now.Tag) }},
-	{"same kind", 1.3, func(old, now *features) float64 { return same(old.kind, now.kind) }},
-	{"both fields", 0.6, func(old, now *features) float64 { return indicator(old.kind == "field" && now.kind == "field") }},
-	{"other use", -0.7, func(old, now *features) float64 { return indicator((old.kind == "field") != (now.kind == "field")) }},
-	{"similar classes", 0.3, func(old, now *features) float64 { return old.classes.dice(now.classes) }},
-	{"shared nearby text", 0.4, func(old, now *features) float64 { return old.nearby.containment(now.nearby) }},
+	{"similar id or name", 0.9, func(old, now *features) float64 { return old.names.dice(now.names) }},
+	{"similar classes", 0, func(old, now *features) float64 { return old.classes.dice(now.classes) }},
+
+	{"same link", 0.8, func(old, now *features) float64 { return same(old.link, now.link) }},
+	{"similar link", 1.9, func(old, now *features) float64 { return old.linkWords.dice(now.linkWords) }},
+	{"other link", -0.7, func(old, now *features) float64 { return differs(old.link, now.link) }},
+	{"no link, as before", 1.4, func(old, now *features) float64 { return indicator(old.link == "" && now.link == "") }},
+
+	{"same tag", 1.3, func(old, now *features) float64 { return same(old.Tag, now.Tag) }},
+	{"same kind", 1.7, func(old, now *features) float64 { return same(old.kind, now.kind) }},
+
 	{"similar nearby text", 0.8, func(old, now *features) float64 { return old.nearby.dice(now.nearby) }},
-	{"similar structure", 0.8, func(old, now *features) float64 { return old.pathSteps.dice(now.pathSteps) }},
-	{"same landmark", 1.5, func(old, now *features) float64 { return old.landmarks.dice(now.landmarks) }},
-	{"other landmark", -1.5, func(old, now *features) float64 {
+	{"similar structure", 0, func(old, now *features) float64 { return old.pathSteps.dice(now.pathSteps) }},
+	{"same landmark", 1.0, func(old, now *features) float64 { return old.landmarks.dice(now.landmarks) }},
+	{"other landmark", -2.7, func(old, now *features) float64 {
 		return indicator(len(old.landmarks) > 0 && len(now.landmarks) > 0 && old.landmarks.countShared(now.landmarks) == 0)
 	}},
-	{"same place", 0.8, func(old, now *features) float64 { return math.Exp(-old.Box.distance(now.Box) / 100) }},
-	{"same region", 1.4, func(old, now *features) float64 { return math.Exp(-old.Box.distance(now.Box) / 600) }},
-	{"same height on the page", 0.8, func(old, now *features) float64 { return ratio(old.Box.Y+100, now.Box.Y+100) }},
-	{"as far down as the page now goes", 1.4, func(old, now *features) float64 { return ratio(min(old.Box.Y, now.lowest)+100, now.Box.Y+100) }},
+
+	{"same place", 2.7, func(old, now *features) float64 { return ratio(near, near+old.Box.distance(now.Box)) }},
 	// What is far down moves with the length of the page.
-	{"same part of the page", 1.6, func(old, now *features) float64 {
-		return ratio(min(old.Box.Y, firstScreenHeight)+100, min(now.Box.Y, firstScreenHeight)+100)
-	}},
-	{"the only one with its text, at about its height", 0.9, func(old, now *features) float64 {
-		return indicator(now.uniqueText) * ratio(min(old.Box.Y, firstScreenHeight)+100, min(now.Box.Y, firstScreenHeight)+100)
-	}},
-	{"similar size", 1.3, func(old, now *features) float64 {
+	{"same height on the page", 3.5, func(old, now *features) float64 { return ratio(near+old.Box.Y, near+now.Box.Y) }},
+	{"similar size", 1.4, func(old, now *features) float64 {
 		return ratio(old.Box.Width, now.Box.Width) * ratio(old.Box.Height, now.Box.Height)
 	}},
 }
+
+// near is the distance, in CSS pixels, at which two places are half alike.
+const near = 200
 
 // distance is between top left corners or between centres, whichever a change of size has moved less.
 func (b Box) distance(other Box) float64 {

@@ -42,8 +42,11 @@ func (e *Element) LeadsElsewhere(other *Element) bool {
 
 // isSameControl reports whether two nested elements are one thing to a person, such as a link and the span in it.
 func (e *Element) isSameControl(other *Element) bool {
+	if !e.Holds(other) && !other.Holds(e) {
+		return false
+	}
 	levels := strings.Count(e.Path, "/") - strings.Count(other.Path, "/")
-	return (e.Holds(other) || other.Holds(e)) && (max(levels, -levels) <= 1 || e.Text != "" && e.Text == other.Text)
+	return max(levels, -levels) <= 1 || e.Text != "" && e.Text == other.Text
 }
 
 // Words returns a text's runs of letters and digits, in lower case.

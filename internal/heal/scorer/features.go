@@ -13,15 +13,14 @@ import (
 // features are what the clues compare, computed once for each element.
 type features struct {
 	*Element
-	text, firstWord, link, kind          string
-	words, linkTrigrams, classes, nearby set
-	pathSteps, landmarks                 set
-	textStems, nameStems, stems          set // the last is of all that the element says or is called
+	text, link, kind                 string
+	words, names, classes, linkWords set
+	allWords                         set // those four together
+	nearby, pathSteps, landmarks     set
 
 	// How a candidate stands among the others.
 	uniqueText bool    // no other has the text that is sought
-	rarity     float64 // of the stems that it shares with what is sought, from 0 to 1
-	lowest     float64 // how far down the candidates reach
+	rarity     float64 // of the rarest word that it shares with what is sought, from 0 to 1
 }
 
 var kinds = map[string]string{
@@ -36,20 +35,15 @@ func featuresOf(e *Element) *features {
 	if e.Role == "button" || e.Role == "link" {
 		t.kind = "control"
 	}
-	words := Words(e.Text)
-	classes := strings.Join(e.Classes, " ")
-	names := e.ID + " " + e.Name + " " + e.TestID
-	t.text = cmp.Or(strings.Join(words, ""), e.Text) // a lone symbol is text too
-	if len(words) > 0 {
-		t.firstWord = words[0]
-	}
-	t.words = setOf(words)
+	t.text = cmp.Or(strings.Join(Words(e.Text), ""), e.Text) // a lone symbol is text too
+	t.words = stemsOf(e.Text)
+	t.names = stemsOf(e.ID + " " + e.Name + " " + e.TestID)
+	t.classes = stemsOf(strings.Join(e.Classes, " "))
+	// Nearly all of a page's links have one host, which is therefore no likeness unless it is the whole link.
+	host, page, _ := strings.Cut(t.link, "/")
+	t.linkWords = stemsOf(cmp.Or(page, host))
+	t.allWords = setOf(slices.Concat(t.words, t.names, t.classes, t.linkWords))
 	t.nearby = setOf(Words(e.Nearby))
-	t.classes = setOf(Words(classes))
-	t.linkTrigrams = trigramsOf(t.link)
-	t.textStems = stemsOf(e.Text)
-	t.nameStems = stemsOf(names)
-	t.stems = stemsOf(names + " " + classes + " " + t.link + " " + e.Text[:min(len(e.Text), 60)])
 	// Each step with its parent's tag says where it hangs, wherever wrappers have been added.
 	var parent string
 	for step := range strings.SplitSeq(e.Path, "/") {
@@ -68,30 +62,25 @@ func featuresOf(e *Element) *features {
 func candidateFeatures(sought *features, candidates []Element) (all []*features) {
 	var sameText []*features
 	stemCounts := map[string]float64{}
-	lowest := 0.0
 	for i := range candidates {
 		t := featuresOf(&candidates[i])
 		all = append(all, t)
-		lowest = max(lowest, t.Box.Y)
 		if same(sought.text, t.text) > 0 {
 			sameText = append(sameText, t)
 		}
-		for _, stem := range sought.stems {
-			stemCounts[stem] += indicator(t.stems.has(stem))
+		for _, stem := range sought.allWords {
+			stemCounts[stem] += indicator(t.allWords.has(stem))
 		}
 	}
 	for _, t := range sameText {
 		t.uniqueText = !slices.ContainsFunc(sameText, func(other *features) bool { return !t.isSameControl(other.Element) })
 	}
 	for _, t := range all {
-		var rare float64
-		for _, stem := range sought.stems {
-			if t.stems.has(stem) {
-				rare += min(2/stemCounts[stem], 1) // an element and its wrapper may both have it
+		for _, stem := range sought.allWords {
+			if t.allWords.has(stem) {
+				t.rarity = max(t.rarity, 1/math.Sqrt(stemCounts[stem]))
 			}
 		}
-		t.rarity = 1 - math.Exp(-rare/1.5)
-		t.lowest = lowest
 	}
 	return all
 }
@@ -106,14 +95,6 @@ func stemsOf(text string) set {
 		words[i] = strings.TrimSuffix(string(letters[:min(len(letters), 5)]), "s")
 	}
 	return setOf(words)
-}
-
-// trigramsOf returns a link's runs of three bytes, most of which survive a change in how it is spelled.
-func trigramsOf(link string) (pieces set) {
-	for end := 3; end <= min(len(link), 200); end++ {
-		pieces = append(pieces, link[end-3:end])
-	}
-	return setOf(pieces)
 }
 
 // destination is a link without the parts that change while it leads to the same page.

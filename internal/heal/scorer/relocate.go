@@ -2,7 +2,7 @@
 //
 // It is a logistic model: each of the [Clues] compares the old element with a candidate, and their
 // weighted sum is the log of the odds that they are the same. It knows nothing of selectors or
-// scripts. Its functions are safe for concurrent use, as long as nothing changes Clues.
+// scripts. Its functions are safe for concurrent use, as long as nothing changes Clues or Clear.
 package scorer
 
 import (
@@ -12,13 +12,21 @@ import (
 )
 
 const (
-	// clearChance is how likely a candidate must be before anything is done to it.
-	clearChance = 0.6
-	// clearLead is how many times likelier it must be than all the other candidates together.
-	clearLead   = 9
 	maxMatches  = 5
 	maxEvidence = 6
 )
+
+// A Threshold says how sure a match must be before anything is done to it.
+type Threshold struct {
+	Chance float64 // how likely it must be
+	Lead   float64 // how many times likelier than all the other candidates together
+}
+
+// Clear is the threshold in use. BenchmarkFit in bench/heal derives it with the weights.
+var Clear = Threshold{Chance: 0.84, Lead: 3}
+
+// Admits reports whether a match is sure enough.
+func (t Threshold) Admits(m Match) bool { return m.Chance >= t.Chance && m.Chance >= t.Lead*m.Rivals }
 
 // Match is a candidate for an element that is sought.
 type Match struct {
@@ -30,7 +38,7 @@ type Match struct {
 }
 
 // IsClear reports whether the match may be acted on.
-func (m Match) IsClear() bool { return m.Chance >= clearChance && m.Chance >= clearLead*m.Rivals }
+func (m Match) IsClear() bool { return Clear.Admits(m) }
 
 // Compare gives the strength of each of the Clues, for each candidate.
 func Compare(old *Element, candidates []Element) [][]float64 {
@@ -54,16 +62,12 @@ func Score(strengths []float64) (score float64) {
 	return score
 }
 
-// Chances returns each candidate's probability of being the element, given the strengths from Compare.
-// They add up to less than 1: the rest is the probability that the element is gone. priors may be nil.
-func Chances(strengths [][]float64, priors []float64) []float64 {
-	chances := make([]float64, len(strengths))
+// Chances turns the candidates' scores into each one's probability of being the element.
+// They add up to less than 1: the rest is the probability that the element is gone, whose score is 0.
+func Chances(scores []float64) []float64 {
+	chances := make([]float64, len(scores))
 	total := 1.0
-	for i, row := range strengths {
-		score := Score(row)
-		if priors != nil {
-			score += priors[i]
-		}
+	for i, score := range scores {
 		chances[i] = math.Exp(score)
 		total += chances[i]
 	}
@@ -73,12 +77,25 @@ func Chances(strengths [][]float64, priors []float64) []float64 {
 	return chances
 }
 
-// Relocate returns the few likeliest candidates for an element, best first.
-// Elements that nest count as one, and the likeliest of them stands for it.
+// Relocate returns the few likeliest candidates for an element, as Rank does, with their evidence.
 // priors, unless nil, are added to the log of each candidate's odds.
 func Relocate(old *Element, candidates []Element, priors []float64) []Match {
 	strengths := Compare(old, candidates)
-	chances := Chances(strengths, priors)
+	scores := make([]float64, len(candidates))
+	copy(scores, priors)
+	for i := range scores {
+		scores[i] += Score(strengths[i])
+	}
+	matches := Rank(candidates, Chances(scores))
+	for i, m := range matches {
+		matches[i].Evidence = evidenceIn(strengths[m.Index])
+	}
+	return matches
+}
+
+// Rank returns the few likeliest candidates, best first.
+// Elements that nest count as one, and the likeliest of them stands for it.
+func Rank(candidates []Element, chances []float64) []Match {
 	order := make([]int, len(candidates))
 	var present float64
 	for i := range order {
@@ -92,7 +109,7 @@ func Relocate(old *Element, candidates []Element, priors []float64) []Match {
 		if at >= 0 {
 			matches[at].Chance += chances[i]
 		} else if len(matches) < maxMatches {
-			matches = append(matches, Match{Index: i, Chance: chances[i], Evidence: evidenceIn(strengths[i])})
+			matches = append(matches, Match{Index: i, Chance: chances[i]})
 		}
 	}
 	for i := range matches {
