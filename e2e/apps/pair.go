@@ -5,9 +5,7 @@ package apps
 // Pair is an application before and after a redesign, in which time its data has changed too.
 type Pair struct {
 	Old, New App
-	// Start is the first lines of each case's script.
-	Start string
-	Cases []Case
+	Cases    []Case
 }
 
 // Case is a saved script that was written for a pair's old version. It learns there, and must then heal or refuse.
