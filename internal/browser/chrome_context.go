@@ -32,6 +32,7 @@ type chromeContext struct {
 	origins            map[string]bool                              // that may have storage; guarded by the context's lock
 	held               heldPages                                    // guarded by the router's lock
 	blankPage          atomic.Pointer[proto.TargetAttachedToTarget] // the page that it had as a spare
+	releaseWriteFilter atomic.Pointer[func()]                       // set while it guards writes
 	openingStoragePage sync.Mutex
 
 	// The context's lock guards these.
@@ -46,7 +47,7 @@ type chromeContext struct {
 func (cc *chromeContext) create(ctx context.Context) (err error) {
 	i := cc.instance
 	if !i.exclusive {
-		create := proto.TargetCreateBrowserContext{ProxyServer: cc.proxy.URL(), ProxyBypassList: process.BypassNothing, DisposeOnDetach: true}
+		create := proto.TargetCreateBrowserContext{ProxyServer: cc.proxy.Rules(), ProxyBypassList: process.BypassNothing, DisposeOnDetach: true}
 		created, err := create.Call(cc.rod(ctx))
 		if err != nil {
 			return err
@@ -100,6 +101,7 @@ func (cc *chromeContext) dispose() {
 	if cc.proxy != nil {
 		_ = cc.proxy.Close()
 	}
+	cc.stopFilteringWrites() // only now that nothing can leave
 	cc.instance.router.removeContext(cc)
 	_ = os.RemoveAll(cc.folder)
 }

@@ -39,7 +39,10 @@ func (n *connector) connect(ctx context.Context) (*chromeContext, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.update(func() { n.current = cc })
+	c.update(func() {
+		n.current = cc
+		c.writes.follow(cc) // the policy may have changed meanwhile
+	})
 	if err := c.config.Started(pin(ctx, cc), c); err != nil {
 		if locked(c, func() *chromeContext { return n.disconnect(err) }) != nil {
 			cc.release()

@@ -14,6 +14,7 @@ import (
 	"glovebox/safety"
 	"glovebox/safety/egress"
 	"glovebox/safety/redact"
+	"glovebox/safety/writes"
 )
 
 // Config is what a context needs of its session.
@@ -27,6 +28,7 @@ type Config struct {
 	Dialer       *egress.Dialer // every connection; its policy is the one in force
 	Taint        *safety.Taint
 	Interceptors *intercept.Set
+	Writes       *writes.Gate // if it is nil, nobody is asked
 	// Learned is given the values found in protected fields.
 	Learned *redact.Redactor
 
@@ -53,6 +55,7 @@ type Context struct {
 	tabs           tabList
 	refs           refTable
 	guard          networkGuard
+	writes         writeGuard
 	challenges     challenges
 	downloads      download.List
 	recorder       recorder
@@ -81,6 +84,7 @@ func (c *Chrome) NewContext(config Config) *Context {
 	made.tabs = tabList{context: made, choosing: newCancelMutex()}
 	made.refs = refTable{byNumber: map[int]ref{}}
 	made.guard = networkGuard{context: made, failures: map[string]error{}, stopped: map[string]time.Time{}}
+	made.writes.context = made
 	made.recorder = recorder{enabled: config.Recording}
 	made.secrets = secrets{policy: made.policy, learned: config.Learned, fillOrScript: newCancelMutex()}
 	made.cookieReader = storage.NewCookieReader(made.Cookies)

@@ -28,11 +28,12 @@ type doc struct {
 	cleared           string // the reasons for which it was judged, and did not present itself as a bank
 	refusal           error  // it does, or its addresses are refused
 
-	hasSecret bool
-	fillHolds bool        // the last fill's value was still there when it last settled
-	refs      map[int]int // the agent's number for each of the page's
-	exposed   exposedNodes
-	pageTools []PageTool
+	wasActedIn bool // the agent has sent it input
+	hasSecret  bool
+	fillHolds  bool        // the last fill's value was still there when it last settled
+	refs       map[int]int // the agent's number for each of the page's
+	exposed    exposedNodes
+	pageTools  []PageTool
 }
 
 func (d *doc) context() *Context { return d.frame.tab.context }

@@ -129,9 +129,9 @@ type toolsReply struct {
 
 // askTools makes one call, and repeats it after the policy has judged a document that may be a bank's.
 func (d *doc) askTools(ctx context.Context, request toolsRequest) (toolsReply, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
-	defer cancel()
 	c := d.context()
+	ctx, cancel := c.timeout(ctx, callTimeout, errNoAnswer)
+	defer cancel()
 	for {
 		reply, err := d.askToolsOnce(ctx, request)
 		if err != nil || reply.Signals == nil {

@@ -15,6 +15,7 @@ import (
 // a set-up, in one round trip and before the target runs, which rod's methods cannot do. It needs the lock.
 func (t *target) emulationCommands() []proto.Request {
 	settings := t.tab.emulation
+	t.context.writes.noteHeaders(t)
 	commands := settings.Commands()
 	if !t.isPage() {
 		return commands

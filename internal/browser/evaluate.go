@@ -160,7 +160,7 @@ func (e *evaluation) run(ctx context.Context, onlyReads bool) (Result, error) {
 
 	late := fault.New(fault.Timeout, "the page JS ran for over %v, and was stopped", e.tab.Timeout).
 		Try("Make it end sooner, or raise timeout_ms, to %v at most.", safety.MaxScriptTimeout)
-	waiting, cancel := context.WithTimeoutCause(ctx, e.tab.Timeout, late)
+	waiting, cancel := c.timeout(ctx, e.tab.Timeout, late)
 	defer cancel()
 	var answer proto.RuntimeEvaluateResult
 	switch err := in.target.awaitReply(waiting, running, &answer); {

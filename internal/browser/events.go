@@ -93,6 +93,12 @@ func (i *instance) dispatch(event *cdp.Event) {
 		handle(i, from, event.Params)
 		return
 	}
+	if event.SessionID == "" && event.Method == "Fetch.requestPaused" {
+		if r := new(filteredRequest); json.Unmarshal(event.Params, r) == nil {
+			requestFiltered(i, r)
+		}
+		return
+	}
 	if from == nil || from.forStorage && event.Method != "Fetch.requestPaused" {
 		return
 	}

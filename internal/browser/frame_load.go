@@ -42,9 +42,9 @@ func (t Tab) NavigateFrame(ctx context.Context, target Target, to Navigation) (*
 		}
 	}
 	late := fault.New(fault.Timeout, "the frame did not load within %v", t.Timeout).Try("Raise timeout_ms.")
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	ctx, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
-	start := t.settler.begin()
+	start := t.settler.beginLoad()
 	before := locked(t.context, func() *doc { return f.document })
 	var result struct{ LoaderID, ErrorText string }
 	err = t.target.send(ctx, proto.PageNavigate{URL: to.URL, Referrer: to.Referer, FrameID: f.id}, &result)
@@ -85,7 +85,7 @@ func (t Tab) awaitFrame(ctx context.Context, f *frame, until Until, since action
 		return nil
 	}
 	late := fault.New(fault.Timeout, "after %v, the frame has not reached %q", t.Timeout, until).Try("Raise timeout_ms, or wait for a target.")
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	ctx, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
 	var d *doc
 	err := step.Retry(ctx, t.Timeout, func() error {

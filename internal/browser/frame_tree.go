@@ -28,6 +28,7 @@ func (ft *frameTree) add(id proto.PageFrameID, parent *frame, in *target) *frame
 	f := &frame{id: id, number: ft.framesAdded, tab: ft.tab, parent: parent, target: in, worlds: map[string]*world{}}
 	f.document = &doc{frame: f, url: "about:blank", parsed: true, loaded: true}
 	ft.framesAdded++
+	ft.tab.context.writes.frameAdded(id)
 	ft.byID[id] = f
 	if parent != nil {
 		parent.children = append(parent.children, f)

@@ -45,6 +45,7 @@ type networkGuard struct {
 // FollowPolicy applies a change of policy, ahead of any later command.
 func (c *Context) FollowPolicy() {
 	c.update(c.backend.policyChanged)
+	c.update(func() { c.writes.follow(c.connector.current) })
 	c.guard.interceptAllNavigations() // a connection may be open to a site that is now only to be embedded
 }
 

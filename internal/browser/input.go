@@ -12,6 +12,7 @@ import (
 	"glovebox/internal/base/pause"
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/browser/step"
+	"glovebox/runtime/fault"
 )
 
 // inputDriver sends a tab its mouse and keyboard input, one action at a time, and
@@ -68,10 +69,14 @@ func (in *inputDriver) dispatch(ctx context.Context, input inputEvents) error {
 	if err := t.watchdog.check(); err != nil {
 		return err
 	}
+	t.context.update(func() { input.in.wasActedIn = true })
 	err := input.to.sendAll(ctx, input.events...)
 	leftPage := step.IsGone(err) || devtools.Refused(err) && !locked(t.context, input.in.shown)
 	if err == nil || leftPage {
 		err = t.settler.settle(ctx, input.in, *input.since, input.awaitDrawing)
+	}
+	if ctx.Err() != nil && !fault.Is(err, fault.Busy) { // a synchronous request holds back the answer to the input
+		err = t.settler.writesOutcome(ctx, *input.since, err)
 	}
 	t.context.stateChanges.RecheckCookies()
 	return t.ignoreExpectedError(err)

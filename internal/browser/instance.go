@@ -40,12 +40,13 @@ type instance struct {
 	errLost   error // what its contexts hear when it ends
 
 	devtools.Session
-	connection Connection
-	end        context.CancelCauseFunc
-	router     router
-	spares     spares
-	scripts    pageScripts
-	memoryKill atomic.Pointer[memoryKill] // the latest
+	connection  Connection
+	end         context.CancelCauseFunc
+	router      router
+	writeFilter writeFilter
+	spares      spares
+	scripts     pageScripts
+	memoryKill  atomic.Pointer[memoryKill] // the latest
 
 	users int // guarded by Chrome.mu, as is idle
 	idle  *time.Timer

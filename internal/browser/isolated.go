@@ -44,7 +44,7 @@ func (l *launched) openOnce(ctx context.Context) (*chromeContext, error) {
 		options.BridgeKey = egress.BridgeKey()
 	}
 	if options.UserDataDir != "" {
-		options.Proxy = proxy.URL()
+		options.Proxy = proxy.Rules()
 	}
 	i, err := c.chrome.launch(options)
 	if err != nil {
@@ -156,6 +156,10 @@ func (b *isolated) claim(cc *chromeContext) {
 	cc.origins = map[string]bool{}
 	cc.instance.router.assign(cc, c)
 	cc.proxy.Admit = func(ctx context.Context, hostPort string) bool { return c.guard.admit(ctx, cc.instance, hostPort) }
+	cc.proxy.AdmitSocket = func(ctx context.Context, hostPort string) bool {
+		return c.writes.admitSocket(ctx, cc.instance, hostPort)
+	}
+	c.update(func() { c.writes.follow(cc) })
 	cc.proxy.Serve(c.config.Dialer, c.guard.connectionFailed)
 }
 

@@ -20,7 +20,7 @@ func (t Tab) loadLazyContent(ctx context.Context, d *doc) error {
 	}
 	reached := 0
 	for range maxLazyRounds {
-		since := t.settler.begin()
+		since := t.settler.beginLoad()
 		from := reached
 		if err := d.call(ctx, "scrollThrough", args{"from": from, "to": maxShotSide}, &reached); err != nil {
 			return err

@@ -117,7 +117,7 @@ func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Du
 	t := n.tab
 	c := n.tab.context
 	late := fault.New(fault.Timeout, "the page did not load within %v", timeout).Try(`Raise timeout_ms, or give wait_until "commit" and read what has come.`)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
+	ctx, cancel := c.timeout(ctx, timeout, late)
 	defer cancel()
 	if to.From != nil {
 		stop := n.supplyFrom(ctx, to.From, timeout)
@@ -126,7 +126,7 @@ func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Du
 	c.update(func() { n.underWay++ })
 	defer c.update(func() { n.underWay-- })
 
-	start := t.settler.begin()
+	start := t.settler.beginLoad()
 	err := n.commit(ctx, to, start)
 	if err == nil {
 		err = t.settler.awaitStage(ctx, to.Until, start)

@@ -59,7 +59,7 @@ func (t Tab) SetContent(ctx context.Context, frame Target, html string, until Un
 	if err != nil {
 		return err
 	}
-	start := t.settler.begin()
+	start := t.settler.beginLoad()
 	if err := written.call(ctx, "write", args{"html": html}, nil); err != nil && !step.IsGone(err) { // its script may leave at once
 		return err
 	}

@@ -148,7 +148,7 @@ func (tool PageTool) invoke(ctx context.Context, input json.RawMessage) (id stri
 func (t Tab) awaitTool(ctx context.Context, tool PageTool, id string) error {
 	late := fault.New(fault.Timeout, "the page's tool %.128q did not answer within %v, and was cancelled", tool.Name, t.Timeout).
 		Try("Check whether it took effect before you repeat it, with a higher timeout_ms.")
-	waiting, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	waiting, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
 	err := t.watchdog.await(waiting, func() bool { return t.toolCalls.answers[id] != nil })
 	if errors.Is(err, late) || ctx.Err() != nil {

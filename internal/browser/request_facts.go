@@ -72,7 +72,7 @@ func (t Tab) RequestFacts(ctx context.Context, id int, answered bool) (*RequestF
 	log := &t.traffic.log
 	if answered {
 		late := fault.New(fault.Timeout, "after %v, the request has no response", t.Timeout).Try("Raise the page's default timeout.")
-		waiting, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+		waiting, cancel := t.context.timeout(ctx, t.Timeout, late)
 		defer cancel()
 		if err := t.watchdog.await(waiting, func() bool { return r.Status != 0 || !r.Pending }); err != nil {
 			return nil, err

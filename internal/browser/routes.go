@@ -310,5 +310,8 @@ func (r *pausedRequest) send(header http.Header) {
 	if header != nil {
 		params["headers"] = headerEntries(header)
 	}
+	if len(params) > 1 {
+		r.target.instance.widenWriteFilter()
+	}
 	r.target.Start(devtools.Command{Method: "Fetch.continueRequest", Params: params})
 }

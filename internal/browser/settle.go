@@ -38,6 +38,7 @@ type actionStart struct {
 	document      *doc
 	lastRequestID int
 	navigations   int
+	onlyLoads     bool // it brings or reads a page, so what that sends is not its doing
 }
 
 // begin marks the start of an action.
@@ -50,8 +51,20 @@ func (s *settler) begin() actionStart {
 	return actionStart{time: s.lastAction, document: t.main.document, lastRequestID: t.context.lastRequestID, navigations: t.navigator.count}
 }
 
-// settle asks the document to settle and then waits for the work that Chrome has announced, until a round passes in which nothing began.
+// beginLoad is begin for a step that only brings or reads a page.
+func (s *settler) beginLoad() actionStart {
+	start := s.begin()
+	start.onlyLoads = true
+	return start
+}
+
+// settle waits until the tab has finished what an action in a document began. It fails if a write of the action's was refused.
 func (s *settler) settle(ctx context.Context, in *doc, since actionStart, awaitDrawing bool) error {
+	return s.writesOutcome(ctx, since, s.awaitCalm(ctx, in, since, awaitDrawing))
+}
+
+// awaitCalm asks the document to settle and then waits for the work that Chrome has announced, until a round passes in which nothing began.
+func (s *settler) awaitCalm(ctx context.Context, in *doc, since actionStart, awaitDrawing bool) error {
 	c := s.tab.context
 	deadline := time.Now().Add(loadingWait)
 	for round := 0; ; round++ {
@@ -74,9 +87,16 @@ func (s *settler) settle(ctx context.Context, in *doc, since actionStart, awaitD
 		if err := s.awaitWork(ctx, since, deadline); err != nil {
 			return err
 		}
+		waited, err := s.awaitWrites(ctx, since)
+		if err != nil {
+			return err
+		}
+		if waited {
+			deadline = time.Now().Add(loadingWait)
+		}
 
 		c.mu.Lock()
-		calm := !gone && s.activity == activity
+		calm := !gone && !waited && s.activity == activity
 		in.fillHolds = state.FillHolds
 		if !in.shown() {
 			in = s.tab.main.document
@@ -138,6 +158,9 @@ func (s *settler) workDue(since actionStart, limit time.Time) (due time.Time) {
 	}
 	for r := range t.traffic.log.Awaited {
 		allow(r.Began, requestWait)
+		if r.Began.After(since.time) {
+			allow(c.writes.waits.released, requestWait) // it may have been held until then
+		}
 	}
 	allow(s.expectedDownload, intentWait)
 	allow(c.downloads.NewestUnfinished(), loadingWait)
@@ -154,6 +177,7 @@ func (s *settler) workDue(since actionStart, limit time.Time) (due time.Time) {
 		allow(popup.main.askedToLeave, intentWait)
 		if next := popup.main.navigation; next != nil {
 			allow(next.Began, requestWait)
+			allow(c.writes.waits.released, requestWait)
 		}
 	}
 	if due.After(limit) {
@@ -163,6 +187,7 @@ func (s *settler) workDue(since actionStart, limit time.Time) (due time.Time) {
 	d := t.main.document
 	if last := t.navigator.last; last != nil && (t.main.navigation != nil || !d.parsed || d.endingPending()) {
 		allow(last.Began, callTimeout)
+		allow(c.writes.waits.released, callTimeout)
 	}
 	return due
 }

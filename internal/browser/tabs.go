@@ -25,6 +25,9 @@ func (c *Context) Tab(ctx context.Context, choice Choice) (Tab, error) {
 		return Tab{}, err
 	}
 	defer c.tabs.choosing.unlock()
+	if err := c.writes.awaitStart(ctx); err != nil {
+		return Tab{}, err
+	}
 	if t, err := c.backend.findTab(ctx, choice); t != nil || err != nil {
 		return Tab{tabState: t}, err
 	}
@@ -41,6 +44,9 @@ var errNoTab = fault.New(fault.Timeout, "Chrome opened no tab within %v", startT
 func (c *Context) Open(ctx context.Context) (Tab, error) {
 	cc, err := c.connector.connect(ctx)
 	if err != nil {
+		return Tab{}, err
+	}
+	if err := c.writes.awaitStart(ctx); err != nil {
 		return Tab{}, err
 	}
 	if len(c.tabs.list()) >= maxTabs {

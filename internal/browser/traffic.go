@@ -114,6 +114,8 @@ func requestSent(tr *traffic, from *target, e *requestEvent) {
 	} else {
 		r.Document = f.document
 		r.Awaited = !r.Worker && tr.log.WorthAwaiting(r, t.settler.lastAction)
+		// Its verdict is a part of the action's outcome.
+		r.Awaited = r.Awaited || r.Method != http.MethodGet && (r.Worker || r.Type == "ping") && c.policy().GuardsWrites()
 	}
 	if r.Awaited {
 		t.settler.activity++
@@ -134,6 +136,9 @@ func responseReceived(tr *traffic, _ *target, e *responseEvent) {
 }
 
 func requestEnded(tr *traffic, from *target, e *requestEndEvent) {
+	if e.ErrorText != "" {
+		from.context.writes.waits.requestFailed(e.RequestID)
+	}
 	r := tr.log.FindOpen(e.RequestID)
 	if r == nil {
 		return
@@ -251,6 +256,7 @@ func socketCreated(tr *traffic, from *target, e *socketEvent) {
 	if from.allFramesReadable() {
 		r := newRequest(from, e.RequestID, http.MethodGet, e.URL, "websocket")
 		r.Document = from.defaultDocument()
+		r.Awaited = from.context.policy().GuardsWrites() // for its verdict
 		tr.log.Add(r)
 		tr.publishSocket(r, socketNews{Event: "open", Data: from.context.secrets.maskText(e.URL)})
 	}
@@ -262,6 +268,7 @@ func socketHandshakeSent(tr *traffic, r *netlog.Request, e *socketEvent) {
 
 func socketHandshakeReceived(tr *traffic, r *netlog.Request, e *socketEvent) {
 	tr.setResponse(r, e.Response.responseFields)
+	r.Awaited = false
 }
 
 // textOpcode marks a WebSocket's frame of text.

@@ -114,7 +114,7 @@ func (t Tab) WaitForURL(ctx context.Context, pattern string) error {
 // WaitForLoad waits until the page has come to a stage.
 func (t Tab) WaitForLoad(ctx context.Context, until Until) error {
 	late := fault.New(fault.Timeout, "after %v, the page has not reached %q", t.Timeout, until).Try("Raise timeout_ms, or wait for a target.")
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	ctx, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
 	since := locked(t.context, func() actionStart { return actionStart{time: t.settler.lastAction} })
 	// A tab that a page has just opened is still blank.
@@ -147,7 +147,7 @@ var falsyValues = []string{
 // It tries at intervals of every, or with 0 as often as other waits do.
 func (t Tab) WaitForFunction(ctx context.Context, script Script, every time.Duration) (result Result, err error) {
 	late := fault.New(fault.Timeout, "after %v, the condition is still not met", t.Timeout).Try("Take a snapshot to see where the page is, or raise timeout_ms.")
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, late)
+	ctx, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
 	script.Typed = true
 	script.Keep = KeepResult

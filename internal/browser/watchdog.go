@@ -83,6 +83,7 @@ func (w *watchdog) watch(ctx context.Context, on *target, wake <-chan struct{}, 
 		obstacle := cmp.Or(w.obstacle(), on.crash)
 		// Chrome holds back commands while a dialog is open or a navigation is under way.
 		heldBack := t.dialogs.open != nil || t.main.navigation != nil || w.longCommands > 0
+		heldBack = heldBack || len(c.writes.waits.held) > 0 // a synchronous request keeps the page waiting
 		updated := c.nextUpdate()
 		c.mu.Unlock()
 		if obstacle != nil {

@@ -63,6 +63,7 @@ func (s *Session) browserConfig() browser.Config {
 		Dialer:       s.Dialer,
 		Taint:        &s.Taint,
 		Interceptors: &s.Interceptors,
+		Writes:       &s.Writes,
 		Learned:      &s.learned,
 		Started:      s.moveStateInto,
 		Lost:         s.handleLostChrome,

@@ -112,6 +112,7 @@ func (s *Session) recordRefusal(entry audit.Entry, refusal error) {
 // setPolicy puts the session's connections and tabs under a policy.
 func (s *Session) setPolicy(policy *safety.Policy) {
 	s.Dialer.SetPolicy(policy.Remembering(&s.recognised))
+	s.Writes.Withdraw() // they were judged under another
 	if browserContext := s.browser.Load(); browserContext != nil {
 		browserContext.FollowPolicy()
 	}

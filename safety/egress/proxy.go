@@ -22,29 +22,50 @@ const (
 type Proxy struct {
 	// Admit, if set before Serve, is asked before the dialer is. It may wait, and false drops the connection.
 	Admit func(ctx context.Context, hostPort string) bool
+	// AdmitSocket, if set before Serve, is also asked before a page's own messages pass; see [Proxy.Rules].
+	AdmitSocket func(ctx context.Context, hostPort string) bool
 	// Bridge, if set before Serve, reports whether the browser is unable to trust one of the policy's
 	// extra authorities. The proxy then checks that authority's sites for it; see [BridgeKey].
 	Bridge func(authority *x509.Certificate) bool
 	// PresentsClientCerts, if set before Serve, also bridges the sites that have a client certificate, whose key the browser never gets.
 	PresentsClientCerts bool
 
-	unbridged recentHosts
-	dialer    *Dialer
-	failed    func(hostPort string, err error)
-	listener  *net.TCPListener
-	release   func()
-	stop      context.CancelFunc
-	serving   sync.WaitGroup
+	unbridged      recentHosts
+	dialer         *Dialer
+	failed         func(hostPort string, err error)
+	listener       *net.TCPListener
+	socketListener *net.TCPListener
+	sockets        openSockets
+	release        func()
+	stop           context.CancelFunc
+	serving        sync.WaitGroup
 }
 
 // ListenProxy returns a proxy that has its address, and answers nothing until Serve.
 func ListenProxy() (*Proxy, error) {
-	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	listener, release, err := listenOnLoopback()
 	if err != nil {
 		return nil, err
 	}
+	socketListener, releaseSockets, err := listenOnLoopback()
+	if err != nil {
+		release()
+		return nil, errors.Join(err, listener.Close())
+	}
+	releaseBoth := func() {
+		release()
+		releaseSockets()
+	}
+	return &Proxy{listener: listener, socketListener: socketListener, release: releaseBoth, stop: func() {}}, nil
+}
+
+// listenOnLoopback takes a free port, which no dialer reaches until release is called.
+func listenOnLoopback() (listener *net.TCPListener, release func(), err error) {
+	if listener, err = net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}); err != nil {
+		return nil, nil, err
+	}
 	address, _ := listener.Addr().(*net.TCPAddr)
-	return &Proxy{listener: listener, release: Reserve(address.AddrPort()), stop: func() {}}, nil
+	return listener, Reserve(address.AddrPort()), nil
 }
 
 // Serve starts a listening proxy, once, to connect through dialer. failed, which
@@ -55,37 +76,40 @@ func (p *Proxy) Serve(dialer *Dialer, failed func(hostPort string, err error)) {
 	p.dialer = dialer
 	p.failed = failed
 	p.stop = stop
-	p.serving.Go(func() { p.accept(ctx) })
+	p.serving.Go(func() { p.accept(ctx, p.listener) })
+	p.serving.Go(func() { p.accept(ctx, p.socketListener) })
 }
 
-// URL is the proxy's address as Chrome takes it.
+// URL is the proxy's address for all but WebSockets.
 func (p *Proxy) URL() string { return "socks5://" + p.listener.Addr().String() }
 
 // Close ends the proxy and its connections, and waits for them. The dialer stays open.
 func (p *Proxy) Close() error {
 	p.stop()
-	err := p.listener.Close()
+	err := errors.Join(p.listener.Close(), p.socketListener.Close())
 	p.serving.Wait()
 	p.release()
 	return err
 }
 
-func (p *Proxy) accept(ctx context.Context) {
+func (p *Proxy) accept(ctx context.Context, listener *net.TCPListener) {
 	for {
-		browser, err := p.listener.AcceptTCP()
+		browser, err := listener.AcceptTCP()
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil:
 			time.Sleep(acceptRetryDelay)
 		default:
-			p.serving.Go(func() { p.serve(ctx, browser) })
+			p.serving.Go(func() { p.serve(ctx, browser, listener == p.socketListener) })
 		}
 	}
 }
 
-func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn) {
+func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn, isSocket bool) {
 	defer browser.Close()
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	defer context.AfterFunc(ctx, func() { _ = browser.Close() })()
 
 	_ = browser.SetDeadline(time.Now().Add(handshakeTimeout)) // If it fails, so does the read.
@@ -95,7 +119,8 @@ func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn) {
 	}
 	_ = browser.SetDeadline(time.Time{})
 
-	if p.Admit != nil && !p.Admit(ctx, hostPort) {
+	admitSocket := func() bool { return p.admitSocket(ctx, end, hostPort) }
+	if p.Admit != nil && !p.Admit(ctx, hostPort) || isSocket && !admitSocket() {
 		return
 	}
 	site, closeSite, err := p.dial(ctx, hostPort)
@@ -107,12 +132,16 @@ func (p *Proxy) serve(ctx context.Context, browser *net.TCPConn) {
 	if writeReply(browser, replySucceeded) != nil {
 		return
 	}
+	var from net.Conn = browser
+	if p.AdmitSocket != nil && !isSocket {
+		from = &screenedConn{TCPConn: browser, admit: admitSocket}
+	}
 	if config := p.bridgeConfig(site); config != nil {
-		p.bridge(ctx, browser, site, config)
+		p.bridge(ctx, from, site, config)
 		return
 	}
 	// The bare sockets let the kernel splice the bytes across.
-	copyBothWays(browser, site.Conn)
+	copyBothWays(from, site.Conn)
 }
 
 // dial connects for the browser until closeSite is called or ctx ends, and reports failures.

@@ -51,14 +51,16 @@ type Gate struct {
 	held map[*Write]context.CancelFunc
 }
 
-// NeedsJudge reports whether [Gate.Pass] may wait.
-func (w *Write) NeedsJudge() bool {
+// IsAllowed reports whether the write is sent without more ado.
+func (w *Write) IsAllowed() bool { return w.Decision.Mode == safety.AllowWrite && !w.DryRun }
+
+func (w *Write) needsJudge() bool {
 	return w.DryRun || w.Decision.Mode == safety.AskWrite && !w.Telemetry
 }
 
 // Pass decides what becomes of a write. No judge can send one that the policy denies, nor any in a dry run. A refusal is a denied fault.
 func (g *Gate) Pass(ctx context.Context, w *Write) Answer {
-	if w.Decision.Mode == safety.AllowWrite && !w.DryRun {
+	if w.IsAllowed() {
 		return Answer{Action: Send}
 	}
 	var judge Judge
@@ -66,21 +68,27 @@ func (g *Gate) Pass(ctx context.Context, w *Write) Answer {
 		w.Owner, judge = g.Holder()
 	}
 	var answer Answer
-	if judge != nil && w.NeedsJudge() {
+	if judge != nil && w.needsJudge() {
 		answer = g.ask(ctx, judge, w)
 	}
 	switch {
 	case answer.Action == Refuse:
-		answer.Refusal = w.refusal(answer.Refusal)
-		if g != nil {
-			g.Refused(w, answer.Refusal)
-		}
+		answer.Refusal = g.Refuse(w, answer.Refusal)
 	case answer.Action == Pretend || w.DryRun:
 		answer = w.pretence(answer)
 	default:
 		answer = Answer{Action: Send}
 	}
 	return answer
+}
+
+// Refuse reports a write that is not sent, and returns the fault that says so. Without a reason it gives the policy's.
+func (g *Gate) Refuse(w *Write, reason error) error {
+	refusal := w.refusal(reason)
+	if g != nil {
+		g.Refused(w, refusal)
+	}
+	return refusal
 }
 
 var (
@@ -149,7 +157,7 @@ func (w *Write) refusal(given error) error {
 		next = cmp.Or(fault.From(given).Next, next)
 	case w.DryRun && w.Decision.Mode != safety.DenyWrite:
 		reason = "this is a dry run"
-	case w.NeedsJudge() && !w.DryRun:
+	case w.needsJudge() && !w.DryRun:
 		reason = "it needs a person's approval, and there is nobody to ask"
 	}
 	return fault.New(fault.Denied, "%s was not sent: %s (rule: %s)", w, reason, rule).Try("%s", next)

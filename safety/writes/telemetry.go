@@ -17,7 +17,7 @@ func (r *Request) isTelemetry() bool {
 	if r.Method != http.MethodPost || r.Source != FromBeacon && r.Source != FromScript {
 		return false
 	}
-	if page := siteOf(r.Page); page == "" || page == siteOf(r.URL) {
+	if page := siteOf(r.Page); page == "" || page == siteOf(r.URL) || siteOf(r.Frame) == siteOf(r.URL) {
 		return false
 	}
 	if r.Source == FromBeacon {

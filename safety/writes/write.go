@@ -34,6 +34,7 @@ type Request struct {
 	Partial bool // Body lacks what Chrome does not show: a file's content, or a stream
 	Source  Source
 	Page    string // the address of the page that it is made for, if any
+	Frame   string // that of its frame, if the agent has acted there
 	Tab     string // that page's tab, like t1
 
 	// Picture returns that page as a JPEG, masked as a screenshot is. It is nil without a page, and may fail.
@@ -42,6 +43,12 @@ type Request struct {
 
 // ContentType may be empty.
 func (r *Request) ContentType() string { return r.Header.Get("Content-Type") }
+
+// IsWrite reports whether the request may change something.
+func (r *Request) IsWrite() bool {
+	_, isWrite := read(r)
+	return isWrite
+}
 
 // Write is a request that may change something. It does not change once a [Judge] has it.
 type Write struct {

@@ -31,6 +31,8 @@ interface Meta {
   output?: object;
   /** Narrows the profile to these hosts. */
   allow?: string[];
+  /** Narrows it to these writes, like "POST shop.example/cart". An empty list admits none. */
+  writes?: string[];
   /** A saved sign-in to start from. */
   state?: string;
   /** A run that was cut off may be started again. */
