@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-healing test-relay bench soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -103,6 +103,10 @@ test-apps: engine browser
 # Saved scripts that learn on an old version of each of four such applications, and run on a new one with other data.
 test-healing: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestHealing/$(APPS)' ./e2e/apps
+
+# Every route by which a write could leave, through every door and under each setting.
+test-writes: engine browser
+	$(PLAIN_TEST) -tags writes -timeout 30m -run TestEveryWriteRoute ./e2e
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser $(JS_TOOLS)
