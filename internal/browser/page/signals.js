@@ -26,11 +26,20 @@ function smallPrint() {
   return text;
 }
 
-function hasNotice() {
-  const text = smallPrint();
+/** @param {string} text */
+function holdsNotice(text) {
   if (!/©|copyright/i.test(text)) return false;
   const words = ` ${text.toLowerCase().replace(/[\s!-/:-@|©®·•–—’]+/g, " ")} `;
   return CUES.phrases.some((phrase) => words.includes(phrase));
+}
+
+/** Every call asks, and small print seldom changes. */
+let searched = { text: "", found: false };
+
+function hasNotice() {
+  const text = smallPrint();
+  if (text !== searched.text) searched = { text, found: holdsNotice(text) };
+  return searched.found;
 }
 
 /**
