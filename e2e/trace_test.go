@@ -37,14 +37,21 @@ func TestTraceFindsEachFixturesSource(t *testing.T) {
 			t.Run(c.Name, func(t *testing.T) {
 				v := &visitor{agent: shared.in(t), session: shared.session, site: serve(t, c)}
 				v.do("navigate", args{"url": v.URL, "snapshot": false})
+				for _, call := range c.Calls {
+					v.ok(call.Tool, v.with(call.Arguments))
+				}
 				text := v.trace(args{"target": c.Target, "min_confidence": 0})
 				answer := decode[tracetest.Answer](t, text)
 				if right, wrongest := c.Judge(answer); !right || wrongest > 0.8 || answer.Code == "" && c.Rows >= 0 {
 					t.Fatalf("want %s, got %s", c.Want, text)
 				}
 				wantNotIn(t, text, "hu5h7")
-				if c.Rows < 0 {
+				if c.Want == "unknown" {
 					wantNotIn(t, v.trace(args{"target": c.Target}, `"sources":[]`, "unknown"), `"code"`)
+					return
+				}
+				wantIn(t, text, `"confirmed":true`)
+				if c.Rows < 0 {
 					return
 				}
 				if result := v.runTraced(answer.Code); tracetest.CountRows(result) != c.Rows || len(result) < 5 {

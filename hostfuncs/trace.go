@@ -26,7 +26,8 @@ func init() {
 		Name:        "trace_source",
 		Description: "Find where an element's value came from, and get a script that reads that source without rendering the page.",
 		Details: "Returns `{sources, code}`, best first. A source has `kind` (rest, graphql, websocket, stream, state or html), `url`, `path`, `confidence`, " +
-			"and `request` for browser_network. `code` is for run_code, and has been run against the captured data. " +
+			"and `request` for browser_network. It is `confirmed` if the element changed with it in an offline copy of the page; otherwise `unconfirmed` says why not. " +
+			"`code` is for run_code, and has been run against the captured data. " +
 			"With no source the answer has `unknown`. Without `target` it traces the last pick.",
 		Guests: true, PageText: true,
 	}, traceSource)
@@ -42,7 +43,8 @@ type traceArgs struct {
 
 type traced struct {
 	Sources     []*trace.Source `json:"sources"`
-	Unknown     string          `json:"unknown,omitempty"` // why there are none
+	Unknown     string          `json:"unknown,omitempty"`     // why there are none
+	Unconfirmed string          `json:"unconfirmed,omitempty"` // why none is confirmed
 	Code        string          `json:"code,omitempty"`
 	NoCode      string          `json:"no_code,omitempty"`      // why not
 	NeedsChrome string          `json:"needs_chrome,omitempty"` // why the code loads the page
@@ -72,13 +74,17 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := traced{Sources: append([]*trace.Source{}, evidence.Sources(options)...)}
+	sources, unconfirmed := evidence.Sources(ctx, options)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	result := traced{Sources: append([]*trace.Source{}, sources...), Unconfirmed: unconfirmed}
 	if evidence.LostBodies > 0 {
 		result.Incomplete = fmt.Sprintf("Chrome no longer holds the bodies of %d requests", evidence.LostBodies)
 	}
 	if len(result.Sources) == 0 {
 		result.Unknown = fmt.Sprintf("The source is unknown: nothing captured holds this value with a confidence of %v. "+
-			"The page may have computed it, or had it in a script or in storage. Lower min_confidence to see weak matches.", options.MinConfidence)
+			"The page may have had it in a script or in storage. Lower min_confidence to see weak matches.", options.MinConfidence)
 		return result, nil
 	}
 	script, err := trace.WriteScript(evidence.Element, evidence.Capture, result.Sources[0])

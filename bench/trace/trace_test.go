@@ -3,12 +3,15 @@ package trace
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,34 +47,65 @@ func (a agent) median(tool string, arguments args) float64 {
 
 const renderer = "await page.goto(input.url); return page.textContent(input.target)"
 
+var (
+	folder = flag.String("pages", "", "a folder of labelled pages to measure in place of the built-in ones: *.txt, as package tracetest describes")
+	only   = flag.String("only", "", "a regular expression for the sets and names of the pages to measure")
+)
+
 // open shows a case's page, and traces its element.
-func (a agent) open(b *testing.B, c tracetest.Case) (url string, answer tracetest.Answer) {
+func (a agent) open(b *testing.B, c tracetest.Case) (url string, answer tracetest.Answer, milliseconds float64) {
 	site := rig.Site(b, c)
 	a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
-	answer, _ = a.trace(c.Target)
-	return site.URL, answer
+	for _, call := range c.Calls {
+		a.Call(call.Tool, call.Arguments)
+	}
+	answer, milliseconds = a.trace(c.Target)
+	return site.URL, answer, milliseconds
 }
 
-// BenchmarkAccuracy counts the right sources of each set, and the right sources whose script gives other rows than the label's.
+// BenchmarkAccuracy counts the right sources of each set, the pages with a wrong source that is confirmed, and
+// the right sources whose script gives other rows than the label's. It times the traces too.
 func BenchmarkAccuracy(b *testing.B) {
 	a := start(b)
-	counts := map[string]float64{"other-rows": 0, "wrong-above-0.8": 0}
-	for _, c := range tracetest.All(must.Get(filepath.Abs("../../.ci"))) {
-		_, answer := a.open(b, c)
+	modules := must.Get(filepath.Abs("../../.ci"))
+	cases := tracetest.All(modules)
+	if *folder != "" {
+		cases = tracetest.Read(os.DirFS(*folder), "*.txt", modules)
+	}
+	counts := map[string]float64{"other-rows": 0, "wrong-confirmed": 0}
+	var times []float64
+	for _, c := range cases {
+		if !regexp.MustCompile(*only).MatchString(c.Set + " " + c.Name) {
+			continue
+		}
+		_, answer, took := a.open(b, c)
+		times = append(times, took)
 		right, wrong := c.Judge(answer)
 		counts["pages"]++
 		if wrong > 0.8 {
-			counts["wrong-above-0.8"]++
+			counts["wrong-confirmed"]++
+		}
+		if !right || wrong > 0.8 || c.Want != "unknown" && answer.Unconfirmed != "" {
+			// Not b.Logf, which keeps only its first lines.
+			fmt.Printf("%s: want %s, got %+v %s\n", c.Name, c.Want, answer.Sources[:min(3, len(answer.Sources))], answer.Unconfirmed)
 		}
 		if !right {
-			b.Logf("%s: want %s, got %+v", c.Name, c.Want, answer.Sources)
 			continue
 		}
 		counts["right-in-"+path.Base(c.Set)]++
+		if answer.Unconfirmed == "" {
+			counts["right-and-confirmed"]++
+		}
 		if c.Rows >= 0 && (answer.Code == "" || a.rows(answer.Code) != c.Rows) {
+			fmt.Printf("%s: want a script of %d rows %s\n", c.Name, c.Rows, answer.NoCode)
 			counts["other-rows"]++
 		}
 	}
+	if len(times) == 0 {
+		b.Fatal("no page was found")
+	}
+	counts["median-ms"] = stats.Median(times)
+	counts["longest-ms"] = slices.Max(times)
 	for name, count := range counts {
 		b.ReportMetric(count, name)
 	}
@@ -87,13 +121,13 @@ func (a agent) rows(code string) int {
 // and in a session of the run's own, as a saved script has.
 func BenchmarkScripts(b *testing.B) {
 	a := start(b)
-	cases := tracetest.Cases(must.Get(filepath.Abs("../../.ci")))
+	cases := slices.DeleteFunc(tracetest.All(must.Get(filepath.Abs("../../.ci"))), func(c tracetest.Case) bool { return c.Set != "pages" })
 	a.Call("save_script", args{"name": "render", "code": renderer})
 	for b.Loop() {
 		var scripts []float64
 		leads := map[string][]float64{}
 		for _, c := range cases {
-			url, answer := a.open(b, c)
+			url, answer, _ := a.open(b, c)
 			if c.Rows < 0 || answer.Code == "" || answer.NeedsChrome != "" {
 				continue
 			}
@@ -144,7 +178,7 @@ func BenchmarkTraceTime(b *testing.B) {
 		for range 5 {
 			a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
 			a.Call("browser_wait", args{"target": "li:nth-child(9) i", "timeout_ms": 60_000})
-			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}, {"guess", "s", "id"}} {
+			for _, step := range [][3]string{{"first", "i", "cents"}, {"again", "i", "cents"}, {"digit", "u", "stock"}, {"computed", "s", "id"}} {
 				answer, took := a.trace("li:nth-child(9) " + step[1])
 				if right, _ := (tracetest.Case{Want: "rest /api/7 $.items[8]." + step[2]}).Judge(answer); !right || answer.Code == "" {
 					b.Fatalf("got %+v", answer)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"glovebox/internal/browser"
+	"glovebox/internal/browser/repeat"
 	"glovebox/internal/trace"
 )
 
@@ -36,9 +37,9 @@ func GatherEvidence(ctx context.Context, tab browser.Tab, element *browser.Eleme
 			ID: t.ID, Method: t.Method, URL: t.URL, Type: t.Type, RequestHeaders: t.RequestHeaders, ResponseHeaders: t.ResponseHeaders,
 			PostData: t.PostData, Body: t.Body, Streams: t.Streams(), Own: t.Own, Redacted: t.Redacted,
 		}
-		for _, message := range t.Messages {
+		for i, message := range t.Messages {
 			if !message.Binary && !message.Cut {
-				exchange.Messages = append(exchange.Messages, trace.Message{Sent: message.Sent, Data: message.Data})
+				exchange.Messages = append(exchange.Messages, trace.Message{Sent: message.Sent, Data: message.Data, Index: i})
 			}
 		}
 		e.Capture.Exchanges = append(e.Capture.Exchanges, exchange)
@@ -47,6 +48,13 @@ func GatherEvidence(ctx context.Context, tab browser.Tab, element *browser.Eleme
 		}
 	}
 	e.Capture.Now = time.Now()
+	replica, unrepeatable := tab.Replica(ctx, element)
+	e.Capture.Repeat = func(ctx context.Context) (repeat.Loader, repeat.Outcome, error) {
+		if unrepeatable != nil {
+			return nil, repeat.Outcome{}, unrepeatable
+		}
+		return replica.Open(ctx)
+	}
 	var globals sync.Map // kept, since a pick outlasts its window
 	e.Capture.Global = func(name string) string {
 		value, known := globals.Load(name)
@@ -58,7 +66,7 @@ func GatherEvidence(ctx context.Context, tab browser.Tab, element *browser.Eleme
 	return e, nil
 }
 
-// Sources lists where the element's value may have come from, best first.
-func (e *Evidence) Sources(options trace.Options) []*trace.Source {
-	return trace.Trace(e.Element, e.Capture, options)
+// Sources lists where the element's value came from, best first. Unless one is confirmed, it also says why not.
+func (e *Evidence) Sources(ctx context.Context, options trace.Options) (sources []*trace.Source, unconfirmed string) {
+	return trace.Trace(ctx, e.Element, e.Capture, options)
 }

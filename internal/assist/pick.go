@@ -100,7 +100,7 @@ func newPick(ctx context.Context, tab browser.Tab, element *browser.ElementInfo)
 	}
 	pick := &Pick{Status: "picked", ElementInfo: *element, Time: now, Expires: now.Add(pickLife), Source: "unknown", Evidence: evidence, page: element}
 	pick.Setting = nil // the evidence has it
-	if sources := evidence.Sources(trace.Options{MinConfidence: UsualConfidence, Limit: 1, Received: true}); len(sources) > 0 {
+	if sources, _ := evidence.Sources(ctx, trace.Options{MinConfidence: UsualConfidence, Limit: 1, Received: true}); len(sources) > 0 {
 		pick.Source = sources[0]
 	}
 	return pick, nil

@@ -102,6 +102,8 @@ type storageBackend interface {
 type traits struct {
 	// unproxied says that no proxy stands behind interception, so every request is paused, and a link is judged before it opens a tab.
 	unproxied bool
+	// shut says that every request is paused, and that the proxy admits no connection.
+	shut bool
 	// savesDownloads says that downloads become artifacts.
 	savesDownloads bool
 	// errUnstoppable, if set, is for a stuck page whose script cannot be stopped.

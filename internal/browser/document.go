@@ -7,6 +7,7 @@ import (
 
 	"glovebox/internal/browser/netlog"
 	"glovebox/internal/browser/step"
+	"glovebox/internal/browser/storage"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 )
@@ -34,6 +35,8 @@ type doc struct {
 	refs       map[int]int // the agent's number for each of the page's
 	exposed    exposedNodes
 	pageTools  []PageTool
+
+	storedBefore storage.Before // of a main frame's: what the items that have changed held when it came
 }
 
 func (d *doc) context() *Context { return d.frame.tab.context }

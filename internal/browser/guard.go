@@ -55,7 +55,7 @@ func (g *networkGuard) interceptionFor(t *target) proto.Request {
 	patterns := c.loginPatterns()
 	hasLogins := len(patterns) > 0
 	switch {
-	case c.backend.traits().unproxied || c.policy().HasPathRules() || c.config.Interceptors.Active() || c.routes.active:
+	case c.backend.traits().unproxied || c.backend.traits().shut || c.policy().HasPathRules() || c.config.Interceptors.Active() || c.routes.active:
 		return proto.FetchEnable{HandleAuthRequests: hasLogins}
 	case t.tab != nil && (g.interceptsNavigations || t.tab.navigator.intercepted):
 		patterns = append(patterns, &proto.FetchRequestPattern{ResourceType: proto.NetworkResourceTypeDocument})
@@ -112,6 +112,9 @@ func (g *networkGuard) markStopped(url string) {
 // admit is asked by the proxy before the dialer is. It reports whether the connection is still wanted.
 func (g *networkGuard) admit(ctx context.Context, from *instance, hostPort string) bool {
 	c := g.context
+	if c.backend.traits().shut {
+		return false
+	}
 	visit := c.policy().Visit("https://" + hostPort)
 	if visit.Allowed {
 		return true

@@ -35,6 +35,7 @@ type ElementInfo struct {
 
 	document    *doc
 	navigations int
+	described   time.Time
 }
 
 // Describe returns what the page knows of the element that a target means, redacted.
@@ -44,7 +45,7 @@ func (t Tab) Describe(ctx context.Context, target Target) (info *ElementInfo, er
 		if err := e.call(ctx, "describeInContext", nil, &raw); err != nil {
 			return err
 		}
-		info = &ElementInfo{document: e.doc, navigations: locked(t.context, func() int { return t.navigator.count })}
+		info = &ElementInfo{document: e.doc, described: time.Now(), navigations: locked(t.context, func() int { return t.navigator.count })}
 		if err := json.Unmarshal(t.context.secrets.redactJSON(raw), info); err != nil {
 			return err
 		}

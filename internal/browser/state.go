@@ -47,7 +47,12 @@ func (c *Context) TakeStateLoss() error {
 	return ErrStateLost
 }
 
-func storageChanged(t *target, _ *struct{}) { t.context.stateChanges.MarkChanged() }
+func storageChanged(t *target, e *storage.ItemChange) {
+	t.context.stateChanges.MarkChanged()
+	if t.tab != nil {
+		t.tab.main.document.storedBefore.Note(e)
+	}
+}
 
 // trackOrigin remembers that a frame's origin may have storage. Another site's frame
 // has it apart, under the top page's name, and that is not kept. It needs the lock.

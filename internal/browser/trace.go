@@ -29,35 +29,40 @@ type Traffic struct {
 }
 
 // Traffic returns, oldest first, what the tab's present documents have asked for that could hold an element's data.
-func (t Tab) Traffic(ctx context.Context, of *ElementInfo) ([]Traffic, error) {
+func (t Tab) Traffic(ctx context.Context, of *ElementInfo) ([]*Traffic, error) {
 	if err := t.beforeReadingLogs(ctx); err != nil {
 		return nil, err
 	}
 	t.context.bodies.UseFor(t.top())
-	all := locked(t.context, func() []Traffic { return t.traffic.possibleSources(of.document) })
+	all := locked(t.context, func() []*Traffic { return t.traffic.possibleSources(of.document) })
+	inParallel(all, func(one *Traffic) { one.complete(ctx, t.context) })
+	return all, context.Cause(ctx)
+}
+
+// inParallel reads each of a list, bodiesAtOnce at a time.
+func inParallel[T any](all []T, read func(T)) {
 	var readers sync.WaitGroup
 	for first := range min(bodiesAtOnce, len(all)) {
 		readers.Go(func() {
 			for i := first; i < len(all); i += bodiesAtOnce {
-				all[i].complete(ctx, t.context)
+				read(all[i])
 			}
 		})
 	}
 	readers.Wait()
-	return all, context.Cause(ctx)
 }
 
 // possibleSources lists copies of the requests that a document's data may have come by, its own first. It needs the lock.
-func (tr *traffic) possibleSources(d *doc) (sources []Traffic) {
+func (tr *traffic) possibleSources(d *doc) (sources []*Traffic) {
 	if d.response != nil {
-		sources = append(sources, Traffic{Request: tr.allowedCopy(d.response), Own: true})
+		sources = append(sources, &Traffic{Request: tr.allowedCopy(d.response), Own: true})
 	}
 	for _, r := range tr.log.All() {
 		if r.Document != nil && r.MayHoldData() && r.Document.ShownAndReadable() {
-			sources = append(sources, Traffic{Request: tr.allowedCopy(r)})
+			sources = append(sources, &Traffic{Request: tr.allowedCopy(r)})
 		}
 	}
-	return slices.DeleteFunc(sources, func(source Traffic) bool { return source.Target == nil })
+	return slices.DeleteFunc(sources, func(source *Traffic) bool { return source.Target == nil })
 }
 
 // complete redacts the request, and adds its body or messages.

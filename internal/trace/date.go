@@ -11,6 +11,21 @@ import (
 	"glovebox/internal/base/lazy"
 )
 
+// A dateContext is what is needed to read a page's dates: the time now, and the zones that they may be in.
+type dateContext struct {
+	now   time.Time
+	zones []*time.Location
+}
+
+// dateContextOf gives UTC and the browser's zone.
+func dateContextOf(element *Element, capture Capture) dateContext {
+	own, err := time.LoadLocation(element.Zone)
+	if err != nil {
+		own = time.Local
+	}
+	return dateContext{capture.Now, []*time.Location{time.UTC, own}}
+}
+
 // date is one reading of a date, a time of day or an age on the page. Parts that it lacks are zero.
 type date struct {
 	span
@@ -142,17 +157,4 @@ func (d date) match(instant time.Time) match {
 		}
 	}
 	return match{}
-}
-
-func (d date) needles() (needles []needle) {
-	if d.day == 0 { // any instant of these decades may do
-		return []needle{{text: "-0"}, {text: "-1"}, {text: `:00"`}, {"1", true}, {"2", true}}
-	}
-	for off := -1; off <= 1; off++ { // for the zones
-		for _, year := range []int{d.now.Year() - 1, d.now.Year(), d.now.Year() + 1} {
-			noon := time.Date(cmp.Or(d.year, year), time.Month(d.month), d.day+off, 12, 0, 0, 0, time.UTC)
-			needles = append(needles, needle{text: noon.Format("-01-02")}, needle{noon.Format(compactDate), true}, needle{strconv.FormatInt(noon.Unix()/1e6, 10), true})
-		}
-	}
-	return append(needles, needle{text: " gmt"})
 }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -11,29 +10,25 @@ import (
 
 // searchHTML looks for the element in the page's own HTML, or in a fragment that it fetched.
 // For the page's own, it also returns the JSON that is embedded in it.
-func (s *subject) searchHTML(e *Exchange, global func(string) string) (states []*payload, found []*Source) {
-	if !e.Own && len(offsetsOf(lowerASCII(e.Body), s.shown.needles())) == 0 {
-		return nil, nil
-	}
-	page, err := document.Parse(tablePrefix(e.Body)+e.Body, e.URL)
+func (s *subject) searchHTML(p *part, global func(string) string) (states []*payload, found []*Source) {
+	e := p.exchange
+	page, err := document.Parse(tablePrefix(p.text)+p.text, e.URL)
 	if err != nil {
 		return nil, nil // past the parser's limits
 	}
-	source := &Source{Kind: REST, URL: e.URL, Value: s.Text, Request: e.ID, Method: e.Method, exchange: e}
+	source := s.sourceInMarkup(e)
 	if e.Own {
-		source.Kind = HTML
-		source.Method = ""
 		states = statesIn(page, e, global)
 	}
 	switch {
 	case s.isShownAt(page, s.Selector):
 		source.Path = s.Selector
-		source.Confidence = 0.95
+		source.Confidence = mostUnconfirmed
 		source.Evidence = []string{"the HTML has this text at the element's place"}
 	case s.isShownAt(page, s.Step):
 		source.Path = s.Step
 		source.Evidence = []string{"the HTML has this text in an element of the same kind"}
-		source.Confidence = distinctiveness(s.shown.alphanumeric)
+		source.Confidence = mostUnconfirmed * distinctiveness(s.shown.alphanumeric)
 	default:
 		return states, nil
 	}
@@ -41,18 +36,20 @@ func (s *subject) searchHTML(e *Exchange, global func(string) string) (states []
 		for _, rows := range []string{s.List.Row, s.List.Rows} {
 			if s.isShownAt(page, rows+" "+s.List.Field) {
 				source.rows = rows
-				source.Confidence = max(source.Confidence, 0.85)
 			}
 		}
 	}
 	if source.rows != "" && source.Path != s.Selector {
 		source.Path = strings.TrimSpace(source.rows + " " + s.List.Field)
-		if !s.isInRow(page, source.rows) {
-			source.Confidence = 0.4
-			source.Evidence = []string{"the HTML has this text in another row"}
-		}
 	}
 	return states, []*Source{source}
+}
+
+func (s *subject) sourceInMarkup(e *Exchange) *Source {
+	if e.Own {
+		return &Source{Kind: HTML, URL: e.URL, Value: s.Text, Request: e.ID, exchange: e}
+	}
+	return &Source{Kind: REST, URL: e.URL, Value: s.Text, Request: e.ID, Method: e.Method, exchange: e}
 }
 
 // tablePrefix is what a fragment needs before it, since a parser drops rows outside a table.
@@ -72,18 +69,6 @@ func (s *subject) isShownAt(page *document.Document, selector string) bool {
 		}
 	}
 	return false
-}
-
-// isInRow reports whether a row has both the element's text and its nearest neighbour's, if it has one.
-func (s *subject) isInRow(page *document.Document, selector string) bool {
-	if len(s.neighbours) == 0 || s.List.Field == "" || s.Attribute != "" {
-		return true
-	}
-	rows, _ := page.Select(selector, 0) // it has matched before
-	return slices.ContainsFunc(rows, func(row *document.Document) bool {
-		text := alphanumeric(normalise(row.TextContent()))
-		return strings.Contains(text, s.shown.alphanumeric) && strings.Contains(text, s.neighbours[0].alphanumeric)
-	})
 }
 
 func (s *subject) isShownBy(text string) bool {

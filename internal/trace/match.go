@@ -19,20 +19,21 @@ type value struct {
 	isNumber bool
 }
 
-var (
-	tag            = lazy.Regexp(`</?[a-zA-Z][^<>]*>`)
-	numberWithUnit = lazy.Regexp(`^(\d+(?:\.\d+)?) \pL+$`)
-)
+var tag = lazy.Regexp(`</?[a-zA-Z][^<>]*>`)
 
-// valueOf returns nil for anything but a number or a string that is not empty.
-func valueOf(leaf gjson.Result) *value {
+// valueIn returns nil for anything but a number or a string that is not empty.
+func valueIn(node gjson.Result) *value {
 	switch {
-	case leaf.Type == gjson.Number:
-		return &value{raw: leaf.Raw, number: leaf.Num, isNumber: true}
-	case leaf.Type != gjson.String || leaf.Str == "":
+	case node.Type == gjson.Number:
+		return &value{raw: node.Raw, number: node.Num, isNumber: true}
+	case node.Type != gjson.String || node.Str == "":
 		return nil
 	}
-	v := &value{raw: leaf.Str, text: leaf.Str}
+	return valueOf(node.Str)
+}
+
+func valueOf(text string) *value {
+	v := &value{raw: text, text: text}
 	if strings.Trim(v.raw, "-.0123456789") == "" {
 		number, err := strconv.ParseFloat(v.raw, 64)
 		v.number = number
@@ -58,8 +59,13 @@ func (s *pageText) match(v *value) (best match) {
 			best = m
 		}
 	}
+	if v.raw == "" {
+		return best
+	}
 	for _, n := range s.numbers {
-		consider(n.matchValue(v))
+		if v.isNumber {
+			consider(n.match(v.number))
+		}
 	}
 	if len(s.dates) > 0 {
 		if instant, ok := instantOf(v); ok {
@@ -74,23 +80,6 @@ func (s *pageText) match(v *value) (best match) {
 	return best
 }
 
-// matchValue also reads the number in a text such as "PT6H35M" or "438 calories".
-func (n shownNumber) matchValue(v *value) (m match) {
-	if v.isNumber {
-		return n.match(v.number)
-	}
-	if n.seconds {
-		if seconds, ok := secondsOf(v.raw); ok {
-			m = n.match(seconds)
-		}
-	} else if v.raw[0]-'0' <= 9 {
-		if parts := numberWithUnit().FindStringSubmatch(v.raw); parts != nil && gjson.Parse(parts[1]).Num == n.value {
-			m = match{n.span, 0.85, "without its unit"}
-		}
-	}
-	return m
-}
-
 func (s *pageText) matchText(v *value) match {
 	all := span{0, len(s.text)}
 	if v.text == s.text {
@@ -99,21 +88,12 @@ func (s *pageText) matchText(v *value) match {
 	if at := indexWord(s.text, v.text); at >= 0 && !v.isNumber && len(v.text) > 1 {
 		return match{span{at, at + len(v.text)}, 1, ""}
 	}
-	if v.raw[0]-'0' <= 9 && s.text == "v"+v.text { // a version
-		return match{all, 0.95, ""}
-	}
 	if cut := strings.LastIndex(s.text, "..."); cut >= 8 && strings.HasPrefix(v.text, strings.TrimSpace(s.text[:cut])) {
 		return match{span{0, cut}, 0.95, "shortened"}
-	}
-	if len(s.text) >= 7 && len(v.text) >= 32 && strings.HasPrefix(v.text, s.text) && strings.Trim(v.text, digits+"abcdef-") == "" {
-		return match{all, 0.95, "shortened"} // as a hash is, with no ellipsis
 	}
 	// "12.99" and "1,299" have the same digits, so a lone number is left to its readings.
 	if len(v.text) <= 2*len(s.text)+8 && (len(s.numbers) == 0 || s.letters > 6) && alphanumeric(v.text) == s.alphanumeric {
 		return match{all, 0.95, separators}
-	}
-	if v.raw[0] == '+' && len(s.alphanumeric) >= 8 && strings.Trim(s.alphanumeric, digits) == "" && strings.HasSuffix(alphanumeric(v.raw), strings.TrimPrefix(s.alphanumeric, "0")) {
-		return match{all, 0.95, "without its country code"}
 	}
 	if strings.Contains(v.raw, "</") && strings.Contains(v.text, s.text) {
 		for _, piece := range tag().Split(v.raw, -1) {
@@ -141,22 +121,16 @@ func indexWord(text, part string) int {
 	}
 }
 
-// matchStrength rates matches that together explain a text. Both results are from 0 to 1:
-// how unlikely they are by chance, and how well they cover the text.
-func (s *pageText) matchStrength(matches ...match) (distinct, fit float64) {
-	var explained string
-	quality := 1.0
-	for _, m := range matches {
-		explained = explained + alphanumeric(s.text[m.from:m.to])
-		quality = min(quality, m.quality)
-	}
+// matchStrength rates a match. Both results are from 0 to 1: how unlikely it is by chance, and how well it covers the text.
+func (s *pageText) matchStrength(m match) (distinct, fit float64) {
+	explained := alphanumeric(s.text[m.from:m.to])
 	cover := float64(len(explained)) / float64(s.letters)
 	// The words around the only number are its caption, as in "Only 3 left".
-	rest := s.text[:matches[0].from] + s.text[matches[0].to:]
-	if cover < 1 && len(matches) == 1 && len(rest) < 32 && strings.ContainsAny(explained, digits) && !strings.ContainsAny(rest, digits) {
+	rest := s.text[:m.from] + s.text[m.to:]
+	if cover < 1 && len(rest) < 32 && strings.ContainsAny(explained, digits) && !strings.ContainsAny(rest, digits) {
 		cover = max(cover, 0.9)
 	}
-	return distinctiveness(explained), quality * (0.4 + 0.6*cover)
+	return distinctiveness(explained), m.quality * (0.4 + 0.6*cover)
 }
 
 const (

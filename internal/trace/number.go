@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/document/number"
@@ -29,7 +28,7 @@ var (
 	minusSign       = lazy.Regexp(`(?:^|[^\pL\d ] ?|\pL )-\p{Sc}?$`) // and no dash between two numbers
 	duration        = lazy.Regexp(`\b\d{1,3}(:[0-5]\d){1,2}\b`)
 	hoursAndMinutes = lazy.Regexp(`\b(\d{1,3}) ?h(?:ours?|rs?)?\b(?: (\d\d?) ?m(?:inutes?|ins?)?\b)?`)
-	isoDuration     = lazy.Regexp(`^PT(?:\d+H)?(?:\d+M)?(?:\d+S)?$`)
+	money           = lazy.Regexp(`\p{Sc}`)
 )
 
 // numbersIn returns every reading of the numbers and durations in a normalised text.
@@ -88,15 +87,6 @@ func readingsOf(text string, at span, priced bool) (numbers []shownNumber) {
 		}
 	}
 	return numbers
-}
-
-// secondsOf reads an ISO 8601 duration, such as PT6H35M.
-func secondsOf(text string) (float64, bool) {
-	if !strings.HasPrefix(text, "PT") || !isoDuration().MatchString(text) {
-		return 0, false
-	}
-	length, err := time.ParseDuration(strings.ToLower(text[2:]))
-	return length.Seconds(), err == nil
 }
 
 // decimalsOf gives both readings of "1.299", which only the page's language could tell apart.
@@ -189,42 +179,4 @@ func (n shownNumber) matchMagnitude(stored float64) (m match) {
 		}
 	}
 	return m
-}
-
-// needles are the leading digits of the least and the greatest number that would be shown so.
-func (n shownNumber) needles() (needles []needle) {
-	if n.seconds {
-		needles = append(needles, needle{text: `"pt`})
-	}
-	for _, s := range n.encodings() {
-		digitsAt := func(off float64) string { return strconv.FormatFloat(max(0, n.value+off*n.unit)*s.factor, 'f', 9, 64) }
-		low := digitsAt(0)
-		high := digitsAt(0)
-		if s.rounded {
-			below, above := n.tolerance()
-			low = digitsAt(-below)
-			high = digitsAt(above)
-		}
-		length := 1
-		for length < min(len(low), len(high)) && low[length-1] == high[length-1] {
-			length++
-		}
-		for _, start := range prefixesBetween(low[:length], high[:length]) {
-			if strings.Contains(start, ".") {
-				start = strings.TrimSuffix(strings.TrimRight(start, "0"), ".")
-			}
-			needles = append(needles, needle{start, true})
-		}
-	}
-	return needles
-}
-
-// prefixesBetween lists two starts of numbers, and those between them if only their last digits differ.
-func prefixesBetween(low, high string) []string {
-	starts := []string{low, high}
-	last := len(low) - 1
-	for digit := low[last] + 1; low[last] >= '0' && digit < high[last]; digit++ {
-		starts = append(starts, low[:last]+string(digit))
-	}
-	return starts
 }

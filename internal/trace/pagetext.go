@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"glovebox/internal/base/lazy"
 	"glovebox/internal/document/locale"
 )
 
@@ -55,6 +54,9 @@ func normaliseRune(r rune) rune {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// isSymbolic also takes a star or a tick, which may be all that an element shows.
+func isSymbolic(r rune) bool { return isAlphanumeric(r) || unicode.Is(unicode.So, r) }
+
 func alphanumeric(text string) string {
 	return strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {
@@ -62,49 +64,6 @@ func alphanumeric(text string) string {
 		}
 		return -1
 	}, text)
-}
-
-var (
-	word      = lazy.Regexp(`\d+(?:[.,]\d+)+|[\pL\d]+`)
-	asciiRun  = lazy.Regexp(`[a-z\d.,]{2,}`)
-	nameWords = lazy.Regexp(`\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}`)
-)
-
-// wordsOfName splits "listPrice" and "list-price" alike.
-func wordsOfName(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(name, -1), " ")))
-}
-
-// A needle is lower-case text to search for. JSON that holds a matching value holds at least one of a text's needles.
-type needle struct {
-	text   string
-	number bool // it starts a number, so no digit comes before it
-}
-
-const maxWords = 4
-
-func (s *pageText) needles() (needles []needle) {
-	words := word().FindAllString(s.text, -1)
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	for i, w := range words[:min(len(words), maxWords)] {
-		// JSON may escape any other character, and only ASCII is searched in lower case.
-		if run := asciiRun().FindString(w); run == "" {
-			needles = append(needles, needle{text: w}, needle{text: strings.ToUpper(w)}, needle{text: `\u`})
-			if letters := []rune(w); len(letters) > 1 {
-				needles = append(needles, needle{text: string(letters[1:])})
-			}
-		} else if i == 0 || len(run) > 2 {
-			needles = append(needles, needle{text: run})
-		}
-	}
-	for _, n := range s.numbers[:min(len(s.numbers), 2*maxWords)] {
-		needles = append(needles, n.needles()...)
-	}
-	for _, d := range s.dates {
-		needles = append(needles, d.needles()...)
-	}
-	slices.SortFunc(needles, func(a, b needle) int { return strings.Compare(a.text, b.text) })
-	return slices.Compact(needles)
 }
 
 // distinctiveness is how unlikely a text is to turn up in other data by chance, from 0 to 1.

@@ -3,7 +3,6 @@ package trace
 import (
 	"encoding/csv"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,8 +23,7 @@ type payload struct {
 	message  int            // its place among the exchange's
 	sent     bool
 
-	destination string     // STOMP's header that names the topic, with the line breaks around it
-	nearby      []*payload // the records received next to it, which may hold the rows next to its row
+	destination string // STOMP's header that names the topic, with the line breaks around it
 }
 
 // wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, Socket.IO's number, or STOMP's headers.
@@ -36,7 +34,7 @@ var destinationHeader = lazy.Regexp(`\ndestination:.*\n`)
 const (
 	maxPlainTextBytes = 2000
 	maxWrappingBytes  = 500
-	maxNearby         = 16 // records on each side
+	maxNearby         = 16 // messages on each side
 )
 
 // payloadOf returns nil for text that is neither JSON nor short.
@@ -61,47 +59,63 @@ func payloadOf(kind string, e *Exchange, text string) *payload {
 
 // decode returns the JSON in a capture, and the HTML sources that hold the element as it is shown.
 func (s *subject) decode(capture Capture, options Options) (payloads []*payload, markup []*Source) {
-	add := func(p *payload, message int, sent bool) {
-		if p != nil && (sent && options.Sent || !sent && options.Received) {
-			p.message = message
-			p.sent = sent
-			payloads = append(payloads, p)
+	if options.Received {
+		for _, p := range partsOf(capture) {
+			own, found := s.decodePart(p, capture.Global)
+			payloads = append(payloads, own...)
+			markup = append(markup, found...)
 		}
 	}
 	for _, e := range capture.Exchanges {
-		kind := REST
-		if e.Type == "websocket" {
-			kind = WebSocket
-		} else if e.Streams {
-			kind = Stream
+		if !options.Sent || e.Own {
+			continue
 		}
-		first := len(payloads)
-		for i, m := range e.Messages {
-			for _, record := range recordsIn(m.Data) {
-				add(payloadOf(kind, e, record), i, m.Sent)
+		_, query, _ := strings.Cut(e.URL, "?")
+		sent := []string{asJSON(e.PostData), asJSON(query)}
+		for _, m := range e.Messages {
+			if m.Sent {
+				sent = append(sent, recordsIn(m.Data)...)
 			}
 		}
-		linkNeighbours(payloads[first:])
-		if options.Sent && !e.Own {
-			_, query, _ := strings.Cut(e.URL, "?")
-			add(payloadOf(kind, e, asJSON(e.PostData)), 0, true)
-			add(payloadOf(kind, e, asJSON(query)), 0, true)
-		}
-		switch {
-		case !options.Received:
-		case e.Own || strings.HasPrefix(strings.TrimSpace(e.Body), "<"):
-			states, found := s.searchHTML(e, capture.Global)
-			payloads = append(payloads, states...)
-			markup = append(markup, found...)
-		case e.hasType("text/x-component"):
-			payloads = append(payloads, flightRows(REST, e, e.Body)...)
-		case e.hasType("text/csv"):
-			add(&payload{kind: kind, exchange: e, json: csvAsJSON(e.Body), csv: true}, 0, false)
-		default:
-			add(payloadOf(kind, e, e.Body), 0, false)
+		for _, p := range e.payloadsOf(0, sent...) {
+			p.sent = true
+			payloads = append(payloads, p)
 		}
 	}
 	return payloads, markup
+}
+
+// decodePart is decode for one body or message that the page received.
+func (s *subject) decodePart(p *part, global func(string) string) (payloads []*payload, markup []*Source) {
+	switch e := p.exchange; {
+	case e.Streams:
+		return e.payloadsOf(p.message, recordsIn(p.text)...), nil
+	case e.Own || strings.HasPrefix(strings.TrimSpace(p.text), "<"):
+		return s.searchHTML(p, global)
+	case e.hasType("text/x-component"):
+		return flightRows(REST, e, p.text), nil
+	case e.hasType("text/csv"):
+		return []*payload{{kind: REST, exchange: e, json: csvAsJSON(p.text), csv: true}}, nil
+	default:
+		return e.payloadsOf(0, p.text), nil
+	}
+}
+
+// payloadsOf returns those of the records that are JSON or short.
+func (e *Exchange) payloadsOf(message int, records ...string) (payloads []*payload) {
+	kind := REST
+	if e.Type == "websocket" {
+		kind = WebSocket
+	} else if e.Streams {
+		kind = Stream
+	}
+	for _, record := range records {
+		if p := payloadOf(kind, e, record); p != nil {
+			p.message = message
+			payloads = append(payloads, p)
+		}
+	}
+	return payloads
 }
 
 // recordsIn splits a message that holds several, as those of SockJS and SignalR do. script.tmpl does the same.
@@ -115,12 +129,15 @@ func recordsIn(message string) (records []string) {
 	return records
 }
 
-// linkNeighbours sets nearby on each record that a connection received.
-func linkNeighbours(records []*payload) {
-	received := slices.DeleteFunc(slices.Clone(records), func(p *payload) bool { return p.sent })
-	for i, p := range received {
-		p.nearby = received[max(0, i-maxNearby):min(len(received), i+maxNearby)]
+// nearby returns the records that were received next to a message's, which may hold the rows next to its row.
+func (p *payload) nearby() (records []*payload) {
+	messages := p.exchange.Messages
+	for i := max(0, p.message-maxNearby); i < min(len(messages), p.message+maxNearby); i++ {
+		if !messages[i].Sent {
+			records = append(records, p.exchange.payloadsOf(i, recordsIn(messages[i].Data)...)...)
+		}
 	}
+	return records
 }
 
 func (e *Exchange) hasType(mediaType string) bool {

@@ -18,7 +18,6 @@ type relative struct {
 	key       gjson.Result
 	closeness float64
 	sibling   bool
-	below     bool // in a list of other records
 }
 
 // firstMembers yields the first maxRelatives members of the object or array that the step starts from.
@@ -63,10 +62,10 @@ func (p path) column() (row float64, rows int64) {
 // relatives are the other values of the candidate's record and of what holds it, but not of other records beside it.
 func (c *candidate) relatives() (relatives []relative) {
 	row, rows := c.path.column()
-	var gather func(key, node gjson.Result, closeness float64, depth int, below bool)
-	gather = func(key, node gjson.Result, closeness float64, depth int, below bool) {
-		if v := valueOf(node); v != nil {
-			relatives = append(relatives, relative{v, key, closeness, depth == 0, below})
+	var gather func(key, node gjson.Result, closeness float64, depth int)
+	gather = func(key, node gjson.Result, closeness float64, depth int) {
+		if v := valueIn(node); v != nil {
+			relatives = append(relatives, relative{v, key, closeness, depth == 0})
 		}
 		if node.Type != gjson.JSON || depth > 4 {
 			return
@@ -77,9 +76,9 @@ func (c *candidate) relatives() (relatives []relative) {
 			case len(relatives) >= maxRelatives:
 				return
 			case node.IsArray() && member.Type == gjson.JSON: // one of another list's records
-				gather(key, member, closeness*0.4, depth+1, true)
+				gather(key, member, closeness*0.4, depth+1)
 			case !isColumn || key.Num == row:
-				gather(key, member, closeness, depth+1, below)
+				gather(key, member, closeness, depth+1)
 			}
 		}
 	}
@@ -97,7 +96,7 @@ func (c *candidate) relatives() (relatives []relative) {
 				return relatives
 			}
 			if key.Str != s.key.Str || key.Num != s.key.Num {
-				gather(key, member, closeness, min(1, len(c.path)-1-i), false)
+				gather(key, member, closeness, min(1, len(c.path)-1-i))
 			}
 		}
 		closeness *= 0.9
@@ -111,11 +110,6 @@ func (c *candidate) relatives() (relatives []relative) {
 // listAmong finds the list whose other members hold what the page's other rows show.
 // It returns the step that enters it, and the share of the rows that it explains.
 func (c *candidate) listAmong(peers []*pageText) (list int, share float64) {
-	return c.listBy(peers, func(peer *pageText, v *value) bool { return peer.match(v).quality > 0 })
-}
-
-// listBy is listAmong with a test of its own for whether a value gives a row's text.
-func (c *candidate) listBy(peers []*pageText, gives func(*pageText, *value) bool) (list int, share float64) {
 	list = -1
 	for i, s := range slices.Backward(c.path) {
 		if len(peers) == 0 || share == 1 {
@@ -124,8 +118,8 @@ func (c *candidate) listBy(peers []*pageText, gives func(*pageText, *value) bool
 		left := slices.Clone(peers)
 		seen := 0
 		for _, member := range s.in.ForEach {
-			if v := valueOf(c.path[i+1:].follow(member)); v != nil && v.raw != c.value.raw {
-				left = slices.DeleteFunc(left, func(peer *pageText) bool { return gives(peer, v) })
+			if v := valueIn(c.path[i+1:].follow(member)); v != nil && v.raw != c.value.raw {
+				left = slices.DeleteFunc(left, func(peer *pageText) bool { return peer.match(v).quality > 0 })
 			}
 			if seen++; len(left) == 0 || seen == maxMembers {
 				break
@@ -139,20 +133,6 @@ func (c *candidate) listBy(peers []*pageText, gives func(*pageText, *value) bool
 	return list, share
 }
 
-// shareInMessages is the share of the page's other rows that came in messages like the candidate's.
-func (c *candidate) shareInMessages(peers []*pageText) float64 {
-	if len(peers) == 0 {
-		return 0
-	}
-	left := slices.Clone(peers)
-	for _, other := range c.nearby {
-		if v := valueOf(c.path.follow(gjson.Parse(other.json))); v != nil && v.raw != c.value.raw {
-			left = slices.DeleteFunc(left, func(peer *pageText) bool { return peer.match(v).quality > 0 })
-		}
-	}
-	return 1 - float64(len(left))/float64(len(peers))
-}
-
 // innermostList is the last step that picks from an array of records, or -1. JSON-LD's graph holds unlike things, and is none.
 func (p path) innermostList() int {
 	for i, s := range slices.Backward(p) {
@@ -161,12 +141,4 @@ func (p path) innermostList() int {
 		}
 	}
 	return -1
-}
-
-// listLength is how many records the innermost list has.
-func (p path) listLength() int {
-	if list := p.innermostList(); list >= 0 {
-		return int(p[list].in.Get("#").Int())
-	}
-	return 0
 }

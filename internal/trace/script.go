@@ -65,6 +65,9 @@ func WriteScript(element *Element, capture Capture, source *Source) (*Script, er
 	}
 	e := source.exchange
 	c := source.found
+	if c != nil && c.state != nil && c.state.Argument {
+		return nil, errors.New("the state is in the midst of the page's code, under no name")
+	}
 	script := &Script{source: source, subject: newSubject(element, capture)}
 	data := templateData{request: requestOf(e, 0), Method: e.Method, Headers: e.ownHeaders(), Streams: e.Streams, Operation: source.Operation}
 	if isPublic(element.URL) {
@@ -160,7 +163,7 @@ func (script *Script) messageFilters(anyRecord bool) []string {
 			return append(conditions, c.path[:i].format("data")+" != null")
 		}
 		for key, member := range s.firstMembers {
-			v := valueOf(member)
+			v := valueIn(member)
 			if v == nil || v.isNumber || key.String() == s.key.String() || len(v.raw) > 40 {
 				continue
 			}
@@ -181,8 +184,8 @@ func (script *Script) messageFilters(anyRecord bool) []string {
 func (script *Script) spansTopics(topicOf func(*payload) string) bool {
 	c := script.source.found
 	own := topicOf(c.payload)
-	return c.isNamedIn(normalise(own)) || slices.ContainsFunc(c.nearby, func(other *payload) bool {
-		v := valueOf(c.path.follow(gjson.Parse(other.json)))
+	return c.isNamedIn(normalise(own)) || slices.ContainsFunc(c.nearby(), func(other *payload) bool {
+		v := valueIn(c.path.follow(gjson.Parse(other.json)))
 		return v != nil && topicOf(other) != own && slices.ContainsFunc(script.subject.peers, func(peer *pageText) bool { return peer.match(v).quality == 1 })
 	})
 }

@@ -7,22 +7,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
 	"glovebox/safety/redact"
 )
 
-// A common value, such as 5, is in a large capture thousands of times. Only
-// the matches that lie nearest to a neighbour's text are weighed.
 const (
-	maxPerPayload = 24
-	maxScored     = 96
-	maxAnchors    = 4
-	maxDepth      = 64
+	// maxScored bounds the matches that are weighed. A common value, such as 5, is in a large capture thousands of times.
+	maxScored  = 96
+	maxAnchors = 4
+	maxDepth   = 64
+	noAnchor   = math.MaxInt
 )
 
 // step goes from a JSON object or array to one of its members.
@@ -81,151 +80,97 @@ func (p path) rebase(root gjson.Result) path {
 type candidate struct {
 	*payload
 	match
-	value          *value
-	path           path
-	anchorDistance int // bytes from the nearest text of a neighbour
-	sequence       int // counts up through the capture
+	value    *value
+	path     path
+	distance int // bytes from the nearest text of a neighbour
 }
 
-// compareCandidates puts the most promising first: nearest to a neighbour, then longest, best and newest.
-func compareCandidates(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(a.anchorDistance, b.anchorDistance), cmp.Compare(b.to-b.from, a.to-a.from), cmp.Compare(b.quality, a.quality), cmp.Compare(b.sequence, a.sequence))
-}
-
-// search tries the values that hold a needle or, given no needles, those near the element's neighbours.
-func (s *subject) search(payloads []*payload, needles []needle, matcher func(*value) match) []*candidate {
-	anchors := s.anchors()
-	found := make([][]*candidate, len(payloads))
-	var searchers sync.WaitGroup
-	stride := runtime.GOMAXPROCS(0)
-	for first := range stride {
-		searchers.Go(func() {
-			for i := first; i < len(payloads); i += stride {
-				found[i] = walker{match: matcher, needles: needles, anchorTexts: anchors, payload: payloads[i], sequence: i}.search(payloads[i].json)
+// search returns the values that resemble the element: those nearest to its neighbours, and then the newest.
+func (s *subject) search(payloads []*payload) []*candidate {
+	var found []*candidate
+	for _, p := range slices.Backward(payloads) {
+		anchors := s.anchorsIn(p.json)
+		var visit func(at path, node gjson.Result)
+		visit = func(at path, node gjson.Result) {
+			if len(at) > 0 && holdsJSON(node) {
+				at[len(at)-1].quoted = true
+				node = gjson.Parse(node.Str)
 			}
+			if v := valueIn(node); v != nil {
+				if m := s.shown.match(v); m.quality > 0 {
+					found = append(found, &candidate{p, m, v, slices.Clone(at), distanceTo(anchors, node.Index)})
+				}
+			} else if node.Type == gjson.JSON && len(at) < maxDepth {
+				for key, member := range node.ForEach {
+					visit(append(at, step{in: node, key: key}), member)
+				}
+			}
+		}
+		visit(nil, gjson.Parse(p.json))
+	}
+	slices.SortStableFunc(found, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.to-b.from, a.to-a.from), cmp.Compare(a.distance, b.distance))
+	})
+	return found[:min(len(found), maxScored)]
+}
+
+// leavesOf returns every leaf that the page received, in the same order, and notes which resemble the element.
+func (s *subject) leavesOf(capture Capture) []*leaf {
+	parts := partsOf(capture)
+	slices.Reverse(parts)
+	found := make([][]*leaf, len(parts))
+	var lexers errgroup.Group
+	lexers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range parts {
+		lexers.Go(func() error {
+			anchors := s.anchorsIn(p.text)
+			found[i] = p.leaves()
+			for _, l := range found[i] {
+				l.alike = s.shown.match(valueOf(l.shownAs()))
+				l.distance = distanceTo(anchors, l.offset(0))
+			}
+			return nil
 		})
 	}
-	searchers.Wait()
-	all := slices.Concat(found...)
-	slices.SortStableFunc(all, compareCandidates)
-	return all[:min(len(all), maxScored)]
+	_ = lexers.Wait() // none fails
+	leaves := slices.Concat(found...)
+	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(a.distance, b.distance) })
+	return leaves
 }
 
-// anchors returns the nearest neighbours' texts, of those that JSON would not escape.
-func (s *subject) anchors() (anchors []needle) {
-	for _, n := range s.neighbours {
-		if len(anchors) < maxAnchors && n.letters >= 4 && plainjson.Literal(n.text) == `"`+n.text+`"` {
-			anchors = append(anchors, needle{text: n.text})
+// anchorsIn returns where a body has the texts of the element's nearest neighbours, in order.
+func (s *subject) anchorsIn(body string) (offsets []int) {
+	used := 0
+	for _, n := range s.Neighbours {
+		if len(alphanumeric(n.Text)) < 4 || n.Text == s.Text {
+			continue
 		}
-	}
-	return anchors
-}
-
-// lowerASCII keeps every offset as it was, which strings.ToLower does not.
-func lowerASCII(text string) string {
-	lower := []byte(text)
-	for i, b := range lower {
-		if b-'A' < 26 {
-			lower[i] = b | 0x20
+		at := 0
+		for before := range strings.SplitSeq(body, n.Text) {
+			if at += len(before); at < len(body) {
+				offsets = append(offsets, at)
+			}
+			at += len(n.Text)
 		}
-	}
-	return string(lower)
-}
-
-func offsetsOf(text string, needles []needle) (offsets []int) {
-	for _, n := range needles {
-		for from := 0; ; from += len(n.text) {
-			at := strings.Index(text[from:], n.text)
-			if at < 0 {
-				break
-			}
-			if from += at; !n.number || from == 0 || text[from-1]-'0' > 9 {
-				offsets = append(offsets, from)
-			}
+		if used++; used == maxAnchors {
+			break
 		}
 	}
 	slices.Sort(offsets)
 	return offsets
 }
 
-// A walker searches one payload on one goroutine. It enters only the members that hold a needle.
-type walker struct {
-	match                func(*value) match
-	needles, anchorTexts []needle
-	payload              *payload
-	sequence             int
-	offsets, anchors     []int // the offsets that are left
-	path                 path
-	found                []*candidate
-}
-
-// search returns the candidates found so far, with those in json. It works on a copy of w, so it can recurse into JSON in a string.
-func (w walker) search(json string) []*candidate {
-	lower := lowerASCII(json)
-	if w.offsets = offsetsOf(lower, w.needles); len(w.offsets) == 0 && w.needles != nil {
-		return w.found
+func distanceTo(anchors []int, offset int) int {
+	distance := noAnchor
+	at, _ := slices.BinarySearch(anchors, offset)
+	for _, anchor := range anchors[max(0, at-1):min(len(anchors), at+1)] {
+		distance = min(distance, max(anchor-offset, offset-anchor))
 	}
-	w.anchors = offsetsOf(lower, w.anchorTexts)
-	if w.needles == nil {
-		w.offsets = offsetsAround(w.anchors)
-	}
-	if len(w.offsets) > 0 {
-		w.visit(gjson.Parse(json))
-	}
-	return w.found
+	return distance
 }
 
 func holdsJSON(node gjson.Result) bool {
 	return (strings.HasPrefix(node.Str, `{"`) || strings.HasPrefix(node.Str, `[{"`)) && gjson.Valid(node.Str)
-}
-
-func (w *walker) visit(node gjson.Result) {
-	if node.Type != gjson.JSON {
-		w.consider(node)
-		return
-	}
-	for key, member := range node.ForEach {
-		for len(w.offsets) > 0 && w.offsets[0] < member.Index {
-			w.offsets = w.offsets[1:]
-		}
-		if len(w.offsets) == 0 || len(w.path) > maxDepth {
-			return
-		}
-		if w.offsets[0] < member.Index+len(member.Raw) {
-			w.path = append(w.path, step{in: node, key: key})
-			w.visit(member)
-			if holdsJSON(member) {
-				w.path[len(w.path)-1].quoted = true
-				w.found = w.search(member.Str)
-			}
-			w.path = w.path[:len(w.path)-1]
-		}
-	}
-}
-
-func (w *walker) consider(leaf gjson.Result) {
-	distance := math.MaxInt
-	at, _ := slices.BinarySearch(w.anchors, leaf.Index)
-	for _, anchor := range w.anchors[max(0, at-1):min(len(w.anchors), at+1)] {
-		distance = min(distance, max(anchor-leaf.Index, leaf.Index-anchor))
-	}
-	v := valueOf(leaf)
-	if v == nil {
-		return
-	}
-	c := candidate{payload: w.payload, match: w.match(v), anchorDistance: distance, sequence: w.sequence}
-	if c.quality == 0 || len(w.found) == maxPerPayload && compareCandidates(&c, w.found[maxPerPayload-1]) >= 0 {
-		return
-	}
-	kept := c
-	kept.value = v
-	kept.path = slices.Clone(w.path)
-	place := len(w.found)
-	for place > 0 && compareCandidates(&kept, w.found[place-1]) < 0 {
-		place--
-	}
-	w.found = slices.Insert(w.found, place, &kept)
-	w.found = w.found[:min(len(w.found), maxPerPayload)]
 }
 
 // name is the key that the value is stored under, if it has one.

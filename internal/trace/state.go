@@ -20,20 +20,24 @@ type embeddedState struct {
 	Variable  string // that a script assigns it to
 	Quoted    bool   // as the string given to JSON.parse
 	Live      bool   // as code, so that only the running page has its value
+	Argument  bool   // as what a script passes to a function
 	Flat      bool   // as Nuxt's table of values that refer to each other
 	Row       string // as this row of a React Server Components stream
 }
 
 var (
 	assignment = lazy.Regexp(`(?:\b(?:window|self|globalThis)\.|\b(?:var|let|const) +)([\w$]+)\s*=\s*(JSON\.parse\()?(["'{\[(])`)
+	argument   = lazy.Regexp(`\(\s*\[?\{"`)
 	flightPart = lazy.Regexp(`__next_f\.push\(\[1,\s*("(?:[^"\\]|\\.)*")`)
 	flightRow  = lazy.Regexp(`(?m)^([\da-f]+):([\[{].*)$`)
 
 	stateAttributes = []string{"data-page", "data-props", "data-react-props", "data-state"}
 )
 
-// maxLiveStates bounds the calls of Capture.Global.
-const maxLiveStates = 8
+const (
+	maxLiveStates = 8  // bounds the calls of Capture.Global
+	maxArguments  = 32 // that are read of one script
+)
 
 func statesIn(page *document.Document, e *Exchange, global func(string) string) (payloads []*payload) {
 	add := func(s embeddedState, text string) {
@@ -78,6 +82,11 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 				flight.WriteString(gjson.Parse(part[1]).Str)
 			}
 			return
+		}
+		for _, at := range argument().FindAllStringIndex(code, maxArguments) {
+			if given := gjson.Get("["+code[at[0]+1:], "0").Raw; gjson.Valid(given) {
+				add(embeddedState{Name: "a script's argument", Argument: true}, given)
+			}
 		}
 		for at := assignment().FindStringSubmatchIndex(code); at != nil; at = assignment().FindStringSubmatchIndex(code) {
 			s := embeddedState{Name: code[at[2]:at[3]], Variable: code[at[2]:at[3]], Quoted: at[4] >= 0}

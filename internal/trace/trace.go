@@ -1,17 +1,21 @@
 // Package trace finds where a page got the value that an element shows, and
 // writes a script that gets it from there.
 //
-// [Trace] decodes the captured traffic into JSON payloads, searches them for values from which the
-// page could have made the text, and scores each by what is stored around it. [WriteScript] turns
-// one of those sources into code. Neither sends a request or changes its arguments, so calls may
-// run at once. Credentials are masked in a source, and a script that would hold one is refused.
+// [Trace] loads the page again from its capture with some values changed, and sees which of them the element follows.
+// The steps are in leaves.go, change.go, prove.go and locate.go. Where that proves nothing, score.go gives what
+// resembles the element. [WriteScript] turns a source into code. Neither sends a request or changes its arguments,
+// so calls may run at once. Credentials are masked in a source, and a script that would hold one is refused.
 package trace
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
+	"strings"
 	"time"
+
+	"glovebox/internal/browser/repeat"
 )
 
 // An Element is what a page shows, and what is around it. The browser's page/surroundings.js fills it in.
@@ -20,14 +24,12 @@ type Element struct {
 	Attribute  string // that Text was read from, if it was
 	Selector   string
 	Step       string // the last step of Selector
-	Label      string // the page's own words for the value
 	Neighbours []struct {
 		Text     string
 		Distance int
 	}
-	Keys []string // what the ids and data attributes at and around it hold
-	List *List    // nil unless it is one of many
-	Zone string   // the browser's time zone
+	List *List  // nil unless it is one of many
+	Zone string // the browser's time zone
 	URL  string
 }
 
@@ -53,8 +55,9 @@ type Exchange struct {
 
 // A Message is one of a WebSocket or of an event stream.
 type Message struct {
-	Sent bool   `json:"sent,omitempty"`
-	Data string `json:"data"`
+	Sent  bool   `json:"sent,omitempty"`
+	Data  string `json:"data"`
+	Index int    `json:"-"` // among all of the connection's, as a [repeat.Part] counts
 }
 
 // A Capture is a page's requests, oldest first.
@@ -63,6 +66,9 @@ type Capture struct {
 	// Global reads a global of the page as JSON, for state that only running a script can give.
 	Global func(name string) string
 	Now    time.Time
+	// Repeat loads the page again from the capture, unchanged, and returns the means to do so with changes, which
+	// the caller closes. Its error says why the page cannot be repeated. It may be nil.
+	Repeat func(context.Context) (repeat.Loader, repeat.Outcome, error)
 }
 
 // Options choose which sources are given.
@@ -88,6 +94,7 @@ type Source struct {
 	URL        string   `json:"url"`
 	Path       string   `json:"path"` // JSONPath, or CSS in HTML
 	Confidence float64  `json:"confidence"`
+	Confirmed  bool     `json:"confirmed"` // by experiment
 	Value      string   `json:"value"`
 	Request    int      `json:"request"`
 	Method     string   `json:"method,omitempty"`
@@ -104,21 +111,31 @@ type Source struct {
 	rows     string     // in HTML: what selects the element's list, if it was there
 }
 
-const likelyConfidence = 0.5
-
-// Trace returns the likely sources of an element's value, best first. None means that it is unknown.
-func Trace(element *Element, capture Capture, options Options) []*Source {
-	subject := newSubject(element, capture)
-	if subject.shown.letters == 0 {
-		return nil
+// Trace returns the sources of an element's value, best first. None means that it is unknown. Unless one is confirmed, it also says why not.
+func Trace(ctx context.Context, element *Element, capture Capture, options Options) (sources []*Source, unconfirmed string) {
+	s := newSubject(element, capture)
+	if !strings.ContainsFunc(s.shown.text, isSymbolic) {
+		return nil, "the element shows no value"
 	}
-	payloads, markup := subject.decode(capture, options)
-	sources := subject.rank(subject.search(payloads, subject.shown.needles(), subject.shown.match), markup)
-	foundLikely := slices.ContainsFunc(sources, func(s *Source) bool { return s.Confidence >= likelyConfidence })
-	if !foundLikely && len(subject.peers) >= minRowsToGuess {
-		for _, guessed := range subject.guessSources(payloads) {
-			sources = slices.DeleteFunc(sources, func(s *Source) bool { return s.exchange == guessed.exchange && s.Path == guessed.Path })
-			sources = append(sources, guessed)
+	found := verdict{unconfirmed: "what a page sends is not traced by experiment"}
+	if options.Received {
+		found = s.confirm(ctx, capture)
+	}
+	if found.unconfirmed == "" {
+		// The state in served HTML may be what the server made that from, which no experiment here can show.
+		options.Received = found.sources[0].Kind == HTML
+	}
+	sources = found.sources
+	for _, alike := range s.resemblances(capture, options) {
+		switch {
+		case found.unconfirmed == "" && !alike.Sent && alike.Kind != State:
+			continue
+		case found.unconfirmed != "" && found.refutes(alike):
+			alike.Confidence /= 3
+			alike.Evidence = []string{"it looks like the value, but the element did not change with it"}
+		}
+		if !slices.ContainsFunc(found.sources, alike.isAt) {
+			sources = append(sources, alike)
 		}
 	}
 	for _, source := range sources {
@@ -130,7 +147,11 @@ func Trace(element *Element, capture Capture, options Options) []*Source {
 	for _, source := range sources {
 		source.mask()
 	}
-	return sources
+	return sources, found.unconfirmed
+}
+
+func (s *Source) isAt(other *Source) bool {
+	return s.exchange == other.exchange && s.Path == other.Path && s.Sent == other.Sent && s.State == other.State
 }
 
 // A subject is an element with its own text, its neighbours' and its peers' parsed. It does not change after newSubject.
@@ -139,7 +160,7 @@ type subject struct {
 	shown      *pageText
 	neighbours []neighbour
 	peers      []*pageText
-	label      []string
+	now        dateContext
 }
 
 // A neighbour is a text near the element. closeness is 1 at best, and falls with the distance in the DOM.
@@ -150,7 +171,7 @@ type neighbour struct {
 
 func newSubject(element *Element, capture Capture) *subject {
 	now := dateContextOf(element, capture)
-	s := &subject{Element: element, shown: readPageText(element.Text, now), label: wordsOfName(element.Label)}
+	s := &subject{Element: element, shown: readPageText(element.Text, now), now: now}
 	for _, n := range element.Neighbours {
 		// A copy of the value says nothing about which record it is from.
 		if text := readPageText(n.Text, now); text.letters > 0 && text.text != s.shown.text {
@@ -167,3 +188,6 @@ func newSubject(element *Element, capture Capture) *subject {
 	}
 	return s
 }
+
+// read parses a text that the element shows in another load.
+func (s *subject) read(text string) *pageText { return readPageText(text, s.now) }

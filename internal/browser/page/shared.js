@@ -24,7 +24,9 @@ export { describe, labelFor, pinnedRefFor, refFor } from "./refs.js";
 export { action, resolveSteps } from "./resolve.js";
 export { enclosingControl, isDisabled, roleOf } from "./role.js";
 export { expectSuggestions, nextFrame, waitUntilQuiet } from "./settle.js";
+export { stepLabelOf } from "./steps.js";
 export { generatedText } from "./styles.js";
+export { textsIn, tracedValueOf } from "./surroundings.js";
 export { referencedBy } from "./text.js";
 export {
   closest,

@@ -4,11 +4,14 @@ import { kindOf, selectorFor, stableClasses, stepFor, xpathFor } from "./address
 import { NOT_CONTENT } from "./name.js";
 import { fieldValue, isProtected, protectedFieldProblem } from "./protect.js";
 import { describe, pinnedRefFor } from "./refs.js";
+import { levelOf, wayTo } from "./steps.js";
 import { eachChild, normaliseSpace, parentOf } from "./tree.js";
 
 const MAX_NEIGHBOURS = 24;
 const MAX_PEERS = 8;
 const MAX_FIELDS = 12;
+const MAX_MARKS = 40;
+const MAX_SIBLINGS = 500;
 const MAX_TEXT_LENGTH = 2000;
 const INLINE = "span, b, i, em, strong, sup, sub, small, mark, a, bdi, abbr";
 
@@ -48,7 +51,7 @@ function attributeOf(element) {
 }
 
 /** @param {Element} element */
-function tracedValueOf(element) {
+export function tracedValueOf(element) {
   const attribute = attributeOf(element);
   return attribute ? element.getAttribute(attribute) : textOf(element);
 }
@@ -127,33 +130,22 @@ export function listOf(element) {
 }
 
 /**
- * What may be the id of the element's record, as in `data-sku`.
+ * The first texts in an element.
  * @param {Element} element
  */
-function keysOf(element) {
-  const keys = [];
-  for (let at = /** @type {Element | null} */ (element), up = 0; at && up < 5; at = parentOf(at), up++) {
-    for (const { name, value } of at.attributes) {
-      if ((name === "id" || name.startsWith("data-")) && value.length > 1 && value.length <= 64) keys.push(value);
-    }
-  }
-  return keys;
-}
+export const textsIn = (element) => collectTexts(element, [], MAX_MARKS).map(normaliseSpace);
 
 /**
- * Words that the page itself has for the value.
+ * The way down to the element, by which repeat.js finds it in a copy of the page, whatever its text is there.
  * @param {Element} element
  */
-function labelOf(element) {
-  const cell = element.closest("td");
-  const heading = cell?.closest("table")?.querySelector("thead tr, tr")?.children[cell.cellIndex];
-  const names = ["id", "class", "itemprop", "name", "data-testid", "aria-label"].map((n) => element.getAttribute(n));
-  names.push(element.parentElement?.closest("a, button")?.getAttribute("aria-label") ?? null);
-  const captions = [heading?.matches("th") ? heading : null, element.previousElementSibling, element.previousSibling];
-  const texts = captions
-    .map((node) => (node ? collectTexts(node, [], 2).join(" ") : ""))
-    .filter((text) => text.length < 40);
-  return normaliseSpace([...names, ...texts].join(" "));
+function placeOf(element) {
+  return wayTo(element).map((at) => {
+    const siblings = [...(at.parentNode?.children ?? [])].filter((one) => one !== at && one.localName === at.localName);
+    const common = new Set(siblings.slice(0, MAX_SIBLINGS).flatMap(textsIn));
+    const marks = siblings.length > 0 ? textsIn(at) : [];
+    return { ...levelOf(at), marks: marks.filter((text) => !common.has(text) && text.length <= MAX_TEXT_LENGTH) };
+  });
 }
 
 /** @param {Element} element */
@@ -175,9 +167,8 @@ export function describeInContext(element) {
       attribute: attributeOf(element),
       selector,
       step: stepFor(element),
-      label: labelOf(element),
+      place: placeOf(element),
       neighbours: neighboursOf(element),
-      keys: keysOf(element),
       list: listOf(element),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
       url: document.URL,

@@ -43,6 +43,7 @@ import { optionsNotShown } from "./select.js";
 import { ignoreCurrentIndicators, navigationIntent, nextFrame, waitUntilQuiet, watchMotion } from "./settle.js";
 import * as shared from "./shared.js";
 import { pageSignals, reasonsToJudge } from "./signals.js";
+import { listenToSteps, pastSteps } from "./steps.js";
 import { clearStyleCache } from "./styles.js";
 import {
   closedRoots,
@@ -190,6 +191,7 @@ const OPERATIONS = {
   clearOverlay,
 
   describeInContext,
+  pastSteps,
   beginPick,
   pickOutcome,
   endPick,
@@ -270,6 +272,7 @@ function listen() {
     addEventListener(type, guardEdit, true);
   }
   listenToClipboard(() => agentIsActing);
+  listenToSteps();
 }
 
 /**

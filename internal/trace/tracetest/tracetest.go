@@ -4,9 +4,13 @@
 //
 //	=== name | target | kind url path | rows
 //
-// where the third part is the right source, or "unknown", and rows is how many
-// the generated script must return: 0 for one record, and none for no script.
-// Then come the site's files, each under a line
+// where the third part is the right source, or "html" or "unknown". Several that are all right are joined by " or ", and
+// [*] in a path stands for any index. rows is how many the generated script must return: 0 for one record, and none
+// if it is not checked. Lines such as
+//
+//	> browser_click {"target": "#more"}
+//
+// may follow, for the calls to make before the trace. Then come the site's files, each under a line
 //
 //	--- path [type] [text that the request's body must hold]
 //
@@ -14,8 +18,7 @@
 // messages once the page has sent one, and a stream stays open. A first line that
 // starts "Link: " is sent as that header.
 //
-// The files in sets/ are alike, but hold cases that the tracer misses too. The benchmark
-// runs them all, and the tests only those whose name starts with "* ".
+// The files in sets/ are alike. The benchmark runs them all, and the tests only the cases whose name starts with "* ".
 package tracetest
 
 import (
@@ -29,6 +32,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +40,9 @@ import (
 
 	"github.com/coder/websocket"
 	esbuild "github.com/evanw/esbuild/pkg/api"
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/dev/must"
 )
 
 //go:embed pages sets
@@ -48,7 +55,14 @@ type Case struct {
 	Want         string
 	Rows         int // -1 if there can be no script
 	Framework    bool
+	Calls        []Call // to make before the trace
 	files        []file
+}
+
+// Call is one of a tool.
+type Call struct {
+	Tool      string
+	Arguments map[string]any
 }
 
 type file struct {
@@ -58,19 +72,20 @@ type file struct {
 
 // Cases are those that the tests run. modules is the folder that has React and Vue.
 func Cases(modules string) []Case {
-	return slices.DeleteFunc(All(modules), func(c Case) bool { return c.Set != "pages" && !strings.HasPrefix(c.Name, "* ") })
+	return slices.DeleteFunc(All(modules), func(c Case) bool { return !strings.HasPrefix(c.Name, "* ") })
 }
 
 // All has the cases of the benchmark too.
-func All(modules string) (cases []Case) {
-	names, _ := fs.Glob(pages, "*/*.txt")
-	for _, name := range names {
-		text, _ := pages.ReadFile(name)
+func All(modules string) []Case { return Read(pages, "*/*.txt", modules) }
+
+// Read returns the cases in the files that match a pattern.
+func Read(folder fs.FS, pattern, modules string) (cases []Case) {
+	for _, name := range must.Get(fs.Glob(folder, pattern)) {
 		set := strings.TrimSuffix(name, ".txt")
 		if path.Dir(name) == "pages" {
 			set = "pages"
 		}
-		cases = append(cases, parse(set, string(text), modules)...)
+		cases = append(cases, parse(set, string(must.Get(fs.ReadFile(folder, name))), modules)...)
 	}
 	return cases
 }
@@ -78,9 +93,14 @@ func All(modules string) (cases []Case) {
 func parse(set, text, modules string) (cases []Case) {
 	for _, one := range strings.Split("\n"+text, "\n=== ")[1:] {
 		parts := strings.Split(one, "\n--- ")
-		head := append(strings.Split(parts[0], " | "), "-1")
+		lines := strings.Split(parts[0], "\n> ")
+		head := append(strings.Split(lines[0], " | "), "-1")
 		c := Case{Set: set, Name: head[0], Target: head[1], Want: head[2]}
 		c.Rows, _ = strconv.Atoi(head[3])
+		for _, line := range lines[1:] {
+			tool, arguments, _ := strings.Cut(line, " ")
+			c.Calls = append(c.Calls, Call{tool, gjson.Parse(arguments).Value().(map[string]any)})
+		}
 		for _, part := range parts[1:] {
 			title, body, _ := strings.Cut(part, "\n")
 			words := append(strings.SplitN(title, " ", 3), "", "")
@@ -178,11 +198,12 @@ type Answer struct {
 	Sources []struct {
 		Kind, URL, Path string
 		Confidence      float64
+		Confirmed       bool
 		JoinedWith      []string `json:"joined_with"`
 	}
-	Code, Unknown string
-	NoCode        string `json:"no_code"`
-	NeedsChrome   string `json:"needs_chrome"`
+	Code, Unknown, Unconfirmed string
+	NoCode                     string `json:"no_code"`
+	NeedsChrome                string `json:"needs_chrome"`
 }
 
 // Judge reports whether the top source at the usual confidence is the right one, and the
@@ -191,9 +212,12 @@ func (c Case) Judge(answer Answer) (right bool, wrongest float64) {
 	right = c.Want == "unknown"
 	for i, s := range answer.Sources {
 		address, _ := url.Parse(s.URL)
-		// A text that is joined from several values may be labelled with any of them.
-		wanted := s.Kind == "html" && c.Want == "html" || slices.ContainsFunc(append(s.JoinedWith, s.Path), func(part string) bool {
-			return fmt.Sprint(s.Kind, " ", address.Path, " ", part) == c.Want
+		// A text that is made from several values may be labelled with any of them.
+		wanted := slices.ContainsFunc(strings.Split(c.Want, " or "), func(want string) bool {
+			return s.Kind == "html" && want == "html" || slices.ContainsFunc(append(s.JoinedWith, s.Path), func(part string) bool {
+				got := fmt.Sprint(s.Kind, " ", address.Path, " ", part)
+				return covers(got, want) || covers(want, got)
+			})
 		})
 		if i == 0 && s.Confidence >= 0.5 {
 			right = wanted
@@ -203,6 +227,11 @@ func (c Case) Judge(answer Answer) (right bool, wrongest float64) {
 		}
 	}
 	return right, wrongest
+}
+
+// covers reports whether a source, in which [*] is any index, stands for another.
+func covers(general, source string) bool {
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(general), `\[\*\]`, `\[(\d+|\*)\]`) + "$").MatchString(source)
 }
 
 // CountRows is the length of a script's result, or 0 if that is no list.

@@ -1,0 +1,116 @@
+// In a copy of a page: repeats the steps that steps.js noted, and finds the traced element again.
+
+import { extraOperations, isProtected, selectAll, stepLabelOf, textsIn, tracedValueOf } from "./shared.js";
+
+/** @typedef {import("./steps.js").Level} Level */
+
+/**
+ * Goes down to a place. At each level it takes the sibling that has the most of the marks, so it follows a row that has moved.
+ * `moved` says that a row has none of the texts left that told it from the others, so another may have taken its place.
+ * @param {Level[]} place
+ * @param {string} shown the element's own text in the first load
+ */
+function follow(place, shown = "") {
+  const isOwn = (/** @type {string} */ text) => shown.includes(text);
+  /** @type {Element | undefined} */
+  let element;
+  let moved = false;
+  for (const { tag, index, shadow, marks = [] } of place) {
+    const parent = shadow ? element?.shadowRoot : (element ?? document);
+    const siblings = [...(parent?.children ?? [])].filter((child) => child.localName === tag);
+    const marksIn = (/** @type {Element} */ row) => textsIn(row).filter((text) => marks.includes(text));
+    element = siblings[index];
+    let held = element && marks.length > 0 ? marksIn(element) : [];
+    for (const other of held.length < marks.length ? siblings : []) {
+      const its = marksIn(other);
+      if (its.length <= held.length) continue;
+      element = other;
+      held = its;
+    }
+    if (!element) break;
+    moved ||= marks.some((text) => !isOwn(text)) && held.every(isOwn);
+  }
+  return { element, moved };
+}
+
+/**
+ * @param {Element} _
+ * @param {{ place: Level[], attribute?: string, text: string }} args
+ */
+function readPlace(_, { place, attribute, text }) {
+  const { element, moved } = follow(place, text);
+  if (!element || isProtected(element)) return { found: false };
+  const value = attribute ? element.getAttribute(attribute) : tracedValueOf(element);
+  return { found: true, moved, value: value ?? "", elements: document.getElementsByTagName("*").length };
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} types
+ * @param {MouseEventInit} init
+ */
+function point(element, types, init) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const at = {
+    clientX: left + width / 2,
+    clientY: top + height / 2,
+    view: window,
+    pointerType: "mouse",
+    isPrimary: true,
+  };
+  for (const type of types) {
+    const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
+    const buttons = type.endsWith("down") ? 1 : 0;
+    element.dispatchEvent(new Kind(type, { ...SPREADS, bubbles: !type.endsWith("enter"), ...at, buttons, ...init }));
+  }
+}
+
+const SPREADS = { bubbles: true, cancelable: true, composed: true };
+const ARRIVAL = ["pointerover", "mouseover", "pointerenter", "mouseenter", "pointermove", "mousemove"];
+
+/** @type {Record<string, (element: any, detail: any) => void>} */
+const STEPS = {
+  click(element, keys) {
+    point(element, [...ARRIVAL, "pointerdown", "mousedown"], { detail: 1, ...keys });
+    element.closest("a, button, input, select, textarea, [tabindex]")?.focus({ preventScroll: true });
+    point(element, ["pointerup", "mouseup", "click"], { detail: 1, ...keys });
+  },
+  dblclick: (element) => point(element, ["dblclick"], { detail: 2 }),
+  mousemove: (element) => point(element, ARRIVAL, {}),
+  submit: (element) => element.requestSubmit?.(),
+  popstate(_, url) {
+    if (location.href === url) return;
+    history.replaceState(null, "", url);
+    dispatchEvent(new PopStateEvent("popstate"));
+    dispatchEvent(new HashChangeEvent("hashchange", { newURL: url }));
+  },
+  scroll: (element, to) => element.scrollTo({ ...to, behavior: "instant" }),
+  keydown(element, key) {
+    const types = key.key === "Enter" ? ["keydown", "keypress", "keyup"] : ["keydown", "keyup"];
+    for (const type of types) element.dispatchEvent(new KeyboardEvent(type, { ...SPREADS, ...key }));
+  },
+  input(element, value) {
+    element.focus({ preventScroll: true });
+    element[element.isContentEditable ? "textContent" : "value"] = value;
+    element.dispatchEvent(new InputEvent("input", { ...SPREADS, inputType: "insertText", data: value }));
+    element.dispatchEvent(new KeyboardEvent("keyup", SPREADS));
+    element.dispatchEvent(new Event("change", SPREADS));
+  },
+};
+
+/**
+ * Reports whether the step's element is there.
+ * @param {Element} _
+ * @param {{ step: import("./steps.js").Step }} args
+ */
+function repeatStep(_, { step: { kind, place, label, detail } }) {
+  let { element } = follow(place);
+  if (!element || stepLabelOf(element) !== label) {
+    const alike = selectAll(CSS.escape(place.at(-1)?.tag ?? "html")).filter((other) => stepLabelOf(other) === label);
+    if (alike.length === 1) [element] = alike;
+  }
+  if (element) STEPS[kind]?.(element, detail);
+  return !!element;
+}
+
+Object.assign(extraOperations, { readPlace, repeatStep });

@@ -1,0 +1,46 @@
+// Package repeat is the part of loading a page again from its capture that needs no Chrome: what may be
+// changed for a load, what comes of one, and which captured response answers each of its requests.
+package repeat
+
+import (
+	"context"
+	"time"
+)
+
+// A Loader loads a page again and again, from its capture alone. Calls come one at a time.
+type Loader interface {
+	// Load fails only if the copy cannot be used any more. A change that breaks the page gives an element that is not found.
+	Load(ctx context.Context, change Change) (Outcome, error)
+	// Global reads a global of the last load as JSON, or returns "".
+	Global(ctx context.Context, name string) string
+	Close()
+}
+
+// A Part is a response's body, or one of its messages.
+type Part struct {
+	Request int // its id in the tab's log
+	Message int // its place among all of the request's messages; 0 for a body
+}
+
+// A Change is what a load does differently. The zero value changes nothing.
+type Change struct {
+	Texts map[Part]string // in place of the captured ones
+	Clock time.Duration   // added to the page's time
+}
+
+// An Outcome is what came of a load. Secrets are redacted in it, but credentials are not masked: it is not for an agent's eyes.
+type Outcome struct {
+	Found bool   // the element is there
+	Value string // what it shows
+	// Moved says that its row has lost the texts that told it from the others, so another record may have taken its place.
+	Moved    bool
+	Elements int       // how many its document has
+	Requests []Request // that the page's scripts made, in order
+}
+
+// A Request is one that a load made.
+type Request struct {
+	Method, URL, Body string
+	Headers           map[string]string // as the page spelt them
+	Answer            int               // the id of the captured request whose response it got; 0 for none
+}

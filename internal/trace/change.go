@@ -1,0 +1,199 @@
+package trace
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/browser/repeat"
+)
+
+// variants is how many changes each leaf has: a number grows, shrinks, and grows past any likely index.
+const variants = 3
+
+// A change gives one leaf another value of the same form.
+type change struct {
+	leaf  *leaf
+	value string // as [leaf.shownAs] would be
+	edits []edit
+}
+
+// An edit replaces bytes of a part.
+type edit struct {
+	span
+	text string
+}
+
+var (
+	isoTime = lazy.Regexp(`^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d)?`)
+	// changeable are a text's words and numbers. An entity and a scheme are matched so that they stay as they are.
+	changeable = lazy.Regexp(`&#?\w+;|\bhttps?:|\d+|\pL+`)
+)
+
+// isDecimal reports whether a text is a number as JSON writes it, without an exponent.
+func isDecimal(text string) bool {
+	whole, fraction, pointed := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+	return whole != "" && strings.Trim(whole+fraction, digits) == "" && !strings.Contains(fraction, ".") && (whole[0] != '0' || len(whole) == 1) && pointed == (fraction != "")
+}
+
+// changed returns one of the leaf's variants. Leaves with different marks get different values, so the element can tell which it shows.
+func (l *leaf) changed(variant, mark int) change {
+	mark %= 23
+	switch {
+	case l.kind == listLeaf:
+		return l.resized(variant)
+	case l.kind == flagLeaf:
+		return l.replaced(strconv.FormatBool(l.text != "true"))
+	case isDecimal(l.text):
+		return l.replaced(otherNumber(l.text, variant, mark))
+	}
+	if stamp := isoTime().FindString(l.text); stamp != "" {
+		layout := strings.Replace("2006-01-02T15:04"[:len(stamp)], "T", stamp[min(len(stamp), 10):min(len(stamp), 11)], 1)
+		if instant, err := time.Parse(layout, stamp); err == nil {
+			earlier := instant.Add(-timeShift(variant, mark)).Format(layout)
+			return change{l, earlier + l.text[len(stamp):], []edit{l.edit(0, len(stamp), earlier)}}
+		}
+	}
+	return l.respelt(1 + variant + variants*mark)
+}
+
+func (l *leaf) edit(from, to int, text string) edit {
+	return edit{span{l.offset(from), l.offset(to)}, text}
+}
+
+// replaced needs a value that no format would escape.
+func (l *leaf) replaced(value string) change {
+	return change{l, value, []edit{l.edit(0, len(l.text), value)}}
+}
+
+// timeShift changes the month, the day, the hour and the minute. It goes back, since a page may not expect the future.
+func timeShift(variant, mark int) time.Duration {
+	days := []int{33, 2, 430}[variant] + mark
+	return time.Duration(days)*24*time.Hour + time.Duration(1+variant+mark)*67*time.Minute
+}
+
+func otherNumber(text string, variant, mark int) string {
+	v := valueOf(text)
+	if instant, ok := instantOf(v); ok {
+		shift := timeShift(variant, mark)
+		switch whole, _, _ := strings.Cut(text, "."); len(whole) {
+		case len(compactDate):
+			return instant.Add(-shift).Format(compactDate)
+		case len("1700000000"):
+			return strconv.FormatInt(instant.Add(-shift).Unix(), 10) + text[len(whole):]
+		case len("1700000000000"):
+			return strconv.FormatInt(instant.Add(-shift).UnixMilli(), 10) + text[len(whole):]
+		}
+	}
+	_, fraction, _ := strings.Cut(text, ".")
+	unit := math.Pow10(-len(fraction))
+	size := math.Abs(v.number)
+	if size == 0 {
+		unit = 1
+	}
+	step := float64(mark)
+	other := []float64{size*(1.6+0.07*step) + unit*(1+step), size * (0.45 - 0.01*step), size*(7+step) + 13*unit}[variant]
+	if variant == 1 && size < 2*unit {
+		other = size + unit*(4+step)
+	}
+	return strconv.FormatFloat(math.Copysign(other, v.number), 'f', len(fraction), 64)
+}
+
+// respelt changes each number in a text, and the first letter of each word. Short words beside numbers are units or marks, and stay.
+func (l *leaf) respelt(by int) change {
+	c := change{leaf: l}
+	_, isTime := instantOf(valueOf(l.text))
+	hasDigits := strings.ContainsAny(l.text, digits)
+	var value strings.Builder
+	next := 0
+	for _, at := range changeable().FindAllStringIndex(l.text, -1) {
+		word := l.text[at[0]:at[1]]
+		first, size := utf8.DecodeRuneInString(word)
+		var other string
+		switch {
+		case unicode.IsDigit(first):
+			size = len(word)
+			other = otherDigits(word, by)
+		case first == '&' || strings.HasSuffix(word, ":") || isTime || hasDigits && len(word) < 3:
+			continue
+		default:
+			other = string(otherLetter(first, by))
+		}
+		value.WriteString(l.text[next:at[0]] + other)
+		next = at[0] + size
+		c.edits = append(c.edits, l.edit(at[0], next, other))
+	}
+	c.value = value.String() + l.text[next:]
+	return c
+}
+
+// otherDigits keeps their count. Two digits stay valid as any part of a date or a time, and a long number as a time since 1970.
+func otherDigits(run string, by int) string {
+	if len(run) == 2 {
+		return strconv.Itoa(101 + (atoi(run)+by%11)%12)[1:]
+	}
+	other := []byte(run)
+	for i := min(len(run)/4, 2); i < len(run); i++ {
+		other[i] = '1' + (run[i]-'0'+byte(by%8))%9
+	}
+	return string(other)
+}
+
+// otherLetter keeps the case and, as far as it can, the script.
+func otherLetter(letter rune, by int) rune {
+	if letter < utf8.RuneSelf {
+		a := 'A' | letter&0x20
+		return a + (letter-a+rune(1+by%25))%26
+	}
+	for _, other := range []rune{letter + rune(1+by%7), letter - rune(1+by%7)} {
+		if unicode.IsLetter(other) && unicode.IsUpper(other) == unicode.IsUpper(letter) {
+			return other
+		}
+	}
+	return 'x'
+}
+
+// resized gives a list its members twice, without the last, or three times.
+func (l *leaf) resized(variant int) change {
+	end := len(l.text)
+	if variant == 1 {
+		return change{l, strconv.Itoa(l.length - 1), []edit{l.edit(max(0, l.lastComma), end, "")}}
+	}
+	copies := 1 + variant/2
+	members := l.part.text[l.offset(0):l.offset(end)]
+	return change{l, strconv.Itoa(l.length * (1 + copies)), []edit{l.edit(end, end, strings.Repeat(","+members, copies))}}
+}
+
+// swapped gives the leaf the value of another in its part, as that is written there.
+func (l *leaf) swapped(other *leaf) change {
+	return change{l, other.text, []edit{l.edit(0, len(l.text), other.part.text[other.offset(0):other.offset(len(other.text))])}}
+}
+
+// textsWith returns the parts that changes touch, as they then are. An edit inside another is left out.
+func textsWith(changes ...change) map[repeat.Part]string {
+	edits := map[*part][]edit{}
+	for _, c := range changes {
+		edits[c.leaf.part] = append(edits[c.leaf.part], c.edits...)
+	}
+	texts := map[repeat.Part]string{}
+	for p, own := range edits {
+		slices.SortStableFunc(own, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
+		var text strings.Builder
+		next := 0
+		for _, e := range own {
+			if e.from >= next {
+				text.WriteString(p.text[next:e.from])
+				text.WriteString(e.text)
+				next = e.to
+			}
+		}
+		texts[p.id()] = text.String() + p.text[next:]
+	}
+	return texts
+}

@@ -1,0 +1,206 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/browser/repeat"
+)
+
+// An experiment ends when it has used either of these.
+const (
+	maxLoads          = 120
+	experimentTimeout = 20 * time.Second
+)
+
+var (
+	errSpent    = errors.New("the experiment reached its limit of loads or of time")
+	errUnsteady = errors.New("the element differs between two loads in which nothing was changed")
+)
+
+// An experiment loads the page with changed leaves, and sees what becomes of the element. It belongs to one goroutine.
+type experiment struct {
+	*subject
+	loader   repeat.Loader
+	control  repeat.Outcome
+	leaves   []*leaf // the likeliest first
+	loads    int
+	deadline time.Time
+	err      error // why it can load no more
+	steady   bool  // a changed load has left the element as it was
+
+	cleared    map[*leaf]bool // a change to them did nothing
+	examined   map[*leaf]bool
+	unfinished bool // a search has left groups untried
+}
+
+// An effect is what a load did to the element.
+type effect int
+
+const (
+	unchanged effect = iota
+	altered          // it is in its place, and shows another value
+	broken           // it has gone, shows no value, or may be another record's
+)
+
+// A proof is how a leaf bears on the element, weakest first.
+type proof int
+
+const (
+	unproven proof = iota // it does nothing, or breaks the page
+	switches              // the element shows something else, as it may for an id, a flag or a code
+	encodes               // the element shows the words that stand for another code, and nothing else stirs
+	varies                // each value gives another text
+	follows               // the element shows the very value that it is given
+)
+
+// A finding is a leaf that bears on the element, with a change that showed it.
+type finding struct {
+	change
+	proof  proof
+	shown  string // what the element then showed
+	column bool   // the same field of the list's other records counts too
+}
+
+var noValue = lazy.Regexp(`NaN|undefined|\bnull\b|Invalid [Dd]ate|\[object `)
+
+func (x *experiment) load(ctx context.Context, changes ...change) (repeat.Outcome, effect) {
+	if x.err == nil && (x.loads >= maxLoads || time.Now().After(x.deadline)) {
+		x.err = errSpent
+	}
+	if x.err != nil {
+		return repeat.Outcome{}, broken
+	}
+	x.loads++
+	var outcome repeat.Outcome
+	outcome, x.err = x.loader.Load(ctx, repeat.Change{Texts: textsWith(changes...)})
+	switch {
+	case x.err != nil || !outcome.Found:
+		return outcome, broken
+	case outcome.Value == x.control.Value:
+		x.steady = true
+		return outcome, unchanged
+	case outcome.Moved || !strings.ContainsFunc(outcome.Value, isSymbolic) || noValue().MatchString(outcome.Value) && !noValue().MatchString(x.control.Value):
+		return outcome, broken
+	}
+	return outcome, altered
+}
+
+// isSteady makes sure that a difference is a change's doing. The element must once have come through a load as it was.
+func (x *experiment) isSteady(ctx context.Context) bool {
+	if !x.steady {
+		if _, did := x.load(ctx); did != unchanged && x.err == nil {
+			x.err = errUnsteady
+		}
+	}
+	return x.steady
+}
+
+// essence is what a source must be able to change: the digits of a text that has any. A currency or a unit changes only the rest.
+func (x *experiment) essence(text string) string {
+	if !x.isNumeric() {
+		return text
+	}
+	return strings.Join(integer().FindAllString(normalise(text), -1), " ")
+}
+
+func (x *experiment) isNumeric() bool { return strings.ContainsAny(x.shown.text, digits) }
+
+// shows returns the part of a text that is a change's value, where the element did not show that before.
+func (x *experiment) shows(text *pageText, c change) string {
+	v := valueOf(c.value)
+	m := text.match(v)
+	if m.quality == 0 || x.shown.match(v).quality > 0 && indexWord(x.shown.text, text.text[m.from:m.to]) >= 0 {
+		return ""
+	}
+	return alphanumeric(text.text[m.from:m.to])
+}
+
+// examine changes one leaf in several ways, until it is plain how the element depends on it.
+func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
+	x.examined[l] = true
+	best := finding{change: change{leaf: l}}
+	essences := map[string]bool{}
+	chance := 1.0 // that the element has shown the new values by accident
+	for try := range variants {
+		variant := (first + try) % variants
+		c := l.changed(variant, 0)
+		outcome, did := x.load(ctx, c)
+		if did == unchanged && try == 0 {
+			x.cleared[l] = true
+			return best
+		}
+		if shown := x.shows(x.read(outcome.Value), c); shown != "" && l.alike.quality > 0 {
+			if chance *= 1 - distinctiveness(shown); chance < 0.5 {
+				return finding{change: c, proof: follows}
+			}
+		}
+		if did != unchanged && best.proof == unproven && outcome.Found && !outcome.Moved && x.isIntact(outcome) {
+			best = finding{change: c, proof: switches}
+		}
+		if essence := x.essence(outcome.Value); did == altered && essence != "" && essence != x.essence(x.control.Value) {
+			essences[essence] = true
+			// An index or an id gives other data for a near value, and none for a far one.
+			if len(essences) > 1 && (variant == variants-1 || l.kind != numberLeaf) && l.kind != nameLeaf && x.isSteady(ctx) {
+				return finding{change: c, proof: varies, shown: outcome.Value}
+			}
+		}
+		if l.kind == flagLeaf {
+			break
+		}
+	}
+	if other := x.peerOf(l); other != nil && !x.isNumeric() {
+		c := l.swapped(other)
+		if outcome, did := x.load(ctx, c); did == altered && x.isIntact(outcome) && x.isSteady(ctx) {
+			best = finding{change: c, proof: switches}
+			if x.List != nil && slices.Contains(x.List.Peers, outcome.Value) {
+				best.proof = encodes
+			}
+		}
+	}
+	return best
+}
+
+// isIntact reports whether the page has about as many elements as before: it has lost no row, and shows no page of error.
+func (x *experiment) isIntact(outcome repeat.Outcome) bool {
+	const slack = 1
+	return max(outcome.Elements-x.control.Elements, x.control.Elements-outcome.Elements) <= slack
+}
+
+// columnOf lists the other leaves of the same name in the same part.
+func (x *experiment) columnOf(l *leaf) []*leaf {
+	return x.pick(func(other *leaf) bool {
+		return other != l && other.part == l.part && other.name == l.name && other.kind == l.kind && l.name != "" && l.kind != listLeaf
+	})
+}
+
+// peerOf returns one of those with another value, which is then likely to be a code that the page knows.
+func (x *experiment) peerOf(l *leaf) *leaf {
+	for _, other := range x.columnOf(l) {
+		if other.text != l.text {
+			return other
+		}
+	}
+	return nil
+}
+
+func (x *experiment) pick(wanted func(*leaf) bool) (leaves []*leaf) {
+	for _, l := range x.leaves {
+		if wanted(l) {
+			leaves = append(leaves, l)
+		}
+	}
+	return leaves
+}
+
+func changesOf(leaves []*leaf, variant int) []change {
+	changes := make([]change, len(leaves))
+	for mark, l := range leaves {
+		changes[mark] = l.changed(variant, mark)
+	}
+	return changes
+}

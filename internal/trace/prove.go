@@ -1,0 +1,181 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+)
+
+// The loads that each search may take.
+const (
+	alikeLoads = 24
+	kindLoads  = 36
+	moreLoads  = 14 // for a computed value's other inputs
+)
+
+const (
+	maxParts = 4 // of a text that are each traced
+	nearest  = 8 // leaves to the element's neighbours, which are tried before the rest
+)
+
+// run returns what the element is made from, the chief part first, and apart from that the leaves that only switch it.
+func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
+	proven, computed, switching := x.findAlike(ctx)
+	explained := ""
+	for _, f := range proven {
+		explained += x.explains(f)
+	}
+	if len(proven) > 0 && (!x.isNumeric() || strings.ContainsAny(explained, digits)) {
+		return proven, nil
+	}
+	if len(computed) == 0 {
+		var more []finding
+		computed, more = x.findUnlike(ctx, len(proven) > 0)
+		switching = append(switching, more...)
+	}
+	// A unit or a currency is not the source of the number beside it.
+	const longestUnit = 3
+	switch {
+	case len(computed) > 0:
+		return append(x.withOtherInputs(ctx, computed[0]), proven...), nil
+	case len(explained) > longestUnit:
+		return proven, nil
+	case len(switching) == 1 && !x.isNumeric() && !x.unfinished && x.isSteady(ctx):
+		switching[0].proof = encodes // nothing else that the page received bears on the element
+		return switching, nil
+	}
+	return nil, switching
+}
+
+// explains is the part of the element's text that resembles a finding's leaf.
+func (x *experiment) explains(f finding) string {
+	return alphanumeric(x.shown.text[f.leaf.alike.from:f.leaf.alike.to])
+}
+
+// findAlike tries the leaves that resemble the text, and then those that resemble what is left of it.
+func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching []finding) {
+	for searching := true; searching && len(shown) < maxParts; {
+		searching = false
+		alike := x.pick(func(l *leaf) bool {
+			return l.alike.quality > 0 && !x.cleared[l] && !slices.ContainsFunc(shown, func(f finding) bool { return f.leaf.alike.overlaps(l.alike.span) })
+		})
+		slices.SortStableFunc(alike, func(a, b *leaf) int { return cmp.Compare(x.promise(b), x.promise(a)) })
+		for f := range x.search(ctx, alike, 1, 0, alikeLoads) {
+			if searching = f.proof == follows; searching {
+				shown = append(shown, f)
+				break
+			}
+			if f.proof == switches {
+				switching = append(switching, f)
+			} else {
+				computed = append(computed, f)
+			}
+		}
+	}
+	weight := func(f finding) int {
+		part := x.explains(f)
+		return len(part) + 3*len(strings.Join(integer().FindAllString(part, -1), ""))
+	}
+	slices.SortStableFunc(shown, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.leaf.alike.from, b.leaf.alike.from))
+	})
+	return shown, computed, switching
+}
+
+// promise ranks a leaf that resembles more of the text higher, and a value above a list's length or a name.
+func (x *experiment) promise(l *leaf) int {
+	if l.kind == listLeaf || l.kind == nameLeaf && x.Attribute == "" {
+		return 0
+	}
+	return l.alike.to - l.alike.from
+}
+
+// findUnlike searches all the leaves, one kind after another, until it has proof of one.
+func (x *experiment) findUnlike(ctx context.Context, briefly bool) (proven, switching []finding) {
+	type pass struct {
+		kind    leafKind
+		variant int
+	}
+	// A number that grows may stay within the same word, or be past the most that is shown.
+	passes := []pass{{textLeaf, 0}, {numberLeaf, 0}, {flagLeaf, 0}, {numberLeaf, 1}, {numberLeaf, 2}}
+	if x.isNumeric() {
+		passes = []pass{{numberLeaf, 0}, {listLeaf, 0}, {textLeaf, 0}, {numberLeaf, 1}, {listLeaf, 1}}
+	}
+	if briefly {
+		passes = passes[:3]
+	}
+	for _, p := range passes {
+		leaves := x.pick(func(l *leaf) bool { return l.kind == p.kind && (p.variant == 0) != x.cleared[l] })
+		for f := range x.search(ctx, leaves, firstOf(leaves), p.variant, kindLoads) {
+			if f.proof != switches {
+				return []finding{f}, nil
+			}
+			switching = append(switching, f)
+		}
+	}
+	return nil, switching
+}
+
+// firstOf is how many leaves to try before the rest: a few, if those are near the element's neighbours.
+func firstOf(leaves []*leaf) int {
+	if len(leaves) > 2*nearest && leaves[0].distance < noAnchor {
+		return nearest
+	}
+	return len(leaves)
+}
+
+// withOtherInputs adds the other numbers that a value is computed from, as a sum or a product is. It leaves out one that only chooses among them.
+func (x *experiment) withOtherInputs(ctx context.Context, first finding) []finding {
+	inputs := []finding{first}
+	if first.proof != varies || first.leaf.kind != numberLeaf {
+		return inputs
+	}
+	for i, limit := 0, x.loads+moreLoads; i < len(inputs) && i < maxParts; i++ {
+		inputs[i].column = x.sumsColumn(ctx, inputs[i])
+		others := x.pick(func(l *leaf) bool { return l.kind == numberLeaf && !x.cleared[l] })
+		for f := range x.search(ctx, others, len(others), 0, limit-x.loads) {
+			if f.proof >= varies {
+				inputs = append(inputs, f)
+				break
+			}
+		}
+	}
+	if len(inputs) > 1 {
+		kept := slices.DeleteFunc(slices.Clone(inputs), func(f finding) bool { return x.overrides(ctx, f, inputs) })
+		if len(kept) > 0 {
+			inputs = kept
+		}
+	}
+	// An amount has more digits than a quantity or a count of decimals.
+	slices.SortStableFunc(inputs, func(a, b finding) int { return cmp.Compare(min(len(b.leaf.text), 3), min(len(a.leaf.text), 3)) })
+	return inputs
+}
+
+// sumsColumn reports whether the same field of the other records counts as well as the finding's, and not in its place.
+func (x *experiment) sumsColumn(ctx context.Context, f finding) bool {
+	column := slices.DeleteFunc(x.columnOf(f.leaf), func(l *leaf) bool { return x.cleared[l] })
+	if len(column) == 0 {
+		return false
+	}
+	for _, l := range column {
+		x.examined[l] = true
+	}
+	changes := changesOf(column, 0)
+	without, did := x.load(ctx, changes...)
+	if did != altered {
+		return false
+	}
+	with, did := x.load(ctx, append(changes, f.change)...)
+	return did == altered && with.Value != without.Value && with.Value != f.shown
+}
+
+// overrides reports whether the other inputs cease to count once one is changed, which has then chosen other data.
+func (x *experiment) overrides(ctx context.Context, f finding, inputs []finding) bool {
+	var changes []change
+	for _, input := range inputs {
+		changes = append(changes, input.change)
+	}
+	outcome, did := x.load(ctx, changes...)
+	return did == altered && outcome.Value == f.shown
+}
