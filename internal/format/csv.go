@@ -33,7 +33,7 @@ func (l csvLayout) line(cells []gjson.Result) {
 	// With its text in quotes that is no formula, and the number stays a number under commas.
 	var signed bool
 	for column, cell := range cells {
-		text := withoutFormulas(Printable(strings.ReplaceAll(cellText(cell), "\r\n", "\n")))
+		text := withoutFormulas(Printable(strings.ReplaceAll(CellText(cell), "\r\n", "\n")))
 		if column == 0 {
 			signed = startsWithSign().MatchString(text)
 		} else {

@@ -31,8 +31,8 @@ type gridEncoder struct {
 	spool   *Spool
 }
 
-// eachCell visits a row's cells. Those of an array are named from 1, and a scalar is one cell named "value".
-func eachCell(row gjson.Result, visit func(name string, cell gjson.Result)) {
+// EachCell visits a row's cells. Those of an array are named from 1, and a scalar is one cell named "value".
+func EachCell(row gjson.Result, visit func(name string, cell gjson.Result)) {
 	if row.Type != gjson.JSON {
 		visit("value", row)
 		return
@@ -53,7 +53,7 @@ func (e *gridEncoder) row(row gjson.Result) (err error) {
 		}
 		e.columns = map[string]int{}
 	}
-	eachCell(row, func(name string, cell gjson.Result) {
+	EachCell(row, func(name string, cell gjson.Result) {
 		column, known := e.columns[name]
 		switch {
 		case known:
@@ -96,7 +96,7 @@ func (e *gridEncoder) end() error {
 			return err
 		}
 		clear(cells)
-		eachCell(gjson.Parse(row), func(name string, cell gjson.Result) { cells[e.columns[name]] = cell })
+		EachCell(gjson.Parse(row), func(name string, cell gjson.Result) { cells[e.columns[name]] = cell })
 		e.layout.line(cells)
 	}
 }

@@ -34,7 +34,7 @@ func (l htmlLayout) footer() { l.out.WriteString("</tbody>\n</table>\n") }
 func (l htmlLayout) cells(tag string, cells []gjson.Result) {
 	l.out.WriteString("<tr>")
 	for _, cell := range cells {
-		l.out.WriteString("<" + tag + ">" + html.EscapeString(Printable(cellText(cell))) + "</" + tag + ">")
+		l.out.WriteString("<" + tag + ">" + html.EscapeString(Printable(CellText(cell))) + "</" + tag + ">")
 	}
 	l.out.WriteString("</tr>\n")
 }
@@ -50,7 +50,7 @@ const maxColumnWidth = 60
 
 var onOneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 
-func tableText(cell gjson.Result) string { return Printable(onOneLine.Replace(cellText(cell))) }
+func tableText(cell gjson.Result) string { return Printable(onOneLine.Replace(CellText(cell))) }
 
 func (l *tableLayout) measure(column int, cell gjson.Result) {
 	if column == len(l.widths) {

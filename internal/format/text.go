@@ -34,8 +34,8 @@ func escapeControls(text, keep string) string {
 // Printable makes text from a page safe to show in a terminal. Lines and tabs stay.
 func Printable(text string) string { return escapeControls(text, "\n\t") }
 
-// cellText is a value as one cell shows it: nothing for null, and JSON for what nests.
-func cellText(value gjson.Result) string {
+// CellText is a value as one cell shows it: nothing for null, and JSON for what nests.
+func CellText(value gjson.Result) string {
 	switch value.Type {
 	case gjson.Null:
 		return ""

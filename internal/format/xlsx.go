@@ -35,7 +35,7 @@ func (l xlsxLayout) line(values []gjson.Result) {
 	cells := make([]sheet.Cell, len(values))
 	for i, value := range values {
 		isLong := len(strings.TrimPrefix(value.Raw, "-")) > maxSheetDigits && !strings.ContainsAny(value.Raw, ".eE")
-		cells[i].Text = Printable(strings.ReplaceAll(cellText(value), "\r\n", "\n"))
+		cells[i].Text = Printable(strings.ReplaceAll(CellText(value), "\r\n", "\n"))
 		cells[i].IsLiteral = value.IsBool() || value.Type == gjson.Number && !isLong
 	}
 	l.book.Row(cells)

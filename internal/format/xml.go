@@ -44,7 +44,7 @@ func (e *xmlEncoder) element(name string, value gjson.Result, depth int) {
 		name = "field"
 	}
 	if value.Type != gjson.JSON || depth == maxNesting {
-		e.text(cellText(value))
+		e.text(CellText(value))
 	} else {
 		value.ForEach(func(key, member gjson.Result) bool {
 			if value.IsArray() {

@@ -83,8 +83,11 @@ func (x *Index) Accept(ctx context.Context, record history.Record) error {
 	of := store.State{Script: record.Name, Profile: record.Profile, Owner: record.Owner}
 	accepted := plainjson.Must(health.Accepting(decodeOrZero[health.Observation](observed)))
 	found, err := record.DB.ChangeBaseline(ctx, of, topicOf(input), func([]byte) []byte { return accepted })
-	if err == nil && !found {
+	if err != nil {
+		return err
+	}
+	if !found {
 		return fault.New(fault.NotFound, "the script %q has been deleted", record.Name).Try("Save it again; its next good run is its baseline.")
 	}
-	return err
+	return record.DB.MarkAccepted(ctx, record.Run)
 }

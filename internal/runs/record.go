@@ -15,6 +15,7 @@ import (
 const (
 	// maxStoredRequest bounds the code or input that is kept of a run which was too large to start.
 	maxStoredRequest = 64 << 20
+	tooLargeToKeep   = " was too large to keep"
 	// lateRecord is how long the record of a run that has been answered waits for the database.
 	lateRecord = 5 * time.Minute
 )
@@ -36,7 +37,7 @@ func (r *Run) startRecording(row store.Run) {
 	})
 	for _, part := range request {
 		if len(part.Data) > maxStoredRequest {
-			r.recording.DropJournal("its " + string(part.Kind) + " was too large to keep")
+			r.recording.DropJournal("its " + string(part.Kind) + tooLargeToKeep)
 			continue
 		}
 		if clean := r.redact(part.Data); !bytes.Equal(clean, part.Data) {

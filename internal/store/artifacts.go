@@ -45,6 +45,8 @@ type artifactBackend interface {
 	add(wanted, run string, content io.Reader, admit func(size int64) error) (Artifact, error)
 	// list returns the artifacts, newest first.
 	list() ([]Artifact, error)
+	// listOf returns those that a run stored, oldest first.
+	listOf(run string) ([]Artifact, error)
 	// path returns a file with the artifact's content, or "" if there is no such artifact.
 	path(name string) (string, error)
 	// storedBy returns the run that stored an artifact, or "".
@@ -179,6 +181,9 @@ func (a *Artifacts) List() ([]Artifact, error) {
 	overflow, overflowErr := a.overflow.list()
 	return append(files, overflow...), cmp.Or(filesErr, overflowErr)
 }
+
+// OfRun returns the files that a run asked for and that are still there, oldest first.
+func (a *Artifacts) OfRun(id string) ([]Artifact, error) { return a.files.listOf(id) }
 
 // Export copies an artifact into dir and returns the copy's path. It never
 // overwrites: a name that is taken gets a number.

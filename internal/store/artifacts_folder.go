@@ -56,6 +56,20 @@ func (s folderArtifacts) list() ([]Artifact, error) {
 	return artifacts, nil
 }
 
+func (s folderArtifacts) listOf(run string) (own []Artifact, err error) {
+	all, err := s.list()
+	for _, artifact := range slices.Backward(all) {
+		by, err := s.storedBy(artifact.Name)
+		if err != nil {
+			return nil, err
+		}
+		if by == run {
+			own = append(own, artifact)
+		}
+	}
+	return own, err
+}
+
 func (s folderArtifacts) path(name string) (string, error) {
 	if info, err := os.Lstat(s.file(name)); err == nil && info.Mode().IsRegular() {
 		return s.file(name), nil

@@ -150,9 +150,14 @@ func (s postgresArtifacts) dropOldCopies(ctx context.Context) {
 	}
 }
 
+func artifactFields(a *Artifact) []any { return []any{&a.Name, &a.Size, timeColumn{&a.Saved}} }
+
 func (s postgresArtifacts) list() ([]Artifact, error) {
-	return queryAll(context.Background(), s.db, func(a *Artifact) []any { return []any{&a.Name, &a.Size, timeColumn{&a.Saved}} },
-		"SELECT name, size, saved_at FROM artifacts WHERE profile = $1 ORDER BY saved_at DESC", s.key)
+	return queryAll(context.Background(), s.db, artifactFields, "SELECT name, size, saved_at FROM artifacts WHERE profile = $1 ORDER BY saved_at DESC", s.key)
+}
+
+func (s postgresArtifacts) listOf(run string) ([]Artifact, error) {
+	return queryAll(context.Background(), s.db, artifactFields, "SELECT name, size, saved_at FROM artifacts WHERE profile = $1 AND run = $2 ORDER BY saved_at", s.key, run)
 }
 
 func (s postgresArtifacts) storedBy(name string) (string, error) {

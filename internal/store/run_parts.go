@@ -24,6 +24,7 @@ const (
 	NoJournalPart  PartKind = "no journal"
 	OutcomePart    PartKind = "outcome"
 	ObservedPart   PartKind = "observed"
+	AcceptedPart   PartKind = "accepted"
 	ScreenshotPart PartKind = "screenshot"
 )
 
@@ -45,6 +46,11 @@ func (tx *Tx) AddParts(seq int64, parts []Part) error {
 		}
 	}
 	return nil
+}
+
+// MarkAccepted notes that the operator has taken a degraded run as normal.
+func (db *DB) MarkAccepted(ctx context.Context, run *Run) error {
+	return db.Write(ctx, func(tx *Tx) error { return tx.AddParts(run.Seq, []Part{{Kind: AcceptedPart, Data: []byte("yes")}}) })
 }
 
 // DropParts deletes one stream of a run.

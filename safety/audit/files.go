@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -22,6 +23,7 @@ const (
 	maxFileBytes = 16 << 20
 	generations  = 8 // audit.jsonl, then audit.1.jsonl to audit.7.jsonl
 	lockTimeout  = 5 * time.Second
+	blockBytes   = 128 << 10
 )
 
 // logFiles is the log on disk. No file is held open between writes, so any
@@ -74,21 +76,69 @@ func (f logFiles) rotate() error {
 // entry, as after a full disk, is yielded with the outcome "unreadable".
 func Read(dir string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		for generation := range generations {
-			data, err := os.ReadFile(logFiles{dir: dir}.path(generation))
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		for line, err := range linesBackward(dir) {
+			if err != nil {
 				yield(Entry{}, err)
 				return
 			}
-			for _, line := range slices.Backward(slices.Collect(bytes.Lines(data))) {
-				var entry Entry
-				if json.Unmarshal(line, &entry) != nil {
-					entry = Entry{Outcome: "unreadable", Message: clip.Marked(string(line), maxFieldBytes)}
-				}
-				if !yield(entry, nil) {
-					return
-				}
+			if !yield(entryOf(line), nil) {
+				return
 			}
 		}
 	}
+}
+
+func entryOf(line []byte) (entry Entry) {
+	if json.Unmarshal(line, &entry) != nil {
+		return Entry{Outcome: "unreadable", Message: clip.Marked(string(line), maxFieldBytes)}
+	}
+	return entry
+}
+
+// linesBackward yields the log's lines from its end, so that the newest cost no more than their own reading.
+func linesBackward(dir string) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for generation := range generations {
+			more, err := readBackward(logFiles{dir: dir}.path(generation), func(line []byte) bool { return len(line) == 0 || yield(line, nil) })
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			if err != nil {
+				yield(nil, err)
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// readBackward gives each line of a file to take, last first, and reports whether that wants more.
+func readBackward(path string, take func(line []byte) bool) (more bool, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	unread, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return false, err
+	}
+	var rest []byte // the end of a line that starts in an earlier block
+	for unread > 0 {
+		size := min(unread, blockBytes)
+		unread -= size
+		block := make([]byte, size, int(size)+len(rest))
+		if _, err := file.ReadAt(block, unread); err != nil {
+			return false, err
+		}
+		lines := bytes.Split(append(block, rest...), []byte("\n"))
+		rest = lines[0]
+		for _, line := range slices.Backward(lines[1:]) {
+			if !take(line) {
+				return false, nil
+			}
+		}
+	}
+	return take(rest), nil
 }

@@ -88,7 +88,7 @@ func TestAuditIsBoundedAndShowsDamage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := entriesIn(t, files.dir); len(got) != generations || got[0].Outcome != "unreadable" || got[0].Message != "damaged 12\n" {
+	if got := entriesIn(t, files.dir); len(got) != generations || got[0].Outcome != "unreadable" || got[0].Message != "damaged 12" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -43,6 +43,11 @@ func (c *Contract) Input(input json.RawMessage) error {
 	})
 }
 
+// InputProblems is Input for a form, which shows each problem at its field.
+func (c *Contract) InputProblems(input json.RawMessage) ([]Problem, error) {
+	return c.input.problems(c.ctx, input)
+}
+
 // Row takes note of an emitted row.
 func (c *Contract) Row(row json.RawMessage) {
 	c.rows++
@@ -58,7 +63,16 @@ func (c *Contract) Row(row json.RawMessage) {
 		}
 		schema = c.items
 	}
-	c.badRow = schema.check(c.ctx, row, func(why string) error { return outputMismatch(fmt.Sprintf("row %d", c.rows), why) })
+	var problems []Problem
+	problems, c.badRow = schema.problems(c.ctx, row)
+	for i, problem := range problems {
+		if c.listsRows && len(problem.Path) > 0 {
+			problems[i].Path = problem.Path[1:] // the list is ours
+		}
+	}
+	if len(problems) > 0 {
+		c.badRow = outputMismatch(fmt.Sprintf("row %d", c.rows), sentenceOf(problems))
+	}
 }
 
 func withoutListBounds(list *schema) *schema {
@@ -85,10 +99,10 @@ func (c *Contract) Output(result json.RawMessage) error {
 	case c.badRow != nil:
 		return c.badRow
 	case schema.MinItems != nil && c.rows < *schema.MinItems:
-		return outputMismatch("the output", fmt.Sprintf("minItems: got %d rows, want at least %d", c.rows, *schema.MinItems))
+		return outputMismatch("the output", fmt.Sprintf("got %d rows, want at least %d", c.rows, *schema.MinItems))
 	case schema.MaxItems != nil && c.rows > *schema.MaxItems:
-		return outputMismatch("the output", fmt.Sprintf("maxItems: got %d rows, want at most %d", c.rows, *schema.MaxItems))
-	case c.rows == 0 && !c.listsRows && mismatch(c.output.Resolved, json.RawMessage("null")) != "":
+		return outputMismatch("the output", fmt.Sprintf("got %d rows, want at most %d", c.rows, *schema.MaxItems))
+	case c.rows == 0 && !c.listsRows && c.output.Validate(nil) != nil:
 		return outputMismatch("the output", "the script returned nothing and emitted no rows")
 	}
 	return nil

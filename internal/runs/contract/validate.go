@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"glovebox/runtime/child"
 )
 
@@ -19,41 +17,46 @@ const (
 	maxCheckTime    = 10 * time.Second
 )
 
-var checkInChild = child.NewTask("checking a value against its schema in meta", maxCheckTime, func(texts [2][]byte) (string, error) {
+var checkInChild = child.NewTask("checking a value against its schema in meta", maxCheckTime, func(texts [2][]byte) ([]Problem, error) {
 	s, err := resolve(texts[0])
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return mismatch(s.Resolved, texts[1]), nil
+	return s.mismatches(texts[1]), nil
 })
 
 // check returns the error that refuse makes of why text does not fit. A nil schema allows anything.
-func (s *schema) check(ctx context.Context, text json.RawMessage, refuse func(why string) error) (err error) {
-	if s == nil {
-		return nil
-	}
-	var why string
-	values := 1 + bytes.Count(text, []byte(",")) + bytes.Count(text, []byte("[")) + len(text)/32 // an estimate that needs no parsing
-	if values <= maxStepsInPlace/s.steps {
-		why = mismatch(s.Resolved, text)
-	} else {
-		why, err = checkInChild.Run(ctx, [2][]byte{s.text(), text})
-	}
-	if why != "" {
-		return refuse(why)
+func (s *schema) check(ctx context.Context, text json.RawMessage, refuse func(why string) error) error {
+	problems, err := s.problems(ctx, text)
+	if len(problems) > 0 {
+		return refuse(sentenceOf(problems))
 	}
 	return err
 }
 
-// mismatch says why text does not fit a schema, and is "" if it does.
-func mismatch(schema *jsonschema.Resolved, text json.RawMessage) string {
+func (s *schema) problems(ctx context.Context, text json.RawMessage) ([]Problem, error) {
+	if s == nil {
+		return nil, nil
+	}
+	values := 1 + bytes.Count(text, []byte(",")) + bytes.Count(text, []byte("[")) + len(text)/32 // an estimate that needs no parsing
+	if values <= maxStepsInPlace/s.steps {
+		return s.mismatches(text), nil
+	}
+	return checkInChild.Run(ctx, [2][]byte{s.text(), text})
+}
+
+// mismatches is empty only if text fits.
+func (s *schema) mismatches(text json.RawMessage) []Problem {
 	var value any
 	err := json.Unmarshal(text, &value)
 	if err == nil {
-		err = schema.Validate(value)
+		err = s.Validate(value)
 	}
 	if err == nil {
-		return ""
+		return nil
+	}
+	if problems := explain(s.text(), text); len(problems) > 0 {
+		return problems
 	}
 	// The validator names every schema on the way down, and may quote a whole value.
 	why := err.Error()
@@ -64,5 +67,5 @@ func mismatch(schema *jsonschema.Resolved, text json.RawMessage) string {
 	if len(why) > 600 {
 		why = strings.ToValidUTF8(why[:300]+"…"+why[len(why)-300:], "")
 	}
-	return why
+	return []Problem{{Text: "breaks a rule: " + why}}
 }
