@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"iter"
+	"math"
 
 	"glovebox/guests"
 	"glovebox/internal/runs/sandbox"
@@ -167,6 +168,16 @@ func (r Record) Steps(ctx context.Context) ([]Step, error) {
 	return decodeAll[Step](r.lines(ctx, store.StepsPart))
 }
 
+// LastLogs returns at most the last limit lines of the log, and how many come before them.
+func (r Record) LastLogs(ctx context.Context, limit int) (_ []string, leftOut int, _ error) {
+	return decodeLast[string](r.lines(ctx, store.LogsPart), limit)
+}
+
+// LastSteps is LastLogs for the timeline.
+func (r Record) LastSteps(ctx context.Context, limit int) (_ []Step, leftOut int, _ error) {
+	return decodeLast[Step](r.lines(ctx, store.StepsPart), limit)
+}
+
 // Screenshot returns the picture of that number, or nil.
 func (r Record) Screenshot(ctx context.Context, number int) ([]byte, error) {
 	return r.DB.Part(ctx, r.Seq, store.ScreenshotPart, number)
@@ -228,16 +239,26 @@ func (r Record) lines(ctx context.Context, kind store.PartKind) iter.Seq2[json.R
 	}
 }
 
-func decodeAll[T any](lines iter.Seq2[json.RawMessage, error]) (all []T, err error) {
+func decodeAll[T any](lines iter.Seq2[json.RawMessage, error]) ([]T, error) {
+	all, _, err := decodeLast[T](lines, math.MaxInt)
+	return all, err
+}
+
+func decodeLast[T any](lines iter.Seq2[json.RawMessage, error], limit int) (last []T, leftOut int, _ error) {
+	var encoded []json.RawMessage
 	for line, err := range lines {
-		var one T
-		if err == nil {
-			err = json.Unmarshal(line, &one)
-		}
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		all = append(all, one)
+		encoded = append(encoded, line)
 	}
-	return all, nil
+	leftOut = max(0, len(encoded)-limit)
+	for _, line := range encoded[leftOut:] {
+		var one T
+		if err := json.Unmarshal(line, &one); err != nil {
+			return nil, 0, err
+		}
+		last = append(last, one)
+	}
+	return last, leftOut, nil
 }

@@ -21,6 +21,7 @@ type action func(*http.Request) (done, error)
 type done struct {
 	Address string
 	Notice  string // may be empty
+	Warning bool   // the notice is no good news
 }
 
 // refusedForm is the error of an action that shows its form again, with what was typed.
@@ -54,7 +55,7 @@ func (d *dashboard) perform(act action) view {
 			return nil
 		}
 		if err == nil {
-			visitOf(r).leaveNotice(result.Notice)
+			visitOf(r).lastDone.Store(&result)
 			http.Redirect(w, r, result.Address, http.StatusSeeOther)
 		}
 		return err

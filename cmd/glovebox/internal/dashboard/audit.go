@@ -2,38 +2,30 @@ package dashboard
 
 import (
 	"net/http"
-	"strings"
 
 	"glovebox/safety/audit"
 )
 
-const entriesShown = 200
+const entriesShown = 100
 
 type auditPage struct {
+	audit.Search
 	Entries []audit.Entry
-	Refused bool
-	Find    string
-	Full    bool
+	pager
 }
 
 func (d *dashboard) audit(w http.ResponseWriter, r *http.Request) error {
-	shown := auditPage{Refused: r.URL.Query().Has("refused"), Find: r.URL.Query().Get("find")}
+	query := r.URL.Query()
+	if query.Has("refused") {
+		query.Set("refused", "on")
+	}
+	search := audit.Search{Text: query.Get("find"), Refused: query.Has("refused"), After: query.Get("after")}
 	if err := d.parts.Audit.Flush(); err != nil {
 		return err
 	}
-	for e, err := range audit.Read(d.Home.Audit()) {
-		if err != nil {
-			return err
-		}
-		if shown.Refused && !e.Refused() ||
-			!strings.Contains(strings.Join([]string{e.Client, e.Profile, e.Run, e.Operation, e.Target, e.Message}, " "), shown.Find) {
-			continue
-		}
-		if shown.Full = len(shown.Entries) == entriesShown; shown.Full {
-			break
-		}
-		shown.Entries = append(shown.Entries, e)
+	entries, next, err := audit.Find(d.Home.Audit(), search, entriesShown)
+	if err == nil {
+		d.render(w, r, page{Template: "audit", Section: "Audit", Title: "Audit log", Body: auditPage{search, entries, pagerFor("/audit", query, next)}})
 	}
-	d.render(w, r, page{Template: "audit", Section: "Audit", Title: "Audit log", Body: shown})
-	return nil
+	return err
 }

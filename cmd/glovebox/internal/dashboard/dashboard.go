@@ -56,8 +56,12 @@ func (d *dashboard) views() map[string]view {
 	return map[string]view{
 		"/{$}":                       d.runs,
 		"/runs/{id}":                 d.run,
-		"/runs/{id}/screenshots/{n}": d.screenshot,
-		"/runs/{id}/export/{format}": d.export,
+		"/runs/{id}/screenshots/{n}": d.ofRun(sendScreenshot),
+		"/runs/{id}/export/{format}": d.ofRun(sendExport),
+		"/runs/{id}/result":          d.ofRun(sendResult),
+		"/runs/{id}/files/{name}":    d.ofRun(sendFile),
+		"/runs/{id}/code":            d.ofRun(sendCode),
+		"/runs/{id}/logs":            d.ofRun(sendLogs),
 		"/scripts":                   d.scripts,
 		"/scripts/{name}":            d.script,
 		"/schedules":                 d.schedules,
@@ -70,6 +74,10 @@ func (d *dashboard) views() map[string]view {
 func (d *dashboard) actions() map[string]action {
 	return map[string]action{
 		"/runs/{id}/cancel": d.cancel,
+		"/runs/{id}/again":  d.onRun("run_again", d.again),
+		"/runs/{id}/replay": d.onRun("replay_run", d.replay),
+		"/runs/{id}/accept": d.onRun("accept_run", d.accept),
+		"/runs/{id}/choose": d.onRun("choose_candidate", d.choose),
 		"/scripts/{name}":   d.start,
 	}
 }
@@ -147,14 +155,14 @@ type page struct {
 
 	// These are for render to fill in.
 	Profile string // empty before signing in
-	Notice  string // what the last action did
+	Done    done   // by the last action
 }
 
 func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
 	if visit := visitOf(r); visit != nil {
 		p.Profile = d.Glovebox.Profile().Name
 		if !isRefresh(r) {
-			p.Notice = visit.takeNotice()
+			p.Done = visit.takeDone()
 		}
 	}
 	var text bytes.Buffer

@@ -1,161 +1,160 @@
 package dashboard
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
-	"io"
+	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
-	"glovebox/internal/format"
 	"glovebox/internal/runs"
-	"glovebox/internal/runs/history"
 	"glovebox/internal/store"
+	"glovebox/runtime/fault"
 )
 
-const (
-	runsShown  = 50
-	stepsShown = 500 // the last
-)
+const runsShown = 50
 
+var statuses = []string{store.Queued, store.Running, store.Completed, store.Degraded, store.Failed, store.Cancelled, store.Interrupted}
+
+// runList is one page of the runs that an address's query chooses.
 type runList struct {
-	Runs            []runs.Summary
-	Charts          []chart
-	Name, Status    string
-	Schedule        string
-	Older           string // the address of the next page
-	Queued, Running int
+	Runs     []runs.Summary
+	Total    int
+	Charts   []chart
+	Filtered bool
+	pager
 }
 
-// listRuns takes its filter from query.
-func (d *dashboard) listRuns(r *http.Request, query url.Values) (list runList, err error) {
-	args := map[string]any{"limit": runsShown}
-	for _, name := range []string{"name", "status", "schedule", "before"} {
-		if value := query.Get(name); value != "" {
-			args[name] = value
+// pager has the addresses of a list's other pages. Either may be empty.
+type pager struct{ Newest, Older string }
+
+// pagerFor takes the place where the next page starts, if there is one.
+func pagerFor(path string, query url.Values, next string) (p pager) {
+	kept := url.Values{}
+	for name := range query {
+		if value := query.Get(name); value != "" && name != "after" {
+			kept.Set(name, value)
 		}
 	}
-	if list.Runs, err = call[[]runs.Summary](d, r, "list_runs", args); err != nil {
+	if query.Has("after") {
+		p.Newest = path + "?" + kept.Encode()
+	}
+	if next != "" {
+		kept.Set("after", next)
+		p.Older = path + "?" + kept.Encode()
+	}
+	return p
+}
+
+func searchOf(query url.Values) (search store.RunSearch, err error) {
+	search = store.RunSearch{
+		NamePart: strings.TrimSpace(query.Get("name")), Name: query.Get("script"),
+		Status: query.Get("status"), Schedule: query.Get("schedule"), Profile: query.Get("profile"),
+	}
+	const advice = "Choose the filters in the form above the list of runs."
+	if search.Status != "" && !slices.Contains(statuses, search.Status) {
+		return search, fault.New(fault.Invalid, "status: got %.40q, want one of %s", search.Status, strings.Join(statuses, ", ")).Try(advice)
+	}
+	for name, day := range map[string]*time.Time{"from": &search.From, "to": &search.Until} {
+		if query.Get(name) == "" {
+			continue
+		}
+		if *day, err = time.Parse(time.DateOnly, query.Get(name)); err != nil {
+			return search, fault.New(fault.Invalid, "%s: got %.40q, want a date like 2026-03-31", name, query.Get(name)).Try(advice)
+		}
+	}
+	if query.Get("to") != "" {
+		search.Until = search.Until.AddDate(0, 0, 1)
+	}
+	if query.Has("after") {
+		if _, err := fmt.Sscanf(query.Get("after"), "%d-%d", &search.After.CreatedAt, &search.After.Seq); err != nil {
+			return search, errNoPage
+		}
+	}
+	return search, nil
+}
+
+func (d *dashboard) listRuns(ctx context.Context, query url.Values) (list runList, err error) {
+	search, err := searchOf(query)
+	if err != nil {
 		return list, err
 	}
-	list.Charts = chartsOf(list.Runs)
-	list.Name = query.Get("name")
-	list.Status = query.Get("status")
-	list.Schedule = query.Get("schedule")
-	if len(list.Runs) == runsShown {
-		query.Set("before", list.Runs[runsShown-1].RunID)
-		list.Older = "/?" + query.Encode()
+	list.Filtered = search != store.RunSearch{After: search.After}
+	search.Limit = runsShown + 1
+	found, total, err := d.parts.DB.SearchRuns(ctx, search)
+	var next string
+	if len(found) > runsShown {
+		found = found[:runsShown]
+		last := found[runsShown-1].Place()
+		next = fmt.Sprintf("%d-%d", last.CreatedAt, last.Seq)
 	}
-	list.Queued, list.Running, err = d.parts.DB.CountLive(r.Context())
+	for i := range found {
+		list.Runs = append(list.Runs, runs.SummaryOf(&found[i]))
+	}
+	list.Total = total
+	list.Charts = chartsOf(list.Runs)
+	list.pager = pagerFor("/", query, next)
 	return list, err
 }
 
-func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) error {
-	list, err := d.listRuns(r, r.URL.Query())
-	if err == nil {
-		d.render(w, r, page{Template: "runs", Section: "Runs", Title: "Runs", Body: list})
-	}
-	return err
+type runsPage struct {
+	Attention       attention
+	List            runList
+	Query           url.Values
+	Menus           []menu
+	Queued, Running int
 }
 
-// record returns the run that the path names, as it was last stored.
-func (d *dashboard) record(r *http.Request) (history.Record, error) {
-	run, err := d.parts.DB.Run(r.Context(), r.PathValue("id"))
-	return history.Record{Run: run, DB: d.parts.DB}, err
+// menu is a filter with a few choices.
+type menu struct {
+	Label, Name, Chosen string
+	Choices             []string
 }
 
-type runPage struct {
-	*store.Run
-	Outcome      history.Outcome
-	Input        json.RawMessage
-	Logs         string
-	Steps        []timedStep
-	StepsLeftOut int
-	Table        table
-}
-
-// timedStep is a step with its place on the run's time, in percent.
-type timedStep struct {
-	history.Step
-	Left, Width float64
-}
-
-func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
-	record, err := d.record(r)
-	if err != nil {
-		return err
-	}
+func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx := r.Context()
-	shown := runPage{Run: record.Run}
-	from, _ := strconv.Atoi(r.URL.Query().Get("from"))
-	var outcomeErr, inputErr, rowsErr error
-	shown.Outcome, outcomeErr = record.Outcome(ctx)
-	shown.Input, inputErr = record.DB.Part(ctx, record.Seq, store.InputPart, 0)
-	shown.Table, rowsErr = tableOf(record.Rows(ctx), record.RowCount, max(0, from))
-	logs, logsErr := record.Logs(ctx)
-	steps, stepsErr := record.Steps(ctx)
-	if err := errors.Join(outcomeErr, inputErr, rowsErr, logsErr, stepsErr); err != nil {
+	shown := runsPage{Query: r.URL.Query()}
+	if shown.List, err = d.listRuns(ctx, shown.Query); err != nil {
 		return err
 	}
-	if record.RowCount == 0 {
-		shown.Table = tableOfResult(shown.Outcome.Result, max(0, from))
+	if shown.Attention, err = d.attention(ctx); err != nil {
+		return err
 	}
-	shown.Logs = shortened(strings.Join(logs, "\n"), maxShown)
-	shown.Steps = timed(steps, record.DurationMS)
-	shown.StepsLeftOut = shown.Outcome.StepsLeftOut + len(steps) - len(shown.Steps)
-	d.render(w, r, page{Template: "run", Section: "Runs", Title: record.Name + " · " + record.ID, Body: shown})
+	if shown.Menus, err = d.menus(ctx, shown.Query); err != nil {
+		return err
+	}
+	if shown.Queued, shown.Running, err = d.parts.DB.CountLive(ctx); err != nil {
+		return err
+	}
+	d.render(w, r, page{Template: "runs", Section: "Runs", Title: "Runs", Body: shown})
 	return nil
 }
 
-func timed(steps []history.Step, whole float64) (placed []timedStep) {
-	steps = steps[max(0, len(steps)-stepsShown):]
-	slices.SortStableFunc(steps, func(a, b history.Step) int { return cmp.Compare(a.AtMS, b.AtMS) })
-	for _, step := range steps {
-		whole = max(whole, step.AtMS+step.DurationMS, 0.001)
-	}
-	for _, step := range steps {
-		width := max(1.5, 100*step.DurationMS/whole)
-		placed = append(placed, timedStep{step, min(100*step.AtMS/whole, 100-width), width})
-	}
-	return placed
-}
-
-func (d *dashboard) screenshot(w http.ResponseWriter, r *http.Request) error {
-	record, err := d.record(r)
+// menus leaves out a filter that has nothing to choose between, unless the query uses it.
+func (d *dashboard) menus(ctx context.Context, query url.Values) ([]menu, error) {
+	profiles, err := d.parts.DB.RunProfiles(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	number, _ := strconv.Atoi(r.PathValue("n"))
-	picture, err := record.Screenshot(r.Context(), number)
-	kind := http.DetectContentType(picture)
-	if err != nil || !strings.HasPrefix(kind, "image/") {
-		return cmp.Or[error](err, errNoPage)
+	if len(profiles) == 1 {
+		profiles = nil
 	}
-	w.Header().Set("Content-Type", kind)
-	w.Header().Set("Cache-Control", "private, max-age=3600") // or a live page would load it at every change
-	_, _ = w.Write(picture)
-	return nil
-}
-
-func (d *dashboard) export(w http.ResponseWriter, r *http.Request) error {
-	formatName := r.PathValue("format")
-	record, err := d.record(r)
-	if _, unknown := format.NewWriter(io.Discard, formatName); err != nil || unknown != nil {
-		return cmp.Or(err, unknown)
+	schedules, err := d.parts.DB.Schedules(ctx, "", "")
+	var names []string
+	for _, schedule := range schedules {
+		names = append(names, schedule.Name)
 	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", "attachment; filename="+record.ID+"."+formatName)
-	if err := record.Export(r.Context(), w, formatName); err != nil {
-		panic(http.ErrAbortHandler) // a download that is cut short must not look whole
+	slices.Sort(names)
+	menus := []menu{{Label: "Status", Choices: statuses}, {Label: "Script"}, {Label: "Schedule", Choices: slices.Compact(names)}, {Label: "Profile", Choices: profiles}}
+	for i := range menus {
+		m := &menus[i]
+		m.Name = strings.ToLower(m.Label)
+		m.Chosen = query.Get(m.Name)
+		if m.Chosen != "" && !slices.Contains(m.Choices, m.Chosen) {
+			m.Choices = append(m.Choices, m.Chosen)
+		}
 	}
-	return nil
-}
-
-func (d *dashboard) cancel(r *http.Request) (done, error) {
-	run, err := call[runs.Summary](d, r, "cancel_run", map[string]any{"run_id": r.PathValue("id")})
-	return done{Address: "/runs/" + run.RunID}, err
+	return slices.DeleteFunc(menus, func(m menu) bool { return len(m.Choices) == 0 }), err
 }

@@ -40,15 +40,14 @@ func ChooseToken(given string, clientTokens []string) (string, error) {
 }
 
 // visit is one browser's sign-in. It is safe for concurrent use.
-type visit struct{ notice atomic.Pointer[string] }
+type visit struct{ lastDone atomic.Pointer[done] }
 
-func (v *visit) leaveNotice(text string) { v.notice.Store(&text) }
-
-func (v *visit) takeNotice() string {
-	if text := v.notice.Swap(nil); text != nil {
-		return *text
+// takeDone returns what the last action did, once.
+func (v *visit) takeDone() done {
+	if last := v.lastDone.Swap(nil); last != nil {
+		return *last
 	}
-	return ""
+	return done{}
 }
 
 // visits are kept by their cookies' values, and end with the server.

@@ -1,11 +1,14 @@
 package dashboard
 
 import (
+	"context"
 	"encoding/json"
-	"iter"
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/internal/format"
+	"glovebox/internal/runs/history"
 )
 
 const (
@@ -14,7 +17,7 @@ const (
 	maxCell    = 500 // bytes
 )
 
-// table is one page of a run's rows.
+// table is one page of a run's rows, with the columns and cells that its CSV has.
 type table struct {
 	Columns            []string
 	Rows               [][]cell
@@ -28,8 +31,19 @@ type cell struct {
 	Number bool
 }
 
-func tableOf(rows iter.Seq2[json.RawMessage, error], total, from int) (table, error) {
-	t := table{First: from + 1, Total: total, Previous: max(0, from-rowsShown)}
+// tableOfRun starts after from rows. A run with none has the items of its result, if that is a list.
+func tableOfRun(ctx context.Context, record history.Record, result json.RawMessage, from int) (table, error) {
+	t := table{Total: record.RowCount}
+	rows := record.Rows(ctx)
+	if list := gjson.ParseBytes(result); t.Total == 0 && list.IsArray() {
+		t.Total = int(list.Get("#").Int())
+		rows = func(yield func(json.RawMessage, error) bool) {
+			list.ForEach(func(_, item gjson.Result) bool { return yield(json.RawMessage(item.Raw), nil) })
+		}
+	}
+	from = max(0, min(from, t.Total-1))
+	t.First = from + 1
+	t.Previous = max(0, from-rowsShown)
 	for row, err := range rows {
 		if err != nil {
 			return t, err
@@ -44,47 +58,25 @@ func tableOf(rows iter.Seq2[json.RawMessage, error], total, from int) (table, er
 	for i, row := range t.Rows {
 		t.Rows[i] = row[:len(t.Columns)]
 	}
+	t.Total = max(t.Total, t.Last) // a live run's rows may be ahead of its count
 	return t, nil
 }
 
-// tableOfResult shows a list of objects as rows. Any other result makes an empty table.
-func tableOfResult(result json.RawMessage, from int) table {
-	parsed := gjson.ParseBytes(result)
-	if !parsed.IsArray() || !parsed.Get("0").IsObject() {
-		return table{}
-	}
-	items := parsed.Array()
-	t, _ := tableOf(func(yield func(json.RawMessage, error) bool) {
-		for _, item := range items {
-			if !yield(json.RawMessage(item.Raw), nil) {
-				return
-			}
-		}
-	}, len(items), from)
-	return t
-}
-
 func (t *table) add(row gjson.Result) {
-	if !row.IsObject() {
-		row = gjson.Parse(`{"value":` + row.Raw + "}")
-	}
 	cells := make([]cell, maxColumns)
-	for key, value := range row.ForEach {
-		name := shortened(key.Str, maxCell)
+	format.EachCell(row, func(name string, value gjson.Result) {
+		name = shortened(name, maxCell)
 		column := slices.Index(t.Columns, name)
 		if column < 0 && len(t.Columns) == maxColumns {
 			t.MoreColumns = true
-			continue
-		} else if column < 0 {
+			return
+		}
+		if column < 0 {
 			column = len(t.Columns)
 			t.Columns = append(t.Columns, name)
 		}
-		text := value.Raw
-		if value.Type == gjson.String || value.Type == gjson.Null {
-			text = value.Str
-		}
-		cells[column] = cell{shortened(text, maxCell), value.Type == gjson.Number}
-	}
+		cells[column] = cell{shortened(format.CellText(value), maxCell), value.Type == gjson.Number}
+	})
 	t.Rows = append(t.Rows, cells)
 }
 
