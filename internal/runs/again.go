@@ -14,7 +14,7 @@ import (
 	"glovebox/safety/redact"
 )
 
-// Again queues what a recorded run of this queue's profile was asked: the same code, input and limits. The new
+// Again queues what a recorded run was asked: the same code, input and limits. The new
 // run has the old one's queue and owner, so it has no right that the old one lacked. It is for the operator.
 func (q *Queue) Again(ctx context.Context, record history.Record) (*store.Run, error) {
 	request, err := wholeRequest(ctx, record)
@@ -27,7 +27,11 @@ func (q *Queue) Again(ctx context.Context, record history.Record) (*store.Run, e
 		return nil, err
 	}
 	run := &store.Run{Profile: record.Profile, Queue: record.Queue, Owner: record.Owner, Repeatable: meta.Repeatable}
-	return run, q.parts.Jobs.Add(ctx, profile.Library.RunsPerDay, jobs.Entry{Run: run, Request: request})
+	runsPerDay := 0 // of a profile that only another machine has, the limit is not known here
+	if profile.Name == record.Profile {
+		runsPerDay = profile.Library.RunsPerDay
+	}
+	return run, q.parts.Jobs.Add(ctx, runsPerDay, jobs.Entry{Run: run, Request: request})
 }
 
 // wholeRequest refuses a record that does not hold the request as it was made, since a run of that would do something else.

@@ -72,7 +72,7 @@ func isEscapedInJSON(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r
 
 // holds reports whether each of words, which are in lower case, is in one of the fields.
 func (e Entry) holds(words []string) bool {
-	fields := []string{e.Time.Format(time.DateTime), e.Client, e.Profile, e.Session, e.Run, e.Operation, e.Target, e.Outcome, e.Message}
+	fields := []string{e.Time.Format(time.DateTime), e.Client, e.Profile, e.Session, e.Run, e.Operation, e.Target, e.Outcome, e.Message, e.Approval, e.By}
 	text := strings.ToLower(strings.Join(fields, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }

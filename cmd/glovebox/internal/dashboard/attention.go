@@ -13,6 +13,7 @@ const degradedShown = 10
 
 // attention is what waits for the operator.
 type attention struct {
+	Approvals    pending
 	Degraded     []degradedScript
 	MoreDegraded int
 }
@@ -24,6 +25,9 @@ type degradedScript struct {
 }
 
 func (d *dashboard) attention(ctx context.Context) (waiting attention, err error) {
+	if waiting.Approvals, err = d.pending(ctx, "", "/"); err != nil {
+		return waiting, err
+	}
 	degraded, err := d.parts.DB.DegradedScripts(ctx)
 	waiting.MoreDegraded = max(0, len(degraded)-degradedShown)
 	for _, run := range degraded[:len(degraded)-waiting.MoreDegraded] {

@@ -62,6 +62,9 @@ func (d *dashboard) views() map[string]view {
 		"/runs/{id}/files/{name}":    d.ofRun(sendFile),
 		"/runs/{id}/code":            d.ofRun(sendCode),
 		"/runs/{id}/logs":            d.ofRun(sendLogs),
+		"/waiting":                   d.waitingCount,
+		"/approvals/{id}":            d.approval,
+		"/approvals/{id}/picture":    d.approvalPicture,
 		"/scripts":                   d.scripts,
 		"/scripts/{name}":            d.script,
 		"/schedules":                 d.schedules,
@@ -73,12 +76,14 @@ func (d *dashboard) views() map[string]view {
 
 func (d *dashboard) actions() map[string]action {
 	return map[string]action{
-		"/runs/{id}/cancel": d.cancel,
-		"/runs/{id}/again":  d.onRun("run_again", d.again),
-		"/runs/{id}/replay": d.onRun("replay_run", d.replay),
-		"/runs/{id}/accept": d.onRun("accept_run", d.accept),
-		"/runs/{id}/choose": d.onRun("choose_candidate", d.choose),
-		"/scripts/{name}":   d.start,
+		"/runs/{id}/cancel":   d.cancel,
+		"/runs/{id}/again":    d.onRun("run_again", d.again),
+		"/runs/{id}/replay":   d.onRun("replay_run", d.replay),
+		"/runs/{id}/accept":   d.onRun("accept_run", d.accept),
+		"/runs/{id}/choose":   d.onRun("choose_candidate", d.choose),
+		"/approvals/{id}":     d.answer,
+		"/grants/{id}/revoke": d.revoke,
+		"/scripts/{name}":     d.start,
 	}
 }
 
@@ -152,6 +157,7 @@ type page struct {
 	Section         string // the entry of the menu that it belongs to
 	Status          int    // 200 by default
 	Body            any
+	Waiting         int // approvals; a whole page leaves that to its first update
 
 	// These are for render to fill in.
 	Profile string // empty before signing in

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"io"
 	"mime"
 	"net/http"
@@ -33,9 +32,16 @@ func asDownload(w http.ResponseWriter, name string) {
 func sendScreenshot(w http.ResponseWriter, r *http.Request, record history.Record) error {
 	number, _ := strconv.Atoi(r.PathValue("n"))
 	picture, err := record.Screenshot(r.Context(), number)
+	if err != nil {
+		return err
+	}
+	return sendPicture(w, picture)
+}
+
+func sendPicture(w http.ResponseWriter, picture []byte) error {
 	kind := http.DetectContentType(picture)
-	if err != nil || !strings.HasPrefix(kind, "image/") {
-		return cmp.Or[error](err, errNoPage)
+	if !strings.HasPrefix(kind, "image/") {
+		return errNoPage
 	}
 	w.Header().Set("Content-Type", kind)
 	_, _ = w.Write(picture) // it fails only if nobody is left to tell

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"glovebox/cmd/glovebox/internal/dashboard/form"
+	"glovebox/internal/approvals"
 	"glovebox/internal/base/clip"
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/store"
@@ -37,6 +38,7 @@ var formatters = template.FuncMap{
 
 	"indented":   indented,
 	"brief":      brief,
+	"visible":    approvals.Visible,
 	"withCode":   withCode,
 	"list":       func(items ...string) []string { return items },
 	"join":       strings.Join,

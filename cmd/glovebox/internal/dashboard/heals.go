@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"glovebox/configs"
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/heal"
 	"glovebox/internal/runs/history"
@@ -50,11 +51,8 @@ func (d *dashboard) choose(r *http.Request, record history.Record) (done, error)
 	if err := d.Glovebox.Profile().Policy.Require(safety.Automation, "choosing a candidate"); err != nil {
 		return done{}, err
 	}
-	box, err := d.boxFor(record.Profile)
-	if err != nil {
-		return done{}, err
-	}
-	author := scripts.Author{Profile: box.Profile(), Owner: record.Owner}
+	// Only another machine may have the run's profile. Its name is enough, since the offer was redacted there.
+	author := scripts.Author{Profile: &configs.Profile{Name: record.Profile, Policy: d.Glovebox.Profile().Policy}, Owner: record.Owner}
 	choice, err := d.parts.Scripts.ChooseCandidate(r.Context(), author, record.Name, r.PostForm.Get("candidate"))
 	return done{Address: "/runs/" + record.ID, Notice: "Later runs of " + record.Name + " take " + choice.Element + " for " + choice.Target + "."}, err
 }

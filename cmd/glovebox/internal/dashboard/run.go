@@ -33,8 +33,9 @@ func (d *dashboard) record(r *http.Request) (history.Record, error) {
 
 type runPage struct {
 	*store.Run
-	Outcome history.Outcome
-	Waiting string // why it is still queued
+	Outcome   history.Outcome
+	Waiting   string // why it is still queued
+	Approvals pending
 
 	Acceptable, Accepted bool
 	Heals                []heal.Heal
@@ -67,6 +68,9 @@ func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if shown.Waiting, err = d.whyQueued(ctx, record.Run); err != nil {
+		return err
+	}
+	if shown.Approvals, err = d.pending(ctx, record.ID, "/runs/"+record.ID); err != nil {
 		return err
 	}
 	for _, add := range []func(context.Context, history.Record) error{shown.addRequest, shown.addVerdict, shown.addHeals, shown.addFiles, shown.addLogs, shown.addSteps} {

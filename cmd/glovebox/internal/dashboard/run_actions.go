@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 
@@ -35,11 +36,7 @@ func (d *dashboard) again(r *http.Request, record history.Record) (done, error) 
 			return done{}, err
 		}
 	}
-	box, err := d.boxFor(record.Profile)
-	if err != nil {
-		return done{}, err
-	}
-	run, err := box.Parts().RunQueue.Again(r.Context(), record)
+	run, err := cmp.Or(d.Sibling(record.Profile), d.Glovebox).Parts().RunQueue.Again(r.Context(), record)
 	if err != nil {
 		return done{}, err
 	}

@@ -8,19 +8,30 @@ import (
 
 	"glovebox/cmd/glovebox/internal/dashboard/form"
 	"glovebox/guests"
+	"glovebox/internal/approvals"
 	"glovebox/internal/runs"
 	"glovebox/internal/runs/contract"
 	"glovebox/internal/runs/history"
+	"glovebox/internal/scripts"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
 
-func (d *dashboard) scripts(w http.ResponseWriter, r *http.Request) error {
-	scripts, err := d.parts.Scripts.List(r.Context(), "")
-	if err == nil {
-		d.render(w, r, page{Template: "scripts", Section: "Scripts", Title: "Scripts", Body: scripts})
+type scriptsPage struct {
+	Scripts []scripts.Summary
+	Grants  []approvals.Grant
+}
+
+func (d *dashboard) scripts(w http.ResponseWriter, r *http.Request) (err error) {
+	var shown scriptsPage
+	if shown.Scripts, err = d.parts.Scripts.List(r.Context(), ""); err != nil {
+		return err
 	}
-	return err
+	if shown.Grants, err = d.parts.Approvals.Grants(r.Context(), ""); err != nil {
+		return err
+	}
+	d.render(w, r, page{Template: "scripts", Section: "Scripts", Title: "Scripts", Body: shown})
+	return nil
 }
 
 type scriptPage struct {

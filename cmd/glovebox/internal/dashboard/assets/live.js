@@ -1,5 +1,6 @@
 // Keeps the parts of a page that are marked data-live as the server would render them now. They are
-// morphed, so the focus, scroll positions and open details stay. Pages work without this script.
+// morphed, so the focus, scroll positions and open details stay. A part comes from the address in its
+// data-live, or else from the page's own. Pages work without this script.
 
 const period = 1000;
 /** How long a button that has moved takes no click, since that was aimed at whatever was there before. */
@@ -23,12 +24,11 @@ const callbacks = {
   beforeAttributeUpdated: (/** @type {string} */ name) => name !== "open",
 };
 
-/** @param {Document} page */
-async function morphTo(page) {
+/** @param {Element[]} parts @param {Document} page */
+async function morphTo(parts, page) {
   const { Idiomorph } = await import("./idiomorph.js");
   const places = new Map(actionButtons().map((button) => [button, placeOf(button)]));
-  document.title = page.title;
-  for (const part of document.querySelectorAll("[data-live]")) {
+  for (const part of parts) {
     const fresh = page.getElementById(part.id);
     if (fresh && !part.matches(":active")) Idiomorph.morph(part, fresh, { callbacks });
   }
@@ -37,10 +37,12 @@ async function morphTo(page) {
   }
 }
 
-/** @returns {Promise<[banner: string, why?: string]>} the id of the banner to show, if any */
-async function refresh() {
+/** @typedef {[banner: string, why?: string]} Trouble the id of the banner to show, and what it adds */
+
+/** @param {string} address @param {Element[]} parts @returns {Promise<Trouble | undefined>} */
+async function refreshFrom(address, parts) {
   const request = { headers: { "Glovebox-Refresh": "1" }, signal: AbortSignal.timeout(10 * period) };
-  const response = await fetch(location.href, request).catch(() => null);
+  const response = await fetch(address, request).catch(() => null);
   if (!response) return ["unreachable", "The server does not answer."];
   if (response.status === 401) return ["signed-out"];
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -48,8 +50,15 @@ async function refresh() {
     const why = page.querySelector("[role=alert] p")?.textContent ?? `${response.status} ${response.statusText}`;
     return ["unreachable", `The server says: ${why}`];
   }
-  await morphTo(page);
-  return [""];
+  await morphTo(parts, page);
+}
+
+/** @returns {Promise<Trouble>} */
+async function refresh() {
+  const parts = document.querySelectorAll("[data-live]");
+  const byAddress = Map.groupBy(parts, (part) => part.getAttribute("data-live") || location.href);
+  const troubles = await Promise.all([...byAddress].map((source) => refreshFrom(...source)));
+  return troubles.find(Boolean) ?? [""];
 }
 
 /** @param {string} banner @param {string} why */
