@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -99,6 +99,10 @@ test-relay: engine
 # Tasks and scrapes in real applications, which it installs in the user's cache. On Debian 12, with micromamba. APPS=wordpress runs one.
 test-apps: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'Test(Tasks|Scrapes)/$(APPS)' ./e2e/apps
+
+# Their tasks under `writes: ask`, with an approver that keeps what it is asked.
+test-asking: engine browser
+	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestAsking/$(APPS)' ./e2e/apps
 
 # Saved scripts that learn on an old version of each of four such applications, and run on a new one with other data.
 test-healing: engine browser

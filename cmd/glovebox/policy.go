@@ -16,6 +16,7 @@ import (
 
 	"glovebox/configs"
 	"glovebox/safety"
+	"glovebox/safety/writes"
 )
 
 func init() {
@@ -23,7 +24,7 @@ func init() {
 		command := &cobra.Command{
 			Use:     "policy",
 			Short:   "Explain the profile in force",
-			Example: "  glovebox policy check https://example.com/ http://localhost:3000/\n  glovebox policy show --profile readonly",
+			Example: "  glovebox policy check https://example.com/ http://localhost:3000/\n  glovebox policy check --method POST https://example.com/cart\n  glovebox policy show --profile readonly",
 			Args:    cobra.NoArgs,
 			RunE: func(command *cobra.Command, _ []string) error {
 				return usageError(command, errors.New("policy needs check, show or schema"))
@@ -60,9 +61,10 @@ func showPolicyCommand(flags *sharedFlags) *cobra.Command {
 }
 
 func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
-	return &cobra.Command{
+	var request requestFlags
+	command := &cobra.Command{
 		Use:   "check URL...",
-		Short: "Say whether each URL may be visited, with no lookup or connection; - reads URLs from standard input",
+		Short: "Say whether each URL may be visited or written to, with no lookup or connection; - reads URLs from standard input",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, urls []string) error {
 			profile, err := flags.loadProfile()
@@ -76,9 +78,15 @@ func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
 				}
 				urls = slices.Replace(urls, i, i+1, listed...)
 			}
-			return printDecisions(profile.Policy, urls)
+			sent, err := request.parse()
+			if err != nil {
+				return usageError(command, err)
+			}
+			return printDecisions(profile.Policy, sent, urls)
 		},
 	}
+	request.addTo(command)
+	return command
 }
 
 // readURLs reads one URL from each line of standard input that is neither blank nor a comment.
@@ -95,17 +103,20 @@ func readURLs(ctx context.Context) (urls []string, err error) {
 	return urls, err
 }
 
-func printDecisions(policy *safety.Policy, urls []string) error {
+func printDecisions(policy *safety.Policy, request writes.Request, urls []string) error {
 	out := bufio.NewWriter(os.Stdout)
 	var verdict error
 	for _, url := range urls {
-		decision := policy.Visit(url)
+		request.URL = url
+		mode, decision := decideRequest(policy, request)
 		if url == "" || strings.ContainsFunc(url, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			url = strconv.Quote(url) // one line each, whatever the URL holds
 		}
-		line := "allow " + decision.Rule + " " + url
+		line := string(mode) + " " + decision.Rule + " " + url
 		if !decision.Allowed {
-			line = "deny " + decision.Rule + " " + url + " - " + decision.Reason + ". " + decision.Next
+			line += " - " + decision.Reason + ". " + decision.Next
+		}
+		if mode == safety.DenyWrite {
 			verdict = exitError{status: exitDenied}
 		}
 		_, _ = out.WriteString(policy.RedactString(line) + "\n") // Flush reports it

@@ -26,6 +26,8 @@ type Driver interface {
 
 // Client is an MCP client, as a [Driver] for any server that has a step's tool.
 type Client struct {
+	Home string // of a Glovebox
+
 	client *client.Client
 	site   *Site
 }
@@ -40,7 +42,7 @@ func (s *Site) Connect(t testing.TB, command *exec.Cmd) *Client {
 		server.Stdin.Close()
 		_ = server.Wait() // a peer may end by a signal of its own
 	})
-	c := &Client{client.NewClient(via, client.WithLegacyProtocolOnly()), s} //nolint:staticcheck // the protocol that every server speaks
+	c := &Client{client: client.NewClient(via, client.WithLegacyProtocolOnly()), site: s} //nolint:staticcheck // the protocol that every server speaks
 	if _, err := binarytest.Initialize(t.Context(), c.client); err != nil {
 		t.Fatalf("%v: %v\n%s", command.Args, err, server.Log())
 	}
@@ -56,7 +58,7 @@ func (s *Site) Glovebox(t testing.TB, binary string, settings ...string) *Client
 	uploads := filepath.Join(s.Data, "uploads")
 	must.Succeed(t, os.MkdirAll(uploads, 0o700))
 	profile := append([]string{
-		fmt.Sprintf("network: {allow: [%q], allow_private: [%[1]q]}", "127.0.0.1:"+s.port),
+		fmt.Sprintf("network: {allow: [%q], allow_private: [%[1]q], %s}", "127.0.0.1:"+s.port, s.Network),
 		fmt.Sprintf("secrets: [{name: %s, env: APP_PASSWORD, origins: [%q]}]", secretName, s.URL),
 		fmt.Sprintf("upload_dirs: [%q]", uploads),
 		fmt.Sprintf("output_dir: %q", filepath.Join(s.Data, "downloads")),
@@ -65,7 +67,9 @@ func (s *Site) Glovebox(t testing.TB, binary string, settings ...string) *Client
 	must.Succeed(t, os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600))
 	command := exec.Command(binary, "mcp")
 	command.Env = append(binarytest.Environ(home), "APP_PASSWORD="+Password)
-	return s.Connect(t, command)
+	connected := s.Connect(t, command)
+	connected.Home = home
+	return connected
 }
 
 // Do calls the step's tool, and returns the reply's texts.

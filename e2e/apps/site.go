@@ -23,6 +23,7 @@ const startTimeout = 3 * time.Minute
 // Site is a running application with a copy of the seeded data that is its own.
 type Site struct {
 	*App
+	Network string // more of the network settings of its Glovebox, such as "writes: ask"
 	// URL is its origin, on 127.0.0.1.
 	URL string
 	// Data is the folder of that copy.

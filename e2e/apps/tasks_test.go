@@ -39,10 +39,7 @@ func TestTasks(t *testing.T) {
 			must.Succeed(t, err)
 			for _, task := range site.Tasks {
 				t.Run(task.Name, func(t *testing.T) {
-					defer func() { // the next task begins in a tab with no dialog and no unsaved work
-						_, err := agent.Do(t.Context(), Step{"browser_tabs", Args{"action": "close", "snapshot": false}})
-						must.Succeed(t, err)
-					}()
+					defer func() { must.Succeed(t, closeTab(t.Context(), agent)) }()
 					tried++
 					driver := &transcript{Driver: agent}
 					_, err := site.Attempt(t.Context(), driver, task)

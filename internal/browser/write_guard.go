@@ -50,7 +50,7 @@ func (g *writeGuard) follow(cc *chromeContext) {
 }
 
 // start turns the filter on. Chrome applies that to a document that is there already when the document's own
-// interception is set. A worker cannot be told, so it is ended; a service worker starts again when it is needed.
+// interception is set. That covers its own workers. Shared and service workers are ended, and the second start again when they are needed.
 func (g *writeGuard) start(cc *chromeContext) {
 	started, release := cc.instance.filterWrites()
 	cc.releaseWriteFilter.Store(&release)
