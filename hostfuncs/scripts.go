@@ -20,7 +20,7 @@ func init() {
 	declare(Operation{
 		Name:        "save_script",
 		Description: "Save a script as a new version, to run again by name. It can then use `state`.",
-		Details: "Saving compiles it, and runs none of it. `meta` has `description`, `input` and `output` (JSON Schemas), `allow` (hosts), " +
+		Details: "Saving compiles it, and runs none of it. `meta` has `description`, `input` and `output` (JSON Schemas), `allow` (hosts), `writes` (rules), " +
 			"`state` (a saved sign-in) and `repeatable`; each key that is given replaces that of the code's own `export const meta`. " +
 			"`from_session` names a session, such as `default`, whose browser tool calls become the code.",
 		Permission: safety.Automation,

@@ -99,6 +99,13 @@ func (p *Policy) LimitWrites(limit WriteLimit) (*Policy, error) {
 	return &narrower, nil
 }
 
+// SendingWrites returns p with every write allowed that network.deny_writes does not list. It is for what the operator does by hand.
+func (p *Policy) SendingWrites() *Policy {
+	wider := *p
+	wider.writes = writePolicy{mode: AllowWrite, deny: p.writes.deny}
+	return &wider
+}
+
 // GuardsWrites reports whether some write may be held or refused. If none may, requests need not be looked at.
 func (p *Policy) GuardsWrites() bool {
 	w := &p.writes

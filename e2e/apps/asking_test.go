@@ -64,7 +64,8 @@ func approveAll(t *testing.T, site *Site, home string) *approver {
 func (a *approver) take() (kinds []string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	kinds, a.kinds = a.kinds, nil
+	kinds = a.kinds
+	a.kinds = nil
 	return kinds
 }
 

@@ -41,6 +41,8 @@ type Requester struct {
 type Person struct {
 	Done <-chan struct{}   // closed when they say so; may be nil
 	Tell func(note string) // hears of what the guard blocks; may be nil
+
+	isOperator bool // they have chosen the page themselves
 }
 
 // ErrWaiting says that the person has not finished. Their window stays open, and

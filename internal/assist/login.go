@@ -47,6 +47,7 @@ func (l *Logins) ForOperator(ctx context.Context, by Requester, login Login, per
 	if err := cmp.Or(signin.CheckName(login.Save), by.Profile.Policy.Visit(login.URL).Err()); err != nil {
 		return summary, err
 	}
+	person.isOperator = true
 	state, err := l.inWindow(ctx, by.Client, session.Default, login, person)
 	if err != nil {
 		return summary, err
@@ -87,7 +88,8 @@ func (l *Logins) inWindow(ctx context.Context, client, sessionName string, login
 	late := fault.New(fault.Timeout, "nobody finished signing in within %v", loginTimeout).Try("Ask again when the person is there.")
 	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, late)
 	defer cancel()
-	s, release, err := l.parts.Sessions.Acquire("login by "+client, sessionName, &session.Hold{RunID: "login", Temporary: true})
+	hold := &session.Hold{RunID: "login", Temporary: true, ByOperator: person.isOperator}
+	s, release, err := l.parts.Sessions.Acquire("login by "+client, sessionName, hold)
 	if err != nil {
 		return storage.State{}, err
 	}

@@ -188,7 +188,7 @@ func (e *evaluation) run(ctx context.Context, onlyReads bool) (Result, error) {
 		}
 	}
 	value, err := resultOf(answer)
-	return Result{Value: value}, err
+	return Result{Value: value}, e.tab.blameWrite(e.sent, err)
 }
 
 // start checks the page, readies a world and sends the code.

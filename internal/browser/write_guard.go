@@ -206,19 +206,29 @@ func (g *writeGuard) hold(ctx context.Context, w *pageWrite, finish func(writes.
 			defer context.AfterFunc(w.tab.target.Life, w.withdraw)()
 		}
 		answer := w.gate.Pass(ctx, w.Write)
-		if w.isVisit && answer.Refusal != nil { // before Chrome reports the failure
-			c.update(func() { w.tab.navigator.refusal = answer.Refusal })
+		if answer.Refusal == nil {
+			refusal := finish(answer)
+			c.update(func() { g.conclude(w, refusal) })
+			return
 		}
-		refusal := finish(answer)
-		c.update(func() {
-			w.refusal = refusal
-			g.waits.end(w)
-			if refusal != nil {
-				c.notes.Add("%s", w.note())
-				c.watcher.missed(w.note())
-			}
-		})
+		c.update(func() { g.conclude(w, answer.Refusal) }) // before the page fails for it
+		_ = finish(answer)                                 // it returns that refusal
 	}()
+}
+
+// conclude ends a write's hold, and tells of its refusal if it has one.
+func (g *writeGuard) conclude(w *pageWrite, refusal error) {
+	c := g.context
+	w.refusal = refusal
+	g.waits.end(w)
+	if refusal == nil {
+		return
+	}
+	if w.isVisit {
+		w.tab.navigator.refusal = refusal
+	}
+	c.notes.Add("%s", w.note())
+	c.watcher.missed(w.note())
 }
 
 func (w *pageWrite) note() string {

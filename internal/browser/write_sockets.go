@@ -65,7 +65,7 @@ func (g *writeGuard) admitSocket(ctx context.Context, from *instance, hostPort s
 			c.notes.Add("%s", grant.write.note())
 		}
 	})
-	// The write's own end comes after the grant's, and the step must know of a refusal before the page does.
+	// The step must know of a refusal before the page does.
 	answered := func() bool { return !grant.answered.IsZero() && !slices.Contains(g.waits.held, grant.write) }
 	for ctx.Err() == nil && !c.await(ctx, time.Hour, answered) {
 	}
@@ -113,6 +113,9 @@ func (g *writeGuard) askForSocket(ctx context.Context, hostPort string, announce
 		c.update(func() {
 			grant.answered = time.Now()
 			grant.allowed = answer.Action == writes.Send
+			if answer.Withdrawn && g.sockets[hostPort] == grant {
+				delete(g.sockets, hostPort)
+			}
 		})
 		if answer.Action == writes.Pretend {
 			c.update(func() { w.isAside = true })

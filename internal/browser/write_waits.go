@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -117,7 +118,7 @@ func (s *settler) writesOutcome(ctx context.Context, since actionStart, err erro
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if w := c.writes.waits.heldAfter(s.tab, since); w != nil && ctx.Err() != nil {
-		return fault.New(fault.Busy, "the step was made, and its write, %s %s, still waits for a person's answer", w.Method, c.secrets.excerpt(w.URL, 200)).
+		return fault.New(fault.Busy, "the step was made, and its write, %s, still waits for a person's answer", w.name(c)).
 			Try("Do not repeat the step. Wait with browser_wait, and then see what the page shows.")
 	}
 	refusal := c.writes.waits.refusalOf(s.tab, since)
@@ -127,6 +128,30 @@ func (s *settler) writesOutcome(ctx context.Context, since actionStart, err erro
 	c.notes.Drop(fault.From(refusal).Message)
 	return fault.New(fault.Denied, "the page took the step, but %s", fault.From(refusal).Message).Try("%s", fault.From(refusal).Next)
 }
+
+// blameWrite returns the refusal of a write that page JS has made since it began, in place of the failure that this has led to. It takes the lock.
+func (t *tabState) blameWrite(began time.Time, failure error) error {
+	if !fault.Is(failure, fault.ScriptError) {
+		return failure
+	}
+	return cmp.Or(locked(t.context, func() error {
+		return t.context.writes.waits.refusalOf(t, actionStart{time: began, document: t.main.document})
+	}), failure)
+}
+
+// HeldWrites names the writes that wait for an answer.
+func (c *Context) HeldWrites() (names []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, w := range c.writes.waits.held {
+		if !w.DryRun {
+			names = append(names, w.name(c))
+		}
+	}
+	return names
+}
+
+func (w *pageWrite) name(in *Context) string { return w.Method + " " + in.secrets.excerpt(w.URL, 200) }
 
 // timeout is [context.WithTimeoutCause], without the time for which a write is held. It takes the lock.
 func (c *Context) timeout(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {

@@ -105,8 +105,20 @@ func (p *Pages) noteMissed(note string) {
 	}
 }
 
+// noteHeldWrites tells of the writes that the run's end is about to withdraw.
+func (p *Pages) noteHeldWrites() {
+	p.watching.Lock()
+	defer p.watching.Unlock()
+	for browserContext := range p.watchers {
+		for _, write := range browserContext.HeldWrites() {
+			p.noteMissed(write + " still waited for a person's answer when the run ended")
+		}
+	}
+}
+
 // notes says what the run's pages missed, and what the guest missed of them.
 func (p *Pages) notes() []string {
+	p.noteHeldWrites()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	notes := slices.Clone(p.missed)

@@ -60,8 +60,9 @@ type Hold struct {
 	Allow     []string // narrows the session's policy while it is held
 	Temporary bool     // the session ends with the hold
 
-	Writes safety.WriteLimit // narrows it too
-	Judge  writes.Judge      // if set, answers for its writes in place of the pool's
+	Writes     safety.WriteLimit // narrows it too
+	Judge      writes.Judge      // if set, answers for its writes in place of the pool's
+	ByOperator bool              // only the operator acts in it, by hand, so its writes need no approval
 }
 
 // NewPool returns an empty pool whose sessions live under profile.
@@ -205,6 +206,9 @@ func (h *Hold) narrow(policy *safety.Policy) (*safety.Policy, error) {
 	if h == nil {
 		return policy, nil
 	}
+	if h.ByOperator {
+		policy = policy.SendingWrites()
+	}
 	policy, err := policy.LimitWrites(h.Writes)
 	if err != nil {
 		return nil, err
@@ -212,7 +216,9 @@ func (h *Hold) narrow(policy *safety.Policy) (*safety.Policy, error) {
 	return policy.Narrow(h.Allow)
 }
 
-func (h *Hold) narrows() bool { return h != nil && (len(h.Allow) > 0 || !h.Writes.IsZero()) }
+func (h *Hold) narrows() bool {
+	return h != nil && (len(h.Allow) > 0 || !h.Writes.IsZero() || h.ByOperator)
+}
 
 // Close ends every session and refuses new ones.
 func (p *Pool) Close() {

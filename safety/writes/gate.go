@@ -33,6 +33,8 @@ const (
 type Answer struct {
 	Action  Action
 	Refusal error // why, like "a person refused it"; the gate adds which write
+	// Withdrawn is set by the gate if nobody has refused the write, but it could wait no longer.
+	Withdrawn bool
 
 	// The response to pretend with. Without a Status it is 200 with an empty JSON object, or for a form 204, which leaves the page as it is.
 	Status int
@@ -115,7 +117,7 @@ func (g *Gate) ask(ctx context.Context, judge Judge, w *Write) Answer {
 	defer g.mu.Unlock()
 	delete(g.held, w)
 	if ctx.Err() != nil {
-		return Answer{Refusal: errWithdrawn}
+		return Answer{Refusal: errWithdrawn, Withdrawn: true}
 	}
 	return answer
 }

@@ -101,8 +101,9 @@ func (w *Write) redact(text string) string {
 var dispatchFields = []string{graphQLField, "action", "cmd", "do", "method", "op", "rest_route", "route"}
 
 var (
-	identifier = lazy.Regexp(`^(\d+|[\da-fA-F-]{16,}|[\w-]*\d[\w-]{23,})$`)
-	plainValue = lazy.Regexp(`^[\w./:-]{1,100}$`)
+	identifier  = lazy.Regexp(`^(\d+|[\da-fA-F-]{16,}|[\w-]*\d[\w-]{23,})$`)
+	plainMethod = lazy.Regexp(`^[A-Z]+$`)
+	plainValue  = lazy.Regexp(`^[\w./:-]{1,100}$`)
 )
 
 // Kind is the narrowest entry of meta.writes that admits this write and its like, which differ in their data and in the
@@ -114,8 +115,8 @@ func (w *Write) Kind() string {
 		return safety.MethodSocket + " " + host
 	}
 	words := []string{place}
-	if methods := strings.Join(w.seen.Methods, "|"); strings.Trim(methods, "ABCDEFGHIJKLMNOPQRSTUVWXYZ|") == "" {
-		words = []string{methods, place}
+	if !slices.ContainsFunc(w.seen.Methods, func(method string) bool { return !plainMethod().MatchString(method) }) {
+		words = []string{strings.Join(w.seen.Methods, "|"), place}
 	}
 	for _, name := range dispatchFields {
 		if values := w.patternsFor(name); values != nil {
