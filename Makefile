@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-release vulncheck
 
 build: engine
@@ -95,6 +95,10 @@ RELAY_SUITES := $(wildcard $(patsubst %,e2e/%_test.go,navigate snapshot tabs fil
 test-relay: engine
 	.ci/install browser display
 	GLOVEBOX_E2E_RELAY=1 go test -count=1 -timeout 30m ./e2e -run "^($$(sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(RELAY_SUITES) | paste -sd '|' -))$$"
+
+# Every way out of a confined run through every door, and each again with confinement off.
+test-confinement: engine browser
+	$(PLAIN_TEST) -tags confinement -timeout 30m -run TestConfinement ./e2e
 
 # Tasks and scrapes in real applications, which it installs in the user's cache. On Debian 12, with micromamba. APPS=wordpress runs one.
 test-apps: engine browser

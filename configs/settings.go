@@ -43,6 +43,7 @@ type network struct {
 	DenyFiles      []path    `json:"deny_files,omitempty" jsonschema:"Files of up to 256 MiB, with one domain on a line or in hosts format. # starts a comment. Each domain is denied with its subdomains."`
 	AllowPrivate   []string  `json:"allow_private,omitempty" jsonschema:"Hosts that may have a loopback, private, link-local or reserved address. The port is optional. --allow-private adds to it."`
 	AllowSensitive []string  `json:"allow_sensitive,omitempty" jsonschema:"Exceptions to the banking, payment and crypto block."`
+	SignedInAllow  []string  `json:"signed_in_allow,omitempty" jsonschema:"Hosts that a run may address beside the sites of the sign-in that it has used. * turns confinement off, as does a network.allow list."`
 	Resolve        []string  `json:"resolve,omitempty" jsonschema:"Fixed addresses, like shop.test=127.0.0.1. The address is still checked."`
 	Proxy          proxyList `json:"proxy,omitempty" jsonschema:"An upstream proxy, or a list of them: http, https or socks5 URLs, with an optional user:password@. A session keeps one, and a crawl spreads over all. It replaces an inherited list. HTTP_PROXY and its like are not used."`
 	ProxyBypass    []string  `json:"proxy_bypass,omitempty" jsonschema:"Hosts that are reached without the upstream proxy."`
@@ -112,7 +113,7 @@ func (s *Settings) rules() safety.Rules {
 	return safety.Rules{
 		Permission: s.Permission,
 		Allow:      n.Allow, Deny: n.Deny, DenyFiles: pathStrings(n.DenyFiles),
-		AllowPrivate: n.AllowPrivate, AllowSensitive: n.AllowSensitive, Resolve: n.Resolve,
+		AllowPrivate: n.AllowPrivate, AllowSensitive: n.AllowSensitive, SignedInAllow: n.SignedInAllow, Resolve: n.Resolve,
 		Proxies: n.Proxy.urls(), ProxyBypass: n.ProxyBypass, ProxyResolves: n.ProxyResolves, ExtraCA: pathStrings(n.ExtraCA), ClientCerts: n.ClientCerts,
 		Writes:  safety.WriteRules{Default: n.Writes, Allow: n.AllowWrites, Ask: n.AskWrites, Deny: n.DenyWrites},
 		Secrets: s.Secrets, TestOrigins: s.TestOrigins, DenyPatterns: s.PageJS.DenyPatterns,

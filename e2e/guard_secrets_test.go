@@ -137,7 +137,9 @@ func TestGuardSignsInByEachDoorWithoutShowingTheSecret(t *testing.T) {
 func TestGuardFillsASecretOnlyWhereItBelongs(t *testing.T) {
 	t.Parallel()
 	s := serveSignIn(t)
-	a := homeWithSecrets(t, s.URL).mcp()
+	h := homeWithSecrets(t, s.URL)
+	h.Env = append(h.Env, "GLOVEBOX_NETWORK_SIGNED_IN_ALLOW=other.test") // whose page holds the frame
+	a := h.mcp()
 	password := oneField("#password", "secret", "password")
 	inFrame := args{"code": `await page.frameLocator("iframe").locator("#password").fillSecret("password")`}
 

@@ -60,7 +60,7 @@ func TestARunThatLosesItsCookiesOrStorageFails(t *testing.T) {
 func TestARunOutlivesItsChromeOnlyWithAnUnchangedSignIn(t *testing.T) {
 	t.Parallel()
 	c := serveClub(t)
-	h := newHome(t).profile("{extends: local, state: club}")
+	h := newHome(t).profile(`{extends: local, state: club, network: {signed_in_allow: ["*"]}}`) // the fatal site is another
 	c.saveAs(h, "club")
 	code := func(first string) string {
 		return fmt.Sprintf(`await page.goto(%q); await page.goto(%q).catch(() => {});

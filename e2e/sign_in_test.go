@@ -185,7 +185,7 @@ func TestRefreshedCookiesAreWrittenBack(t *testing.T) {
 	other := serveOn(t, "127.0.0.3", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "passer-by", Value: "1"})
 	}))
-	h := newHome(t).profile("{extends: local, allow_states: [club], network: {allow_private: [127.0.0.1, 127.0.0.3]}}")
+	h := newHome(t).profile("{extends: local, allow_states: [club], network: {allow_private: [127.0.0.1, 127.0.0.3], signed_in_allow: [127.0.0.3]}}")
 	c.saveAs(h, "club")
 	a := h.mcp()
 	script := func(body string) string {

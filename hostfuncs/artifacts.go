@@ -59,7 +59,12 @@ func (p artifactPart) Note() string {
 func readArtifact(ctx context.Context, c *call, args readArtifactArgs) (any, error) {
 	c.pageText = true // pages choose both the names and the content of downloads
 	if args.Name == "" {
-		return c.files().Visible(ctx)
+		files := c.files()
+		listed, err := files.Visible(ctx)
+		if err == nil && c.run != nil {
+			err = files.NoteListed(listed)
+		}
+		return listed, err
 	}
 	if args.Format != "" {
 		return convertArtifact(ctx, c, args)

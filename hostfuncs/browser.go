@@ -99,6 +99,9 @@ func chooseTab(ctx context.Context, c *call, in inSession, usualTimeout time.Dur
 		return tab, err
 	}
 	tab.Timeout = in.timeout(usualTimeout)
+	if !choice.ReplacesPage {
+		c.noteTab(tab)
+	}
 	if c.run == nil {
 		c.steps.follow(&tab, c.began)
 		return tab, nil

@@ -90,6 +90,7 @@ func beginAction(ctx context.Context, c *call, in inTab, with withSnapshot, targ
 
 // report completes an outcome. The action has happened, so a page that cannot be read now is only a note.
 func (a action) report(ctx context.Context, o *outcome, failure error) (any, error) {
+	a.call.noteTab(a.Tab)
 	if failure != nil {
 		return nil, failure
 	}

@@ -68,6 +68,7 @@ func cookies(ctx context.Context, c *call, args cookiesArgs) (any, error) {
 	}
 	all = slices.DeleteFunc(all, func(cookie storage.Cookie) bool { return mayHandleCookie(c, cookie, shown) != nil })
 	for i := range all {
+		c.noteReading("https://" + all[i].Host())
 		all[i].Value = c.policy.MaskCookie(all[i].Value)
 	}
 	return append([]storage.Cookie{}, all...), err

@@ -26,7 +26,9 @@ type storageArgs struct {
 func webStorage(ctx context.Context, c *call, args storageArgs) (any, error) {
 	agent := c.parts.SignIns.For(c.profile, c.Client)
 	if args.Action == "list" {
-		return agent.List(ctx)
+		listed, mark, err := agent.List(ctx)
+		c.Narrow(mark)
+		return listed, err
 	}
 	if err := signin.CheckName(args.Name); err != nil {
 		return nil, err

@@ -192,7 +192,7 @@ type sessionsArgs struct {
 
 func sessions(_ context.Context, c *call, args sessionsArgs) (any, error) {
 	if args.Action != "new" {
-		return c.parts.Sessions.List(c.Client), nil
+		return listSessions(c), nil
 	}
 	s, err := c.session(uniqueSessionName())
 	if err != nil {

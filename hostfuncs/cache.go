@@ -72,6 +72,9 @@ func cacheGet(_ context.Context, c *call, args cacheGetArgs) (any, error) {
 			return nil, err
 		}
 	}
+	if isURL {
+		c.noteReading(key)
+	}
 	value, ttl := s.Cached(key)
 	return cacheEntry{Found: value != nil, Value: value, TTLMS: ttl.Milliseconds()}, nil
 }
@@ -93,7 +96,9 @@ func cacheSet(_ context.Context, c *call, args cacheSetArgs) (any, error) {
 		if err := c.policy.Visit(key).Err(); err != nil {
 			return nil, err
 		}
-		s.Taint.Mark(key, "cache_set wrote an entry for it")
+		if err := s.Plant(key, "cache_set wrote an entry for it"); err != nil {
+			return nil, err
+		}
 	}
 	ttl := cmp.Or(milliseconds(args.TTLMS), fetch.DefaultTTL)
 	return map[string]any{"key": key, "ttl_ms": ttl.Milliseconds()}, s.HTTP.Cache.Set(key, args.Value, ttl)

@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 
 	"glovebox/configs"
@@ -11,6 +12,7 @@ import (
 	"glovebox/internal/session"
 	"glovebox/internal/store"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 )
 
 // Caller is who is asking.
@@ -46,15 +48,18 @@ type call struct {
 	dispatcher *Dispatcher
 	parts      *Parts
 	operation  string
+	args       json.RawMessage
 	began      time.Time
 
 	profile *configs.Profile // as it stood when the call began
-	policy  *safety.Policy   // the profile's, which a run's meta.allow narrows
+	policy  *safety.Policy   // the profile's, which a run's meta.allow and its mark narrow
 	run     *runs.Run        // nil unless a guest is calling
 
 	used     *session.Session // the last that it took, whose redactor covers its reply
 	releases []func()         // of the sessions that an agent's call has taken
 	pageText bool             // its result may hold text that a page wrote
+	mark     confine.Cell     // of what an agent's call has used; a guest's has its run's
+	entered  *session.Session // the last that has been told of its arguments
 	audit    auditNotes
 	steps    stepNotes
 }
@@ -88,6 +93,7 @@ func (c *call) session(name string) (s *session.Session, err error) {
 	}
 	if err == nil {
 		c.used = s
+		c.enter(s)
 	}
 	return s, err
 }
@@ -100,14 +106,17 @@ func (c *call) signedInSession(name string) (*session.Session, error) {
 		return nil, err
 	}
 	if c.run != nil {
-		return s, c.run.Sessions.SignIn(c.profile, s)
+		err = c.run.Sessions.SignIn(c.profile, s)
+	} else {
+		err = c.parts.SignIns.For(c.profile, c.Client).Begin(s)
 	}
-	return s, c.parts.SignIns.For(c.profile, c.Client).Begin(s)
+	c.enter(s) // it may have signed in just now
+	return s, err
 }
 
 // files returns the caller's artifacts. Take the session first, so that what it has learned is not stored.
 func (c *call) files() *artifacts.Files {
-	scope := artifacts.Scope{Profile: c.profile, Client: c.Client, Session: c.audit.session, Redactor: c.redactor()}
+	scope := artifacts.Scope{Profile: c.profile, Client: c.Client, Session: c.audit.session, Redactor: c.redactor(), Marks: c}
 	if c.run != nil {
 		scope.Run = c.run
 	}

@@ -80,7 +80,11 @@ func (d *Dispatcher) Answer(ctx context.Context, run *runs.Run, operation string
 	if c.policy, err = run.PolicyUnder(c.profile); err != nil {
 		return nil, err
 	}
+	c.Narrow(run.Mark())
 	result, err := d.dispatch(ctx, c, args)
+	if fault.Is(err, fault.NotFound) && c.used != nil {
+		run.State.NoteUnhealed()
+	}
 	if c.pageText {
 		run.NotePageText()
 	}
@@ -124,6 +128,7 @@ func (d *Dispatcher) dispatch(ctx context.Context, c *call, args json.RawMessage
 		d.account(c, op, args, result, err)
 	}()
 	c.pageText = op.PageText
+	c.args = args
 	handle, err := op.bind(c, args)
 	if err != nil {
 		return nil, err

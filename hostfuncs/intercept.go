@@ -91,7 +91,9 @@ func interceptAdd(_ context.Context, c *call, args interceptAddArgs) (any, error
 	if err != nil {
 		return nil, err
 	}
-	s.Taint.Mark(args.ExposedOrigin(), "an interceptor was added") // first, so that no secret slips in between
+	if err := s.Plant(args.ExposedOrigin(), "an interceptor was added"); err != nil { // first, so that no secret slips in between
+		return nil, err
+	}
 	id, err := s.Interceptors.Add(args.Rule)
 	return map[string]string{"id": id}, err
 }

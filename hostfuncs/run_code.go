@@ -121,6 +121,7 @@ func runOrDetach(ctx context.Context, c *call, job runs.Job) (any, error) {
 	var abandoned atomic.Bool // the caller will hear neither the report nor the run's id
 	run, err := executor.Start(c.Client, job, func(run *runs.Run, whole *runs.Report) {
 		defer rows.Close()
+		c.mark.Narrow(run.OutputMark())
 		report = rows.Finish(run.ID()+".json", whole)
 		if run.Pages.Captured() {
 			report.Next = strings.TrimSpace(seeFailure + " " + report.Next)

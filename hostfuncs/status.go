@@ -71,7 +71,7 @@ func status(_ context.Context, c *call, _ struct{}) (any, error) {
 		Version:    c.parts.Version,
 		Profile:    c.profile.Name,
 		Permission: c.policy.Permission().String(),
-		Sessions:   c.parts.Sessions.List(c.Client),
+		Sessions:   listSessions(c),
 		Figures:    c.dispatcher.Figures(),
 	}, nil
 }

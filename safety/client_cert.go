@@ -21,7 +21,7 @@ func (p *Policy) ClientCertFor(url string) *tls.Certificate {
 	if len(p.clientCerts) == 0 {
 		return nil
 	}
-	return p.clientCerts[originOf(url)]
+	return p.clientCerts[OriginOf(url)]
 }
 
 // HasClientCerts reports whether any origin has a certificate.

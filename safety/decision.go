@@ -22,6 +22,7 @@ const (
 	RuleNarrowed  = "meta.allow"
 	RuleSensitive = "sensitive"
 	RulePrivate   = "private"
+	RuleConfined  = "confined"
 	RuleDefault   = "default"
 )
 
@@ -115,7 +116,7 @@ func (p *Policy) decideURL(url string, visit bool) Decision {
 }
 
 // decide is the one decision behind navigation, fetch and every connection.
-// visit adds the rule on sensitive sites.
+// visit adds the rule on sensitive sites, and all of confinement.
 func (p *Policy) decide(t target, visit bool) Decision {
 	decision := p.decideByLists(t)
 	if !decision.Allowed {
@@ -129,7 +130,7 @@ func (p *Policy) decide(t target, visit bool) Decision {
 			decision.Rule = settingAllowSensitive
 		}
 	}
-	return p.decideKnownAddrs(t, decision)
+	return p.decideConfined(t, visit, p.decideKnownAddrs(t, decision))
 }
 
 // decideKnownAddrs judges the addresses that t has without a lookup, and returns

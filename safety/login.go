@@ -17,7 +17,7 @@ type Login struct {
 func (p *Policy) LoginFor(url string) (Login, bool) {
 	for _, name := range slices.Sorted(maps.Keys(p.secrets)) {
 		s := p.secrets[name]
-		if login, ok := s.login(); ok && s.loadErr == nil && slices.Contains(s.Origins, originOf(url)) {
+		if login, ok := s.login(); ok && s.loadErr == nil && slices.Contains(s.Origins, OriginOf(url)) {
 			return login, true
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // IsTestOrigin reports whether protected fields on origin, or on a URL's
 // origin, take literal values.
 func (p *Policy) IsTestOrigin(origin string) bool {
-	return len(p.testOrigins) > 0 && slices.Contains(p.testOrigins, originOf(origin))
+	return len(p.testOrigins) > 0 && slices.Contains(p.testOrigins, OriginOf(origin))
 }
 
 func (p *Policy) loadTestOrigins(rules Rules) error {

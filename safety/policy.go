@@ -28,6 +28,7 @@ type Rules struct {
 	DenyFiles      []string // paths of domain lists or hosts files
 	AllowPrivate   []string
 	AllowSensitive []string
+	SignedInAllow  []string // what a confined run may visit beside its sign-in's sites
 	Resolve        []string // "name=address"
 	Writes         WriteRules
 
@@ -56,6 +57,8 @@ type Policy struct {
 	allowPrivate   ruleList
 	allowSensitive ruleList
 	recognised     *Recognised // nil outside a session
+	signedInAllow  ruleList
+	confined       confinement
 	resolve        map[string][]netip.Addr
 	writes         writePolicy
 

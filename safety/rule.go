@@ -41,6 +41,7 @@ func (p *Policy) loadLists(rules Rules) (err error) {
 		{&p.deny, RuleDeny, rules.Deny},
 		{&p.allowPrivate, settingAllowPrivate, rules.AllowPrivate},
 		{&p.allowSensitive, settingAllowSensitive, rules.AllowSensitive},
+		{&p.signedInAllow, settingSignedInAllow, rules.SignedInAllow},
 		{&p.proxyBypass, settingProxyBypass, rules.ProxyBypass},
 	}
 	for _, list := range lists {
@@ -87,7 +88,7 @@ func (l *ruleList) add(setting, text string) error {
 	switch {
 	case !judgesURLs && len(r.path) > 0:
 		return errors.New("this list takes a host and port, not a path")
-	case !judgesURLs && host == "*":
+	case !judgesURLs && host == "*" && setting != settingSignedInAllow:
 		return errors.New("exceptions must be named")
 	}
 	l.hasPaths = l.hasPaths || len(r.path) > 0

@@ -75,7 +75,7 @@ func (p *Policy) HeaderSecret(name, url string) (header, value string, err error
 
 func (p *Policy) secretFor(name, url string, asHeader bool) (*secret, error) {
 	s := p.secrets[name]
-	origin := originOf(url)
+	origin := OriginOf(url)
 	switch {
 	case len(p.secrets) == 0:
 		return nil, fault.New(fault.NotFound, "the profile has no secret %q, nor any other", clip.Marked(name, 80)).

@@ -23,7 +23,7 @@ type Taint struct {
 // "page JS with side effects ran there". Code in an opaque origin such as
 // about:blank may act for any other, so marking one marks all.
 func (t *Taint) Mark(origin, why string) {
-	origin = originOf(origin)
+	origin = OriginOf(origin)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	why = cmp.Or(why, "the agent changed it")
@@ -40,7 +40,7 @@ func (t *Taint) Mark(origin, why string) {
 // Check refuses a tainted origin.
 func (t *Taint) Check(origin string) error {
 	t.mu.Lock()
-	why := cmp.Or(t.origins[originOf(origin)], t.everywhere)
+	why := cmp.Or(t.origins[OriginOf(origin)], t.everywhere)
 	t.mu.Unlock()
 	if why == "" {
 		return nil

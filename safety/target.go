@@ -181,8 +181,8 @@ func (t target) origin() string {
 	return t.scheme + "://" + t.hostPort()
 }
 
-// originOf returns the origin of a web URL, or "" if it has none.
-func originOf(url string) string {
+// OriginOf returns the origin of a web URL, or "" if it has none.
+func OriginOf(url string) string {
 	t, err := parseTarget(url)
 	if err != nil || t.host == "" {
 		return ""

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +18,7 @@ import (
 
 	"glovebox/configs"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 	"glovebox/safety/writes"
 )
 
@@ -62,6 +65,7 @@ func showPolicyCommand(flags *sharedFlags) *cobra.Command {
 
 func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
 	var request requestFlags
+	var signedIn []string
 	command := &cobra.Command{
 		Use:   "check URL...",
 		Short: "Say whether each URL may be visited or written to, with no lookup or connection; - reads URLs from standard input",
@@ -82,11 +86,30 @@ func checkPolicyCommand(flags *sharedFlags) *cobra.Command {
 			if err != nil {
 				return usageError(command, err)
 			}
-			return printDecisions(profile.Policy, sent, urls)
+			mark, err := markOfSites(signedIn)
+			if err != nil {
+				return usageError(command, err)
+			}
+			return printDecisions(profile.Policy.Confine(mark), sent, urls)
 		},
 	}
 	request.addTo(command)
+	command.Flags().StringSliceVar(&signedIn, "signed-in", nil, "judge as for a run that has used a sign-in to these `sites`")
 	return command
+}
+
+// markOfSites returns the mark of a sign-in to some hosts or URLs, which is zero for none.
+func markOfSites(sites []string) (confine.Mark, error) {
+	if len(sites) == 0 {
+		return "", nil
+	}
+	origins := make([]string, len(sites))
+	for i, site := range sites {
+		if origins[i] = cmp.Or(safety.OriginOf(site), safety.OriginOf("https://"+site)); origins[i] == "" {
+			return "", fmt.Errorf("--signed-in: got %.80q, want a site like example.com", site)
+		}
+	}
+	return confine.OfURLs(origins...), nil
 }
 
 // readURLs reads one URL from each line of standard input that is neither blank nor a comment.

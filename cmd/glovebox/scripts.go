@@ -90,7 +90,7 @@ func stateCommand(flags *sharedFlags) *cobra.Command {
 			if err := profile.Policy.Require(safety.Automation, "scripts state --clear"); err != nil {
 				return err
 			}
-			return db.Write(ctx, func(tx *store.Tx) error { return tx.ClearState(state, "") })
+			return db.Write(ctx, func(tx *store.Tx) error { return tx.ResetState(state) })
 		}
 		entries, err := db.ListState(ctx, state, "")
 		if err != nil {

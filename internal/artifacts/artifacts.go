@@ -38,9 +38,10 @@ type Store struct {
 type Scope struct {
 	Profile  *configs.Profile
 	Client   string
-	Session  string   // for the audit log; may be empty
-	Redactor Redactor // for what Save stores; nil hides only the profile's secrets
-	Run      Run      // nil outside a run
+	Session  string      // for the audit log; may be empty
+	Redactor Redactor    // for what Save stores; nil hides only the profile's secrets
+	Run      Run         // nil outside a run
+	Marks    store.Marks // nil for the operator
 }
 
 // Redactor hides what may not be stored. A session's is one.
@@ -72,6 +73,9 @@ func (s *Store) For(scope Scope) *Files {
 	f.Evicted = f.auditEviction
 	if scope.Run != nil {
 		f.Run = scope.Run.ID()
+	}
+	if scope.Marks != nil {
+		f.Marks = scope.Marks
 	}
 	if policy := scope.Profile.Policy; policy.HasSecrets() {
 		f.Scrub = scrubWith(policy.Redact)

@@ -41,7 +41,15 @@ type challengeEvent struct {
 }
 
 func loginRequired(t *target, e *challengeEvent) {
-	t.Start(proto.FetchContinueWithAuth{RequestID: e.RequestID, AuthChallengeResponse: t.context.challenges.answer(t.context, e)})
+	c := t.context
+	login, _ := c.policy().LoginFor(e.AuthChallenge.Origin)
+	answer := c.challenges.answer(c, e)
+	go func() { // signing in changes the policy, which takes the lock
+		if answer.Response == proto.FetchAuthChallengeResponseResponseProvideCredentials {
+			c.config.Confinement.SignInWith(login.Secret, e.AuthChallenge.Origin)
+		}
+		t.Start(proto.FetchContinueWithAuth{RequestID: e.RequestID, AuthChallengeResponse: answer})
+	}()
 }
 
 func (ch *challenges) answer(c *Context, e *challengeEvent) *proto.FetchAuthChallengeResponse {

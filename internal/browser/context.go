@@ -12,6 +12,7 @@ import (
 	"glovebox/internal/browser/storage"
 	"glovebox/internal/web/intercept"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 	"glovebox/safety/egress"
 	"glovebox/safety/redact"
 	"glovebox/safety/writes"
@@ -27,6 +28,8 @@ type Config struct {
 
 	Dialer       *egress.Dialer // every connection; its policy is the one in force
 	Taint        *safety.Taint
+	Ledger       *confine.Ledger
+	Confinement  Confinement
 	Interceptors *intercept.Set
 	Writes       *writes.Gate // if it is nil, nobody is asked
 	// Learned is given the values found in protected fields.
@@ -56,6 +59,7 @@ type Context struct {
 	refs           refTable
 	guard          networkGuard
 	writes         writeGuard
+	confined       confinedLoads
 	challenges     challenges
 	downloads      download.List
 	recorder       recorder
@@ -85,6 +89,7 @@ func (c *Chrome) NewContext(config Config) *Context {
 	made.refs = refTable{byNumber: map[int]ref{}}
 	made.guard = networkGuard{context: made, failures: map[string]error{}, stopped: map[string]time.Time{}}
 	made.writes.context = made
+	made.confined = confinedLoads{context: made, reached: map[string]bool{}}
 	made.recorder = recorder{enabled: config.Recording}
 	made.secrets = secrets{policy: made.policy, learned: config.Learned, fillOrScript: newCancelMutex()}
 	made.cookieReader = storage.NewCookieReader(made.Cookies)

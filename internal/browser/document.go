@@ -30,6 +30,7 @@ type doc struct {
 	refusal           error  // it does, or its addresses are refused
 
 	wasActedIn bool // the agent has sent it input
+	driven     bool // the agent has acted in its tab, so where it goes next may not be the site's choice
 	hasSecret  bool
 	fillHolds  bool        // the last fill's value was still there when it last settled
 	refs       map[int]int // the agent's number for each of the page's
@@ -75,7 +76,7 @@ func (d *doc) unreadable() error {
 	if !strings.HasPrefix(d.origin, "http") {
 		return nil
 	}
-	if decision := policy.Visit(d.origin); decision.Rule == safety.RuleSensitive || !policy.HasPathRules() {
+	if decision := policy.Visit(d.origin); decision.Rule == safety.RuleSensitive || decision.Rule == safety.RuleConfined || !policy.HasPathRules() {
 		return decision.Err()
 	}
 	return nil

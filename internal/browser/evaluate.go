@@ -134,15 +134,16 @@ func (e *evaluation) choose(ctx context.Context) (Result, error) {
 	return e.run(ctx, false)
 }
 
-// worthTryingToRead reports whether to try the code without side effects first, which leaves the origin fit for secrets.
+// worthTryingToRead reports whether to try the code without side effects first, which leaves the origin fit for secrets, and the session unsealed.
 func (e *evaluation) worthTryingToRead() bool {
 	c := e.tab.context
 	policy := c.policy()
 	wantsOriginal := e.Keep != "" && e.purpose != polls && policy.Permission() == safety.Full // and no copy of a global
-	if !policy.HasSecrets() || e.purpose >= checksMarkup || e.worker != nil || wantsOriginal || e.home != nil && *e.home != readerWorld {
+	maySeal := policy.IsConfined() && !policy.IsSealed()
+	if !policy.HasSecrets() && !maySeal || e.purpose >= checksMarkup || e.worker != nil || wantsOriginal || e.home != nil && *e.home != readerWorld {
 		return false
 	}
-	return c.config.Taint.Check(locked(c, func() string { return e.subject.doc.origin })) == nil
+	return maySeal || c.config.Taint.Check(locked(c, func() string { return e.subject.doc.origin })) == nil
 }
 
 func (e *evaluation) run(ctx context.Context, onlyReads bool) (Result, error) {
@@ -215,7 +216,9 @@ func (e *evaluation) start(ctx context.Context, onlyReads bool) (*world, *devtoo
 		return nil, nil, err
 	}
 	if !onlyReads {
-		c.config.Taint.Mark(origin, "page JS with side effects ran there")
+		if err := c.config.Confinement.Plant(origin, "page JS with side effects ran there"); err != nil {
+			return nil, nil, err
+		}
 	}
 	e.sent = time.Now()
 	params := args{

@@ -191,6 +191,7 @@ func (e element) fillSecret(ctx context.Context, name string, follows bool) erro
 	if err := c.config.Taint.Check(origin); err != nil {
 		return err
 	}
+	c.config.Confinement.SignInWith(name, origin)
 	c.secrets.learn(name, value)
 	c.update(func() { e.doc.hasSecret = true })
 	if err := e.perform(ctx, "fillSecret", args{"value": value, "origin": origin, "follows": follows}); err != nil {

@@ -27,6 +27,7 @@ type frame struct {
 	askedToLeave    time.Time       // when the page last began a navigation that has yet to send its request
 	givenMarkup     time.Time       // when it was given a srcdoc or data: URL that it has yet to show; no request tells of those
 	navigatedByPage bool            // the page has begun a navigation since the document came
+	driven          bool            // its latest navigation is by a link or a form that the agent may have driven
 	navigation      *netlog.Request // sent, and not yet shown
 }
 
@@ -106,6 +107,7 @@ func frameRequestedNavigation(t *target, e *proto.PageFrameRequestedNavigation) 
 	case leaves && f != nil && e.Disposition == proto.PageClientNavigationDispositionCurrentTab:
 		f.askedToLeave = time.Now()
 		f.navigatedByPage = true
+		f.navigationRequested(e.Reason)
 	case leaves && strings.HasPrefix(string(e.Disposition), "new"):
 		t.tab.popups.expect(e.URL)
 	case isMarkup && f != nil && f.parent != nil:
@@ -136,6 +138,7 @@ func frameNavigated(t *target, e *proto.PageFrameNavigated) {
 	f.givenMarkup = time.Time{}
 	t.context.recorder.frameNavigated(f)
 	f.navigatedByPage = false
+	f.driven = false
 	f.announce()
 }
 

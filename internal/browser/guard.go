@@ -115,6 +115,7 @@ func (g *networkGuard) admit(ctx context.Context, from *instance, hostPort strin
 	if c.backend.traits().shut {
 		return false
 	}
+	c.update(func() { c.confined.noteReached(hostPort) })
 	visit := c.policy().Visit("https://" + hostPort)
 	if visit.Allowed {
 		return true
@@ -127,7 +128,7 @@ func (g *networkGuard) admit(ctx context.Context, from *instance, hostPort strin
 		return false
 	}
 	if locked(c, func() bool { return time.Since(g.stopped[hostPort]) > stoppedFor }) {
-		return true
+		return visit.Rule != safety.RuleConfined || c.confined.admit(hostPort)
 	}
 	_ = from.ping(ctx) // the connection is dropped either way
 	c.update(func() { delete(g.stopped, hostPort) })

@@ -64,6 +64,8 @@ func (in *inputDriver) dispatch(ctx context.Context, input inputEvents) error {
 	t := in.tab
 	if input.since == nil {
 		input.since = new(t.settler.begin())
+	} else {
+		t.context.update(func() { t.main.document.driven = true }) // it may have come since
 	}
 	// Checked apart from sendAll, since a dialog that was already open is no expected error.
 	if err := t.watchdog.check(); err != nil {

@@ -44,11 +44,7 @@ func requestPaused(t *target, r *pausedRequest) {
 		return
 	}
 	r.isVisit = isDocument && t.tab != nil && r.FrameID == t.tab.main.id
-	judge := c.policy().Embed
-	if r.isVisit {
-		judge = c.policy().Visit
-	}
-	refusal := judge(url).Err()
+	refusal := c.confined.judge(r)
 	if refusal == nil && isDocument && len(c.plants.all) > 0 {
 		c.forwardOnceBarred(r)
 		return

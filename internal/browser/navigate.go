@@ -241,11 +241,11 @@ func (n *navigator) commandFor(ctx context.Context, to Navigation) (proto.Reques
 }
 
 // visitBegan hears of the main frame's request, and stops it if the policy refuses it, which leaves the page that is shown. It needs the lock.
-func (n *navigator) visitBegan(r *netlog.Request) {
+func (n *navigator) visitBegan(r *netlog.Request, redirected bool) {
 	c := n.tab.context
 	n.last = r
 	n.refusal = nil
-	if refusal := c.policy().Visit(r.URL).Err(); refusal != nil {
+	if refusal := c.confined.judgeVisit(n.tab.main, r.URL, redirected); refusal != nil {
 		n.tab.target.Start(proto.PageStopLoading{})
 		n.refuse(r.URL, refusal)
 		c.guard.markStopped(r.URL)

@@ -10,6 +10,7 @@ import (
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/browser/storage"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // ErrPersonal refuses to copy or replace what a person's own context has stored.
@@ -40,7 +41,7 @@ func (s *shownCookies) shownPages() (via *target, urls []string) {
 func (s *shownCookies) targetFor(hosts ...string) *target {
 	via, urls := s.shownPages()
 	for _, host := range hosts {
-		if !slices.ContainsFunc(urls, func(shown string) bool { return storage.SiteOfURL(shown) == storage.Site(host) }) {
+		if !slices.ContainsFunc(urls, func(shown string) bool { return confine.SiteOfURL(shown) == confine.Site(host) }) {
 			return nil
 		}
 	}

@@ -163,7 +163,9 @@ func (c *Context) Plant(ctx context.Context, in *Tab, plant Plant) (int, error) 
 	if _, _, err := survey(ctx, locked(c, c.tabs.documentsWithSecrets), nil); err != nil {
 		return 0, err
 	}
-	c.config.Taint.Mark("", "a script added code to every page")
+	if err := c.config.Confinement.Plant("", "a script added code to every page"); err != nil {
+		return 0, err
+	}
 
 	c.guard.interceptAllNavigations()
 

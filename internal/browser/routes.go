@@ -190,7 +190,9 @@ func (c *Context) AnswerRoute(ctx context.Context, a RouteAnswer) error {
 		return err
 	}
 	if a.Rewrites() {
-		c.config.Taint.Mark("", "a route changed a request or answered it")
+		if err := c.config.Confinement.Plant("", "a route changed a request or answered it"); err != nil {
+			return err
+		}
 	}
 	c.update(func() {
 		if c.routes.held[a.ID] == nil {

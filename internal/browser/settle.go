@@ -47,6 +47,7 @@ func (s *settler) begin() actionStart {
 	t.context.mu.Lock()
 	defer t.context.mu.Unlock()
 	t.navigator.refusal = nil
+	t.main.document.driven = true
 	s.lastAction = time.Now()
 	return actionStart{time: s.lastAction, document: t.main.document, lastRequestID: t.context.lastRequestID, navigations: t.navigator.count}
 }

@@ -12,6 +12,7 @@ import (
 	"glovebox/internal/browser/page"
 	"glovebox/internal/browser/storage"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // maxDatabase is the most characters of an IndexedDB database that a State holds.
@@ -64,7 +65,7 @@ func (cc *chromeContext) trackOrigin(f *frame) {
 	if f.parent == nil {
 		f.tab.sessionSeed.markGiven(f.tab, origin)
 	}
-	if f.parent == nil || storage.SiteOfURL(origin) == storage.SiteOfURL(f.tab.main.document.url) {
+	if f.parent == nil || confine.SiteOfURL(origin) == confine.SiteOfURL(f.tab.main.document.url) {
 		cc.origins[origin] = true
 		cc.context.backend.watchOrigin(f.target, origin)
 	}
@@ -73,7 +74,7 @@ func (cc *chromeContext) trackOrigin(f *frame) {
 // State reads the cookies, and the storage of each origin that has been shown
 // or restored; if sites is not nil, only of those. It starts no Chrome.
 func (c *Context) State(ctx context.Context, sites []string) (storage.State, error) {
-	return c.readState(ctx, func(origin string) bool { return sites == nil || slices.Contains(sites, storage.SiteOfURL(origin)) })
+	return c.readState(ctx, func(origin string) bool { return sites == nil || slices.Contains(sites, confine.SiteOfURL(origin)) })
 }
 
 func (c *Context) readState(ctx context.Context, wanted func(origin string) bool) (state storage.State, err error) {

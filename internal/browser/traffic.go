@@ -35,7 +35,7 @@ type (
 	requestEvent struct {
 		RequestID, LoaderID  proto.NetworkRequestID
 		FrameID              proto.PageFrameID
-		Type                 string
+		Type, DocumentURL    string
 		RedirectResponse     *responseFields
 		RedirectHasExtraInfo bool
 		Request              struct {
@@ -88,6 +88,7 @@ func requestSent(tr *traffic, from *target, e *requestEvent) {
 		tr.finish(redirected)
 	}
 	navigates := e.Type == "Document" && e.RequestID == e.LoaderID
+	c.confined.requestSent(f, e, navigates)
 	if !navigates {
 		if strings.HasPrefix(e.Request.URL, "data:") || f.document.unreadable() != nil || from.workerOf != nil && !from.allFramesReadable() {
 			return
@@ -109,7 +110,7 @@ func requestSent(tr *traffic, from *target, e *requestEvent) {
 		f.document.next = r
 		f.askedToLeave = time.Time{}
 		if f == t.main {
-			t.navigator.visitBegan(r)
+			t.navigator.visitBegan(r, e.RedirectResponse != nil)
 		}
 	} else {
 		r.Document = f.document
@@ -253,6 +254,7 @@ func eventSourceMessage(tr *traffic, _ *target, e *proto.NetworkEventSourceMessa
 }
 
 func socketCreated(tr *traffic, from *target, e *socketEvent) {
+	from.context.confined.noteLoad(tr.tab, e.URL)
 	if from.allFramesReadable() {
 		r := newRequest(from, e.RequestID, http.MethodGet, e.URL, "websocket")
 		r.Document = from.defaultDocument()

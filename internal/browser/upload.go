@@ -118,6 +118,9 @@ func (t Tab) ChooseFiles(ctx context.Context, paths []string) error {
 // readablePaths returns the paths under which the document's Chrome can read the files: their own, or those of copies.
 // Chrome takes any path for an upload, and shows the page an empty file if it cannot read it. A confined Chrome can read few.
 func (d *doc) readablePaths(ctx context.Context, paths []string) ([]string, error) {
+	if err := locked(d.context(), d.unreadable); err != nil { // a file's mark may have confined the run just now
+		return nil, err
+	}
 	tools, err := d.world(ctx, toolsWorld)
 	if err != nil {
 		return nil, err

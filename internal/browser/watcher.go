@@ -36,6 +36,8 @@ type Event struct {
 	Session string `json:"session,omitempty"` // for whoever publishes it to set
 	Tab     string `json:"tab"`
 	Detail  any    `json:"detail,omitempty"`
+
+	Origins []string `json:"-"` // whose page the tab shows
 }
 
 // Watcher is a guest's interest in events. While there is one, a dialog that it
@@ -86,5 +88,5 @@ func (t *tabState) publish(kind string, detail any) {
 // tell gives the watcher an event, wanted or not, and reports whether it took it. It needs the lock.
 func (t *tabState) tell(kind string, detail any) bool {
 	w := t.context.watcher
-	return w != nil && w.Publish(Event{Kind: kind, Tab: t.id, Detail: detail})
+	return w != nil && w.Publish(Event{Kind: kind, Tab: t.id, Detail: detail, Origins: t.origins()})
 }

@@ -175,6 +175,10 @@ func (e *Executor) execute(run *Run) *Report {
 	if report.Error == nil {
 		report.Incomplete = append(report.Incomplete, run.Sessions.writeBackSignIn()...)
 	}
+	if err := run.State.markMemory(); err != nil {
+		run.State.forgetful = true
+		e.parts.Log.Warn().Err(err).Str("run", run.id).Msg("the run's mark was not stored, and so neither are its fingerprints or its baseline")
+	}
 	report.Healed = run.State.saveFingerprints(report.Error == nil)
 	if report.Status == sandbox.Failure {
 		run.Pages.captureFailure(&outcome)

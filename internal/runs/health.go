@@ -43,7 +43,7 @@ func (r *Run) judge(report *Report) (pageReasons []string) {
 	case report.Error != nil:
 	case len(reasons) > 0:
 		r.recording.Add(store.Part{Kind: store.ObservedPart, Data: encoded})
-	case len(seen.Yield.Parts) > 0:
+	case len(seen.Yield.Parts) > 0 && !r.State.forgetful:
 		r.addToBaseline(ctx, seen)
 	}
 	return pageReasons

@@ -8,6 +8,7 @@ import (
 	"glovebox/internal/runs/history"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // Index finds runs, whether they execute in this process, in another, or have
@@ -139,6 +140,7 @@ type Summary struct {
 	DurationMS float64      `json:"duration_ms,omitempty"`
 	Error      *fault.Error `json:"error,omitempty"`
 	Next       string       `json:"next,omitempty"`
+	Mark       confine.Mark `json:"-"`
 }
 
 // Progress is how far a guest says that it has come.
@@ -153,7 +155,7 @@ func SummaryOf(run *store.Run) Summary {
 	summary := Summary{
 		RunID: run.ID, Status: run.Status, Health: run.Health, Name: run.Name, Version: run.Version, Profile: run.Profile, Schedule: run.Schedule, DueAt: run.DueAt,
 		RetryOf: run.RetryOf, RetriedAs: run.RetriedAs, CreatedAt: moment(run.CreatedAt), StartedAt: moment(run.StartedAt),
-		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run),
+		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run), Mark: run.Mark,
 	}
 	if run.Done > 0 || run.Total > 0 {
 		summary.Progress = &Progress{Done: run.Done, Total: run.Total}

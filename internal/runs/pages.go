@@ -83,6 +83,7 @@ func (p *Pages) publish(from *session.Session, event browser.Event) bool {
 	if from.Name != p.run.Sessions.Main {
 		event.Session = from.Name
 	}
+	from.NoteEvent(event.Origins)
 	select {
 	case p.events <- from.Redactor().Redact(plainjson.Must(event)):
 		return true

@@ -32,6 +32,7 @@ func (r *Run) startRecording(row store.Run) {
 		MaxJournal: library.MaxJournal,
 		Redact:     r.redact,
 		MaskTyped:  r.typed.mask,
+		Mark:       r.OutputMark,
 		Stop:       r.stop,
 		Ended:      r.parts.Jobs.Ended,
 	})

@@ -14,6 +14,7 @@ import (
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 )
 
 // Run is one guest in execution. It is that guest's [runtime.Host], and what a
@@ -40,6 +41,9 @@ type Run struct {
 	allow    []string          // meta.allow; set before the guest starts
 	writes   safety.WriteLimit // likewise
 	narrowed atomic.Pointer[narrowedPolicy]
+
+	mark       confine.Cell // of all that the guest has been given
+	remembered confine.Cell // of what the host keeps of a saved script's earlier runs
 
 	recording *history.Recording
 	pageText  atomic.Bool

@@ -12,6 +12,7 @@ import (
 	"glovebox/internal/session"
 	"glovebox/internal/session/signin"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // lockPoll is how often a run asks whether its saved sign-in is free.
@@ -29,6 +30,9 @@ type Sessions struct {
 
 	signingIn sync.Mutex
 	signedIn  *session.Session // the one that has been given signIn
+
+	confining  sync.Mutex   // taken before mu
+	confinedTo confine.Mark // the run's, when the sessions last got it
 
 	mu       sync.Mutex
 	byName   map[string]*session.Session
@@ -62,6 +66,8 @@ func (ss *Sessions) Get(name string) (*session.Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	run.Narrow(s.Mark())
+	s.Confine(run.Mark())
 	ss.byName[name] = s
 	ss.releases = append(ss.releases, release)
 	return s, nil

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -30,6 +31,8 @@ type State struct {
 	of       store.State // zero unless the script is saved
 	delivery *history.Delivery
 	topic    string // under which the script's own writes count rows as done
+	// forgetful says that the host may remember nothing of the run, since its mark could not be stored.
+	forgetful bool
 
 	mu           sync.Mutex
 	fingerprints *heal.Memory // read when the script first uses a page
@@ -61,6 +64,9 @@ func (s *State) carryOverRows() error {
 	if s.of.Script == "" {
 		return nil
 	}
+	if err := s.recall(s.run.ctx); err != nil {
+		return err
+	}
 	return s.delivery.CarryOver(s.run.ctx, s.topic)
 }
 
@@ -78,7 +84,8 @@ func (s *State) Get(ctx context.Context, key string) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.run.parts.DB.GetState(ctx, s.of, key)
+	value, err := s.run.parts.DB.GetState(ctx, s.of, key)
+	return value, cmp.Or(err, s.readMark(ctx))
 }
 
 // Keys lists the keys that start with prefix.
@@ -92,7 +99,7 @@ func (s *State) Keys(ctx context.Context, prefix string) ([]string, error) {
 	for i, entry := range entries {
 		keys[i] = entry.Key
 	}
-	return keys, err
+	return keys, cmp.Or(err, s.readMark(ctx))
 }
 
 // Set stores a value. A nil one deletes the key.
@@ -114,7 +121,7 @@ func (s *State) change(step, key string, write func(tx *store.Tx, key string) er
 	began := time.Now()
 	key, err := s.storedKey(key)
 	if err == nil {
-		err = s.delivery.Commit(s.topic, func(tx *store.Tx) error { return write(tx, key) })
+		err = s.delivery.Commit(s.topic, s.marked(func(tx *store.Tx) error { return write(tx, key) }))
 	}
 	s.run.AddStep(Action{Operation: step, Target: key, Took: time.Since(began)}, err)
 	return err
@@ -156,11 +163,11 @@ func (s *State) knownLinks(ctx context.Context, prefix string) ([]crawl.SavedLin
 			return nil, fault.New(fault.Invalid, "the state's key %q is not a crawl's", entry.Key).Try("Start afresh with state.clear(%q).", prefix)
 		}
 	}
-	return known, err
+	return known, cmp.Or(err, s.readMark(ctx))
 }
 
 func (s *State) keepLinks(prefix string, links []crawl.SavedLink) error {
-	return s.delivery.Commit(prefix, func(tx *store.Tx) error {
+	return s.delivery.Commit(prefix, s.marked(func(tx *store.Tx) error {
 		for _, link := range links {
 			sum := sha256.Sum256([]byte(link.URL))
 			if err := s.set(tx, fmt.Sprintf("%s%x", prefix, sum[:8]), plainjson.Must(link)); err != nil {
@@ -168,13 +175,13 @@ func (s *State) keepLinks(prefix string, links []crawl.SavedLink) error {
 			}
 		}
 		return nil
-	})
+	}))
 }
 
 // forgetCrawl lets the next run start a crawl from the beginning. prefix is from resumeCrawl.
 func (s *State) forgetCrawl(prefix string) error {
 	began := time.Now()
-	err := s.run.recording.Flush(func(tx *store.Tx) error { return tx.ClearState(s.of, prefix) })
+	err := s.run.recording.Flush(s.marked(func(tx *store.Tx) error { return tx.ClearState(s.of, prefix) }))
 	s.run.AddStep(Action{Operation: "crawl_next", Target: prefix, Took: time.Since(began)}, err)
 	return err
 }
@@ -201,6 +208,9 @@ func (s *State) saveFingerprints(succeeded bool) (healed []json.RawMessage) {
 	heals, entries := s.fingerprints.Outcome(succeeded)
 	for _, each := range heals {
 		healed = append(healed, redactor.Redact(plainjson.Must(each)))
+	}
+	if s.forgetful {
+		return healed
 	}
 	if err := run.parts.Scripts.SaveFingerprints(context.WithoutCancel(run.ctx), s.of, entries, redactor); err != nil {
 		run.parts.Log.Warn().Err(err).Str("run", run.id).Msg("the run's fingerprints were not stored")

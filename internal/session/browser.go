@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -11,6 +13,7 @@ import (
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/process"
 	"glovebox/internal/browser/relay"
+	"glovebox/safety/confine"
 )
 
 // Browser returns the session's browser context. Chrome starts when that is first used.
@@ -62,6 +65,8 @@ func (s *Session) browserConfig() browser.Config {
 		Attach:       attachment(settings, s.pool.parts.Relay),
 		Dialer:       s.Dialer,
 		Taint:        &s.Taint,
+		Ledger:       &s.ledger,
+		Confinement:  s,
 		Interceptors: &s.Interceptors,
 		Writes:       &s.Writes,
 		Learned:      &s.learned,
@@ -100,9 +105,14 @@ func (s *Session) logResolved(target, element string) {
 }
 
 func (s *Session) saveDownload(name string, content io.Reader) (artifacts.Saved, error) {
-	scope := artifacts.Scope{Profile: s.pool.profile.Load(), Client: s.key.client, Redactor: s.Redactor()}
+	scope := artifacts.Scope{Profile: s.pool.profile.Load(), Client: s.key.client, Redactor: s.Redactor(), Marks: new(confine.Cell)}
+	scope.Marks.Narrow(s.Mark())
 	if holder := s.heldBy(); holder != nil {
 		scope.Run = holder
+	}
+	if s.IsPersons() {
+		shown := slices.DeleteFunc(s.browser.Load().URLs(), func(url string) bool { return !strings.HasPrefix(url, "http") })
+		scope.Marks.Narrow(s.MarkOfReading(s.Dialer.Policy(), shown...))
 	}
 	return s.pool.parts.Artifacts.For(scope).Save(name, content)
 }

@@ -13,6 +13,17 @@ import (
 // limit it waits, if told to, and otherwise fails.
 func (s *Session) Fetch(ctx context.Context, policy *safety.Policy, request fetch.Request, wait bool) (*fetch.Response, error) {
 	policy = policy.Remembering(&s.recognised)
+	if request.Secret != "" && policy.Visit(request.URL).Allowed {
+		if _, _, err := policy.HeaderSecret(request.Secret, request.URL); err == nil {
+			s.SignInWith(request.Secret, request.URL)
+		}
+	}
+	if holder := s.heldBy(); holder != nil {
+		if request.Cookies && s.IsPersons() {
+			s.Confine(s.MarkOfReading(policy, request.URL))
+		}
+		policy = policy.Confine(holder.Mark())
+	}
 	response, err := s.HTTP.Do(ctx, fetch.Guard{Policy: policy, Taint: &s.Taint, Writes: &s.Writes, Limiter: s.pool.parts.Limiter, Wait: wait}, request)
 	if err == nil && request.CacheFor > 0 {
 		s.pool.countLookup(response.Cached)

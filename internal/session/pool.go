@@ -16,6 +16,7 @@ import (
 	"glovebox/runtime/fault"
 	"glovebox/safety"
 	"glovebox/safety/audit"
+	"glovebox/safety/confine"
 	"glovebox/safety/writes"
 )
 
@@ -79,7 +80,9 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	profile := p.profile.Load()
-	if s, err = p.findOrMake(profile, key{client, profile.Name, name}); err != nil {
+	wanted := key{client, profile.Name, name}
+	isNew := p.sessions[wanted] == nil
+	if s, err = p.findOrMake(profile, wanted); err != nil {
 		return nil, nil, err
 	}
 	if s.hold != nil {
@@ -94,9 +97,15 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	}
 	s.hold = hold
 	s.claim.Store(hold)
-	if hold != nil && hold.Holder != nil {
+	byRun := hold != nil && hold.Holder != nil
+	if byRun {
 		s.holder.Store(&hold.Holder)
 	}
+	if byRun && isNew && !hold.Temporary {
+		s.nameMark = hold.Holder.Mark()
+	}
+	s.confinement.byRun.Store(byRun)
+	s.enforce()
 	s.users++
 	p.users++
 	if p.idleTimer != nil {
@@ -251,6 +260,8 @@ type Summary struct {
 	HeldBy      string `json:"held_by,omitempty"`
 	IdleSeconds int    `json:"idle_seconds"`
 
+	NameMark confine.Mark `json:"-"`
+
 	// These are for the operator.
 	Client string   `json:"-"`
 	Tabs   []string `json:"-"` // their addresses
@@ -267,7 +278,7 @@ func (p *Pool) All() []Summary {
 	defer p.mu.Unlock()
 	summaries := []Summary{}
 	for key, s := range p.sessions {
-		summary := Summary{Name: s.Name, Client: key.client}
+		summary := Summary{Name: s.Name, Client: key.client, NameMark: s.nameMark}
 		if browserContext := s.browser.Load(); browserContext != nil {
 			for _, url := range browserContext.URLs() {
 				summary.Tabs = append(summary.Tabs, s.Redactor().RedactString(url))

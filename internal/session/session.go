@@ -15,6 +15,7 @@ import (
 	"glovebox/internal/web/intercept"
 	"glovebox/safety"
 	"glovebox/safety/audit"
+	"glovebox/safety/confine"
 	"glovebox/safety/egress"
 	"glovebox/safety/redact"
 	"glovebox/safety/writes"
@@ -43,7 +44,10 @@ type Session struct {
 	life    context.Context
 	end     context.CancelFunc
 
-	recognised safety.Recognised // the financial sites that its pages have shown
+	recognised  safety.Recognised // the financial sites that its pages have shown
+	ledger      confine.Ledger
+	confinement confinement
+	nameMark    confine.Mark // of the run that started it, and so chose its name
 
 	browserOnce sync.Once
 	browser     atomic.Pointer[browser.Context]
@@ -63,6 +67,10 @@ type Holder interface {
 	artifacts.Run
 	// NoteRefusal is told of a connection or a request that the guard refused.
 	NoteRefusal(operation, target string, refusal error)
+	// Narrow is told of each mark that the session gets, under any lock.
+	Narrow(mark confine.Mark)
+	// Mark is that of all that the run has been given.
+	Mark() confine.Mark
 	// Stop ends the run with a cause.
 	Stop(cause error)
 }
@@ -73,6 +81,9 @@ func newSession(pool *Pool, key key, policy *safety.Policy) *Session {
 	s.life, s.end = context.WithCancel(context.Background())
 	s.HTTP = fetch.NewClient(s.Dialer, &s.Interceptors)
 	s.Dialer.OnRefusal(s.auditRefusal)
+	s.Dialer.SigningIn = s.signInByCertificate
+	s.confinement.base = s.Dialer.Policy()
+	s.confinement.applied.base = s.confinement.base
 	s.Writes.Holder = s.writesHolder
 	s.Writes.Refused = s.auditWrite
 	return s
@@ -107,15 +118,6 @@ func (s *Session) recordRefusal(entry audit.Entry, refusal error) {
 	entry.Profile = profile.Name
 	entry.Session = s.Name
 	s.pool.parts.Audit.Record(profile.Policy, entry, refusal)
-}
-
-// setPolicy puts the session's connections and tabs under a policy.
-func (s *Session) setPolicy(policy *safety.Policy) {
-	s.Dialer.SetPolicy(policy.Remembering(&s.recognised))
-	s.Writes.Withdraw() // they were judged under another
-	if browserContext := s.browser.Load(); browserContext != nil {
-		browserContext.FollowPolicy()
-	}
 }
 
 func (s *Session) close() {

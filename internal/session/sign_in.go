@@ -18,6 +18,8 @@ type SignIn struct {
 	Sites   []string // that it covers
 	// Lent says that the session holds what the operator saved, which an agent may use and not copy.
 	Lent bool
+	// Assembled says that an agent chose its sites, and no person.
+	Assembled bool
 }
 
 // signIn keeps a session's state in Chrome while that runs, and otherwise in a jar. It is safe for concurrent use.

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // Artifact is a stored file. Its name is all that an agent knows of its place.
@@ -33,16 +34,24 @@ type Artifacts struct {
 	// Run, if set, is the run that stores. What it stores is not evicted while Live reports true for it.
 	Run  string
 	Live func(run string) bool
+	// Marks gives its mark to what is stored, and gets that of what is read.
+	Marks Marks
 	// Evicted is told of each artifact that has made room.
 	Evicted func(Artifact)
 
 	files, overflow artifactBackend
 }
 
+// Marks is whoever stores and reads artifacts: it has a mark, which what it reads narrows.
+type Marks interface {
+	Mark() confine.Mark
+	Narrow(mark confine.Mark)
+}
+
 // An artifactBackend holds one kind of artifact: in a folder, or in PostgreSQL.
 type artifactBackend interface {
 	// add stores content under a free name that is like the wanted one, unless admit refuses its size.
-	add(wanted, run string, content io.Reader, admit func(size int64) error) (Artifact, error)
+	add(wanted, run string, mark confine.Mark, content io.Reader, admit func(size int64) error) (Artifact, error)
 	// list returns the artifacts, newest first.
 	list() ([]Artifact, error)
 	// listOf returns those that a run stored, oldest first.
@@ -51,6 +60,8 @@ type artifactBackend interface {
 	path(name string) (string, error)
 	// storedBy returns the run that stored an artifact, or "".
 	storedBy(name string) (string, error)
+	// mark returns an artifact's mark, which is zero if there is no such artifact.
+	mark(name string) (confine.Mark, error)
 	// remove reports whether it was this call that removed the artifact.
 	remove(name string) bool
 }
@@ -61,6 +72,7 @@ func (db *DB) Artifacts(namespace Namespace) *Artifacts {
 		MaxSize: 512 << 20, MaxTotal: 2 << 30, MaxCount: 1000,
 		Live:     func(string) bool { return false },
 		Evicted:  func(Artifact) {},
+		Marks:    new(confine.Cell),
 		files:    folderArtifacts(namespace.folder(db.dir, "artifacts")),
 		overflow: folderArtifacts(namespace.folder(db.dir, "overflow")),
 	}
@@ -90,7 +102,7 @@ func (a *Artifacts) put(backend artifactBackend, name string, content io.Reader)
 		}
 	}
 	var evictable []Artifact
-	stored, err = backend.add(name, a.Run, content, func(size int64) (err error) {
+	stored, err = backend.add(name, a.Run, a.Marks.Mark(), content, func(size int64) (err error) {
 		if limited.N == 0 {
 			return fault.New(fault.TooLarge, "%q is larger than the %s that one artifact may hold", SafeName(name), humanize.IBytes(uint64(a.MaxSize))).
 				Try("Get a smaller file, or its parts one by one.")
@@ -153,12 +165,28 @@ func (a *Artifacts) Path(name string) (string, error) {
 	if name == SafeName(name) {
 		for _, backend := range []artifactBackend{a.files, a.overflow} {
 			if path, err := backend.path(name); path != "" || err != nil {
-				return path, err
+				return path, cmp.Or(err, a.noteRead(backend, name))
 			}
 		}
 	}
 	return "", fault.New(fault.NotFound, "there is no artifact named %.200q", name).
 		Try("List the artifacts with read_artifact and no name, or `glovebox artifacts`.")
+}
+
+func (a *Artifacts) noteRead(backend artifactBackend, name string) error {
+	mark, err := backend.mark(name)
+	a.Marks.Narrow(mark)
+	return err
+}
+
+// NoteListed is for whoever is shown the names of artifacts, which may say as much as their content.
+func (a *Artifacts) NoteListed(listed []Artifact) error {
+	for _, artifact := range listed {
+		if err := cmp.Or(a.noteRead(a.files, artifact.Name), a.noteRead(a.overflow, artifact.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Open opens an artifact for reading.

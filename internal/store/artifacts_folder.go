@@ -9,17 +9,21 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"glovebox/safety/confine"
 )
 
 // folderArtifacts keeps artifacts as the visible files of a folder. Beside one that
-// a run stored is a hidden file with the run's id.
+// a run stored is a hidden file with the run's id, and beside one that has a mark, another with that.
 type folderArtifacts string
 
 func (s folderArtifacts) file(name string) string { return filepath.Join(string(s), name) }
 
 func (s folderArtifacts) runFile(name string) string { return s.file("." + name + ".run") }
 
-func (s folderArtifacts) add(wanted, run string, content io.Reader, admit func(size int64) error) (Artifact, error) {
+func (s folderArtifacts) markFile(name string) string { return s.file("." + name + ".mark") }
+
+func (s folderArtifacts) add(wanted, run string, mark confine.Mark, content io.Reader, admit func(size int64) error) (Artifact, error) {
 	file, err := beginFile(string(s), wanted, content)
 	if err != nil {
 		return Artifact{}, err
@@ -28,6 +32,9 @@ func (s folderArtifacts) add(wanted, run string, content io.Reader, admit func(s
 	err = admit(file.size)
 	if err == nil && run != "" {
 		err = cannotWrite(os.WriteFile(s.runFile(name), []byte(run), 0o600))
+	}
+	if err == nil && mark != "" {
+		err = cannotWrite(os.WriteFile(s.markFile(name), []byte(mark), 0o600))
 	}
 	if err != nil {
 		file.discard()
@@ -77,15 +84,26 @@ func (s folderArtifacts) path(name string) (string, error) {
 	return "", nil
 }
 
-func (s folderArtifacts) storedBy(name string) (string, error) {
-	run, err := os.ReadFile(s.runFile(name))
+func (s folderArtifacts) storedBy(name string) (string, error) { return readIfThere(s.runFile(name)) }
+
+func (s folderArtifacts) mark(name string) (confine.Mark, error) {
+	mark, err := readIfThere(s.markFile(name))
+	return confine.Mark(mark), err
+}
+
+func readIfThere(path string) (string, error) {
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return string(run), err
+	return string(text), err
 }
 
 func (s folderArtifacts) remove(name string) bool {
 	_ = os.Remove(s.runFile(name)) // most have none
-	return os.Remove(s.file(name)) == nil
+	err := os.Remove(s.file(name))
+	if err == nil {
+		_ = os.Remove(s.markFile(name)) // likewise; it goes last, so that no file is left without it
+	}
+	return err == nil
 }

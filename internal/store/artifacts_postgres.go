@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"glovebox/safety/confine"
 )
 
 const (
@@ -24,7 +26,7 @@ type postgresArtifacts struct {
 	copies string
 }
 
-func (s postgresArtifacts) add(wanted, run string, content io.Reader, admit func(size int64) error) (Artifact, error) {
+func (s postgresArtifacts) add(wanted, run string, mark confine.Mark, content io.Reader, admit func(size int64) error) (Artifact, error) {
 	id := rand.Text()
 	folder := filepath.Join(s.copies, id)
 	defer os.RemoveAll(folder)
@@ -56,8 +58,8 @@ func (s postgresArtifacts) add(wanted, run string, content io.Reader, admit func
 			if _, found := slices.BinarySearch(taken, artifact.Name); found {
 				continue
 			}
-			added, err := tx.exec("INSERT INTO artifacts VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-				id, s.key, artifact.Name, artifact.Size, artifact.Saved.UnixMilli(), run)
+			added, err := tx.exec("INSERT INTO artifacts VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
+				id, s.key, artifact.Name, artifact.Size, artifact.Saved.UnixMilli(), run, string(mark))
 			if err != nil {
 				return err
 			}
@@ -160,12 +162,20 @@ func (s postgresArtifacts) listOf(run string) ([]Artifact, error) {
 	return queryAll(context.Background(), s.db, artifactFields, "SELECT name, size, saved_at FROM artifacts WHERE profile = $1 AND run = $2 ORDER BY saved_at", s.key, run)
 }
 
-func (s postgresArtifacts) storedBy(name string) (string, error) {
-	run, err := queryOne(context.Background(), s.db, oneColumn[string], "SELECT run FROM artifacts WHERE profile = $1 AND name = $2", s.key, name)
-	if run == nil {
+func (s postgresArtifacts) storedBy(name string) (string, error) { return s.column("run", name) }
+
+func (s postgresArtifacts) mark(name string) (confine.Mark, error) {
+	mark, err := s.column("mark", name)
+	return confine.Mark(mark), err
+}
+
+// column is "" if there is no such artifact.
+func (s postgresArtifacts) column(column, name string) (string, error) {
+	value, err := queryOne(context.Background(), s.db, oneColumn[string], "SELECT "+column+" FROM artifacts WHERE profile = $1 AND name = $2", s.key, name)
+	if value == nil {
 		return "", err
 	}
-	return *run, nil
+	return *value, nil
 }
 
 func (s postgresArtifacts) remove(name string) bool {

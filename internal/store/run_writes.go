@@ -41,8 +41,8 @@ func (tx *Tx) Heartbeat(seq int64, f Figures) (running, cancelling bool, err err
 		failure, _ = json.Marshal(f.Error) // three strings
 	}
 	running, err = tx.queryRow([]any{&cancelling}, "UPDATE runs SET heartbeat_at = "+tx.now+`, progress_done = $2, progress_total = $3,
-		row_count = $4, size = $5, fuel = $6, duration_ms = $7, error = $8, health = $9 WHERE seq = $1 AND status = 'running' RETURNING cancelling`,
-		seq, int64(f.Done), int64(f.Total), int64(f.RowCount), f.Size, f.Fuel, f.DurationMS, failure, f.Health)
+		row_count = $4, size = $5, fuel = $6, duration_ms = $7, error = $8, health = $9, mark = $10 WHERE seq = $1 AND status = 'running' RETURNING cancelling`,
+		seq, int64(f.Done), int64(f.Total), int64(f.RowCount), f.Size, f.Fuel, f.DurationMS, failure, f.Health, string(f.Mark))
 	return running, cancelling, err
 }
 

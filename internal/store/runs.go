@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // The statuses of a run. The first two are live; any other is final.
@@ -60,7 +61,8 @@ type Figures struct {
 	Fuel        int64
 	DurationMS  float64
 	Error       *fault.Error
-	Health      string // ok or degraded, once it has been judged
+	Health      string       // ok or degraded, once it has been judged
+	Mark        confine.Mark // of all that is stored of it
 }
 
 // Ended reports whether the run's status is final.
@@ -87,14 +89,14 @@ const (
 const (
 	insertedRunColumns = `id, profile, queue, owner, name, language, script_id, version, schedule, due_at, attempt, retry_of, repeatable,
 		status, worker, created_at, started_at, heartbeat_at`
-	runColumns = "seq, " + insertedRunColumns + ", retried_as, cancelling, progress_done, progress_total, row_count, size, fuel, duration_ms, error, health"
+	runColumns = "seq, " + insertedRunColumns + ", retried_as, cancelling, progress_done, progress_total, row_count, size, fuel, duration_ms, error, health, mark"
 )
 
 func runFields(r *Run) []any {
 	return []any{
 		&r.Seq, &r.ID, &r.Profile, &r.Queue, &r.Owner, &r.Name, &r.Language, &r.ScriptID, &r.Version, &r.Schedule, timeColumn{&r.DueAt},
 		&r.Attempt, &r.RetryOf, &r.Repeatable, &r.Status, &r.Worker, timeColumn{&r.CreatedAt}, timeColumn{&r.StartedAt}, &r.Heartbeat,
-		&r.RetriedAs, &r.Cancelling, &r.Done, &r.Total, &r.RowCount, &r.Size, &r.Fuel, &r.DurationMS, errorColumn{&r.Error}, &r.Health,
+		&r.RetriedAs, &r.Cancelling, &r.Done, &r.Total, &r.RowCount, &r.Size, &r.Fuel, &r.DurationMS, errorColumn{&r.Error}, &r.Health, (*string)(&r.Mark),
 	}
 }
 

@@ -181,7 +181,7 @@ func (db *DB) DeleteScript(ctx context.Context, name, owner string) error {
 		if scheduled {
 			return fault.New(fault.Busy, "the schedule %q of profile %q runs the script %q", schedule, profile, name).Try("Delete the schedule first.")
 		}
-		for _, table := range []string{"state", "fingerprints", "state_sizes", "undelivered", "baselines"} {
+		for _, table := range []string{"state", "fingerprints", "state_sizes", "state_marks", "undelivered", "baselines"} {
 			if _, err := tx.exec("DELETE FROM "+table+" WHERE script = $1", name); err != nil {
 				return err
 			}

@@ -25,6 +25,8 @@ const dialTimeout = 30 * time.Second
 type Dialer struct {
 	// Resolver looks up names; nil is the system's. Set it before the first dial.
 	Resolver *net.Resolver
+	// SigningIn, if set before the first dial, hears of each connection on which a client certificate may be presented, before it is used.
+	SigningIn func(origin string)
 
 	mu        sync.Mutex
 	policy    *safety.Policy
@@ -96,6 +98,9 @@ func (d *Dialer) DialContext(ctx context.Context, network, hostPort string) (net
 
 func (d *Dialer) dial(ctx context.Context, network, hostPort string) (*conn, error) {
 	c, err := d.connect(ctx, network, hostPort)
+	if err == nil && c.clientCert != "" && d.SigningIn != nil {
+		d.SigningIn(httpsOriginOf(c.route))
+	}
 	if !fault.Is(err, fault.Denied) {
 		return c, err
 	}

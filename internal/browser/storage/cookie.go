@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"glovebox/safety/confine"
 )
 
 // Cookie is a cookie under the names that Chrome and Playwright give its parts.
@@ -103,7 +105,7 @@ func FromResponse(u *url.URL, cookies []*http.Cookie) (received []Cookie) {
 		}
 		if domain := strings.ToLower(strings.TrimPrefix(c.Domain, ".")); domain != "" {
 			// Chrome does not check the domain against the URL.
-			if !strings.HasSuffix("."+u.Hostname(), "."+domain) || len(domain) < len(Site(u.Hostname())) {
+			if !strings.HasSuffix("."+u.Hostname(), "."+domain) || len(domain) < len(confine.Site(u.Hostname())) {
 				continue
 			}
 			cookie.Domain = "." + domain

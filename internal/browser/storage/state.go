@@ -1,14 +1,10 @@
 package storage
 
 import (
-	"cmp"
 	"encoding/json"
-	"net/netip"
-	"net/url"
 	"slices"
-	"strings"
 
-	"golang.org/x/net/publicsuffix"
+	"glovebox/safety/confine"
 )
 
 // State is what sites have stored in a browser context: all that a sign-in is made of.
@@ -41,10 +37,10 @@ func (o Origin) Empty() bool {
 func (s State) Sites() []string {
 	sites := []string{}
 	for _, cookie := range s.Cookies {
-		sites = append(sites, Site(cookie.Host()))
+		sites = append(sites, confine.Site(cookie.Host()))
 	}
 	for _, origin := range s.Origins {
-		sites = append(sites, SiteOfURL(origin.Origin))
+		sites = append(sites, confine.SiteOfURL(origin.Origin))
 	}
 	slices.Sort(sites)
 	return slices.Compact(sites)
@@ -53,8 +49,8 @@ func (s State) Sites() []string {
 // Only keeps what belongs to the sites.
 func (s State) Only(sites []string) State {
 	return State{
-		Cookies: slices.DeleteFunc(slices.Clone(s.Cookies), func(c Cookie) bool { return !slices.Contains(sites, Site(c.Host())) }),
-		Origins: slices.DeleteFunc(slices.Clone(s.Origins), func(o Origin) bool { return !slices.Contains(sites, SiteOfURL(o.Origin)) }),
+		Cookies: slices.DeleteFunc(slices.Clone(s.Cookies), func(c Cookie) bool { return !slices.Contains(sites, confine.Site(c.Host())) }),
+		Origins: slices.DeleteFunc(slices.Clone(s.Origins), func(o Origin) bool { return !slices.Contains(sites, confine.SiteOfURL(o.Origin)) }),
 	}
 }
 
@@ -66,23 +62,4 @@ func (s State) WithOriginsOf(earlier State) State {
 		}
 	}
 	return s
-}
-
-// Site is a host's registrable domain, or the host if it has none.
-func Site(host string) string {
-	bare := strings.Trim(host, "[]")
-	if _, err := netip.ParseAddr(bare); err == nil {
-		return bare
-	}
-	site, _ := publicsuffix.EffectiveTLDPlusOne(host)
-	return cmp.Or(site, host)
-}
-
-// SiteOfURL is the [Site] of an address's host, or "" if it does not parse.
-func SiteOfURL(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return Site(u.Hostname())
 }

@@ -16,6 +16,7 @@ import (
 	"glovebox/internal/runs/sandbox"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 const (
@@ -40,6 +41,8 @@ type Options struct {
 	Redact     func([]byte) []byte
 	// MaskTyped hides what the run has typed.
 	MaskTyped func(string) string
+	// Mark, if set, returns the mark of all that has been recorded so far.
+	Mark func() confine.Mark
 	// Stop ends the run, when another process has cancelled it or given it up for dead.
 	Stop func(cause error)
 	// Ended is part of the transaction that ends the run.
@@ -185,7 +188,15 @@ func (r *Recording) Figures() store.Figures {
 	if r.status == "" {
 		r.figures.DurationMS = float64(time.Since(r.began).Milliseconds())
 	}
+	r.updateMark()
 	return r.figures
+}
+
+// updateMark needs the lock.
+func (r *Recording) updateMark() {
+	if r.options.Mark != nil {
+		r.figures.Mark = r.options.Mark()
+	}
 }
 
 // Summary returns the run as it stands. It is running until its end is stored.
@@ -276,6 +287,7 @@ func (r *Recording) Flush(also func(*store.Tx) error) error {
 			r.seal(kind)
 		}
 	}
+	r.updateMark()
 	batch := batch{run: r.run, parts: r.sealed, figures: r.figures, status: r.status}
 	r.mu.Unlock()
 

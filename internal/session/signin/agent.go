@@ -6,11 +6,11 @@ import (
 
 	"glovebox/configs"
 	"glovebox/internal/browser"
-	"glovebox/internal/browser/storage"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 )
 
 // Agent is the store as one client may use it under one profile. It is safe for concurrent use.
@@ -37,13 +37,17 @@ func (a Agent) notLent(name string) error {
 		Try("Use another name, or ask the operator to add this one to allow_states.")
 }
 
-// List returns the sign-ins that the agent may use.
-func (a Agent) List(ctx context.Context) ([]store.SignIn, error) {
+// List returns the sign-ins that the agent may use, and the mark of the names that agents have chosen.
+func (a Agent) List(ctx context.Context) (_ []store.SignIn, mark confine.Mark, _ error) {
 	all, err := a.store.db.SignIns(ctx)
-	return slices.DeleteFunc(all, func(listed store.SignIn) bool {
-		_, err := a.Read(ctx, listed.Name)
+	all = slices.DeleteFunc(all, func(listed store.SignIn) bool {
+		saved, err := a.Read(ctx, listed.Name)
+		if err == nil && a.owns(saved) {
+			mark = mark.Join(saved.Mark)
+		}
 		return err != nil
-	}), err
+	})
+	return all, mark, err
 }
 
 // Read returns a sign-in that the agent may use.
@@ -91,7 +95,7 @@ func (a Agent) Blank(ctx context.Context, name string) (*Saved, error) {
 // Load puts a sign-in from Read in place of a session's cookies and storage.
 func (a Agent) Load(ctx context.Context, s *session.Session, saved *Saved) error {
 	return s.WithSignIn(func(*session.SignIn) (*session.SignIn, error) {
-		return saved.inSession(!a.owns(saved)), a.restore(ctx, s, saved.State, true)
+		return saved.inSession(!a.owns(saved)), a.restore(ctx, s, saved, true)
 	})
 }
 
@@ -113,6 +117,8 @@ func (a Agent) Save(ctx context.Context, s *session.Session, saved *Saved) error
 		if len(saved.Sites()) == 0 {
 			return nil, fault.New(fault.NotFound, "session %q has no cookies and no storage to save", s.Name).Try("Sign in first, or name the session in which you did.")
 		}
+		saved.Mark = s.Mark()
+		saved.Assembled = current.Assembled || len(current.Sites) == 0
 		err = a.store.write(ctx, saved)
 		return saved.inSession(saved.Agent == nil), err
 	})
@@ -128,7 +134,7 @@ func (a Agent) Accept(ctx context.Context, s *session.Session, saved *Saved) err
 	}
 	return s.WithSignIn(func(current *session.SignIn) (*session.SignIn, error) {
 		lent := saved.Agent == nil || current != nil && current.Lent
-		return saved.inSession(lent), a.restore(ctx, s, saved.State, false)
+		return saved.inSession(lent), a.restore(ctx, s, saved, false)
 	})
 }
 
@@ -171,20 +177,25 @@ func (a Agent) bringUpToDate(ctx context.Context, s *session.Session, current *s
 		return nil, err
 	}
 	if current == nil || current.Version != saved.version {
-		err = a.restore(ctx, s, saved.State, false)
+		err = a.restore(ctx, s, saved, false)
 	}
 	return saved.inSession(true), err
 }
 
-// restore puts a state in a session. Below the level that reads cookies, the session's redactor hides its tokens.
-func (a Agent) restore(ctx context.Context, s *session.Session, state storage.State, replace bool) error {
+// restore puts a sign-in in a session, which it first confines. Below the level that reads cookies, the session's redactor hides its tokens.
+func (a Agent) restore(ctx context.Context, s *session.Session, saved *Saved, replace bool) error {
 	if a.profile.Browser.Personal {
 		return browser.ErrPersonal
 	}
 	if a.profile.Policy.Permission() < safety.Full {
-		for _, token := range state.Tokens() {
+		for _, token := range saved.Tokens() {
 			s.Learn("sign-in", token)
 		}
 	}
-	return s.Restore(ctx, state, replace)
+	mark := confine.Of(saved.Sites()...).Join(saved.Mark)
+	s.Confine(mark)
+	if !saved.Assembled {
+		s.Vouch(mark.Sites())
+	}
+	return s.Restore(ctx, saved.State, replace)
 }

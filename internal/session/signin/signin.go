@@ -14,6 +14,7 @@ import (
 	"glovebox/internal/store"
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 )
 
 // maxSize bounds a saved sign-in, in bytes.
@@ -32,6 +33,10 @@ type Saved struct {
 	storage.State
 	// Agent is the one that saved it, and is nil for the operator.
 	Agent *agentName `json:"agent,omitempty"`
+	// Mark is that of the session from which an agent saved it, whose other sites it must not open to that data.
+	Mark confine.Mark `json:"mark,omitempty"`
+	// Assembled says that an agent chose its sites, and no person.
+	Assembled bool `json:"assembled,omitempty"`
 
 	name    string
 	version [32]byte // a digest of the content as it was last read or written
@@ -62,7 +67,7 @@ func (s *Saved) Summary() Summary {
 
 // inSession is how a session that has the sign-in remembers it.
 func (s *Saved) inSession(lent bool) *session.SignIn {
-	return &session.SignIn{Name: s.name, Version: s.version, Sites: s.Sites(), Lent: lent}
+	return &session.SignIn{Name: s.name, Version: s.version, Sites: s.Sites(), Lent: lent, Assembled: s.Assembled}
 }
 
 // CheckName refuses a name that no sign-in can have.

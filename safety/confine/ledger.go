@@ -1,0 +1,96 @@
+package confine
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// maxEntries bounds each of a ledger's sets. Past it no third party is added, and every origin counts as planted in.
+const maxEntries = 10_000
+
+// Ledger is what confinement knows of one session: the mark of its data, the third parties that its pages
+// use, and what runs have put into it. The zero value is ready to use, and safe for concurrent
+// use. It may be used under any lock.
+type Ledger struct {
+	Cell
+
+	mu           sync.Mutex
+	thirdParties map[use]bool
+	planted      map[string]bool // by origin; "" stands for all
+	sealed       bool
+	given        given
+}
+
+// use says that a page of an origin has loaded something from a host.
+type use struct{ page, host string }
+
+// NoteLoad hears that a page of an origin asks for something from a host. That becomes one of its third
+// parties, unless a run may be behind the request: it has planted code in the session, or has named the host.
+func (l *Ledger) NoteLoad(page, host string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.thirdParties[use{page, host}] || len(l.planted) > 0 || len(l.thirdParties) >= maxEntries || l.given.names(host) {
+		return
+	}
+	if l.thirdParties == nil {
+		l.thirdParties = map[use]bool{}
+	}
+	l.thirdParties[use{page, host}] = true
+}
+
+// ThirdParties returns the hosts that pages have used by themselves, of those origins that are within the bound.
+func (l *Ledger) ThirdParties(within func(origin string) bool) map[string]bool {
+	l.mu.Lock()
+	uses := slices.Collect(maps.Keys(l.thirdParties))
+	l.mu.Unlock()
+	hosts := map[string]bool{}
+	for _, used := range uses {
+		if !hosts[used.host] && within(used.page) {
+			hosts[used.host] = true
+		}
+	}
+	return hosts
+}
+
+// NotePlanted hears that a run has put code or content into the pages of an origin, or with "" into any.
+func (l *Ledger) NotePlanted(origin string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.planted == nil {
+		l.planted = map[string]bool{}
+	}
+	if len(l.planted) >= maxEntries {
+		origin = ""
+	}
+	l.planted[origin] = true
+}
+
+// Seal reports whether planted code may have had marked data, so that a page's requests can no longer be
+// taken for its own. That is so once it is in an origin within the bound, and for good.
+func (l *Ledger) Seal(within func(origin string) bool) bool {
+	if l.Mark() == "" {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for origin := range l.planted {
+		l.sealed = l.sealed || origin == "" || within(origin)
+	}
+	return l.sealed
+}
+
+// NoteGiven hears of JSON or plain text that a confined run gives a site: an address, a body, what it types.
+func (l *Ledger) NoteGiven(text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.given.add(text)
+}
+
+// WasNamed reports whether what runs have given spells a host's site. A page or a server that then
+// turns to that host is repeating the run's choice, as an open redirect or a preview does.
+func (l *Ledger) WasNamed(host string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.given.names(host)
+}
