@@ -78,7 +78,7 @@ func (h *home) shareChrome(command string) {
 			Hosts: hosts, Flags: []string{"--disable-popup-blocking", "--hide-scrollbars"},
 		}).Press("#mayOpen")
 	})
-	h.Env = append(slices.Clip(h.Env), "GLOVEBOX_BROWSER_EXTENSION=true")
+	h.Env = append(slices.Clip(h.Env), "GLOVEBOX_BROWSER_EXTENSION=true", "GLOVEBOX_NETWORK_SIGNED_IN_ALLOW=*") // the suites' scripts run page JS
 }
 
 // fixViewport gives a tab in a person's window the size that our own have.
