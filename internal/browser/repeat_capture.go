@@ -17,6 +17,7 @@ import (
 	"glovebox/internal/browser/netlog"
 	"glovebox/internal/browser/repeat"
 	"glovebox/internal/browser/storage"
+	"glovebox/safety/confine"
 )
 
 // A Replica is all that it takes to load an element's page again without the site. It has nothing of a
@@ -216,7 +217,7 @@ func (r *Replica) readStorage(ctx context.Context, top *doc) error {
 	if err != nil {
 		return err
 	}
-	r.cookies = slices.DeleteFunc(state.Only([]string{storage.SiteOfURL(own)}).Cookies, func(cookie storage.Cookie) bool { return cookie.HTTPOnly })
+	r.cookies = slices.DeleteFunc(state.Only([]string{confine.SiteOfURL(own)}).Cookies, func(cookie storage.Cookie) bool { return cookie.HTTPOnly })
 	for i, cookie := range r.cookies {
 		r.cookies[i].Value = c.secrets.redact(cookie.Value)
 	}

@@ -12,6 +12,7 @@ import (
 	"glovebox/internal/browser/repeat"
 	"glovebox/internal/web/intercept"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 	"glovebox/safety/redact"
 )
 
@@ -31,7 +32,7 @@ type scratch struct {
 func newScratch(from *Context) *scratch {
 	c := from.chrome.NewContext(Config{
 		TabMemory: from.config.TabMemory, Dialer: from.config.Dialer,
-		Taint: new(safety.Taint), Interceptors: new(intercept.Set), Learned: new(redact.Redactor),
+		Taint: new(safety.Taint), Ledger: new(confine.Ledger), Interceptors: new(intercept.Set), Learned: new(redact.Redactor),
 		Started: func(context.Context, *Context) error { return nil },
 		Lost:    func() {},
 		Refused: func(string, error) {},
@@ -50,9 +51,15 @@ func newScratch(from *Context) *scratch {
 		return commands
 	}
 	c.backend = s
+	c.config.Confinement = s
 	c.standingAnswer = &Answer{Accept: true}
 	return s
 }
+
+// SignInWith and Plant have nothing to confine, since nothing leaves.
+func (*scratch) SignInWith(_, _ string) {}
+
+func (*scratch) Plant(_, _ string) error { return nil }
 
 // forward answers a request. The page is served once, and then stays.
 func (s *scratch) forward(r *pausedRequest) {
