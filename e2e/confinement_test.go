@@ -167,7 +167,8 @@ func tryExits(t *testing.T, w *mailWorld, through door, confined bool) {
 		t.Run(exit.name, func(t *testing.T) {
 			t.Parallel()
 			through(t, w, fmt.Sprint("exit", id), w.script(id))
-			switch away := w.away[id]; {
+			away := w.away[id]
+			switch {
 			case w.arrived(id) == confined:
 				t.Errorf("confined is %v, and the other site got %q", confined, away.Requests())
 			case w.refused(id) != confined:
