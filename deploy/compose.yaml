@@ -34,6 +34,7 @@ services:
     environment:
       <<: *environment
       GLOVEBOX_TOKEN: ${GLOVEBOX_TOKEN:?set it in deploy/.env}
+      GLOVEBOX_DASHBOARD_TOKEN: ${GLOVEBOX_DASHBOARD_TOKEN:?set it in deploy/.env}
     volumes:
       - ./config:/etc/glovebox:ro
       - server:/var/lib/glovebox # its audit log

@@ -16,7 +16,7 @@ import (
 )
 
 // shipped are the files and folders that stand beside the binary.
-var shipped = []string{"LICENSE", "README.md", "CHANGELOG.md", "docs", "bin/completions"}
+var shipped = []string{"LICENSE", "README.md", "CHANGELOG.md", "docs", "deploy/glovebox.service", "bin/completions"}
 
 // folder is the one that an archive unpacks to. It is held in memory, so that
 // neither the builder's name, umask nor clock gets into the archive.
