@@ -15,7 +15,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 export RAPID_SEED ?= 1
 
 .PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
-.PHONY: completions install uninstall dist test-release vulncheck
+.PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
 	$(GO_BUILD) -o $(BINARY) ./cmd/glovebox
@@ -46,6 +46,11 @@ dist: completions
 # Installs the last commit in each way, and uses the result. On Linux, with bash-completion and qemu-user.
 test-release: browser
 	go test -tags release -count=1 -timeout 30m -v -run TestRelease ./e2e
+
+# Builds the image, and uses the compose file's services. On Linux, as root, with Docker.
+test-deploy: engine browser
+	docker build --file deploy/Dockerfile --tag glovebox .
+	$(PLAIN_TEST) -tags deploy -timeout 20m -v -run TestDeploy ./e2e
 
 vulncheck:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
