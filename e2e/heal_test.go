@@ -177,7 +177,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "another input", code: "await page.click(`li:has-text('${input.who}') button`)", before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Bob"), input: "Cy"},
 		{name: "the first result is another", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("hit", "Bob", "Ann"), input: "Bob", want: `"Bob"`},
 		{name: "the first result is not the old one", code: `await page.click(".hit")`, before: healLinks("hit", "Ann", "Bob"), after: healLinks("found", "Bob", "Ann"),
-			input: "Bob", want: `"Bob"`, selector: "body > ul > li:nth-of-type(1) > a.found"},
+			input: "Bob", want: `"Bob"`, selector: "ul > li >> a.found >> nth=0"},
 		{name: "a value that changes", code: `return page.textContent(".total")`, before: `<p class=total>$4</p><p>$5</p>`, after: `<p class=total>$5</p><p>$4</p>`, want: `"$5"`},
 		{name: "a value under a new name", code: price, before: offer, after: replaced(offer, "price>$4", "cost>$7"), input: "Bob", want: `"$7"`, selector: "b.cost"},
 		{name: "a neighbour in a value's place", code: price, before: offer, after: replaced(offer, "<b class=price>$4</b>", ""), input: "Bob"},

@@ -111,13 +111,13 @@ func errBadField(name, format string, args ...any) error {
 		Try(`A field is "css", "css@attr", "@attr" or {css | xpath, column, attr, type, locale, all, fields}.`)
 }
 
-// A ValueField is a field that reads one value from an element inside its row.
+// A ValueField is a field that reads one value from an element inside its row, or with no selector from the row itself.
 type ValueField struct{ Name, Selector, Attr string }
 
 // ValueFields returns the fields that are such: no lists, objects, columns or booleans.
 func (f Fields) ValueFields() (values []ValueField) {
 	for _, one := range f.list {
-		if one.selector != "" && one.column == "" && one.fields == nil && !one.all && one.kind != "boolean" {
+		if one.column == "" && one.fields == nil && !one.all && one.kind != "boolean" {
 			values = append(values, ValueField{one.name, one.selector, one.attr})
 		}
 	}

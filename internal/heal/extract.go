@@ -2,22 +2,20 @@ package heal
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"glovebox/internal/document"
-	"glovebox/internal/heal/scorer"
 )
 
-const sampledRows = 20
+// noElement stands for a field that is lost, so that it gives null and not what is now in its place.
+const noElement = ":not(*)"
 
-// listFingerprint is what is remembered of an extract. Values are kept only as digests.
+// listFingerprint is what is remembered of an extract.
 type listFingerprint struct {
-	Rows        column            `json:"rows"`
+	Rows        list              `json:"rows"`
 	Fields      map[string]column `json:"fields"` // by fieldKey
 	Selectors   []string          `json:"slots"`  // of the elements that the rows held
 	InputDigest string            `json:"setting"`
@@ -26,187 +24,266 @@ type listFingerprint struct {
 
 func fieldKey(field document.ValueField) string { return field.Selector + "@" + field.Attr }
 
-// Extract is [document.Document.Extract] with healing. It learns the rows and the fields,
-// and replaces a learned selector when it no longer matches anything.
+func readerOf(field document.ValueField) reader {
+	return func(part *document.Document) string { return part.Value(field.Attr) }
+}
+
+// Extract is [document.Document.Extract] with healing. It learns the rows and the fields, and replaces a learned
+// selector that no longer gives them. A field with no sure replacement gives null, and is noted as lost.
 func (m *Memory) Extract(page *document.Document, address, selector string, fields document.Fields) (json.RawMessage, error) {
 	result, err := page.Extract(selector, fields)
 	if err != nil {
 		return nil, err
 	}
-	key := keyOf("extract "+selector, address)
-	var old listFingerprint
-	found, exact, learn := m.lookup(key, &old)
-	x := extraction{
-		memory: m, page: page, key: key, old: &old,
-		scriptSelector: selector, rowSelector: selector, fields: fields, result: result,
+	x := extraction{memory: m, page: page, key: keyOf("extract "+selector, address), selector: selector, scriptFields: fields.ValueFields(), fields: fields}
+	found, exact, learn := m.lookup(x.key, &x.old)
+	if err := x.selectRows(selector); err != nil {
+		return result, nil //nolint:nilerr // XPath that gives values has no rows to learn
 	}
 	if found {
-		if err := x.heal(old.InputDigest == m.inputDigest(address)); err != nil {
-			return nil, err
-		}
+		x.healRows(x.old.InputDigest == m.inputDigest(address))
+		x.healFields()
 	}
-	x.markResolvedFields()
-	hasNewField := slices.ContainsFunc(fields.ValueFields(), func(field document.ValueField) bool {
-		return old.Fields[fieldKey(field)].Tag == "" && !x.isAlwaysNull(field)
+	x.markResolved()
+	hasNewField := slices.ContainsFunc(x.scriptFields, func(field document.ValueField) bool {
+		return x.old.Fields[fieldKey(field)].Tag == "" && x.isInSomeRow(field)
 	})
-	if learn && !x.isEmpty() && (!exact || hasNewField || time.Since(old.Learned) > refreshAfter) {
-		x.learn(fields, address)
+	isStale := !exact || hasNewField || x.changed || x.old.Rows.Count == 0 || time.Since(x.old.Learned) > refreshAfter
+	if learn && isStale && len(x.rows) > 0 && !x.lostField {
+		x.learn(address)
 	}
-	return x.result, nil
+	if !x.changed {
+		return result, nil
+	}
+	return page.Extract(x.rowSelector, x.fields)
 }
 
 // An extraction is the state of one call of [Memory.Extract].
 type extraction struct {
-	memory                      *Memory
-	page                        *document.Document
-	key                         string
-	scriptSelector, rowSelector string // the script's selector, and the one in use
-	fields                      document.Fields
-	result                      json.RawMessage
-	old                         *listFingerprint
+	memory       *Memory
+	page         *document.Document
+	key          string
+	old          listFingerprint
+	selector     string // the script's
+	scriptFields []document.ValueField
+
+	rowSelector string // the one in use, as are the fields
+	fields      document.Fields
+	rows        []*document.Document
+	survivors   int
+	changed     bool // a selector in use is not the script's
+	lostField   bool
 }
 
-func (x *extraction) isEmpty() bool { return len(x.result) <= len("[]") }
+func (x *extraction) selectRows(selector string) (err error) {
+	x.rowSelector = selector
+	x.rows = []*document.Document{x.page}
+	if selector != "" {
+		x.rows, err = x.page.Select(selector, checkedRows)
+	}
+	return err
+}
 
-// isAlwaysNull reports whether a field is null in every row.
-func (x *extraction) isAlwaysNull(field document.ValueField) bool {
-	allNull := true
-	path := gjson.Escape(field.Name)
-	gjson.ParseBytes(x.result).ForEach(func(_, row gjson.Result) bool {
-		allNull = row.Get(path).Type == gjson.Null
-		return allNull
+func (x *extraction) isInSomeRow(field document.ValueField) bool {
+	return slices.ContainsFunc(x.rows, func(row *document.Document) bool {
+		part := partOf(row, field.Selector)
+		return part != nil && (field.Attr == "" || part.Value(field.Attr) != "")
 	})
-	return allNull
 }
 
-// markResolvedFields keeps the selectors that have worked in this run from healing later in it.
-func (x *extraction) markResolvedFields() {
-	for _, field := range x.fields.ValueFields() {
-		if !x.isAlwaysNull(field) {
+// markResolved keeps the script's selectors that have worked in this run from healing later in it.
+func (x *extraction) markResolved() {
+	for i, field := range x.fields.ValueFields() {
+		if field == x.scriptFields[i] && x.isInSomeRow(field) {
 			x.memory.markResolved(x.key + fieldKey(field))
 		}
 	}
-	if x.rowSelector == x.scriptSelector && !x.isEmpty() {
+	if x.rowSelector == x.selector && len(x.rows) > 0 {
 		x.memory.markResolved(x.key)
 	}
 }
 
-func (x *extraction) sample() []*document.Document {
-	if x.rowSelector == "" {
-		return []*document.Document{x.page}
+// healRows replaces a selector that finds no rows. An entry too old to know its list's title serves only the same input.
+func (x *extraction) healRows(sameInput bool) {
+	if len(x.rows) > 0 || x.memory.isResolved(x.key) || asksForState(x.selector) || x.old.Rows.Count == 0 && !sameInput {
+		return
 	}
-	rows, _ := x.page.Select(x.rowSelector, sampledRows) // Extract has accepted it
-	return rows
+	search := listSearch{old: &x.old.Rows, inputs: x.memory.inputs, fit: x.shareOfFieldsIn}
+	match := search.find(x.page)
+	if match == nil {
+		return
+	}
+	selector := match.Selector()
+	if selector == "" || x.selectRows(selector) != nil {
+		return
+	}
+	x.changed = true
+	x.survivors = match.survivors
+	x.memory.Report(Heal{Target: x.selector, Reason: "it found no rows", Selector: selector, Evidence: []string{match.evidence, "no other list fits"}})
 }
 
-// heal replaces the selector of the rows, and then those of the fields, where it can.
-func (x *extraction) heal(sameInput bool) (err error) {
-	if x.isEmpty() && sameInput && !x.memory.isResolved(x.key) && !stateSelector().MatchString(x.scriptSelector) {
-		if rows := x.findRows(); rows != "" {
-			x.rowSelector = rows
-			x.memory.Report(Heal{Target: x.scriptSelector, Reason: "it found no rows", Selector: rows, Evidence: []string{"same tag", "same texts"}})
-			if x.result, err = x.page.Extract(x.rowSelector, x.fields); err != nil {
-				return err
-			}
-		}
-	}
-	for _, field := range x.fields.ValueFields() {
+// shareOfFieldsIn is the share of the learned fields that some rows give as they were. One that any text would satisfy cannot make it whole.
+func (x *extraction) shareOfFieldsIn(rows []*document.Document) float64 {
+	var learned, working float64
+	for _, field := range x.scriptFields {
 		old, known := x.old.Fields[fieldKey(field)]
-		isMissing := known && !x.isEmpty() && x.isAlwaysNull(field)
-		if !isMissing || x.memory.isResolved(x.key+fieldKey(field)) || stateSelector().MatchString(field.Selector) {
+		if !known {
 			continue
 		}
-		rows := x.sample()
-		if len(columnOf(rows, field).Samples) > 0 {
-			continue // it is there, and what it holds is no number
-		}
-		if selector, evidence := old.find(x.unreadColumns(rows, field.Attr)); selector != "" {
-			x.fields = x.fields.WithSelector(field.Name, selector)
-			x.memory.Report(Heal{Target: x.scriptSelector, Field: field.Name, Reason: field.Selector + " is in no row", Selector: selector, Evidence: evidence})
-			if x.result, err = x.page.Extract(x.rowSelector, x.fields); err != nil {
-				return err
-			}
+		learned++
+		if good, bad := countForms(sampleOf(rows), field, &old); good > bad && 2*good >= len(sampleOf(rows)) {
+			working++
 		}
 	}
-	return nil
+	return working / max(learned, 2)
 }
 
-// findRows looks for the very rows that were read before. A list that is empty now has none of them.
-func (x *extraction) findRows() string {
-	old := x.old.Rows
-	alike, _ := x.page.Select(old.Tag, 0)
-	hits := map[string]int{}
-	for _, element := range alike {
-		// Rows that have only lost a class have changed their state.
-		classes := element.Classes()
-		lostClass := len(classes) < len(old.Classes) && isSubset(classes, old.Classes)
-		if !lostClass && slices.Contains(old.Samples, valueDigest(element.Value(""))) {
-			hits[element.SelectorWithParent()]++
-		}
-	}
-	var best []string
-	for selector, count := range hits {
-		if 2*count > len(old.Samples) {
-			best = append(best, selector)
-		}
-	}
-	if len(best) != 1 {
-		return ""
-	}
-	return best[0]
-}
-
-// unreadColumns lists the columns that are new since the list was learned, and that no other field reads.
-func (x *extraction) unreadColumns(rows []*document.Document, attr string) (columns []column) {
-	var claimed []column
-	for _, field := range x.fields.ValueFields() {
-		claimed = append(claimed, columnOf(rows, field))
-	}
-	for _, selector := range selectorsIn(rows) {
-		c := columnOf(rows, document.ValueField{Selector: selector, Attr: attr})
-		if len(c.Samples) > 0 && !slices.ContainsFunc(claimed, c.equals) {
-			c.known = slices.Contains(x.old.Selectors, selector)
-			columns = append(columns, c)
-		}
-	}
-	return columns
-}
-
-func selectorsIn(rows []*document.Document) (selectors []string) {
-	const maxSelectors = 150
-	for _, row := range rows[:min(len(rows), 5)] {
-		for _, selector := range row.InnerSelectors(maxSelectors) {
-			if !slices.Contains(selectors, selector) && len(selectors) < maxSelectors {
-				selectors = append(selectors, selector)
-			}
-		}
-	}
-	return selectors
-}
-
-// learn remembers each column under the script's own selector, even if it was healed.
-func (x *extraction) learn(scriptFields document.Fields, address string) {
-	rows := x.sample()
-	now := listFingerprint{Fields: map[string]column{}, Selectors: selectorsIn(rows), InputDigest: x.memory.inputDigest(address), Learned: time.Now()}
+// countForms counts the values of a field that have the learned form, and those that have another.
+func countForms(rows []*document.Document, field document.ValueField, old *column) (good, bad int) {
 	for _, row := range rows {
-		now.Rows.add(row, "")
+		switch part := partOf(row, field.Selector); {
+		case part == nil || part.Value(field.Attr) == "":
+		case old.hasForm(part.Value(field.Attr)):
+			good++
+		default:
+			bad++
+		}
+	}
+	return good, bad
+}
+
+func (x *extraction) healFields() {
+	var broken []document.ValueField
+	var claimed []column
+	for _, field := range x.scriptFields {
+		if x.isBroken(field) {
+			broken = append(broken, field)
+		} else if field.Selector != "" {
+			claimed = append(claimed, columnOf(sampleOf(x.rows), field.Selector, readerOf(field)))
+		}
+	}
+	for _, field := range broken {
+		old := x.old.Fields[fieldKey(field)]
+		search := columnSearch{old: &old, read: readerOf(field), rows: x.rows, survivors: x.survivors, known: x.old.Selectors, claimed: claimed}
+		verdict := search.find()
+		if verdict.selector == "" {
+			x.lose(field, &old, verdict.doubt)
+			continue
+		}
+		x.use(field, verdict.selector)
+		claimed = append(claimed, columnOf(sampleOf(x.rows), verdict.selector, search.read))
+		x.memory.Report(Heal{
+			Target: x.selector, Field: field.Name, Reason: x.complaintAbout(field), Selector: verdict.selector,
+			Evidence: []string{verdict.evidence, "no other part of the rows fits"},
+		})
+	}
+}
+
+func (x *extraction) use(field document.ValueField, selector string) {
+	x.fields = x.fields.WithSelector(field.Name, selector)
+	x.changed = true
+}
+
+// isBroken reports whether a learned field is in no row, or goes by a position that now holds something else.
+// One that is missing from only some rows, such as a sold-out item's price, is not.
+func (x *extraction) isBroken(field document.ValueField) bool {
+	old, known := x.old.Fields[fieldKey(field)]
+	hasNewRows := x.rowSelector != x.selector
+	switch {
+	case !known || len(x.rows) == 0 || x.memory.isResolved(x.key+fieldKey(field)) || asksForState(field.Selector):
+		return false
+	case field.Selector == "" && !hasNewRows:
+		return false
+	case !x.isInSomeRow(field):
+		return true
+	case isPositional(field.Selector) && hasNewRows:
+		search := columnSearch{old: &old, read: readerOf(field), rows: x.rows, survivors: x.survivors}
+		now := columnOf(sampleOf(x.rows), field.Selector, search.read)
+		return !search.holdsInEveryRow(field.Selector) || x.survivors >= 2 && !old.hasTellingForm() && !search.hasSameValues(now)
+	}
+	good, bad := countForms(x.rows, field, &old)
+	return (hasNewRows || isPositional(field.Selector) && len(old.Samples) > 2 && bad > 2) && good == 0 && bad > 0
+}
+
+func (x *extraction) complaintAbout(field document.ValueField) string {
+	if x.isInSomeRow(field) {
+		return fmt.Sprintf("%s now gives other values", fieldName(field))
+	}
+	return fieldName(field) + " is in no row"
+}
+
+func fieldName(field document.ValueField) string {
+	if field.Attr != "" {
+		return fieldKey(field)
+	}
+	if field.Selector == "" {
+		return "the row's text"
+	}
+	return field.Selector
+}
+
+// lose notes a field that has no replacement, unless it may just be absent: a badge that few rows had, with nothing like it on show.
+func (x *extraction) lose(field document.ValueField, old *column, doubt string) {
+	isMisread := x.isInSomeRow(field)
+	wasUsual := len(old.Samples) > 1 && len(old.Samples) >= len(x.old.Rows.Samples) && len(x.rows) > 1
+	if doubt == "" && !isMisread && !wasUsual && x.rowSelector == x.selector {
+		return
+	}
+	if doubt == "" {
+		doubt = "nothing in the rows stands in for it"
+	}
+	x.lostField = true
+	x.memory.noteLoss(x.key+fieldKey(field), Loss{
+		What: fmt.Sprintf("the field %q of extract(%.200q)", field.Name, x.selector),
+		Why:  x.complaintAbout(field) + ", and " + doubt,
+	})
+	if isMisread {
+		x.use(field, noElement)
+	}
+}
+
+// learn remembers the rows and each column under the script's own selectors, even if they were healed.
+func (x *extraction) learn(address string) {
+	sample := sampleOf(x.rows)
+	now := listFingerprint{
+		Rows: x.rememberRows(), Fields: map[string]column{}, Selectors: selectorsIn(sample),
+		InputDigest: x.memory.inputDigest(address), Learned: time.Now(),
 	}
 	maps.Copy(now.Fields, x.old.Fields)
 	for i, field := range x.fields.ValueFields() {
-		if c := columnOf(rows, field); len(c.Samples) > 0 {
-			now.Fields[fieldKey(scriptFields.ValueFields()[i])] = c
-			// A replacement must stay a candidate for the next run.
-			now.Selectors = slices.DeleteFunc(now.Selectors, func(selector string) bool { return selector == field.Selector })
+		c := columnOf(sample, field.Selector, readerOf(field))
+		if len(c.Samples) == 0 {
+			continue
 		}
+		if field != x.scriptFields[i] {
+			c.StandIn = field.Selector
+		}
+		now.Fields[fieldKey(x.scriptFields[i])] = c
+		// A replacement must stay a candidate for the next run.
+		now.Selectors = slices.DeleteFunc(now.Selectors, func(selector string) bool { return selector == field.Selector })
 	}
 	x.memory.store(x.key, now)
 }
 
-// valueDigest ignores spacing and in a long text its order, which a new layout changes.
-func valueDigest(value string) string {
-	letters := []rune(strings.Join(scorer.Words(value), ""))
-	if len(letters) > 40 {
-		slices.Sort(letters)
+func (x *extraction) rememberRows() list {
+	if x.selector == "" {
+		return list{Count: 1}
 	}
-	return digest(string(letters))
+	lists := x.page.Lists()
+	at := slices.IndexFunc(lists, func(l document.List) bool {
+		return slices.EqualFunc(l.Rows[:min(len(l.Rows), checkedRows)], x.rows, (*document.Document).Is)
+	})
+	found := document.List{Rows: x.rows[:1], Whole: true}
+	if at >= 0 {
+		found = lists[at]
+	}
+	rows := rememberList(found, sampleOf(x.rows), x.memory.inputs)
+	if at < 0 {
+		rows.Filtered = true
+		rows.Count = len(x.rows)
+	}
+	if x.rowSelector != x.selector {
+		rows.StandIn = x.rowSelector
+	}
+	return rows
 }

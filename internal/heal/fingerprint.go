@@ -20,6 +20,8 @@ type Description struct {
 	scorer.Element
 	Row   string `json:"row,omitempty"`   // the text of its list item, table row or card
 	Place int    `json:"place,omitempty"` // in its list, from 1
+	Rank  int    `json:"rank,omitempty"`  // from 1, among the elements that are like it and that the same tags lead to
+	Of    int    `json:"of,omitempty"`    // how many those are; 0 in a fingerprint from before they were counted
 
 	Subject string `json:"subject,omitempty"` // the title of its dialog or group, or the question that it answers
 	Icon    string `json:"icon,omitempty"`    // what it shows, if it has no text
@@ -36,6 +38,9 @@ type Fingerprint struct {
 	InList         bool          `json:"listed,omitempty"`  // it is data in a list, which may hold other data next time
 	SimilarNames   []string      `json:"others,omitempty"`  // similar names that other elements had
 	SiblingClasses []string      `json:"beside,omitempty"`  // the classes of the other elements around it
+
+	Index   *place   `json:"index,omitempty"`   // set if the target means a place among items
+	Listing *Listing `json:"listing,omitempty"` // what Index is worked out from
 
 	Learned      time.Time     `json:"learned"`
 	InputDigest  string        `json:"setting,omitempty"` // a digest of the input and the URL
@@ -123,5 +128,14 @@ func (s *Description) shows(value string) bool {
 }
 
 func (s *Description) isNear(text string) bool {
-	return strings.Contains(strings.ToLower(strings.Join([]string{s.Text, s.Row, s.Subject, s.Nearby}, " ")), strings.ToLower(text))
+	return containsFold(strings.Join([]string{s.Text, s.Row, s.Subject, s.Nearby}, " "), text)
+}
+
+func (s *Description) isInTable() bool { return strings.Contains(s.Path, "/tr[") }
+
+// isNamedControl reports whether the element is a command of a toolbar or a menu, and no part of a record.
+// One of many with a number in its name may be a record all the same: a time, a size or a page.
+func (f *Fingerprint) isNamedControl() bool {
+	isCommand := f.isButton() || f.Role == "link" && f.Place > 0 && !f.InList
+	return isCommand && !f.isRepeatedInRows() && !f.isInTable() && (f.Of < 3 || !digitRun().MatchString(f.Text))
 }

@@ -31,6 +31,13 @@ func (f *Fingerprint) isRepeatedInRows() bool {
 	}))
 }
 
+// hasTwinInLikeRow reports whether a duplicate's row said the same as its own, as the actions of each card do.
+func (f *Fingerprint) hasTwinInLikeRow() bool {
+	return f.Row != "" && slices.ContainsFunc(f.Lookalikes, func(lookalike Description) bool {
+		return lookalike.Text == f.Text && lookalike.Row == f.Row && lookalike.Subject == f.Subject && lookalike.structuralPath() == f.structuralPath()
+	})
+}
+
 // lookalikesAmong finds the candidates that may be one of the lookalikes that the element had when it was learned.
 func (s *Search) lookalikesAmong(candidates []Candidate) map[*Candidate]bool {
 	if len(s.Old.Lookalikes) == 0 || s.textMayVary() {

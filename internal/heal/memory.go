@@ -1,6 +1,7 @@
 package heal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -22,6 +23,7 @@ const (
 	maxLearned = 100 // in one run
 	maxPages   = 8   // for one target
 	maxHeals   = 50  // in one report
+	maxLists   = 20  // learned for places in one run, since each takes the whole page
 	// A fingerprint is taken anew this often, to follow a page's slow drift.
 	refreshAfter = 24 * time.Hour
 	// A text that has changed counts again once it has stayed the same for this many runs.
@@ -45,14 +47,16 @@ type Memory struct {
 	learned      Entries         // stored if the run succeeds
 	offered      Entries         // stored in any case
 	resolved     map[string]bool // keys whose own target has worked in this run
+	losses       map[string]Loss // by key
 	heals        []Heal
+	lists        int // how many pages were read for the list of a place
 }
 
 // NewMemory starts from what earlier runs have stored.
 func NewMemory(script string, stored Entries, input json.RawMessage) *Memory {
 	m := &Memory{
 		Script: script, input: string(input), stored: stored,
-		keysByTarget: map[string][]string{}, learned: Entries{}, offered: Entries{}, resolved: map[string]bool{},
+		keysByTarget: map[string][]string{}, learned: Entries{}, offered: Entries{}, resolved: map[string]bool{}, losses: map[string]Loss{},
 	}
 	m.collectInputs(gjson.ParseBytes(input))
 	for _, key := range slices.Sorted(maps.Keys(stored)) {
@@ -122,10 +126,13 @@ func (m *Memory) lookupLocked(key string, into any) (found, exact bool) {
 	return json.Unmarshal(entry, into) == nil, false
 }
 
-// lookup returns the results of lookupLocked and canLearnLocked.
+// lookup returns the results of lookupLocked and canLearnLocked, but prefers what this run has learned.
 func (m *Memory) lookup(key string, into any) (found, exact, canLearn bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if entry := m.learned[key]; entry != nil { // the next page of a list that has healed is like the last
+		return json.Unmarshal(entry, into) == nil, true, false
+	}
 	found, exact = m.lookupLocked(key, into)
 	return found, exact, m.canLearnLocked(key)
 }
@@ -143,7 +150,7 @@ func (m *Memory) Recall(target locator.Target, address string) (search *Search, 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// A target that has worked in this run has not drifted: its absence is an answer, as on a last page.
-	if m.resolved[key] || stateSelector().MatchString(target.Text) {
+	if m.resolved[key] || asksForState(target.Text) {
 		return nil, false
 	}
 	old := new(Fingerprint)
@@ -155,7 +162,7 @@ func (m *Memory) Recall(target locator.Target, address string) (search *Search, 
 	if !exact && search.inputChanged && !old.isButton() && !old.isField() {
 		old.UnstableRuns = max(old.UnstableRuns, 1)
 	}
-	isStale := time.Since(old.Learned) > refreshAfter
+	isStale := time.Since(old.Learned) > refreshAfter || old.Of == 0
 	isSettling := old.UnstableRuns > 0 && old.UnstableRuns < stableRuns
 	return search, m.canLearnLocked(key) && (!exact || isStale || isSettling)
 }
@@ -179,20 +186,38 @@ func (m *Memory) isResolved(key string) bool {
 	return m.resolved[key]
 }
 
+// HasRoomForList reports whether a fingerprint should come with the page, so that the list of a place can be learned.
+func (m *Memory) HasRoomForList() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.lists < maxLists
+}
+
 // Learn remembers the element that a target has found. Only the first for each kind of page counts.
 func (m *Memory) Learn(target, address string, now Fingerprint) {
 	key := keyOf(target, address)
+	listing := now.Listing
+	now.Listing = nil
+	if parsed, err := locator.Parse(target); err == nil && listing != nil {
+		now.Index = placeOf(parsed, &now, listing, m.inputs)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.canLearnLocked(key) {
 		return
 	}
+	if listing != nil && listing.Markup != "" {
+		m.lists++
+	}
 	var old Fingerprint
 	if found, _ := m.lookupLocked(key, &old); found {
 		now.Waited = max(now.Waited, old.Waited/2)
 		now.Chosen = old.Chosen
+		if now.Of == 1 { // its list is down to one item
+			now.Index = cmp.Or(now.Index, old.Index)
+		}
 		now.UnstableRuns = max(old.UnstableRuns-1, 0)
-		if old.Text != now.Text && !now.isButton() && !now.isField() && !isReworded(old.Text, now.Text) {
+		if old.Text != now.Text && now.Index == nil && !now.isButton() && !now.isField() && !isReworded(old.Text, now.Text) {
 			now.UnstableRuns = stableRuns
 		}
 	}
@@ -230,6 +255,29 @@ func (m *Memory) Report(heal Heal) {
 	}) {
 		m.heals = append(m.heals, heal)
 	}
+}
+
+// A Loss is something that the script used to read, and that neither its selector nor a stand-in gives.
+type Loss struct{ What, Why string }
+
+func (m *Memory) noteLoss(key string, loss Loss) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.losses) < maxHeals {
+		m.losses[key] = loss
+	}
+}
+
+// Losses returns those of the run, but for the fields that a later page did have.
+func (m *Memory) Losses() (losses []Loss) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(m.losses)) {
+		if !m.resolved[key] {
+			losses = append(losses, m.losses[key])
+		}
+	}
+	return losses
 }
 
 // Outcome returns the run's heals, and the entries to store. A failed run gives only its offers.

@@ -1,6 +1,7 @@
 package heal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +19,6 @@ var voteWeights = map[string]float64{
 
 // ignoredTextBonus makes up for some of what matching text would add to the score, when text is ignored.
 const ignoredTextBonus = 2
-
-// identifyingKinds are the locators that name an element, whatever it looks like.
-var identifyingKinds = []string{"test id", "id", "name", "link"}
 
 var counterSuffix = lazy.Regexp(`[-_]\d+$`)
 
@@ -40,7 +38,13 @@ type Search struct {
 type Verdict struct {
 	Stands  bool           // the script's own target has found the right element
 	Winner  *Candidate     // the element to use, if one is clearly right
-	Matches []scorer.Match // best first, the winner's included
+	Matches []scorer.Match // after a refusal, best first
+
+	Evidence []string // for the winner
+	Chance   float64  // that it is right; 0 if it was not chosen by its score
+	Selector string   // of a place; empty for a winner that is best named by its own fingerprint
+
+	place *place // as it is now
 }
 
 // textMayVary reports whether the text may rightly differ from what was learned.
@@ -60,28 +64,29 @@ func (s *Search) targetIdentifies() bool {
 	return s.Old.Chosen || s.targetHasText() || isInTarget(s.Old.ID) || isInTarget(s.Old.TestID) || isInTarget(s.Old.Name)
 }
 
-// isPositional reports whether the target means whatever is at a place in a list, such as the first result.
-func (s *Search) isPositional() bool {
-	return (s.Old.InList || s.Old.Place > 0 && s.Old.isRepeatedInRows()) && !s.targetIdentifies()
-}
-
-// isAtPosition reports whether a candidate is at the place that the target means, if it means one.
-func (s *Search) isAtPosition(c *Candidate) bool { return !s.isPositional() || c.Place == s.Old.Place }
-
 // ExpectedLabel is the label with which the script's own element is accepted without a search. Empty accepts any.
 func (s *Search) ExpectedLabel() string {
-	if s.textMayVary() || s.isPositional() {
+	if s.textMayVary() || s.mayMeanItsRow() || s.Old.Index != nil && !s.Old.Chosen {
 		return ""
 	}
 	return s.Old.Label
 }
 
 // SelectorFor is the selector that should replace the script's target, given the element that replaces the old one.
-func (s *Search) SelectorFor(now *Fingerprint) string {
+func (s *Search) SelectorFor(now *Fingerprint, verdict Verdict) string {
+	if verdict.Selector != "" {
+		return verdict.Selector
+	}
 	if s.ExpectedLabel() == "" || s.Old.isNumeric() {
 		return now.SelectorOfValue()
 	}
 	return now.Selector()
+}
+
+// Successor is the fingerprint to learn of a winner. The target still means the place that it meant.
+func (s *Search) Successor(now Fingerprint, verdict Verdict) Fingerprint {
+	now.Index = cmp.Or(verdict.place, s.Old.Index)
+	return now
 }
 
 // GracePeriod is how long to wait for the script's own target before the winner is used.
@@ -100,19 +105,36 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 		return Verdict{Stands: true}
 	}
 	lookalikes := s.lookalikesAmong(candidates)
-	matches := s.rank(candidates, func(c *Candidate) bool { return s.isEligible(c) && !lookalikes[c] })
-	if !s.isClear(matches, candidates) || !s.isAtPosition(&candidates[matches[0].Index]) {
+	// If the text may vary, only the place tells the items of a list apart.
+	matches := s.rank(candidates, func(c *Candidate) bool {
+		return s.isEligible(c) && !lookalikes[c] && (!s.textMayVary() || s.keepsPlace(c))
+	})
+	isClear := len(matches) > 0 && (s.isClear(matches, candidates) || s.isOnlyWithItsText(&candidates[matches[0].Index], candidates))
+	if !isClear || !s.keepsPlace(&candidates[matches[0].Index]) {
 		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
 	}
-	winner := &candidates[matches[0].Index]
-	return Verdict{Stands: winner.Found, Winner: winner, Matches: matches}
+	best := matches[0]
+	winner := &candidates[best.Index]
+	return Verdict{Stands: winner.Found, Winner: winner, Evidence: best.Evidence, Chance: best.Chance}
+}
+
+// isOnlyWithItsText reports whether a control had a text to itself, and one candidate has it now. Its looks and its place
+// then do not matter. A value is not known by its text, unless the target asks for that: another record may have it.
+func (s *Search) isOnlyWithItsText(winner *Candidate, all []Candidate) bool {
+	old := s.Old
+	hasText := func(c Candidate) bool { return !c.Hidden && strings.EqualFold(c.Text, old.Text) }
+	isRival := func(c Candidate) bool {
+		return hasText(c) && s.isSameKind(&c) && !c.Holds(&winner.Element) && !winner.Holds(&c.Element)
+	}
+	isNamedByText := !old.isContent() && wordRun().MatchString(old.Text) || asksForOwnText(s.target, old)
+	return isNamedByText && !old.HasDuplicates && !s.textMayVary() && !old.LeadsElsewhere(&winner.Element) && hasText(*winner) && !slices.ContainsFunc(all, isRival)
 }
 
 // isClear reports whether the best match may be used. It asks for near certainty if another
 // element has or had the same text: a few pixels must not decide between them.
 func (s *Search) isClear(matches []scorer.Match, candidates []Candidate) bool {
 	const nearCertain = 0.95
-	if len(matches) == 0 || !matches[0].IsClear() {
+	if !matches[0].IsClear() {
 		return false
 	}
 	text := candidates[matches[0].Index].Text
@@ -136,6 +158,9 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []sc
 			}
 			if s.Old.isRepeatedInRows() && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
 				weight += voteWeights["nearby text"]
+			}
+			if s.Old.Icon != "" && c.Icon == s.Old.Icon {
+				weight += voteWeights["text"] // an icon is what a control without text says
 			}
 			if s.textMayVary() {
 				old.Text = ""
@@ -178,6 +203,11 @@ func (s *Search) votedBy(c *Candidate, kinds ...string) bool {
 	return slices.ContainsFunc(s.votesFor(c), func(kind string) bool { return slices.Contains(kinds, kind) })
 }
 
+// isIdentified reports whether a candidate has a name that the old element had, whatever it looks like.
+func (s *Search) isIdentified(c *Candidate) bool {
+	return s.votedBy(c, "test id", "id", "name", "link")
+}
+
 // isContradicted reports whether the locators plainly say that the script's own target has found another element.
 func (s *Search) isContradicted(found *Candidate, all []Candidate) bool {
 	anotherIsFoundBy := func(kinds ...string) bool {
@@ -187,6 +217,8 @@ func (s *Search) isContradicted(found *Candidate, all []Candidate) bool {
 	}
 	switch {
 	case found.Text == s.Old.Text || s.votedBy(found, "test id"):
+		return false
+	case s.unprovenPosition() != 0 && found.Of > 1 && found.structuralPath() == s.Old.structuralPath(): // another record is at its place
 		return false
 	case s.Old.isContent(): // a price or a headline is read because it changes
 		return anotherIsFoundBy("test id", "id")
@@ -198,7 +230,7 @@ func (s *Search) isContradicted(found *Candidate, all []Candidate) bool {
 		return false
 	}
 	similarText := isReworded(s.Old.Text, found.Text) || differsByNumbers(s.Old.Text, found.Text)
-	return !similarText && !s.votedBy(found, identifyingKinds...) && !s.targetHasText()
+	return !similarText && !s.isIdentified(found) && !s.targetHasText()
 }
 
 // targetHasText reports whether the target itself asks for a text, which the element then has.

@@ -14,6 +14,10 @@ func mentions(text, value string) bool {
 	return len(wanted) > 0 && strings.Contains(" "+strings.Join(scorer.Words(text), " ")+" ", " "+strings.Join(wanted, " ")+" ")
 }
 
+func containsFold(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
 // negatingWords turn a label into another command: Save and Don't save, Delete and Delete all.
 var negatingWords = []string{"no", "not", "don", "never", "without", "all", "everything", "cancel", "undo", "stop", "remove", "delete", "and"}
 
@@ -84,10 +88,10 @@ func isReworded(a, b string) bool {
 	return ok && !slices.ContainsFunc(added, func(word string) bool { return slices.Contains(negatingWords, word) })
 }
 
-// differsByFillers reports whether one label surely means the other, as a replacement's must.
-func differsByFillers(a, b string) bool {
+// isSameLabel reports whether one label surely means the other, as a replacement's must: they differ at most by fillers.
+func isSameLabel(a, b string) bool {
 	added, ok := addedWords(a, b)
-	return ok && isSubset(added, fillerWords)
+	return ok && isSubset(added, fillerWords) || scorer.WordOverlap(a, b) == 1
 }
 
 // differsByNumbers reports whether two texts differ in nothing but their numbers: Pay $10 and Pay $25.50.

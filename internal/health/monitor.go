@@ -31,7 +31,10 @@ type Monitor struct {
 	loaded   bool                // some page came without trouble
 	stateful bool
 	yield    Count
+	lost     []loss
 }
+
+type loss struct{ what, why string }
 
 type troubled struct {
 	kind   Trouble
@@ -107,6 +110,25 @@ func (m *Monitor) Crawled(pages, failed int, failures []CrawlFailure, resumes bo
 	crawls.part(rowsPart).N += pages
 }
 
+// Lost notes something that the script used to read, and that healing could not find again.
+func (m *Monitor) Lost(what, why string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lost = append(m.lost, loss{what, why})
+}
+
+// LossReasons gives a reason for each of those, unless the baseline excuses it.
+func (m *Monitor) LossReasons(baseline Baseline) (reasons []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, l := range m.lost {
+		if len(reasons) < maxReasons && !slices.Contains(baseline.Excused, digest(l.what, Missing)) {
+			reasons = append(reasons, l.what+" is lost: "+l.why)
+		}
+	}
+	return reasons
+}
+
 // UsedState notes that the script has read what it remembers.
 func (m *Monitor) UsedState() {
 	m.mu.Lock()
@@ -147,6 +169,9 @@ func (m *Monitor) Observe(version int) Observation {
 	m.yield = Count{} // a call may outlive its run
 	for address, t := range m.troubles {
 		seen.Troubles = append(seen.Troubles, digest(address, t.kind))
+	}
+	for _, l := range m.lost {
+		seen.Troubles = append(seen.Troubles, digest(l.what, Missing))
 	}
 	return seen
 }

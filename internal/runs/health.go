@@ -36,7 +36,7 @@ func (r *Run) judge(report *Report) (pageReasons []string) {
 		reasons = append(reasons, "the script's good runs could not be read: "+fault.From(err).Message)
 	}
 	if report.Error == nil {
-		reasons = append(reasons, baseline.YieldReasons(seen)...)
+		reasons = slices.Concat(reasons, r.Monitor.LossReasons(baseline), baseline.YieldReasons(seen))
 	}
 	report.Health = sandbox.HealthOf(report.Error, reasons...)
 	switch {

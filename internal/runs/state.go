@@ -196,7 +196,7 @@ func (s *State) Fingerprints(ctx context.Context) (_ *heal.Memory, err error) {
 	return s.fingerprints, err
 }
 
-// saveFingerprints stores what the run has learned, and returns its heals for the report.
+// saveFingerprints stores what the run has learned, tells its monitor of what was lost, and returns its heals for the report.
 func (s *State) saveFingerprints(succeeded bool) (healed []json.RawMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -206,6 +206,9 @@ func (s *State) saveFingerprints(succeeded bool) (healed []json.RawMessage) {
 	run := s.run
 	redactor := session.RedactorFor(run.parts.Profile().Policy)
 	heals, entries := s.fingerprints.Outcome(succeeded)
+	for _, loss := range s.fingerprints.Losses() {
+		run.Monitor.Lost(redactor.RedactString(loss.What), redactor.RedactString(loss.Why))
+	}
 	for _, each := range heals {
 		healed = append(healed, redactor.Redact(plainjson.Must(each)))
 	}

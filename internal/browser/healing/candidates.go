@@ -15,6 +15,38 @@ import (
 // maxOffers is how many candidates a failed step offers to its caller.
 const maxOffers = 3
 
+// judge takes the place in its list if the target means one, and otherwise chooses among the elements that resemble the old one.
+func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Verdict, []heal.Candidate, error) {
+	if search.HasList() {
+		verdict, err := judgePlace(ctx, own.Document, search)
+		if verdict.Winner != nil || err != nil {
+			return verdict, nil, err
+		}
+	}
+	candidates, err := candidatesFor(ctx, own, search.Old)
+	if err != nil {
+		return heal.Verdict{}, nil, err
+	}
+	return search.Judge(candidates), candidates, nil
+}
+
+func judgePlace(ctx context.Context, document step.Document, search *heal.Search) (heal.Verdict, error) {
+	var markup string
+	if err := document.Query(ctx, &step.Element{Document: document}, "numberedMarkup", nil, &markup); err != nil {
+		return heal.Verdict{}, err
+	}
+	placed := search.FindPlace(markup)
+	if placed == nil {
+		return heal.Verdict{}, nil
+	}
+	var candidate *heal.Candidate
+	err := document.Query(ctx, &step.Element{Document: document}, "numberedCandidate", map[string]any{"number": placed.Number}, &candidate)
+	if err != nil || candidate == nil {
+		return heal.Verdict{}, err
+	}
+	return search.JudgePlace(placed, candidate), nil
+}
+
 // candidatesFor has the page list the elements that may be the one that old describes.
 func candidatesFor(ctx context.Context, own *step.Element, old *heal.Fingerprint) ([]heal.Candidate, error) {
 	locators := make([]locator.Target, len(old.Locators))

@@ -84,7 +84,7 @@ func (h *healer) Act(ctx context.Context, element *step.Element, act step.Action
 	h.postponed = false
 	url := element.Document.URL()
 	search, learn := h.memory.Recall(h.Target, url)
-	element.Check.Describe = learn
+	element.Check = h.checkFor(element, learn)
 	if search != nil {
 		element.Check.Expect = search.ExpectedLabel()
 	}
@@ -100,6 +100,18 @@ func (h *healer) Act(ctx context.Context, element *step.Element, act step.Action
 	return h.search(ctx, element, search, act, err)
 }
 
+// checkFor asks for the element's fingerprint if it is to be learned, with the lists that its target picks from.
+func (h *healer) checkFor(element *step.Element, learn bool) step.Check {
+	if !learn {
+		return step.Check{}
+	}
+	lists := step.Lists{Among: []locator.Target{}, Markup: h.memory.HasRoomForList()}
+	for _, index := range element.Target.Indexes() {
+		lists.Among = append(lists.Among, index.Among)
+	}
+	return step.Check{Describe: true, Lists: &lists}
+}
+
 // Poll learns the element that has ended a wait, or searches for one that never came.
 func (h *healer) Poll(ctx context.Context, element *step.Element, matches int, over bool) bool {
 	if element.Target == nil {
@@ -113,7 +125,7 @@ func (h *healer) Poll(ctx context.Context, element *step.Element, matches int, o
 	case over && learn:
 		target := *element.Target
 		target.First = true
-		first := &step.Element{Document: document, Target: &target, Check: step.Check{Describe: true}}
+		first := &step.Element{Document: document, Target: &target, Check: h.checkFor(element, true)}
 		_ = h.actOnOwn(first, url, find) // the wait is over, whatever has become of the element
 	case over:
 		h.memory.MarkResolved(h.Target, url)
@@ -150,17 +162,16 @@ func (h *healer) search(ctx context.Context, element *step.Element, search *heal
 		return failure
 	}
 	url := element.Document.URL()
-	candidates, err := candidatesFor(ctx, element, search.Old)
+	search.Exact = h.Exact
+	verdict, candidates, err := judge(ctx, element, search)
 	h.lastSearch = time.Now()
 	if err != nil {
 		return err
 	}
-	search.Exact = h.Exact
-	verdict := search.Judge(candidates)
 	h.undecided = nil
 	switch {
 	case verdict.Stands:
-		element.Check = step.Check{Describe: true}
+		element.Check = h.checkFor(element, true)
 		h.postponed = false
 		return h.actOnOwn(element, url, act)
 	case verdict.Winner == nil:
@@ -179,8 +190,8 @@ func (h *healer) search(ctx context.Context, element *step.Element, search *heal
 		return failure
 	}
 	if seen := step.Fingerprint[heal.Fingerprint](winner); seen != nil && err == nil {
-		h.memory.Learn(h.Target.Text, url, *seen)
-		h.report(element, seen.Label, search.SelectorFor(seen), verdict)
+		h.memory.Learn(h.Target.Text, url, search.Successor(*seen, verdict))
+		h.report(element, seen.Label, search.SelectorFor(seen, verdict), verdict)
 	}
 	return err
 }
@@ -191,6 +202,5 @@ func (h *healer) report(own *step.Element, label, selector string, verdict heal.
 	if own.Unexpected {
 		reason = "it found another element"
 	}
-	best := verdict.Matches[0]
-	h.memory.Report(heal.Heal{Target: h.Target.Text, Reason: reason, Element: label, Selector: inSameFrame(h.Target, selector), Chance: math.Floor(best.Chance*100) / 100, Evidence: best.Evidence})
+	h.memory.Report(heal.Heal{Target: h.Target.Text, Reason: reason, Element: label, Selector: inSameFrame(h.Target, selector), Chance: math.Floor(verdict.Chance*100) / 100, Evidence: verdict.Evidence})
 }

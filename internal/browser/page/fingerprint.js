@@ -1,6 +1,7 @@
 // Several independent ways to find an element again. Each is kept only if it finds that element alone.
 
 import { kindOf, selectorFor, stepFor } from "./address.js";
+import { listingOf, rankOf } from "./listed.js";
 import { nearestMatches } from "./search.js";
 import { labelFor, labelOf, nameOf } from "./shared.js";
 import { classesOf, FIELD, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
@@ -96,8 +97,11 @@ function classesBeside(element) {
   return [...classes].filter((names) => names && names !== classesOf(element).join(" "));
 }
 
-/** @param {Element} element */
-export function fingerprint(element) {
+/**
+ * @param {Element} element
+ * @param {{ lists?: Parameters<typeof listingOf>[1] }} [asked]
+ */
+export function fingerprint(element, { lists } = {}) {
   const traits = traitsOf(element);
   const name = traits.role ? nameOf(element) : "";
   const named = name && name.length <= MAX_NAME_LENGTH ? byRole(traits.role, name) : undefined;
@@ -144,7 +148,9 @@ export function fingerprint(element) {
   const isData = !field && traits.role !== "button" && !element.closest(MENUS);
   return {
     ...traits,
+    ...rankOf(element),
     place,
+    listing: lists && listingOf(element, lists),
     label: labelFor(element),
     locators,
     twins: hasDuplicates,

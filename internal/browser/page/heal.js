@@ -2,6 +2,7 @@
 
 import { selectorFor } from "./address.js";
 import { fingerprint } from "./fingerprint.js";
+import { numberedElement, numberedPage, rankOf } from "./listed.js";
 import { nearestMatches } from "./search.js";
 import { extraOperations, frameIDs, isVisible, parentOf, pinnedRefFor, roots, selectAll } from "./shared.js";
 import { FIELD, isStaticText, placeInList, rowAround, textOfRow, traitsOf } from "./traits.js";
@@ -96,14 +97,36 @@ function candidates(found, { old, locators }) {
     if (chosen.size >= MAX_CANDIDATES) break;
     if (isVisible(element)) chosen.add(element);
   }
+  const ranks = new Map();
   return [...chosen].map((element) => ({
-    ...traitsOf(element),
-    place: placeInList(element),
-    ref: pinnedRefFor(element),
+    ...candidateOf(element, ranks),
     found: element === found,
-    hidden: !isVisible(element),
     votes: votes.flatMap((voted, i) => (voted === element ? [i] : [])),
   }));
+}
+
+/**
+ * @param {Element} element
+ * @param {Map<string, Element[]>} [ranks]
+ */
+const candidateOf = (element, ranks) => ({
+  ...traitsOf(element),
+  ...rankOf(element, ranks),
+  place: placeInList(element),
+  ref: pinnedRefFor(element),
+  hidden: !isVisible(element),
+});
+
+const numberedMarkup = () => numberedPage().markup;
+
+/**
+ * The element that had a number in the last such markup, unless it has gone since.
+ * @param {Element} _
+ * @param {{ number: number }} args
+ */
+function numberedCandidate(_, { number }) {
+  const element = numberedElement(number);
+  return element?.isConnected ? candidateOf(element) : null;
 }
 
 /**
@@ -115,4 +138,4 @@ function frameSelector(_, { frame }) {
   return owner ? selectorFor(owner) : "";
 }
 
-Object.assign(extraOperations, { fingerprint, candidates, frameSelector });
+Object.assign(extraOperations, { fingerprint, candidates, numberedMarkup, numberedCandidate, frameSelector });

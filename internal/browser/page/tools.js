@@ -292,6 +292,7 @@ const reportedSecrets = new Set();
  * @property {boolean} [driven] an action of the agent's is under way
  * @property {string} [expect] the label that the target's element must have
  * @property {boolean} [describe] the reply is to have the element's fingerprint
+ * @property {unknown} [lists] what that is to say of the lists that the target picks from
  */
 
 /** Brings all that is cached about the page up to date, since the page has run since the last call. */
@@ -323,7 +324,7 @@ async function perform(request) {
   const element = target ? resolve(target) : (document.documentElement ?? document.createElement("html"));
   const chosen = target && describe(element);
   if (request.expect && !chosen?.startsWith(`${request.expect} \u0001`)) return { unexpected: true };
-  const seen = request.describe ? shared.extraOperations.fingerprint?.(element, args) : undefined;
+  const seen = request.describe ? shared.extraOperations.fingerprint?.(element, request) : undefined;
   const elementOperation = OPERATIONS[operation] ?? shared.extraOperations[operation];
   const value = await (listOperation ? listOperation([element], args) : elementOperation?.(element, args));
   return { chosen, seen, value };

@@ -74,6 +74,13 @@ type Element struct {
 type Check struct {
 	Expect   string `json:"expect,omitempty"` // an element with another label fails with [ErrUnexpected]
 	Describe bool   `json:"describe,omitempty"`
+	Lists    *Lists `json:"lists,omitempty"` // goes with Describe
+}
+
+// Lists asks what the items are that a target's indexes pick from.
+type Lists struct {
+	Among  []locator.Target `json:"among"`
+	Markup bool             `json:"markup"` // with the whole page, if an index has more than one
 }
 
 // ErrUnexpected ends a call whose element has not the label in [Check.Expect]. Nothing was done to it.

@@ -1,0 +1,79 @@
+// Where an element stands among others like it, and the page in a form in which the host can look for its list.
+
+import { markupOf, parentOf, resolveSteps, selectAll } from "./shared.js";
+
+/** @typedef {import("./resolve.js").Target} Target */
+
+/** A page with more is not searched for a list. */
+const MAX_ELEMENTS = 30_000;
+
+/**
+ * The elements of the last markup, by their numbers.
+ * @type {WeakRef<Element>[]}
+ */
+let numbered = [];
+
+/**
+ * The element's position from 1 among those that the same tags lead to and that share a class with it, and their count.
+ * @param {Element} element
+ * @param {Map<string, Element[]>} [known] what earlier calls have found, if the page has not run since
+ */
+export function rankOf(element, known = new Map()) {
+  const tags = [];
+  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement)
+    tags.unshift(CSS.escape(at.localName));
+  const classes = [...element.classList].slice(0, 12).map((name) => `.${CSS.escape(name)}`);
+  const selector = tags.join(">") + (classes.length > 0 ? `:is(${classes})` : `:not([class]:not([class=""]))`);
+  const alike = known.get(selector) ?? selectAll(selector);
+  known.set(selector, alike);
+  return { rank: alike.indexOf(element) + 1, of: Math.max(alike.length, 1) };
+}
+
+/** The page's markup with a number on each element, and `hidden` on those that are not displayed. */
+export function numberedPage() {
+  /** @type {Map<Element, number>} */
+  const numbers = new Map();
+  numbered = [];
+  /** @param {Element} element */
+  const mark = (element) => {
+    numbers.set(element, numbered.push(new WeakRef(element)));
+    const isHidden = !element.checkVisibility() && getComputedStyle(element).display === "none";
+    return `glovebox-n="${numbered.length}"${isHidden ? " hidden" : ""}`;
+  };
+  const isSmall = document.getElementsByTagName("*").length <= MAX_ELEMENTS;
+  return { markup: isSmall ? markupOf(document.documentElement, { mark }).html : "", numbers };
+}
+
+/** @param {number} number */
+export const numberedElement = (number) => numbered[number - 1]?.deref();
+
+/**
+ * The displayed items that an index picks from. They are none unless the element is in one of them.
+ * @param {Element} element
+ * @param {Target} among
+ */
+function itemsOf(element, among) {
+  try {
+    const items = resolveSteps(among.steps, document);
+    let own = /** @type {Element | null} */ (element);
+    while (own && !items.includes(own)) own = parentOf(own);
+    const isRow = (/** @type {Element} */ item) => !item.matches("thead > tr, tr:not(:has(> td))");
+    return own && items.length > 1 ? items.filter((item) => item.checkVisibility() && isRow(item)) : [];
+  } catch {
+    return []; // the start of a selector need not be one
+  }
+}
+
+/**
+ * What the host needs to tell whether a target means a place in a list.
+ * @param {Element} element
+ * @param {{ among: Target[], markup?: boolean }} asked
+ */
+export function listingOf(element, { among, markup: withMarkup }) {
+  const lists = among.map((target) => itemsOf(element, target));
+  const counts = lists.map((items) => items.length);
+  if (!withMarkup || counts.every((count) => count < 2)) return { counts };
+  const { markup, numbers } = numberedPage();
+  const items = lists.map((list) => list.map((item) => numbers.get(item) ?? 0));
+  return { counts, markup, items, element: numbers.get(element) };
+}

@@ -1,0 +1,193 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"glovebox/internal/document/dom"
+)
+
+// A List is elements that are alike, and that the same tags lead to from the root.
+type List struct {
+	Rows []*Document
+	// Whole says that the page has no more like them.
+	Whole bool
+	// Grouped says that they fall into smaller lists, as the items under several headings do.
+	Grouped bool
+}
+
+// Lists returns every list that the page shows, those of one row included. So an element is in one for each block that it shares with others like it.
+func (d *Document) Lists() (lists []List) {
+	type path struct {
+		parent int
+		tag    string
+	}
+	type likeness struct {
+		path   int
+		parent *html.Node // nil if it holds across parents
+		sign   string
+	}
+	paths := map[path]int{}
+	kindOf := map[likeness]int{}
+	var kinds [][]*html.Node
+	var walk func(parent *html.Node, parentPath int)
+	walk = func(parent *html.Node, parentPath int) {
+		for n := range parent.ChildNodes() {
+			if n.Type != html.ElementNode || dom.IsHidden(n) || isHeadingRow(n) {
+				continue
+			}
+			own := path{parentPath, n.Data}
+			if paths[own] == 0 {
+				paths[own] = len(paths) + 1
+			}
+			signs := []likeness{{paths[own], parent, buildOf(n)}}
+			for _, class := range classStems(n) {
+				signs = append(signs, likeness{paths[own], nil, class})
+			}
+			if signs[0].sign == "" {
+				signs = signs[1:]
+			}
+			kind := len(kinds)
+			if at := slices.IndexFunc(signs, func(sign likeness) bool { return kindOf[sign] > 0 }); at >= 0 {
+				kind = kindOf[signs[at]] - 1
+			} else {
+				kinds = append(kinds, nil)
+			}
+			kinds[kind] = append(kinds[kind], n)
+			for _, sign := range signs {
+				kindOf[sign] = kind + 1
+			}
+			walk(n, paths[own])
+		}
+	}
+	walk(d.node, 0)
+	for _, kind := range kinds {
+		lists = d.appendLists(lists, kind, true)
+	}
+	return lists
+}
+
+func isHeadingRow(n *html.Node) bool {
+	return n.DataAtom == atom.Tr && (n.Parent.DataAtom == atom.Thead || dom.ChildByTag(n, atom.Td) == nil)
+}
+
+// buildOf is what siblings have in common if they are alike whatever their classes. It is empty if nothing shows that.
+func buildOf(n *html.Node) (build string) {
+	if n.DataAtom == atom.Li || n.DataAtom == atom.Tr || n.DataAtom == atom.Article {
+		return "row"
+	}
+	var parts []string
+	for child := range n.ChildNodes() {
+		if child.Type == html.ElementNode {
+			parts = append(parts, child.Data+"."+classStems(child)[0])
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// classStems are an element's classes without the numbers that they end in, or else one that is empty.
+func classStems(n *html.Node) []string {
+	classes := strings.Fields(dom.Attr(n, "class"))
+	for i, class := range classes {
+		classes[i] = strings.TrimRight(class, "0123456789")
+	}
+	if len(classes) == 0 {
+		return []string{""}
+	}
+	return classes
+}
+
+// appendLists adds the list of rows, and those of each block of them.
+func (d *Document) appendLists(lists []List, rows []*html.Node, whole bool) []List {
+	var blocks [][]*html.Node
+	branches := branchesOf(rows)
+	for i, row := range rows {
+		if i == 0 || branches[i] != branches[i-1] {
+			blocks = append(blocks, nil)
+		}
+		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], row)
+	}
+	list := List{Whole: whole, Grouped: len(blocks) < len(rows)}
+	for _, row := range rows {
+		list.Rows = append(list.Rows, &Document{d.page, row})
+	}
+	lists = append(lists, list)
+	if list.Grouped {
+		for _, block := range blocks {
+			lists = d.appendLists(lists, block, false)
+		}
+	}
+	return lists
+}
+
+// branchesOf returns, for nodes of one depth in the page's order, the child of their common ancestor that holds each.
+func branchesOf(nodes []*html.Node) []*html.Node {
+	branches := slices.Clone(nodes)
+	for branches[0].Parent != branches[len(branches)-1].Parent {
+		for i := range branches {
+			branches[i] = branches[i].Parent
+		}
+	}
+	return branches
+}
+
+// firstBranch is the first row, with all that wraps it and not the last.
+func (l List) firstBranch() *html.Node {
+	return branchesOf([]*html.Node{l.Rows[0].node, l.Rows[len(l.Rows)-1].node})[0]
+}
+
+// Introduction returns the heading that the list stands under, unless that is the page's own, and the last text before it.
+func (l List) Introduction() (title, lead string) {
+	for at := l.firstBranch(); at != nil; at = at.Parent {
+		for before := at.PrevSibling; before != nil; before = before.PrevSibling {
+			texts := shownTexts(before, 200)
+			if len(texts) == 0 {
+				continue
+			}
+			if lead == "" {
+				lead = texts[len(texts)-1].Data
+			}
+			for heading := texts[0]; heading != at.Parent; heading = heading.Parent {
+				// One that heads much else, in a block of its own, is that block's.
+				if isTitle(heading) && len(texts) <= len(shownTexts(heading, 200))+2 {
+					return (&Document{node: heading}).Shown(), lead
+				}
+			}
+		}
+	}
+	return "", lead
+}
+
+func isTitle(n *html.Node) bool {
+	return slices.Contains([]atom.Atom{atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Caption, atom.Legend, atom.Summary}, n.DataAtom)
+}
+
+// Selector is CSS, or else XPath, that finds the rows and nothing else. It is empty if there is none.
+func (l List) Selector() string {
+	first := l.Rows[0]
+	parent := &Document{first.page, first.node.Parent}
+	classes := slices.DeleteFunc(first.Classes(), func(class string) bool {
+		return slices.ContainsFunc(l.Rows, func(row *Document) bool { return !slices.Contains(row.Classes(), class) })
+	})
+	own := strings.Join(append([]string{first.Tag()}, classes[:min(len(classes), 2)]...), ".")
+	block := l.firstBranch().Parent
+	path := ""
+	for n := first.node; n != block; n = n.Parent {
+		path = "/" + n.Data + path
+	}
+	path = pathBelow(first.page.Root, block) + path
+	if len(classes) > 0 {
+		path += fmt.Sprintf(`[contains(concat(" ", @class, " "), " %s ")]`, classes[0])
+	}
+	for _, selector := range []string{parent.classSelector() + " > " + own, own, path, path + "[td]"} {
+		found, _ := (&Document{first.page, first.page.Root}).Select(selector, len(l.Rows)+1) // an odd tag may not parse
+		if slices.EqualFunc(found, l.Rows, (*Document).Is) {
+			return selector
+		}
+	}
+	return ""
+}
