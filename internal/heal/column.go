@@ -206,31 +206,37 @@ func (s *columnSearch) holdsInEveryRow(selector string) bool {
 		return false
 	}
 	kind := partOf(filled[0], selector).Kind()
-	// Where the rows differ, only the value's form can vouch for a position.
-	hasTwo := func(row *document.Document) bool {
-		return len(s.valuesIn(row, func(k string) bool { return k == kind })) > 1
+	countLike := func(row *document.Document) int {
+		return len(filter(row.Inner(maxParts), func(part *document.Document) bool { return part.Kind() == kind && s.showsForm(part) }))
 	}
-	if byPosition && len(layouts) > 1 && (!s.old.hasTellingForm() || slices.ContainsFunc(filled, hasTwo)) {
-		return false
+	if byPosition {
+		// Where the rows differ, only the value's form can vouch for a position.
+		isOnly := s.old.hasTellingForm() && !slices.ContainsFunc(filled, func(row *document.Document) bool { return countLike(row) > 1 })
+		if len(layouts) > 1 && !isOnly || slices.ContainsFunc(empty, func(row *document.Document) bool { return countLike(row) > 0 }) {
+			return false
+		}
 	}
+	return !s.isShownOtherwise(empty, filled)
+}
+
+func (s *columnSearch) showsForm(part *document.Document) bool {
+	value := s.read(part)
+	return value != "" && s.old.hasForm(value)
+}
+
+// isShownOtherwise reports whether an empty row has a value of the learned form, in a kind of part that the filled rows lack.
+func (s *columnSearch) isShownOtherwise(empty, filled []*document.Document) bool {
 	usual := map[string]bool{}
 	for _, row := range sampleOf(filled) {
 		for _, part := range row.Inner(maxParts) {
 			usual[part.Kind()] = true
 		}
 	}
-	return !slices.ContainsFunc(empty, func(row *document.Document) bool {
-		return len(s.valuesIn(row, func(k string) bool { return !usual[k] || byPosition && k == kind })) > 0
-	})
-}
-
-// valuesIn returns the innermost parts of a row that are of some kinds, and have a value of the learned form.
-func (s *columnSearch) valuesIn(row *document.Document, isOfKind func(string) bool) []*document.Document {
-	return filter(row.Inner(maxParts), func(part *document.Document) bool {
-		value := s.read(part)
+	isValue := func(part *document.Document) bool {
 		wraps := slices.ContainsFunc(part.Inner(3), func(inner *document.Document) bool { return s.read(inner) != "" })
-		return value != "" && isOfKind(part.Kind()) && s.old.hasForm(value) && (!wraps || s.old.hasTellingForm())
-	})
+		return !usual[part.Kind()] && s.showsForm(part) && (!wraps || s.old.hasTellingForm())
+	}
+	return slices.ContainsFunc(empty, func(row *document.Document) bool { return slices.ContainsFunc(row.Inner(maxParts), isValue) })
 }
 
 var positionInSelector = lazy.Regexp(`\[\d+\]|last\(\)|:(nth|first|last)-`)

@@ -1,6 +1,7 @@
 package heal
 
 import (
+	"maps"
 	"testing"
 
 	"glovebox/internal/document"
@@ -12,7 +13,10 @@ const shop = "https://shop.test/lamp"
 
 // nextRun returns the memory of a run that follows a successful one.
 func nextRun(previous *Memory) *Memory {
-	_, stored := previous.Outcome(true)
+	_, learned := previous.Outcome(true)
+	stored := Entries{}
+	maps.Copy(stored, previous.stored)
+	maps.Copy(stored, learned)
 	return NewMemory("shop", stored, nil)
 }
 

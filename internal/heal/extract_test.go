@@ -1,0 +1,169 @@
+package heal
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"glovebox/internal/dev/must"
+	"glovebox/internal/document"
+)
+
+// extracted runs an extract on a page, and returns each row's cells in the order of their names.
+func extracted(m *Memory, source, rows, fields string) (cells [][]string) {
+	var parsed document.Fields
+	must.Do(parsed.UnmarshalJSON([]byte(fields)))
+	var result []struct{ Name, Value string }
+	must.Do(json.Unmarshal(must.Get(m.Extract(must.Get(document.Parse(source, shop)), shop, rows, parsed)), &result))
+	for _, row := range result {
+		cells = append(cells, []string{row.Name, row.Value})
+	}
+	return cells
+}
+
+// packages writes a list whose rows are each a name and some parts. A part is "class=text", or a text for a bare span.
+func packages(rowClass string, rows ...string) string {
+	page := "<h2>Packages</h2><div>"
+	for _, row := range rows {
+		name, parts, _ := strings.Cut(row, ": ")
+		page += fmt.Sprintf("<div class=%s><b>%s</b><ul>", rowClass, name)
+		for part := range strings.SplitSeq(parts, ", ") {
+			if class, text, named := strings.Cut(part, "="); named {
+				page += fmt.Sprintf("<li><span class=%s>%s</span></li>", class, text)
+			} else {
+				page += "<li><span>" + part + "</span></li>"
+			}
+		}
+		page += "</ul></div>"
+	}
+	return page + "</div>"
+}
+
+func TestAFieldHealsInEveryRowOrIsLost(t *testing.T) {
+	before := packages("pkg", "awl: by=Ann, ver=v1.0.2, lic=MIT", "saw: by=Bob, ver=v2.1.0, lic=ISC", "vice: by=Cy, ver=v0.3.1, lic=Zlib")
+	cases := []struct {
+		name, field, after string
+		want               string // the values, with - for null
+		lost               bool
+	}{
+		{
+			name: "a new class, in rows with a part fewer", field: ".ver", want: "v4.0.0 v1.0.2 v2.1.0",
+			after: packages("pkg", "adze: v=v4.0.0, l=MIT", "awl: a=Ann, v=v1.0.2, l=MIT", "saw: a=Bob, v=v2.1.0"),
+		},
+		{
+			name: "a row that does not show it", field: ".lic", want: "- MIT ISC",
+			after: packages("pkg", "adze: a=Di, v=v4.0.0", "awl: a=Ann, v=v1.0.2, l=MIT", "saw: a=Bob, v=v2.1.0, l=ISC"),
+		},
+		{
+			name: "a position, in rows that are all alike", field: ".ver", want: "v4.0.0 v1.0.2 v2.1.0",
+			after: packages("pkg", "adze: Di, v4.0.0, MIT", "awl: Ann, v1.0.2, MIT", "saw: Bob, v2.1.0, ISC"),
+		},
+		{
+			name: "a position that holds a licence in a row with a part fewer", field: ".ver", want: "- - -", lost: true,
+			after: packages("pkg", "adze: v4.0.0, MIT", "awl: Ann, v1.0.2, MIT", "saw: Bob, v2.1.0, ISC"),
+		},
+		{
+			name: "a position that holds an author in a row with a part more", field: ".ver", want: "- - -", lost: true,
+			after: packages("pkg", "adze: New, Di, v4.0.0, MIT", "awl: Ann, v1.0.2, MIT", "saw: Bob, v2.1.0, ISC"),
+		},
+		{
+			name: "a position that is empty in a row that shows it", field: ".lic", want: "- - -", lost: true,
+			after: packages("pkg", "adze: v4.0.0, BSD", "awl: Ann, v1.0.2, MIT", "saw: Bob, v2.1.0, ISC"),
+		},
+		{
+			name: "a position that holds other words in a row with a part more", field: ".by", want: "- - -", lost: true,
+			after: packages("pkg", "adze: New, Di, v4.0.0, MIT", "awl: Ann, v1.0.2, MIT", "saw: Bob, v2.1.0, ISC"),
+		},
+		{
+			name: "the script's own position, which now holds another field", field: "li:nth-child(2)", want: "v4.0.0 v1.0.2 v2.1.0",
+			after: packages("pkg", "adze: v=v4.0.0, a=Di", "awl: v=v1.0.2, a=Ann", "saw: v=v2.1.0, a=Bob"),
+		},
+		{
+			name: "new rows too", field: ".ver", want: "v4.0.0 v1.0.2 v2.1.0",
+			after: packages("card", "adze: v=v4.0.0, l=MIT", "awl: a=Ann, v=v1.0.2, l=MIT", "saw: a=Bob, v=v2.1.0, l=ISC"),
+		},
+		{
+			name: "no longer on show", field: ".by", want: "- -", lost: true,
+			after: packages("pkg", "awl: ver=v1.0.2, lic=MIT", "saw: ver=v2.1.0, lic=ISC"),
+		},
+	}
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			fields := fmt.Sprintf(`{"name": "b", "value": %q}`, c.field)
+			m := NewMemory("shop", nil, nil)
+			extracted(m, before, ".pkg", fields)
+			for run := range 2 { // neither a heal nor a loss may teach the next run anything amiss
+				m = nextRun(m)
+				var values []string
+				for _, row := range extracted(m, c.after, ".pkg", fields) {
+					values = append(values, cmp.Or(row[1], "-"))
+				}
+				if got := strings.Join(values, " "); got != c.want || (len(m.Losses()) > 0) != c.lost {
+					t.Errorf("run %d: got %q and the losses %v, want %q and lost to be %t", run, got, m.Losses(), c.want, c.lost)
+				}
+			}
+		})
+	}
+}
+
+// Whatever becomes of the names, the order and the records, a value is its own record's, and one that is missed is reported.
+func TestAHealedFieldIsNeverAnothersValue(t *testing.T) {
+	kinds := []string{"author", "version", "licence", "price", "stars"}
+	valueOf := func(kind string, record int) string {
+		word := string(rune('a'+record)) + "x"
+		return map[string]string{
+			"author": "Ann " + word, "version": fmt.Sprintf("v%d.0.1", record), "licence": "Free" + word,
+			"price": fmt.Sprint("$", 40+record), "stars": fmt.Sprint(700 + record),
+		}[kind]
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		field := rapid.SampledFrom(kinds).Draw(t, "field")
+		var rows []string
+		for record := range 5 {
+			var parts []string
+			for _, kind := range kinds {
+				parts = append(parts, kind+"="+valueOf(kind, record))
+			}
+			rows = append(rows, fmt.Sprintf("tool%c: %s", 'a'+record, strings.Join(parts, ", ")))
+		}
+		fields := fmt.Sprintf(`{"name": "b", "value": ".%s"}`, field)
+		first := NewMemory("shop", nil, nil)
+		extracted(first, packages("pkg", rows...), ".pkg", fields)
+
+		order := rapid.Permutation(kinds).Draw(t, "order")
+		classes := rapid.SliceOfN(rapid.SampledFrom([]string{"", "a=", "b=", "c=", "d=", "e="}), len(kinds), len(kinds)).Draw(t, "classes")
+		records := rapid.SliceOfNDistinct(rapid.IntRange(0, 7), 2, 8, rapid.ID).Draw(t, "records")
+		rows = nil
+		var want [][]string
+		whole := rapid.SampledFrom(records).Draw(t, "whole") // with no such row, nothing shows that the others differ
+		for _, record := range records {
+			missing := len(kinds)
+			if record != whole {
+				missing = rapid.IntRange(0, 3*len(kinds)).Draw(t, "missing")
+			}
+			var parts []string
+			for i, kind := range order {
+				if i != missing {
+					parts = append(parts, classes[i]+valueOf(kind, record))
+				}
+			}
+			row := []string{fmt.Sprintf("tool%c", 'a'+record), valueOf(field, record)}
+			if missing == slices.Index(order, field) {
+				row[1] = ""
+			}
+			rows = append(rows, row[0]+": "+strings.Join(parts, ", "))
+			want = append(want, row)
+		}
+		second := nextRun(first)
+		got := extracted(second, packages("pkg", rows...), ".pkg", fields)
+		isLost := len(second.Losses()) > 0 && !slices.ContainsFunc(got, func(row []string) bool { return row[1] != "" })
+		if !isLost && !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("got %q, want %q from %q", got, want, rows)
+		}
+	})
+}
