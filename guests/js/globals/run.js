@@ -18,6 +18,11 @@ export function emit(row) {
   note("emit", row);
 }
 
+/** @param {unknown} what */
+export function incomplete(what) {
+  note("incomplete", `${what}`);
+}
+
 /** @param {number} done @param {number} [total] */
 export function progress(done, total) {
   note("progress", { done, total });

@@ -6,6 +6,8 @@ declare const input: any;
 /** Streams one result row. */
 declare function emit(row: unknown): void;
 declare function progress(done: number, total?: number): void;
+/** Says in the report what the result lacks. */
+declare function incomplete(what: string): void;
 /** A saved script's durable memory, per profile. Each write is committed at once; an absent key gives null. */
 declare const state: {
   get(key: string): any;
