@@ -179,7 +179,10 @@ func (p *repeater) visit(ctx context.Context, change repeat.Change) (err error) 
 			p.script = nil
 		}
 	}
-	state := storage.State{Cookies: p.cookies}
+	state := storage.State{Cookies: slices.Clone(p.cookies)}
+	for i := 0; i < len(state.Cookies) && change.Cookie != nil; i++ {
+		state.Cookies[i].Value = change.Cookie(state.Cookies[i].Value)
+	}
 	if len(p.state.stored.IndexedDB) > 0 {
 		state.Origins = []storage.Origin{p.state.stored}
 	}
@@ -228,6 +231,7 @@ func (p *repeater) holdStill(server *repeat.Server, shift time.Duration) string 
 // repeatStep does a step at its own time. One whose element is not there is left out: the control shows whether that matters.
 func (p *repeater) repeatStep(ctx context.Context, step pastStep) {
 	p.runUntil(ctx, max(p.now, step.at), step.at)
+	p.tab.context.update(func() { p.backend.server.Stepped = true })
 	for try := 0; try < 2 && ctx.Err() == nil; try++ {
 		var done bool
 		p.call(ctx, step.frame, "repeatStep", args{"step": step.raw}, &done)

@@ -47,6 +47,7 @@ type Exchange struct {
 	Method, URL, Type               string
 	RequestHeaders, ResponseHeaders map[string]string
 	PostData, Body                  string
+	Began                           time.Time
 	Streams                         bool // it has Messages in place of a Body
 	Messages                        []Message
 	Own                             bool // its response is the element's document

@@ -26,6 +26,8 @@ type Part struct {
 type Change struct {
 	Texts map[Part]string // in place of the captured ones
 	Clock time.Duration   // added to the page's time
+	// Cookie gives each cookie's value in place of the one that it is given. It may be nil.
+	Cookie func(value string) string
 }
 
 // An Outcome is what came of a load. Secrets are redacted in it, but credentials are not masked: it is not for an agent's eyes.
@@ -43,4 +45,5 @@ type Request struct {
 	Method, URL, Body string
 	Headers           map[string]string // as the page spelt them
 	Answer            int               // the id of the captured request whose response it got; 0 for none
+	AfterStep         bool              // a step had been repeated by then
 }

@@ -43,6 +43,8 @@ type Server struct {
 	refusals  map[string]int
 	// Requests are those that it has been asked by the page's scripts.
 	Requests []Request
+	// Stepped is set once a step is repeated.
+	Stepped bool
 }
 
 // NewServer serves exchanges, which are oldest first.
@@ -84,6 +86,7 @@ func (s *Server) Answer(r Request, kind string) Response {
 	case r.Method == http.MethodOptions:
 		return preflight(r)
 	}
+	r.AfterStep = s.Stepped
 	e := s.nearest(r)
 	if e != nil {
 		r.Answer = e.ID
