@@ -97,12 +97,12 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	library := scripts.NewLibrary(db, runner.Builder)
 	desk := approvals.NewDesk(approvals.Parts{Profile: g.Profile, DB: db, Audit: auditLog})
 	sessions := session.NewPool(profile, session.Parts{
-		Chrome: chrome, Relay: options.relay(), Limiter: limiter, Artifacts: files, Audit: auditLog, Log: log, Idle: chrome.Warm,
+		Chrome: chrome, Relay: options.relay(), Limiter: limiter, Artifacts: files, Approvals: desk, Audit: auditLog, Log: log, Idle: chrome.Warm,
 	})
 
 	executor := runs.NewExecutor(runs.Parts{
 		Profile: g.Profile, DB: db, Jobs: queue, Sandbox: runner, Sessions: sessions, SignIns: signIns, Scripts: library,
-		Converter: converter, Audit: auditLog, Log: log,
+		Converter: converter, Approvals: desk, Audit: auditLog, Log: log,
 	})
 	runQueue := runs.NewQueue(executor)
 	index := runs.NewIndex(runQueue)

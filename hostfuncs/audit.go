@@ -13,7 +13,9 @@ import (
 	"glovebox/internal/browser/recording"
 	"glovebox/internal/record"
 	"glovebox/internal/runs"
+	"glovebox/internal/session"
 	"glovebox/runtime/fault"
+	"glovebox/safety"
 	"glovebox/safety/audit"
 	"glovebox/safety/redact"
 )
@@ -23,6 +25,20 @@ type auditNotes struct {
 	subject json.RawMessage // the argument that says what was acted on
 	session string
 	picture []byte // a screenshot that it took
+}
+
+func (n auditNotes) target() (target string) {
+	if n.subject != nil && json.Unmarshal(n.subject, &target) != nil {
+		return string(n.subject) // a locator chain
+	}
+	return target
+}
+
+// noteStep tells a session of a call that may make its page write, for the person who is then asked.
+func (c *call) noteStep(s *session.Session) {
+	if op := catalogue[c.operation]; c.policy.GuardsWrites() && (op.Permission > safety.ReadOnly || op.Acts || op.Name == "browser_navigate") {
+		s.NoteStep(op.Name, c.audit.target())
+	}
 }
 
 // subjects are the arguments that say what a call acts on, in order of
@@ -70,12 +86,8 @@ func (d *Dispatcher) account(c *call, op *Operation, args json.RawMessage, resul
 		return
 	}
 
-	var target string
-	if subject := c.audit.subject; subject != nil && json.Unmarshal(subject, &target) != nil {
-		target = string(subject) // a locator chain
-	}
 	redactor := c.redactor()
-	target = redactor.RedactString(target)
+	target := redactor.RedactString(c.audit.target())
 	err = redactor.RedactError(err)
 	if c.run != nil {
 		c.run.Record(runs.Action{Operation: op.Name, Target: target, Session: c.audit.session, Took: took, Picture: c.audit.picture}, err)

@@ -23,6 +23,10 @@ type Caller struct {
 	Operator       bool                  // a command or the dashboard, which may name a run of any profile
 	AllProfiles    bool                  // its lists have every profile's runs and schedules
 	Program        bool                  // it reads JSON, and far more at once than a model can
+
+	// Interrupt, when it is closed, has CallInTime return while the call goes on. It may be nil.
+	Interrupt <-chan struct{}
+	long      *longCall // nil unless the call may outlast that wait
 }
 
 // owner is who alone may see the caller's runs, schedules, state and artifacts.
@@ -94,6 +98,8 @@ func (c *call) session(name string) (s *session.Session, err error) {
 	if err == nil {
 		c.used = s
 		c.enter(s)
+		c.long.use(s)
+		c.noteStep(s)
 	}
 	return s, err
 }

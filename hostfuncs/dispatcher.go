@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -57,6 +58,8 @@ type Dispatcher struct {
 
 	started time.Time
 	usage   map[string]*usage // by operation
+
+	unfinished sync.Map // each *longCall that its caller has yet to hear the end of, by id
 }
 
 // NewDispatcher returns a dispatcher that puts each call under the profile in force when it begins.

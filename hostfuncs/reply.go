@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"glovebox/hostfuncs/internal/fit"
@@ -44,6 +43,8 @@ type Reply struct {
 	// Untrusted asks for UntrustedNotice beside Text. JSON must stay JSON and an
 	// error must start with its code, so neither can carry a fence.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Unfinished names a call that goes on; see [Dispatcher.Resume].
+	Unfinished string `json:"-"`
 }
 
 // Err returns the failure that the reply's text spells, or nil.
@@ -84,27 +85,6 @@ func (d *Dispatcher) CallBounded(ctx context.Context, caller Caller, name string
 	return reply.finish()
 }
 
-var errOverdue = errors.New("the client will not wait any longer")
-
-// isOverdue reports whether ctx ended at the deadline of [Dispatcher.CallInTime].
-// The caller is then still listening, so a handler whose work can go on
-// without it answers with the state of that work.
-func isOverdue(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errOverdue) }
-
-// CallInTime is [Dispatcher.CallBounded] under a deadline, whatever timeout the
-// arguments ask for. MCP clients give up after 60 s, and then say nothing of use.
-func (d *Dispatcher) CallInTime(ctx context.Context, caller Caller, name string, args json.RawMessage) Reply {
-	ctx, cancel := context.WithTimeoutCause(ctx, d.maxWait, errOverdue)
-	defer cancel()
-	reply := d.CallBounded(ctx, caller, name, args)
-	if reply.Code == "" || !isOverdue(ctx) {
-		return reply
-	}
-	failure := fault.New(fault.Timeout, "%s was stopped unfinished after %v, the longest that a tool call may take; what it had done by then stays done", name, d.maxWait).
-		Try("To go on waiting, call it again. For one longer step, use run_code, which goes on in the background.")
-	return Reply{Code: failure.Code, Text: failure.Error()}
-}
-
 // draft is a reply whose text is yet to get its fence and its note.
 type draft struct {
 	Reply
@@ -117,6 +97,9 @@ func (d *Dispatcher) draftReply(ctx context.Context, c *call, args json.RawMessa
 	result, err := d.dispatch(ctx, c, args)
 	if err != nil {
 		return draftError(c, err)
+	}
+	if finished, ok := result.(Reply); ok { // another call's
+		return draft{Reply: finished}
 	}
 	redactor := c.redactor()
 	if image, ok := result.(imageResult); ok {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"glovebox/internal/approvals"
 	"glovebox/internal/runs"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
@@ -56,6 +57,8 @@ func statusOf(c *call, run *store.Run) runs.Summary {
 	status.Next = "get_run_status with wait_ms waits for it, and cancel_run stops it."
 	if run.Ended() {
 		status.Next = "get_run_report gives the report."
+	} else if waiting, _ := c.parts.Approvals.List(context.Background(), approvals.Filter{Run: run.ID}); len(waiting) > 0 { // the status stands without them
+		status.Next = approvals.Advice(waiting) + " " + status.Next
 	}
 	if status.Error != nil && quotesPage(status.Error.Code) {
 		c.pageText = true

@@ -66,8 +66,14 @@ func (f *cancelFilter) note(message []byte) {
 	}
 }
 
+// headBytes is the start of a message, in which mcp-go has written its method if it has one.
+const headBytes = 200
+
 // Write takes one whole message, which is how mcp-go writes.
 func (f *cancelFilter) Write(message []byte) (int, error) {
+	if gjson.GetBytes(message[:min(len(message), headBytes)], "method").Exists() { // the server's own requests have ids of their own
+		return f.out.Write(message)
+	}
 	id := requestIDAt(message, "id")
 	f.mu.Lock()
 	cancelled := f.cancelled[id]

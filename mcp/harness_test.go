@@ -83,13 +83,17 @@ func connect(t *testing.T, via transport.Interface) *agent {
 // overStdio connects through pipes. mcp-go gives all stdio clients of a process one session, so such tests are not parallel.
 func overStdio(t *testing.T, s *Server) *agent {
 	t.Helper()
+	return connect(t, pipesTo(t, s))
+}
+
+func pipesTo(t *testing.T, s *Server) transport.Interface {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	serveUntilCleanup(t, func(ctx context.Context) error {
 		defer serverOut.Close()
 		return s.ServeStdio(ctx, serverIn, serverOut)
 	})
-	return connect(t, transport.NewIO(clientIn, clientOut, nil))
+	return transport.NewIO(clientIn, clientOut, nil)
 }
 
 // call returns a tool's first text, and whether that is an error.

@@ -30,6 +30,7 @@ type Server struct {
 	box      *glovebox.Glovebox
 	set      hostfuncs.Listing
 	protocol *server.MCPServer
+	forms    *forms
 
 	listsScripts  bool
 	listedScripts atomic.Pointer[[]scriptTool] // as clients last heard of them
@@ -37,7 +38,7 @@ type Server struct {
 
 // NewServer returns a server that lists one tool set.
 func NewServer(box *glovebox.Glovebox, set hostfuncs.Listing) *Server {
-	s := &Server{box: box, set: set}
+	s := &Server{box: box, set: set, forms: newForms(box.Parts().Approvals)}
 	hooks := &server.Hooks{}
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *protocol.ListToolsRequest, result *protocol.ListToolsResult) {
 		result.Tools = append(s.listTools(), s.listScriptTools(ctx)...)

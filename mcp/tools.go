@@ -51,7 +51,11 @@ func (s *Server) callTool(ctx context.Context, request protocol.CallToolRequest)
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		caller.Progress = func(done, total int) { s.sendProgress(ctx, meta.ProgressToken, done, total) }
 	}
-	reply := fitPicture(s.box.Parts().Dispatcher.CallInTime(ctx, caller, request.Params.Name, request.Params.RawArguments))
+	reply, form := s.dispatch(ctx, caller, request.Params)
+	if form != nil {
+		return form, nil
+	}
+	reply = fitPicture(reply)
 
 	result := &protocol.CallToolResult{IsError: reply.Code != ""}
 	if reply.Image != nil {

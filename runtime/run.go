@@ -8,11 +8,13 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/sys"
 
+	"glovebox/internal/base/pause"
 	"glovebox/runtime/fault"
 )
 
@@ -24,6 +26,9 @@ type Job struct {
 	Input  []byte // standard input
 	Stderr io.Writer
 	Host   Host
+
+	// Excused, if set, reports how much of the time so far does not count against Limits.Timeout, such as a wait for a person.
+	Excused func() time.Duration
 
 	// Notes are synchronous calls that only carry something out, such as a log
 	// line. They are not journalled, so a replay makes them again. An error
@@ -63,9 +68,9 @@ func (m *Module) Run(ctx context.Context, job Job) (Outcome, error) {
 	if m.initialMemory > job.Limits.Memory {
 		return Outcome{}, outOfMemory(m.initialMemory, job.Limits.Memory)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, job.Limits.Timeout,
+	ctx, cancel := pause.WithTimeout(ctx, job.Limits.Timeout,
 		fault.New(fault.Timeout, "the run passed its time limit of %v", job.Limits.Timeout).
-			Try("Do less in one run, or raise limits.timeout (--timeout)."))
+			Try("Do less in one run, or raise limits.timeout (--timeout)."), job.Excused)
 	defer cancel()
 
 	activeRuns.Add(1)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/user"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -110,25 +109,6 @@ func (f *sharedFlags) describeApproval(a approvals.Approval) string {
 	}
 	offer("refuse it", "deny", a.ID)
 	return text
-}
-
-// announceApprovals prints each approval that the command's own run waits for, until ctx ends.
-func (f *sharedFlags) announceApprovals(ctx context.Context, box *glovebox.Glovebox, notes *statusLine) {
-	var announced []approvals.Approval
-	for {
-		held, changed := box.Parts().Approvals.Held(commandLine.Client)
-		for _, approval := range held {
-			if !slices.ContainsFunc(announced, func(a approvals.Approval) bool { return a.ID == approval.ID }) {
-				notes.println(f.describeApproval(approval))
-			}
-		}
-		announced = held
-		select {
-		case <-ctx.Done():
-			return
-		case <-changed:
-		}
-	}
 }
 
 func allowCommand(flags *sharedFlags) *cobra.Command {

@@ -50,6 +50,7 @@ func init() {
 					return client.Stop()
 				}
 				flags.warnIfNoneSelected(profile)
+				defer flags.announceBackground(profile)()
 				return call(command.Context(), flags, client, args)
 			},
 		}

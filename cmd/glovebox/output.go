@@ -91,7 +91,9 @@ func (r *runFlags) print(flags *sharedFlags, run func(*glovebox.Glovebox, runs.J
 		job.Flush = out.flushNow
 	}
 	job.AtEnd = r.report || !writer.Streams()
+	stopAnnouncing := flags.announceOwn(box, notes)
 	report, err := run(box, job)
+	stopAnnouncing()
 	notes.clear()
 	if err != nil {
 		return err

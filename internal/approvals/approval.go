@@ -56,9 +56,9 @@ type Request struct {
 	URL         string `json:"url"`
 	Kind        string `json:"kind"` // the rule that AllowKind grants
 	ContentType string `json:"content_type,omitempty"`
-	BodySize    int    `json:"body_size"`          // in bytes, as it is sent
-	BodyCut     bool   `json:"body_cut,omitempty"` // Body is only its start
-	Body        string `json:"-"`                  // lists leave it out
+	BodySize    int    `json:"body_size"`        // in bytes, as it is sent
+	Unseen      string `json:"unseen,omitempty"` // what it sends that is not in Body, in our own words
+	Body        string `json:"-"`                // lists leave it out
 }
 
 // CanGrant reports whether its kind can be allowed. An agent is not code, so it is asked about each time.
@@ -96,6 +96,8 @@ func (a Approval) Ending() string {
 	}
 	return "its page, run or process has gone"
 }
+
+func (a Approval) is(other Approval) bool { return a.ID == other.ID }
 
 func approvalOf(row *store.Approval) Approval {
 	request := decodeRequest(row.Request)

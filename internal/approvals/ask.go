@@ -43,7 +43,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) error {
 	defer cancel()
 	id, decision, err := d.decide(ctx, profile, q)
 	if err == nil {
-		err = q.refusal(decision, profile.Approvals.Timeout)
+		err = refusal(decision, profile.Approvals.Timeout)
 	}
 	entry := audit.Entry{
 		Client: q.Client, Profile: q.Profile, Session: q.Session, Run: q.Run,
@@ -62,59 +62,59 @@ func (d *Desk) begin() bool {
 	return !d.closed
 }
 
-// refusal is nil for a write that was allowed.
-func (q Question) refusal(decision store.Decision, timeout time.Duration) error {
+// refusal is nil for a write that was allowed. The session's gate adds which write it was.
+func refusal(decision store.Decision, timeout time.Duration) error {
 	switch decision.Status {
 	case AllowOnce, AllowKind:
 		return nil
 	case Refuse:
-		return q.notSent("a person refused it").Try("Do not send it another way. Ask the person what they want.")
+		return fault.New(fault.Denied, "a person refused it").Try("Do not send it another way. Ask the person what they want.")
 	case store.Expired:
-		return q.notSent("nobody approved it within " + timeout.String()).
+		return fault.New(fault.Denied, "nobody approved it within %v", timeout).
 			Try("Tell the person, who answers with `glovebox approvals`. The operator can raise approvals.timeout.")
 	}
-	return q.notSent("it was withdrawn before anybody approved it").Try("Keep its page open, and its run going, until there is an answer.")
-}
-
-func (q Question) notSent(why string) *fault.Error {
-	return fault.New(fault.Denied, "%s %.200s was not sent: %s (rule: approval)", q.Method, q.URL, why)
+	return fault.New(fault.Denied, "it was withdrawn before it had an answer").Try("Keep its page open, and its run going, until there is one.")
 }
 
 // decide also returns the id of the approval or the grant that decided.
-func (d *Desk) decide(ctx context.Context, profile *configs.Profile, q Question) (id string, _ store.Decision, _ error) {
+func (d *Desk) decide(ctx context.Context, profile *configs.Profile, q Question) (id string, decision store.Decision, err error) {
 	if id, decision, err := d.granted(ctx, q); id != "" || err != nil {
 		return id, decision, err
 	}
-	leave, err := q.Line.enter(ctx, q)
+	err = q.Line.enter(ctx, q.Request)
 	if ctx.Err() != nil && err != nil {
 		return "", store.Decision{Status: unanswered(ctx)}, nil
 	} else if err != nil {
 		return "", store.Decision{}, err
 	}
-	defer leave()
+	defer func() { q.Line.leave(decision.Status) }()
+	if id, decision, err := d.granted(ctx, q); id != "" || err != nil { // perhaps for one that was before it in the line
+		return id, decision, err
+	}
 	var picture []byte
 	if q.Picture != nil {
 		picture = q.Picture(ctx)
-	}
-	if id, decision, err := d.granted(ctx, q); id != "" || err != nil { // perhaps for one that was before it in the line
-		return id, decision, err
 	}
 	row := &store.Approval{
 		ID: "ask_" + strings.ToLower(rand.Text()[:10]), Profile: q.Profile, Run: q.Run, GrantID: q.grantID(),
 		Request: plainjson.Must(q.Request), Body: []byte(q.Body), Picture: picture,
 	}
 	deadline, _ := ctx.Deadline()
-	if err := d.parts.DB.AddApproval(ctx, row, time.Until(deadline)); err != nil {
+	if err := d.parts.DB.AddApproval(ctx, row, time.Until(deadline)); err != nil && ctx.Err() != nil {
+		return row.ID, d.end(ctx, row.ID), nil
+	} else if err != nil {
 		return "", store.Decision{}, err
+	}
+	if id, decision, _ := d.granted(ctx, q); id != "" { // while it was being stored
+		if counted, _ := d.parts.DB.AnswerApproval(ctx, row, AllowOnce, decision.By); counted {
+			return id, decision, nil
+		}
 	}
 	approval := approvalOf(row)
 	d.update(func() { d.held = append(d.held, approval) })
-	defer d.update(func() { d.held = slices.DeleteFunc(d.held, func(a Approval) bool { return a.ID == row.ID }) })
+	defer d.update(func() { d.held = slices.DeleteFunc(d.held, approval.is) })
 	d.asking.Go(func() { d.notify(ctx, profile, approval) })
-
-	decision := d.await(ctx, row.ID)
-	q.Line.note(decision.Status)
-	return row.ID, decision, nil
+	return row.ID, d.await(ctx, row.ID), nil
 }
 
 // granted returns the id of the grant that covers a write, if there is one.

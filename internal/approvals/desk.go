@@ -45,6 +45,22 @@ func (d *Desk) Held(client string) (_ []Approval, changed <-chan struct{}) {
 	return slices.DeleteFunc(slices.Clone(d.held), func(a Approval) bool { return a.Client != client }), d.changed
 }
 
+// WhileHeld returns a context that also ends when an approval from [Desk.Held] stops waiting.
+func (d *Desk) WhileHeld(ctx context.Context, approval Approval) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for held, changed := d.Held(approval.Client); slices.ContainsFunc(held, approval.is); held, changed = d.Held(approval.Client) {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return ctx, cancel
+}
+
 func (d *Desk) update(change func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -104,9 +120,13 @@ func (d *Desk) Answer(ctx context.Context, id string, answer Status, by string) 
 			Try("Allow it once, or add a rule to the profile's network.writes.")
 	}
 	counted, err := d.parts.DB.AnswerApproval(ctx, row, answer, by)
-	if counted || err != nil {
-		d.update(func() {}) // a holder in this process need not wait for its next look
+	if err != nil {
 		return err
+	}
+	if counted {
+		settled := func(a Approval) bool { return a.ID == id || answer == AllowKind && a.grantID() == row.GrantID }
+		d.update(func() { d.held = slices.DeleteFunc(d.held, settled) }) // which also wakes their holders, if those are here
+		return nil
 	}
 	if row, err = d.find(ctx, id); err != nil {
 		return err

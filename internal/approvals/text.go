@@ -7,6 +7,7 @@ import (
 	"mime/multipart"
 	"net/url"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -81,8 +82,8 @@ func (r Request) Preview() (lines []string) {
 	if more := len(fields) - previewFields; more > 0 {
 		lines = append(lines, fmt.Sprintf("[%s more fields]", humanize.Comma(int64(more))))
 	}
-	if r.BodyCut {
-		lines = append(lines, "[the rest of the body cannot be shown]")
+	if r.Unseen != "" {
+		lines = append(lines, "["+r.Unseen+"]")
 	}
 	return lines
 }
@@ -173,11 +174,22 @@ func (r Request) Describe() string {
 	line("Step:", shown.Step)
 	line("Page:", shown.Page)
 	line("Sends:", shown.Method+" "+shown.URL)
-	if r.BodySize > 0 || r.BodyCut {
+	line("Kind:", shown.Kind)
+	if r.BodySize > 0 {
 		line("Body:", strings.TrimSuffix(humanize.Comma(int64(r.BodySize))+" bytes, "+shown.ContentType, ", "))
 	}
 	for _, text := range r.Preview() {
 		line("", "| "+text)
 	}
 	return out.String()
+}
+
+// Advice tells an agent of approvals that wait, of which there is at least one. It quotes no page.
+func Advice(waiting []Approval) string {
+	ids := make([]string, len(waiting))
+	for i, approval := range waiting {
+		ids[i] = approval.ID
+	}
+	return fmt.Sprintf("A write has not been sent, and waits for a person's approval until %s (%s). They answer with `glovebox approvals`; an agent must tell them, and may not answer.",
+		waiting[0].ExpiresAt.Format(time.RFC3339), strings.Join(ids, ", "))
 }

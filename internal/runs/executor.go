@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/document/convert"
 	"glovebox/internal/runs/history"
 	"glovebox/internal/runs/jobs"
@@ -47,6 +48,7 @@ type Parts struct {
 	SignIns   *signin.Store
 	Scripts   *scripts.Library
 	Converter convert.Reader
+	Approvals *approvals.Desk
 	Audit     *audit.Log
 	Log       zerolog.Logger
 }
@@ -210,6 +212,9 @@ func (e *Executor) buildAndRun(run *Run) *Report {
 	request.ID = run.id
 	request.Limits = run.Limits
 	request.Host = run
+	if e.parts.Profile().Policy.GuardsWrites() {
+		request.Excused = run.asker.Waited
+	}
 	if !run.job.Unrecorded {
 		request.Record = run.recording.Entry
 	}

@@ -2,9 +2,12 @@ package runs
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 
 	"glovebox/guests"
+	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/runs/contract"
 	"glovebox/internal/runs/history"
@@ -54,6 +57,19 @@ func JobFor(script *store.Script) Job {
 // stored is what the record keeps of the job.
 func (j Job) stored() history.Request {
 	return history.Request{Source: j.Source, Script: j.Script, Input: j.Input, Limits: j.Limits}
+}
+
+// identity is the job's code as a person approves it.
+func (j Job) identity() approvals.Script {
+	script := approvals.Script{Name: j.Source.Name}
+	var meta []byte
+	if j.Script != nil {
+		script.Name = j.Script.Name
+		script.Version = j.Script.Version
+		meta = j.Script.Meta
+	}
+	script.Digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s", j.Source.Language, meta, j.Source.Code)))
+	return script
 }
 
 // sandboxRequest routes what the guest sends out: redacted, to the contract, the record and the job's own functions.

@@ -3,10 +3,12 @@ package runs
 import (
 	"context"
 	"encoding/json"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"glovebox/configs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/health"
 	"glovebox/internal/runs/held"
 	"glovebox/internal/runs/history"
@@ -40,6 +42,7 @@ type Run struct {
 
 	allow    []string          // meta.allow; set before the guest starts
 	writes   safety.WriteLimit // likewise
+	asker    approvals.Asker
 	narrowed atomic.Pointer[narrowedPolicy]
 
 	mark       confine.Cell // of all that the guest has been given
@@ -61,6 +64,8 @@ func (e *Executor) newRun(ctx context.Context, id, client string, job Job, limit
 		id: id, job: job, parts: e.parts, host: e.host, done: make(chan struct{}), recording: history.Discarded(),
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
+	r.asker.Desk = e.parts.Approvals
+	r.asker.Script = sync.OnceValue(job.identity)
 	r.Sessions = newSessions(r)
 	r.Pages = newPages(r)
 	r.Visits.run = r

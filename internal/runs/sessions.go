@@ -62,7 +62,7 @@ func (ss *Sessions) Get(name string) (*session.Session, error) {
 		return s, nil
 	}
 	fresh := run.job.Session == "" && name == ss.Main
-	s, release, err := run.parts.Sessions.Acquire(run.Client, name, &session.Hold{RunID: run.id, Holder: run, Allow: run.allow, Writes: run.writes, Temporary: fresh})
+	s, release, err := run.parts.Sessions.Acquire(run.Client, name, &session.Hold{RunID: run.id, Holder: run, Allow: run.allow, Writes: run.writes, Judge: &run.asker, Temporary: fresh})
 	if err != nil {
 		return nil, err
 	}

@@ -99,6 +99,7 @@ func (s *Session) handleLostChrome() {
 }
 
 func (s *Session) logResolved(target, element string) {
+	s.noteElement(target, element)
 	s.pool.parts.Log.Debug().Str("target", target).Func(func(event *zerolog.Event) {
 		event.Str("element", s.Redactor().RedactString(element))
 	}).Msg("resolved")

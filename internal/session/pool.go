@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"glovebox/configs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/relay"
@@ -34,7 +35,7 @@ type Parts struct {
 	Limiter   *safety.Limiter  // paces fetches by host
 	Artifacts *artifacts.Store // takes downloads
 	Audit     *audit.Log       // hears of each connection and request that the guard refuses
-	Judge     writes.Judge     // answers for the writes that are left to a person; may be nil
+	Approvals *approvals.Desk  // asks about the writes that are left to a person
 	Log       zerolog.Logger
 	Idle      func() // if set, hears when no session has been in use for a moment
 }
@@ -62,7 +63,7 @@ type Hold struct {
 	Temporary bool     // the session ends with the hold
 
 	Writes     safety.WriteLimit // narrows it too
-	Judge      writes.Judge      // if set, answers for its writes in place of the pool's
+	Judge      writes.Judge      // if set, answers for its writes in place of the session's Asker
 	ByOperator bool              // only the operator acts in it, by hand, so its writes need no approval
 }
 

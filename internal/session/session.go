@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
 	"glovebox/internal/browser"
 	"glovebox/internal/record"
@@ -32,6 +33,7 @@ type Session struct {
 	Taint        safety.Taint
 	Interceptors intercept.Set
 	Writes       writes.Gate
+	Asker        approvals.Asker // for the writes of an agent's own calls
 	HTTP         *fetch.Client
 	StepLog      record.StepLog // what an agent has done in it with the browser tools
 
@@ -40,6 +42,7 @@ type Session struct {
 	learned redact.Redactor // the values that protected fields have held
 	holder  atomic.Pointer[Holder]
 	claim   atomic.Pointer[Hold] // hold, for those without the pool's lock
+	step    atomic.Pointer[step]
 	signIn  signIn
 	life    context.Context
 	end     context.CancelFunc
@@ -84,6 +87,7 @@ func newSession(pool *Pool, key key, policy *safety.Policy) *Session {
 	s.Dialer.SigningIn = s.signInByCertificate
 	s.confinement.base = s.Dialer.Policy()
 	s.confinement.applied.base = s.confinement.base
+	s.Asker.Desk = pool.parts.Approvals
 	s.Writes.Holder = s.writesHolder
 	s.Writes.Refused = s.auditWrite
 	return s

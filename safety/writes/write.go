@@ -65,6 +65,7 @@ type Write struct {
 type Owner struct {
 	Client, Profile, Session string
 	RunID                    string // empty unless a run holds the session
+	Step                     string // the last action in the session, if any
 
 	// Redact takes out the profile's secrets, and what the session's protected fields have held.
 	Redact func(string) string

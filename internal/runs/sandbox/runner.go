@@ -31,6 +31,8 @@ type Request struct {
 	Input  json.RawMessage // {} if empty
 	Limits runtime.Limits  // zero fields take their defaults
 	Host   runtime.Host
+	// Excused, if set, reports time that does not count against the time limit.
+	Excused func() time.Duration
 
 	// Each of these may be nil, and is called on the run's own goroutine. What
 	// goes to Log or Emit is not in the report, and a row is valid only until
@@ -85,7 +87,7 @@ func (r *Runner) run(ctx context.Context, program *Program, request Request, rep
 	began := time.Now()
 	out := &output{request: request, report: report}
 	outcome, err := program.Run(ctx, runtime.Job{
-		Limits: request.Limits, Input: request.Input, Host: request.Host,
+		Limits: request.Limits, Input: request.Input, Host: request.Host, Excused: request.Excused,
 		Stderr: out, Notes: out.notes(), Record: request.Record, Replay: request.Replay, Recomputed: request.Recomputed,
 	})
 	out.flush()

@@ -14,8 +14,8 @@ import (
 	"glovebox/hostfuncs"
 )
 
-// client is every shell of the user: they share sessions, told apart by name.
-const client = "shell"
+// ClientName is every shell of the user: they share sessions, told apart by name.
+const ClientName = "shell"
 
 // Server answers calls at one address, any number at once. Call Serve once, and then Close.
 type Server struct {
@@ -104,7 +104,7 @@ func (s *Server) answer(ctx context.Context, conn net.Conn, box *glovebox.Gloveb
 		_, _ = io.Copy(io.Discard, conn)
 		cancel() // the caller has gone, as after Ctrl-C
 	}()
-	reply := box.Parts().Dispatcher.Call(ctx, hostfuncs.Caller{Client: client, DefaultSession: asked.Session}, asked.Operation, asked.Args)
+	reply := box.Parts().Dispatcher.Call(ctx, hostfuncs.Caller{Client: ClientName, DefaultSession: asked.Session}, asked.Operation, asked.Args)
 	_ = json.NewEncoder(conn).Encode(reply) // it fails only if nobody is left to tell
 }
 
