@@ -61,6 +61,7 @@ type Script struct {
 	Language string // js, ts, go, query or wasm; js by default
 	Input    any    // reaches the guest as JSON; {} by default
 	Session  string // one that Call also uses, such as "default"; by default a fresh one that ends with the run
+	DryRun   bool   // send no write and change nothing; the report's DryRun says what it would have done
 
 	// Emit, if set, is given each row in place of the report. A row is valid
 	// only until Emit returns, and an error from Emit ends the run.
@@ -89,7 +90,7 @@ func (g *Glovebox) run(ctx context.Context, script Script) *Report {
 		return sandbox.Failed(fault.New(fault.Invalid, "Language: got %.40q, want js, ts, go, query or wasm", language).Try("Use one of those."))
 	}
 	source := guests.Source{Name: guests.FileName("script", language), Language: language, Code: []byte(script.Code)}
-	return g.parts.Executor.Execute(ctx, client, runs.Job{Source: source, Input: input, Session: script.Session, Emit: script.Emit, Log: script.Log})
+	return g.parts.Executor.Execute(ctx, client, runs.Job{Source: source, Input: input, Session: script.Session, DryRun: script.DryRun, Emit: script.Emit, Log: script.Log})
 }
 
 // Call performs one operation of the catalogue, such as browser_navigate. args is encoded

@@ -83,5 +83,5 @@ func TestDoctor(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	wantIn(t, newHome(t).profile(`{network: {resolve: ["glovebox-demo.bank=127.0.0.1"]}}`).run("demo").ok(), "Conical flask", "Butyl gloves", "Distillation kit", "1299", "Fuel ", "memory ",
-		"Stopped. denied: ", "glovebox-demo.bank", "Stopped. out_of_fuel: ")
+		"--\n             0\n", "Withheld: POST ", "email = me@example.com", "Stopped. denied: ", "glovebox-demo.bank", "Stopped. out_of_fuel: ")
 }

@@ -94,6 +94,9 @@ func chooseTab(ctx context.Context, c *call, in inSession, usualTimeout time.Dur
 	if err != nil {
 		return browser.Tab{}, err
 	}
+	if err := c.used.ReopenPage(ctx, choice.ReplacesPage); err != nil {
+		return browser.Tab{}, err
+	}
 	tab, err := browserContext.Tab(ctx, choice)
 	if err != nil {
 		return tab, err

@@ -39,6 +39,9 @@ func webStorage(ctx context.Context, c *call, args storageArgs) (any, error) {
 	if err := c.require(safety.Automation); err != nil {
 		return nil, err
 	}
+	if c.withholds("browser_storage "+args.Action, args.Name) {
+		return map[string]string{"withheld": args.Name}, nil
+	}
 	if args.Action == "save" {
 		return saveSignIn(ctx, c, agent, args)
 	}

@@ -74,6 +74,11 @@ func (c *call) require(needed safety.Permission) error {
 	return c.policy.Require(needed, c.operation)
 }
 
+// withholds reports whether the call is a dry run's, and so must leave out its lasting change to subject.
+func (c *call) withholds(change, subject string) bool {
+	return c.run != nil && c.run.Withholds(change, subject)
+}
+
 // redactor hides what may not be in the call's reply or in its records.
 func (c *call) redactor() session.Redactor {
 	if c.used != nil {

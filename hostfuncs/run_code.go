@@ -46,6 +46,7 @@ type runCodeArgs struct {
 	Input   json.RawMessage `json:"input,omitempty" type:"object"`
 	Session string          `json:"session,omitempty"`
 	Limits  limitsArgs      `json:"limits,omitzero" jsonschema:"Lower only"`
+	DryRun  bool            `json:"dry_run,omitempty" jsonschema:"List writes, send none"`
 }
 
 // limitsArgs spells limits as a profile does.
@@ -105,7 +106,7 @@ func runCode(ctx context.Context, c *call, args runCodeArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runOrDetach(ctx, c, runs.Job{Source: source, Input: arguments.OrNil(args.Input), Session: c.sessionNamed(args.Session), Limits: limits})
+	return runOrDetach(ctx, c, runs.Job{Source: source, Input: arguments.OrNil(args.Input), Session: c.sessionNamed(args.Session), Limits: limits, DryRun: args.DryRun})
 }
 
 const seeFailure = "get_run_report has the page as it was at the failure."

@@ -39,6 +39,7 @@ func (args startRunArgs) job(ctx context.Context, c *call) (job runs.Job, err er
 	if err == nil {
 		job.Input = arguments.OrNil(args.Input)
 		job.Session = args.Session
+		job.DryRun = args.DryRun
 		job.Limits, err = args.Limits.parse()
 	}
 	return job, err

@@ -93,6 +93,9 @@ func cancelRun(ctx context.Context, c *call, args runArgs) (any, error) {
 			return nil, err
 		}
 	}
+	if c.withholds(c.operation, record.ID) {
+		return statusOf(c, record.Run), nil
+	}
 	if err := c.parts.RunIndex.Cancel(ctx, record.Run); err != nil {
 		return nil, err
 	}

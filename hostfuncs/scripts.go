@@ -22,7 +22,8 @@ func init() {
 		Description: "Save a script as a new version, to run again by name. It can then use `state`.",
 		Details: "Saving compiles it, and runs none of it. `meta` has `description`, `input` and `output` (JSON Schemas), `allow` (hosts), `writes` (rules), " +
 			"`state` (a saved sign-in) and `repeatable`; each key that is given replaces that of the code's own `export const meta`. " +
-			"`from_session` names a session, such as `default`, whose browser tool calls become the code.",
+			"`from_session` names a session, such as `default`, whose browser tool calls become the code. " +
+			"`from_dry_run` takes the code of a dry run, held to the `meta.allow` and `meta.writes` of its report.",
 		Permission: safety.Automation,
 		Listing:    Core,
 	}, saveScript)
@@ -64,6 +65,7 @@ type saveScriptArgs struct {
 	Name string `json:"name"`
 	sourceArgs
 	FromSession scalar          `json:"from_session,omitempty" type:"string" jsonschema:"Save this session's steps"`
+	FromDryRun  string          `json:"from_dry_run,omitempty" jsonschema:"A run_id"`
 	Meta        json.RawMessage `json:"meta,omitempty" type:"object" jsonschema:"description, input and output schemas, allow"`
 }
 
@@ -72,6 +74,9 @@ func authorOf(c *call) scripts.Author {
 }
 
 func saveScript(ctx context.Context, c *call, args saveScriptArgs) (any, error) {
+	if args.FromDryRun != "" {
+		return saveDryRun(ctx, c, args)
+	}
 	if args.FromSession != "" {
 		return saveSession(ctx, c, args)
 	}
@@ -80,6 +85,21 @@ func saveScript(ctx context.Context, c *call, args saveScriptArgs) (any, error) 
 		return nil, err
 	}
 	return c.parts.Scripts.Save(ctx, authorOf(c), args.Name, source, arguments.OrNil(args.Meta))
+}
+
+func saveDryRun(ctx context.Context, c *call, args saveScriptArgs) (any, error) {
+	if args.Code != "" || args.WASM != "" || args.FromSession != "" {
+		return nil, fault.New(fault.Invalid, "from_dry_run takes the place of code, wasm and from_session").Try("Give only one of the four.")
+	}
+	record, err := c.parts.RunIndex.Find(ctx, c.requester(), args.FromDryRun)
+	if err != nil {
+		return nil, err
+	}
+	source, meta, err := runs.HeldTo(ctx, record, arguments.OrNil(args.Meta))
+	if err != nil {
+		return nil, err
+	}
+	return c.parts.Scripts.Save(ctx, authorOf(c), args.Name, source, meta)
 }
 
 func saveSession(ctx context.Context, c *call, args saveScriptArgs) (any, error) {
@@ -128,6 +148,7 @@ type runScriptArgs struct {
 	scriptArgs
 	Input   json.RawMessage `json:"input,omitempty" type:"object"`
 	Session string          `json:"session,omitempty"`
+	DryRun  bool            `json:"dry_run,omitempty"`
 }
 
 func savedJob(ctx context.Context, c *call, name string, version uint32) (runs.Job, error) {
@@ -145,6 +166,7 @@ func runScript(ctx context.Context, c *call, args runScriptArgs) (any, error) {
 	}
 	job.Input = arguments.OrNil(args.Input)
 	job.Session = args.Session
+	job.DryRun = args.DryRun
 	return runOrDetach(ctx, c, job)
 }
 

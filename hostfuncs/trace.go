@@ -131,7 +131,7 @@ func checkScript(ctx context.Context, c *call, script *trace.Script) error {
 		Input:  []byte(trace.DryRunInput),
 		Limits: runtime.Limits{Timeout: dryRunTimeout},
 	}
-	report, err := c.parts.Executor.DryRun(ctx, c.Client, job, func(operation string, args json.RawMessage) (json.RawMessage, error) {
+	report, err := c.parts.Executor.RunStubbed(ctx, c.Client, job, func(operation string, args json.RawMessage) (json.RawMessage, error) {
 		answer, err := script.ServeCall(operation, args)
 		if err != nil || answer == nil {
 			return nil, cmp.Or(err, fmt.Errorf("it called %s", operation))

@@ -2,6 +2,7 @@ package safety
 
 import (
 	"cmp"
+	"maps"
 	"sync"
 
 	"glovebox/runtime/fault"
@@ -35,6 +36,18 @@ func (t *Taint) Mark(origin, why string) {
 		t.origins = map[string]string{}
 	}
 	t.origins[origin] = cmp.Or(t.origins[origin], why)
+}
+
+// Inherit gives a new Taint all that another has.
+func (t *Taint) Inherit(from *Taint) {
+	from.mu.Lock()
+	origins := maps.Clone(from.origins)
+	everywhere := from.everywhere
+	from.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.origins = origins
+	t.everywhere = everywhere
 }
 
 // Check refuses a tainted origin.

@@ -17,7 +17,7 @@ func init() {
 		var keep bool
 		command := &cobra.Command{
 			Use:   "demo",
-			Short: "Run a guest against a small local shop, then see three bad ones stopped",
+			Short: "Run a guest against a small local shop, dry-run one that writes, then see three bad ones stopped",
 			Args:  cobra.NoArgs,
 			RunE:  func(command *cobra.Command, _ []string) error { return runDemo(command.Context(), flags, keep) },
 		}

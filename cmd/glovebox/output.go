@@ -34,13 +34,14 @@ var commandLine = hostfuncs.Caller{Client: "cli", Operator: true}
 
 // runFlags are those of the commands that run one guest and print its result.
 type runFlags struct {
-	input, format string
-	report        bool
-	whenEmpty     string // a note for a run that gives no rows
+	input, format  string
+	report, dryRun bool
+	whenEmpty      string // a note for a run that gives no rows
 }
 
 func (r *runFlags) addTo(command *cobra.Command) {
 	addInputFlag(command, &r.input)
+	command.Flags().BoolVar(&r.dryRun, "dry-run", false, "send no write and change nothing; list what it would do, and the meta that holds it to that")
 	r.addOutputTo(command)
 }
 
@@ -82,7 +83,7 @@ func (r *runFlags) print(flags *sharedFlags, run func(*glovebox.Glovebox, runs.J
 
 	out := &rowStream{writer: writer}
 	notes := newStatusLine(os.Stderr)
-	job := runs.Job{Input: input, Progress: notes.progress, Stored: func(file artifacts.Saved) {
+	job := runs.Job{Input: input, DryRun: r.dryRun, Progress: notes.progress, Stored: func(file artifacts.Saved) {
 		notes.println("stored: " + cmp.Or(file.Path, fmt.Sprintf("copy it out with `%s`", flags.commandText("artifacts", "export", file.Artifact))))
 	}}
 	if !r.report {
@@ -119,6 +120,10 @@ func (r *runFlags) print(flags *sharedFlags, run func(*glovebox.Glovebox, runs.J
 	}
 	if err == nil {
 		box.Parts().Executor.Delivered(report)
+	}
+	if report.DryRun != nil && !r.report && report.FuelUsed > 0 {
+		fmt.Fprintf(os.Stderr, "\nDry run: no write was sent, and nothing was changed.\n%s`%s` saves it, held to that meta.\n",
+			report.DryRun.Describe(), flags.commandText("scripts", "save", "NAME", "--from-dry-run", report.RunID))
 	}
 	if report.Error != nil {
 		return runFailure(flags, report)

@@ -30,11 +30,19 @@ func withoutExtension(path string) string { return strings.TrimSuffix(path, file
 func saveCommand(flags *sharedFlags) *cobra.Command {
 	command := &cobra.Command{Use: "save [NAME] FILE", Short: "Compile a guest and save it as a new version; - reads JS from standard input", Args: cobra.RangeArgs(1, 2)}
 	meta := command.Flags().String("meta", "", "keys that replace those of the code's meta: `JSON`, or @FILE")
+	dryRun := command.Flags().String("from-dry-run", "", "in place of FILE, save the code of the dry run `RUN_ID`, held to the hosts and writes that it showed")
 	return flags.printResultOf(command, "save_script", func(words []string) (arguments, error) {
 		if words[0] == "-" {
 			return nil, fault.New(fault.Invalid, "a script from standard input needs a name").Try("Use `glovebox scripts save NAME -`.")
 		}
-		args, err := scriptFile(command.Context(), words[len(words)-1])
+		args := arguments{"name": words[0], "from_dry_run": *dryRun}
+		var err error
+		switch {
+		case *dryRun == "":
+			args, err = scriptFile(command.Context(), words[len(words)-1])
+		case len(words) == 2:
+			return nil, fault.New(fault.Invalid, "--from-dry-run takes the place of FILE").Try("Give only the name.")
+		}
 		if err == nil && *meta != "" {
 			args["meta"], err = format.ReadInput(*meta)
 		}

@@ -54,6 +54,7 @@ type Redactor interface {
 // Run is the run on whose behalf files are stored. It may be told from any goroutine.
 type Run interface {
 	ID() string
+	IsDryRun() bool // its files are then part of its record, and are not copied to output_dir
 	NoteStored(Saved)
 	NoteEvicted(artifact string)
 }
@@ -73,6 +74,7 @@ func (s *Store) For(scope Scope) *Files {
 	f.Evicted = f.auditEviction
 	if scope.Run != nil {
 		f.Run = scope.Run.ID()
+		f.Aside = scope.Run.IsDryRun()
 	}
 	if scope.Marks != nil {
 		f.Marks = scope.Marks
@@ -119,7 +121,7 @@ func (f *Files) save(put func(*store.Artifacts, string, io.Reader) (store.Artifa
 	}
 	artifact, err := put(&scrubbed, f.redactName(name), content)
 	saved := Saved{Artifact: artifact.Name, Size: artifact.Size}
-	if dir := f.scope.Profile.OutputDir; err == nil && dir != "" {
+	if dir := f.scope.Profile.OutputDir; err == nil && dir != "" && !f.Aside {
 		saved.Path, err = f.Export(artifact.Name, dir)
 	}
 	if err == nil && f.scope.Run != nil {

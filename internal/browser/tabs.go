@@ -109,6 +109,16 @@ func (c *Context) URLs() (urls []string) {
 	return urls
 }
 
+// CurrentURL is the address that the current tab shows, if there is one.
+func (c *Context) CurrentURL() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tabs.current == nil {
+		return ""
+	}
+	return c.tabs.current.main.document.shownURL()
+}
+
 // TabSummary describes an open tab.
 type TabSummary struct {
 	ID       string `json:"id"`

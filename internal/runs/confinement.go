@@ -48,7 +48,7 @@ func (s *State) readMark(ctx context.Context) error {
 
 // marked returns a write of the script's keys that first gives them the run's mark. One mark
 // covers them all, since a key that is missing can say as much as one that is there.
-func (s *State) marked(write func(*store.Tx) error) func(*store.Tx) error {
+func (s *State) marked(write func(keyWriter) error) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
 		if err := tx.MarkState(s.of, store.MarkOfKeys, s.run.Mark()); err != nil {
 			return err
@@ -71,7 +71,7 @@ func (s *State) recall(ctx context.Context) error {
 func (s *State) markMemory() error {
 	run := s.run
 	mark := run.OutputMark()
-	if s.of.Script == "" || mark == run.remembered.Mark() {
+	if s.of.Script == "" || run.IsDryRun() || mark == run.remembered.Mark() {
 		return nil
 	}
 	return run.parts.DB.Write(context.WithoutCancel(run.ctx), func(tx *store.Tx) error { return tx.MarkState(s.of, store.MarkOfMemory, mark) })

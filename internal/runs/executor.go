@@ -187,6 +187,7 @@ func (e *Executor) execute(run *Run) *Report {
 	}
 	run.Visits.finish()
 	run.release()
+	report.DryRun = run.dryRunReport(report)
 
 	outcome.PageReasons = run.judge(report)
 	run.State.delivery.Complete(report)
@@ -231,6 +232,11 @@ func (e *Executor) admit(run *Run) (guest, error) {
 		return guest{}, err
 	}
 	profile := e.parts.Profile()
+	if run.IsDryRun() {
+		if err := admitDryRun(profile.Browser); err != nil {
+			return guest{}, err
+		}
+	}
 	run.allow = built.meta.Allow
 	run.writes.Only = built.meta.Writes
 	if _, err := run.PolicyUnder(profile); err != nil {
@@ -274,7 +280,11 @@ func (e *Executor) account(run *Run, report *Report, took time.Duration) {
 	if report.Error != nil {
 		err = report.Error
 	}
-	run.audit(audit.Entry{Operation: "run", Target: run.job.Source.Name}, err)
+	entry := audit.Entry{Operation: "run", Target: run.job.Source.Name}
+	if run.IsDryRun() {
+		entry.Operation = "dry_run"
+	}
+	run.audit(entry, err)
 }
 
 // Delivered is for the caller of a Job with AtEnd, once the rows of its report have reached the output.

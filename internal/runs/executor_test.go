@@ -175,9 +175,9 @@ func TestClosingInterruptsARun(t *testing.T) {
 	}
 }
 
-func TestADryRunReachesOnlyItsStub(t *testing.T) {
+func TestAStubbedRunReachesOnlyItsStub(t *testing.T) {
 	f := newFixture(t)
-	report, err := f.DryRun(t.Context(), "test", jobOf(`return host.call("count")`), func(operation string, _ json.RawMessage) (json.RawMessage, error) {
+	report, err := f.RunStubbed(t.Context(), "test", jobOf(`return host.call("count")`), func(operation string, _ json.RawMessage) (json.RawMessage, error) {
 		return plainjson.Must("stubbed " + operation), nil
 	})
 	if err != nil || string(report.Result) != `"stubbed count"` {

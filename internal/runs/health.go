@@ -40,7 +40,7 @@ func (r *Run) judge(report *Report) (pageReasons []string) {
 	}
 	report.Health = sandbox.HealthOf(report.Error, reasons...)
 	switch {
-	case report.Error != nil:
+	case report.Error != nil || r.IsDryRun():
 	case len(reasons) > 0:
 		r.recording.Add(store.Part{Kind: store.ObservedPart, Data: encoded})
 	case len(seen.Yield.Parts) > 0 && !r.State.forgetful:

@@ -24,6 +24,7 @@ type Job struct {
 	Input   json.RawMessage
 	Session string         // empty for a fresh session that ends with the run
 	Limits  runtime.Limits // can only lower the profile's
+	DryRun  bool           // no write is sent, and nothing lasting changes
 
 	// Each of these may be nil. What goes to Log or Emit is not in the report.
 	Log      func(line string)
@@ -56,7 +57,7 @@ func JobFor(script *store.Script) Job {
 
 // stored is what the record keeps of the job.
 func (j Job) stored() history.Request {
-	return history.Request{Source: j.Source, Script: j.Script, Input: j.Input, Limits: j.Limits}
+	return history.Request{Source: j.Source, Script: j.Script, Input: j.Input, Limits: j.Limits, DryRun: j.DryRun}
 }
 
 // identity is the job's code as a person approves it.

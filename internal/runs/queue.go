@@ -139,7 +139,7 @@ func (q *Queue) adopt(ctx context.Context, by Requester, run *store.Run) error {
 func (q *Queue) executeClaimed(ctx context.Context, row *store.Run) {
 	request, unreadable := q.readRequest(ctx, row)
 	job := Job{
-		Source: request.Source, Script: request.Script, Input: request.Input, Limits: request.Limits,
+		Source: request.Source, Script: request.Script, Input: request.Input, Limits: request.Limits, DryRun: request.DryRun,
 		claim: &claim{row: row, working: ctx}, detached: true,
 	}
 	run, err := q.executor.begin(ctx, cmp.Or(row.Owner, queueClient), job)

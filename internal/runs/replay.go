@@ -172,12 +172,12 @@ func (e *Executor) editedScript(ctx context.Context, script store.Script, edited
 	return &script, err
 }
 
-// Stub answers a dry run's calls in place of the browser and the network.
+// Stub answers a guest's calls in place of the browser and the network.
 type Stub func(operation string, args json.RawMessage) (json.RawMessage, error)
 
-// DryRun runs a job's source on its input, within its limits, and records nothing. The
+// RunStubbed runs a job's source on its input, within its limits, and records nothing. The
 // guest can parse documents; stub answers its other calls. The error is for source that does not build.
-func (e *Executor) DryRun(ctx context.Context, client string, job Job, stub Stub) (*Report, error) {
+func (e *Executor) RunStubbed(ctx context.Context, client string, job Job, stub Stub) (*Report, error) {
 	program, err := e.parts.Sandbox.Build(ctx, job.Source)
 	if err != nil {
 		return nil, err

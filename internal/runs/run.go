@@ -10,6 +10,7 @@ import (
 	"glovebox/configs"
 	"glovebox/internal/approvals"
 	"glovebox/internal/health"
+	"glovebox/internal/runs/dryrun"
 	"glovebox/internal/runs/held"
 	"glovebox/internal/runs/history"
 	"glovebox/internal/store"
@@ -43,6 +44,7 @@ type Run struct {
 	allow    []string          // meta.allow; set before the guest starts
 	writes   safety.WriteLimit // likewise
 	asker    approvals.Asker
+	dry      *dryrun.Ledger // nil unless it is a dry run
 	narrowed atomic.Pointer[narrowedPolicy]
 
 	mark       confine.Cell // of all that the guest has been given
@@ -64,6 +66,10 @@ func (e *Executor) newRun(ctx context.Context, id, client string, job Job, limit
 		id: id, job: job, parts: e.parts, host: e.host, done: make(chan struct{}), recording: history.Discarded(),
 	}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
+	if job.DryRun {
+		r.dry = new(dryrun.Ledger)
+		r.writes.DryRun = true
+	}
 	r.asker.Desk = e.parts.Approvals
 	r.asker.Script = sync.OnceValue(job.identity)
 	r.Sessions = newSessions(r)

@@ -36,13 +36,14 @@ type Sessions struct {
 
 	mu       sync.Mutex
 	byName   map[string]*session.Session
+	copied   map[string]bool // by a dry run
 	cleanups []func()
 	releases []func()
 	ended    bool
 }
 
 func newSessions(run *Run) *Sessions {
-	ss := &Sessions{Main: cmp.Or(run.job.Session, run.id), run: run, byName: map[string]*session.Session{}}
+	ss := &Sessions{Main: cmp.Or(run.job.Session, run.id), run: run, byName: map[string]*session.Session{}, copied: map[string]bool{}}
 	ss.lockSignIn = sync.OnceValue(ss.waitForLock)
 	return ss
 }
@@ -61,9 +62,12 @@ func (ss *Sessions) Get(name string) (*session.Session, error) {
 	if s := ss.byName[name]; s != nil {
 		return s, nil
 	}
-	fresh := run.job.Session == "" && name == ss.Main
-	s, release, err := run.parts.Sessions.Acquire(run.Client, name, &session.Hold{RunID: run.id, Holder: run, Allow: run.allow, Writes: run.writes, Judge: &run.asker, Temporary: fresh})
+	s, release, err := run.parts.Sessions.Acquire(run.Client, name, ss.holdFor(name))
 	if err != nil {
+		return nil, err
+	}
+	if err := ss.copyOriginal(s); err != nil {
+		release()
 		return nil, err
 	}
 	run.Narrow(s.Mark())
@@ -71,6 +75,18 @@ func (ss *Sessions) Get(name string) (*session.Session, error) {
 	ss.byName[name] = s
 	ss.releases = append(ss.releases, release)
 	return s, nil
+}
+
+// holdFor gives a dry run no session that outlasts it: a page that it had typed into could send that later.
+func (ss *Sessions) holdFor(name string) *session.Hold {
+	run := ss.run
+	hold := &session.Hold{RunID: run.id, Holder: run, Allow: run.allow, Writes: run.writes, Judge: &run.asker, Temporary: run.job.Session == "" && name == ss.Main}
+	if run.IsDryRun() {
+		hold.Judge = run.dry
+		hold.DryRun = run.dry
+		hold.Temporary = true
+	}
+	return hold
 }
 
 // End closes a session, so that its name starts a fresh one.
@@ -180,7 +196,7 @@ func (ss *Sessions) writeBackSignIn() (notes []string) {
 	ss.mu.Unlock()
 	ss.signingIn.Lock()
 	defer ss.signingIn.Unlock()
-	if main == nil || main != ss.signedIn {
+	if main == nil || main != ss.signedIn || ss.run.IsDryRun() {
 		return nil
 	}
 	if err := ss.run.parts.SignIns.WriteBack(ss.run.ctx, main, ss.signIn); err != nil {

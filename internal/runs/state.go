@@ -33,6 +33,8 @@ type State struct {
 	topic    string // under which the script's own writes count rows as done
 	// forgetful says that the host may remember nothing of the run, since its mark could not be stored.
 	forgetful bool
+	// draft returns the keys as a dry run has changed them. It is nil in any other run.
+	draft func() (*store.StateDraft, error)
 
 	mu           sync.Mutex
 	fingerprints *heal.Memory // read when the script first uses a page
@@ -44,6 +46,9 @@ func newState(run *Run, profile *configs.Profile) *State {
 	if job.Script != nil {
 		s.of = store.State{Script: job.Script.Name, Profile: profile.Name, Owner: store.OwnerOf(run.Client)}
 		s.topic = topicOf(job.Input)
+	}
+	if run.IsDryRun() {
+		s.draft = sync.OnceValues(func() (*store.StateDraft, error) { return run.parts.DB.DraftState(run.ctx, s.of) })
 	}
 	s.delivery = history.NewDelivery(run.recording, s.of, history.Output{Emit: job.Emit, Flush: job.Flush, AtEnd: job.AtEnd})
 	return s
@@ -67,13 +72,66 @@ func (s *State) carryOverRows() error {
 	if err := s.recall(s.run.ctx); err != nil {
 		return err
 	}
-	return s.delivery.CarryOver(s.run.ctx, s.topic)
+	return s.carryOver(s.run.ctx, s.topic)
+}
+
+// carryOver leaves the rows for a real run, since to take them is to count them as delivered.
+func (s *State) carryOver(ctx context.Context, topic string) error {
+	if s.run.IsDryRun() {
+		return nil
+	}
+	return s.delivery.CarryOver(ctx, topic)
+}
+
+// keyReader and keyWriter are the database's keys, or a dry run's draft of them.
+type keyReader interface {
+	GetState(ctx context.Context, of store.State, key string) (json.RawMessage, error)
+	ListState(ctx context.Context, of store.State, prefix string) ([]store.StateEntry, error)
+}
+
+type keyWriter interface {
+	SetState(of store.State, key string, value json.RawMessage, limit int64) error
+	ClearState(of store.State, prefix string) error
+}
+
+func (s *State) reader() (keyReader, error) {
+	if s.run.IsDryRun() {
+		return s.draft()
+	}
+	return s.run.parts.DB, nil
+}
+
+func (s *State) list(ctx context.Context, prefix string) ([]store.StateEntry, error) {
+	keys, err := s.reader()
+	if err != nil {
+		return nil, err
+	}
+	return keys.ListState(ctx, s.of, prefix)
+}
+
+// commit changes the keys, which from then on count the rows so far as done under a topic.
+func (s *State) commit(topic string, write func(keyWriter) error) error {
+	if s.run.IsDryRun() {
+		return s.changeDraft(write)
+	}
+	return s.delivery.Commit(topic, s.marked(write))
+}
+
+func (s *State) changeDraft(write func(keyWriter) error) error {
+	draft, err := s.draft()
+	if err != nil {
+		return err
+	}
+	return write(draft)
 }
 
 // storedKey returns a key as it is stored.
 func (s *State) storedKey(key string) (string, error) {
 	if s.of.Script == "" {
-		return "", errNoState
+		if !s.run.IsDryRun() {
+			return "", errNoState
+		}
+		s.run.dry.Caveat("Its state began empty. A real run has state only once the script is saved.")
 	}
 	return s.run.parts.Profile().Policy.RedactString(key), nil
 }
@@ -84,7 +142,11 @@ func (s *State) Get(ctx context.Context, key string) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	value, err := s.run.parts.DB.GetState(ctx, s.of, key)
+	keys, err := s.reader()
+	if err != nil {
+		return nil, err
+	}
+	value, err := keys.GetState(ctx, s.of, key)
 	return value, cmp.Or(err, s.readMark(ctx))
 }
 
@@ -94,7 +156,7 @@ func (s *State) Keys(ctx context.Context, prefix string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.run.parts.DB.ListState(ctx, s.of, prefix)
+	entries, err := s.list(ctx, prefix)
 	keys := make([]string, len(entries))
 	for i, entry := range entries {
 		keys[i] = entry.Key
@@ -104,24 +166,27 @@ func (s *State) Keys(ctx context.Context, prefix string) ([]string, error) {
 
 // Set stores a value. A nil one deletes the key.
 func (s *State) Set(key string, value json.RawMessage) error {
-	return s.change("state_set", key, func(tx *store.Tx, key string) error { return s.set(tx, key, value) })
+	return s.change("state_set", key, func(tx keyWriter, key string) error { return s.set(tx, key, value) })
 }
 
 // Clear deletes the keys that start with prefix.
 func (s *State) Clear(prefix string) error {
-	return s.change("state_clear", prefix, func(tx *store.Tx, prefix string) error { return tx.ClearState(s.of, prefix) })
+	return s.change("state_clear", prefix, func(tx keyWriter, prefix string) error { return tx.ClearState(s.of, prefix) })
 }
 
-func (s *State) set(tx *store.Tx, key string, value json.RawMessage) error {
+func (s *State) set(tx keyWriter, key string, value json.RawMessage) error {
 	return tx.SetState(s.of, key, s.run.redact(value), s.run.parts.Profile().Library.MaxState)
 }
 
 // change commits a write, and adds it to the timeline as a step.
-func (s *State) change(step, key string, write func(tx *store.Tx, key string) error) error {
+func (s *State) change(step, key string, write func(tx keyWriter, key string) error) error {
 	began := time.Now()
 	key, err := s.storedKey(key)
 	if err == nil {
-		err = s.delivery.Commit(s.topic, s.marked(func(tx *store.Tx) error { return write(tx, key) }))
+		err = s.commit(s.topic, func(tx keyWriter) error { return write(tx, key) })
+	}
+	if err == nil {
+		s.run.Withholds(step, key)
 	}
 	s.run.AddStep(Action{Operation: step, Target: key, Took: time.Since(began)}, err)
 	return err
@@ -152,11 +217,11 @@ func (s *State) resumeCrawl(ctx context.Context, name, scope string, startURLs [
 		}
 	}
 	checkpoint := &crawl.Checkpoint{Links: known, Save: func(links []crawl.SavedLink) error { return s.keepLinks(prefix, links) }}
-	return prefix, checkpoint, s.delivery.CarryOver(ctx, prefix)
+	return prefix, checkpoint, s.carryOver(ctx, prefix)
 }
 
 func (s *State) knownLinks(ctx context.Context, prefix string) ([]crawl.SavedLink, error) {
-	entries, err := s.run.parts.DB.ListState(ctx, s.of, prefix)
+	entries, err := s.list(ctx, prefix)
 	known := make([]crawl.SavedLink, len(entries))
 	for i, entry := range entries {
 		if json.Unmarshal(entry.Value, &known[i]) != nil {
@@ -167,7 +232,7 @@ func (s *State) knownLinks(ctx context.Context, prefix string) ([]crawl.SavedLin
 }
 
 func (s *State) keepLinks(prefix string, links []crawl.SavedLink) error {
-	return s.delivery.Commit(prefix, s.marked(func(tx *store.Tx) error {
+	return s.commit(prefix, func(tx keyWriter) error {
 		for _, link := range links {
 			sum := sha256.Sum256([]byte(link.URL))
 			if err := s.set(tx, fmt.Sprintf("%s%x", prefix, sum[:8]), plainjson.Must(link)); err != nil {
@@ -175,13 +240,17 @@ func (s *State) keepLinks(prefix string, links []crawl.SavedLink) error {
 			}
 		}
 		return nil
-	}))
+	})
 }
 
 // forgetCrawl lets the next run start a crawl from the beginning. prefix is from resumeCrawl.
 func (s *State) forgetCrawl(prefix string) error {
+	forget := func(tx keyWriter) error { return tx.ClearState(s.of, prefix) }
+	if s.run.IsDryRun() {
+		return s.changeDraft(forget)
+	}
 	began := time.Now()
-	err := s.run.recording.Flush(s.marked(func(tx *store.Tx) error { return tx.ClearState(s.of, prefix) }))
+	err := s.run.recording.Flush(s.marked(forget))
 	s.run.AddStep(Action{Operation: "crawl_next", Target: prefix, Took: time.Since(began)}, err)
 	return err
 }
@@ -212,7 +281,7 @@ func (s *State) saveFingerprints(succeeded bool) (healed []json.RawMessage) {
 	for _, each := range heals {
 		healed = append(healed, redactor.Redact(plainjson.Must(each)))
 	}
-	if s.forgetful {
+	if s.forgetful || run.IsDryRun() {
 		return healed
 	}
 	if err := run.parts.Scripts.SaveFingerprints(context.WithoutCancel(run.ctx), s.of, entries, redactor); err != nil {

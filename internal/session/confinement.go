@@ -97,6 +97,7 @@ func (s *Session) isVouched(url string) bool {
 
 // SignInWith comes before a secret is used on an origin.
 func (s *Session) SignInWith(secret, origin string) {
+	s.tell(Witness.UsedSecret, secret)
 	if !s.isVouched(origin) {
 		s.Confine(s.Dialer.Policy().SignInBy(secret))
 	}

@@ -65,6 +65,9 @@ type Hold struct {
 	Writes     safety.WriteLimit // narrows it too
 	Judge      writes.Judge      // if set, answers for its writes in place of the session's Asker
 	ByOperator bool              // only the operator acts in it, by hand, so its writes need no approval
+
+	// DryRun, if set, has the hold take a new session in place of the client's, which [Session.CopyOriginal] fills. Set Temporary with it.
+	DryRun Witness
 }
 
 // NewPool returns an empty pool whose sessions live under profile.
@@ -81,7 +84,10 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	profile := p.profile.Load()
-	wanted := key{client, profile.Name, name}
+	wanted := key{client: client, profile: profile.Name, name: name}
+	if hold != nil && hold.DryRun != nil {
+		wanted.copyFor = hold.RunID
+	}
 	isNew := p.sessions[wanted] == nil
 	if s, err = p.findOrMake(profile, wanted); err != nil {
 		return nil, nil, err
@@ -102,7 +108,7 @@ func (p *Pool) Acquire(client, name string, hold *Hold) (s *Session, release fun
 	if byRun {
 		s.holder.Store(&hold.Holder)
 	}
-	if byRun && isNew && !hold.Temporary {
+	if byRun && isNew && name != hold.RunID {
 		s.nameMark = hold.Holder.Mark()
 	}
 	s.confinement.byRun.Store(byRun)

@@ -52,6 +52,7 @@ type Session struct {
 	confinement confinement
 	nameMark    confine.Mark // of the run that started it, and so chose its name
 
+	copiedPage  copiedPage
 	browserOnce sync.Once
 	browser     atomic.Pointer[browser.Context]
 
@@ -62,7 +63,10 @@ type Session struct {
 	expiry   *time.Timer
 }
 
-type key struct{ client, profile, name string }
+type key struct {
+	client, profile, name string
+	copyFor               string // the dry run that has it in place of the client's own
+}
 
 // Holder is a run that has a session to itself. It hears, on any goroutine, of
 // what the session's pages do outside its calls.
@@ -84,6 +88,7 @@ func newSession(pool *Pool, key key, policy *safety.Policy) *Session {
 	s.life, s.end = context.WithCancel(context.Background())
 	s.HTTP = fetch.NewClient(s.Dialer, &s.Interceptors)
 	s.Dialer.OnRefusal(s.auditRefusal)
+	s.Dialer.Reached = func(hostPort string) { s.tell(Witness.Reached, hostPort) }
 	s.Dialer.SigningIn = s.signInByCertificate
 	s.confinement.base = s.Dialer.Policy()
 	s.confinement.applied.base = s.confinement.base

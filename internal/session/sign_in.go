@@ -40,6 +40,7 @@ func (s *Session) WithSignIn(decide func(current *SignIn) (*SignIn, error)) erro
 	next, err := decide(s.signIn.current)
 	if err == nil && next != nil {
 		s.signIn.current = next
+		s.tell(Witness.UsedSignIn, next.Name)
 	}
 	return err
 }

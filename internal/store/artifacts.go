@@ -34,6 +34,8 @@ type Artifacts struct {
 	// Run, if set, is the run that stores. What it stores is not evicted while Live reports true for it.
 	Run  string
 	Live func(run string) bool
+	// Aside keeps what Run stores with the overflow and under its id, where it evicts no file that someone asked for and takes no name.
+	Aside bool
 	// Marks gives its mark to what is stored, and gets that of what is read.
 	Marks Marks
 	// Evicted is told of each artifact that has made room.
@@ -85,8 +87,13 @@ func (db *DB) Artifacts(namespace Namespace) *Artifacts {
 
 // Put stores a file that someone asked for, under a safe form of name that no other has.
 func (a *Artifacts) Put(name string, content io.Reader) (Artifact, error) {
+	if a.Aside {
+		return a.put(a.overflow, a.asideName(name), content)
+	}
 	return a.put(a.files, name, content)
 }
+
+func (a *Artifacts) asideName(name string) string { return SafeName(a.Run + "-" + SafeName(name)) }
 
 // PutOverflow stores what did not fit a reply. The name must be one that no page can guess.
 func (a *Artifacts) PutOverflow(name string, content io.Reader) (Artifact, error) {
@@ -162,6 +169,11 @@ func (a *Artifacts) findRoom(backend artifactBackend, name string, size int64) (
 
 // Path returns a file that holds an artifact, for handing it to Chrome as an upload.
 func (a *Artifacts) Path(name string) (string, error) {
+	if a.Aside && name == SafeName(name) {
+		if path, _ := a.overflow.path(a.asideName(name)); path != "" { // a failure shows below
+			name = a.asideName(name)
+		}
+	}
 	if name == SafeName(name) {
 		for _, backend := range []artifactBackend{a.files, a.overflow} {
 			if path, err := backend.path(name); path != "" || err != nil {

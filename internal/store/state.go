@@ -46,9 +46,8 @@ func (db *DB) ListState(ctx context.Context, s State, prefix string) ([]StateEnt
 
 // SetState writes a key's value; nil deletes it. Keys and values may come to limit bytes.
 func (tx *Tx) SetState(s State, key string, value json.RawMessage, limit int64) error {
-	if len(key) == 0 || len(key) > maxStateKey {
-		return fault.New(fault.Invalid, "a state key: got %d bytes, want from 1 to %d", len(key), maxStateKey).
-			Try("Use a short name, and put the rest in the value.")
+	if err := checkStateKey(key); err != nil {
+		return err
 	}
 	// This write comes first, so that writers of one state take turns.
 	var size, old int64
@@ -62,11 +61,10 @@ func (tx *Tx) SetState(s State, key string, value json.RawMessage, limit int64) 
 	}
 	size -= old
 	if value != nil {
-		added := int64(len(key) + len(value))
+		added := entrySize(key, value)
 		size += added
 		if size > limit && added > old {
-			return fault.New(fault.TooLarge, "the state of %q would take %s bytes, want at most %s", s.Script, humanize.Comma(size), humanize.IBytes(uint64(limit))).
-				Try("Drop old keys with state.delete, or store less; the operator can raise limits.state.")
+			return stateTooLarge(s, size, limit)
 		}
 		if _, err := tx.exec("INSERT INTO state VALUES ($1, $2, $3, $4)", s.Script, s.key(), bytesOf(key), []byte(value)); err != nil {
 			return err
@@ -74,6 +72,19 @@ func (tx *Tx) SetState(s State, key string, value json.RawMessage, limit int64) 
 	}
 	_, err := tx.exec("UPDATE state_sizes SET size = $3 WHERE script = $1 AND profile = $2", s.Script, s.key(), size)
 	return err
+}
+
+func checkStateKey(key string) error {
+	if len(key) == 0 || len(key) > maxStateKey {
+		return fault.New(fault.Invalid, "a state key: got %d bytes, want from 1 to %d", len(key), maxStateKey).
+			Try("Use a short name, and put the rest in the value.")
+	}
+	return nil
+}
+
+func stateTooLarge(s State, size, limit int64) error {
+	return fault.New(fault.TooLarge, "the state of %q would take %s bytes, want at most %s", s.Script, humanize.Comma(size), humanize.IBytes(uint64(limit))).
+		Try("Drop old keys with state.delete, or store less; the operator can raise limits.state.")
 }
 
 // ClearState deletes the entries whose keys start with prefix.

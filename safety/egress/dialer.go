@@ -27,6 +27,8 @@ type Dialer struct {
 	Resolver *net.Resolver
 	// SigningIn, if set before the first dial, hears of each connection on which a client certificate may be presented, before it is used.
 	SigningIn func(origin string)
+	// Reached, likewise, hears of each connection that the policy has allowed, whether or not it was made.
+	Reached func(hostPort string)
 
 	mu        sync.Mutex
 	policy    *safety.Policy
@@ -102,6 +104,9 @@ func (d *Dialer) dial(ctx context.Context, network, hostPort string) (*conn, err
 		d.SigningIn(httpsOriginOf(c.route))
 	}
 	if !fault.Is(err, fault.Denied) {
+		if d.Reached != nil && !fault.Is(err, fault.Invalid) {
+			d.Reached(hostPort)
+		}
 		return c, err
 	}
 	err = fault.From(err) // without the net package's wrapping

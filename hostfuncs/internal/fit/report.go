@@ -10,6 +10,7 @@ import (
 	"glovebox/internal/artifacts"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/format"
+	"glovebox/internal/runs/dryrun"
 	"glovebox/internal/runs/history"
 	"glovebox/internal/runs/sandbox"
 	"glovebox/runtime/fault"
@@ -18,6 +19,7 @@ import (
 // The most bytes that each part of a report keeps when the whole does not fit.
 const (
 	resultPreview = 8000
+	bodyBytes     = 500 // of each write of a dry run
 	messageBytes  = 2000
 	linesBytes    = 2000 // of logs, and of notes
 )
@@ -156,6 +158,7 @@ func (r *Report) shrink(budget int) {
 	for encodedSize(r.Healed) > budget/4 {
 		r.Healed = r.Healed[:len(r.Healed)-1]
 	}
+	r.DryRun = shrinkDryRun(r.DryRun, budget/3)
 	rows := r.Rows
 	r.Rows = nil
 	room := budget - encodedSize(r) - len(`,"rows":[]`)
@@ -166,6 +169,35 @@ func (r *Report) shrink(budget int) {
 		}
 		r.Rows = append(r.Rows, row)
 	}
+}
+
+// shrinkDryRun keeps the first writes, with the start of each body. A meta is kept whole or not at all.
+func shrinkDryRun(whole *dryrun.Report, room int) *dryrun.Report {
+	if whole == nil || encodedSize(whole) <= room {
+		return whole
+	}
+	short := *whole
+	short.Writes = []dryrun.Write{}
+	short.Changes = firstLines(whole.Changes)
+	short.Hosts = firstLines(whole.Hosts)
+	short.Caveats = firstLines(whole.Caveats)
+	if encodedSize(short) > room {
+		short.Meta = dryrun.Meta{}
+	}
+	room -= encodedSize(short)
+	for _, write := range whole.Writes {
+		if start := cutEncoded(write.Body, bodyBytes); start != write.Body {
+			write.Body = start
+			write.Unseen = "the artifact has more of the body"
+		}
+		room -= encodedSize(write) + 1
+		if room < 0 {
+			break
+		}
+		short.Writes = append(short.Writes, write)
+	}
+	short.WritesLeftOut += len(whole.Writes) - len(short.Writes)
+	return &short
 }
 
 func firstLines(lines []string) []string {

@@ -21,6 +21,13 @@ type Request struct {
 	Script *store.Script // where Source came from, if it is saved
 	Input  json.RawMessage
 	Limits runtime.Limits // wanted; they can only lower the profile's
+	DryRun bool
+}
+
+// terms are the part of a request that says how it is run.
+type terms struct {
+	runtime.Limits
+	DryRun bool `json:",omitempty"`
 }
 
 // SourceOf returns a saved script as a guest.
@@ -45,9 +52,9 @@ func (r Request) Describe(run *store.Run) (parts []store.Part) {
 		add(store.CodePart, r.Source.Code)
 	}
 	add(store.InputPart, r.Input)
-	if r.Limits != (runtime.Limits{}) {
-		limits, _ := json.Marshal(r.Limits) // numbers
-		add(store.RequestPart, limits)
+	if asked := (terms{r.Limits, r.DryRun}); asked != (terms{}) {
+		encoded, _ := json.Marshal(asked) // plain values
+		add(store.RequestPart, encoded)
 	}
 	return parts
 }
@@ -81,13 +88,16 @@ type Record struct {
 
 // Request returns what the run was asked. If the script is gone, the rest is still filled in.
 func (r Record) Request(ctx context.Context) (request Request, err error) {
-	limits, err := r.DB.Part(ctx, r.Seq, store.RequestPart, 0)
-	if limits != nil {
-		err = json.Unmarshal(limits, &request.Limits)
+	var asked terms
+	encoded, err := r.DB.Part(ctx, r.Seq, store.RequestPart, 0)
+	if encoded != nil {
+		err = json.Unmarshal(encoded, &asked)
 	}
 	if err != nil {
 		return request, err
 	}
+	request.Limits = asked.Limits
+	request.DryRun = asked.DryRun
 	if request.Input, err = r.DB.Part(ctx, r.Seq, store.InputPart, 0); err != nil {
 		return request, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"glovebox/internal/health"
+	"glovebox/internal/runs/dryrun"
 	"glovebox/runtime/fault"
 )
 
@@ -33,6 +34,7 @@ type Report struct {
 	Logs       []string          `json:"logs,omitempty"`
 	Healed     []json.RawMessage `json:"healed,omitempty"`
 	Carried    []string          `json:"carried,omitempty"` // rows that came from earlier runs, and why
+	DryRun     *dryrun.Report    `json:"dry_run,omitempty"`
 	FuelUsed   uint64            `json:"fuel_used,omitempty"`
 	PeakMemory uint64            `json:"peak_memory,omitempty"`
 	HostCalls  int               `json:"host_calls,omitempty"`

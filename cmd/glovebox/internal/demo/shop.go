@@ -4,9 +4,11 @@ package demo
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 )
 
 //go:embed shop
@@ -54,5 +56,11 @@ func Shop() http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(map[string]any{"page": page, "pages": pages, "products": shown})
 	})
+	var subscribers atomic.Int64
+	routes.HandleFunc("POST /subscribe", func(w http.ResponseWriter, r *http.Request) {
+		subscribers.Add(1)
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
+	routes.HandleFunc("GET /api/subscribers", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, subscribers.Load()) })
 	return routes
 }

@@ -25,14 +25,20 @@ var productsGuest string
 type step struct {
 	title, code string
 	stoppedBy   fault.Code // empty if it must complete
+	dryRun      bool
 }
 
 var tour = []step{
-	{"A guest pages through the shop in real Chrome", productsGuest, ""},
-	{"A guest tries to type into a password field", `await page.goto(input.shop + "/account.html");
-await page.getByLabel("Password").fill("correct horse");`, fault.Denied},
-	{"A guest tries to open a bank (a made-up name, refused before any lookup)", `await page.goto(input.shop.replace("127.0.0.1", "glovebox-demo.bank"));`, fault.Denied},
-	{"A guest loops forever, and tries to catch being stopped", `for (;;) try { for (;;) {} } catch {}`, fault.OutOfFuel},
+	{title: "A guest pages through the shop in real Chrome", code: productsGuest},
+	{title: "A dry run: a guest submits a form, and the shop never hears of it", dryRun: true, code: `await page.goto(input.shop);
+await page.getByLabel("Hear of new stock").fill("me@example.com");
+await page.getByRole("button", { name: "Subscribe" }).click();
+return { subscribers: await (await fetch(input.shop + "/api/subscribers")).json() };`},
+	{title: "A guest tries to type into a password field", stoppedBy: fault.Denied, code: `await page.goto(input.shop + "/account.html");
+await page.getByLabel("Password").fill("correct horse");`},
+	{title: "A guest tries to open a bank (a made-up name, refused before any lookup)", stoppedBy: fault.Denied,
+		code: `await page.goto(input.shop.replace("127.0.0.1", "glovebox-demo.bank"));`},
+	{title: "A guest loops forever, and tries to catch being stopped", stoppedBy: fault.OutOfFuel, code: `for (;;) try { for (;;) {} } catch {}`},
 }
 
 // Tour runs each guest against the shop at shopURL and prints what happened.
@@ -46,7 +52,7 @@ func Tour(ctx context.Context, out io.Writer, box *glovebox.Glovebox, shopURL st
 	for number, step := range tour {
 		fmt.Fprintf(out, "\n%d. %s\n\n%s\n\n", number+1, step.title, indent(step.code, "   │ "))
 		source := guests.Source{Name: "demo.js", Language: "js", Code: []byte(step.code)}
-		report := box.Parts().Executor.Execute(ctx, "demo", runs.Job{Source: source, Input: input})
+		report := box.Parts().Executor.Execute(ctx, "demo", runs.Job{Source: source, Input: input, DryRun: step.dryRun})
 		outcome, err := step.describe(report)
 		if err != nil {
 			return err
@@ -71,6 +77,9 @@ func (s step) describe(report *runs.Report) (string, error) {
 	writer, err := format.NewWriter(&table, "table")
 	if err == nil {
 		err = errors.Join(writer.Value(report.Result), writer.Close())
+	}
+	if report.DryRun != nil {
+		table.WriteString("\n" + report.DryRun.Describe())
 	}
 	return table.String(), err
 }
