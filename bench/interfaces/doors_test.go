@@ -15,10 +15,10 @@ type way func(*trial) (work func() string)
 
 // A door is one interface to a server that is already running.
 type door struct {
-	name  string
-	home  *rig.Home
-	agent *rig.Agent        // nil for the command line
-	way   func(feature) way // nil if the door does not reach the feature
+	name   string
+	home   *rig.Home
+	caller rig.Caller
+	way    func(feature) way // nil if the door does not reach the feature
 }
 
 // profile lifts the rates, which a few seconds of samples would reach, and has room for ten more sessions.
@@ -27,41 +27,45 @@ const profile = `{permission: %s, network: {allow: ["127.0.0.1"], allow_private:
 
 // open gives each door a server and a home of its own. Guests and queries are sent over stdio.
 func open(b *testing.B, permission string) []door {
-	stdio := func(home *rig.Home) *rig.Agent { return home.MCP() }
-	behind := func(name string, serve func(*rig.Home) *rig.Agent, way func(feature) way) door {
+	behind := func(name string, serve func(*rig.Home) rig.Caller, way func(feature) way) door {
 		home := rig.NewHome(b, fmt.Sprintf(profile, permission))
 		return door{name, home, serve(home), way}
 	}
+	stdio := func(home *rig.Home) rig.Caller { return overMCP(home.MCP()) }
 	return []door{
 		behind("Guest", stdio, func(f feature) way { return asCode("js", f.guest) }),
 		behind("MCP stdio", stdio, asTool),
-		behind("MCP HTTP", (*rig.Home).MCPOverHTTP, asTool),
-		behind("Command line", func(home *rig.Home) *rig.Agent {
+		behind("MCP HTTP", func(home *rig.Home) rig.Caller { return overMCP(home.MCPOverHTTP()) }, asTool),
+		behind("HTTP API", (*rig.Home).HTTPAPI, asTool),
+		behind("Go API", (*rig.Home).GoAPI, asTool),
+		behind("Command line", func(home *rig.Home) rig.Caller {
 			b.Cleanup(func() { home.Run("call", "--stop") })
-			return nil
+			return func(b *testing.B, operation string, arguments any) string {
+				return home.In(b).Pipe(rig.JSON(arguments), "call", operation, "-")
+			}
 		}, asCommand),
 		behind("Query", stdio, func(f feature) way { return asCode("query", f.query) }),
 	}
 }
 
+func overMCP(agent *rig.Agent) rig.Caller {
+	return func(b *testing.B, operation string, arguments any) string {
+		return agent.In(b).Call(operation, arguments)
+	}
+}
+
 func (d door) in(b *testing.B) door {
 	d.home = d.home.In(b)
-	if d.agent != nil {
-		d.agent = d.agent.In(b)
-	}
 	return d
 }
 
 // call performs an operation, and returns all of its result.
-func (d door) call(operation, arguments string) string {
-	return rig.ReadOn(d.once, operation, d.once(operation, json.RawMessage(arguments)))
+func (t *trial) call(operation, arguments string) string {
+	return rig.ReadOn(t.once, operation, t.once(operation, json.RawMessage(arguments)))
 }
 
-func (d door) once(operation string, arguments any) string {
-	if d.agent == nil {
-		return d.home.Pipe(rig.JSON(arguments), "call", operation, "-")
-	}
-	return d.agent.Call(operation, arguments)
+func (t *trial) once(operation string, arguments any) string {
+	return t.caller(t.b, operation, arguments)
 }
 
 func asTool(f feature) way {

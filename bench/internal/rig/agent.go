@@ -44,16 +44,20 @@ func Serve(b *testing.B, command *exec.Cmd) *Agent {
 
 // MCPOverHTTP starts `glovebox mcp` on a free port.
 func (h *Home) MCPOverHTTP() *Agent {
-	command := h.Command("mcp", "--http", ":0")
-	token := rand.Text()
-	command.Env = append(slices.Clip(command.Env), "GLOVEBOX_TOKEN="+token)
-	server := binarytest.NewServer(command)
-	origin := must.Get(server.StartOnHTTP(h.b.Context()))
+	server, origin, token := h.listen()
 	via := must.Get(binarytest.OverHTTP(origin, token))
 	return connect(h.b, via, func() {
 		via.Close()
 		must.Do(server.Stop())
 	})
+}
+
+func (h *Home) listen() (server *binarytest.Server, origin, token string) {
+	command := h.Command("mcp", "--http", ":0")
+	token = rand.Text()
+	command.Env = append(slices.Clip(command.Env), "GLOVEBOX_TOKEN="+token)
+	server = binarytest.NewServer(command)
+	return server, must.Get(server.StartOnHTTP(h.b.Context())), token
 }
 
 func connect(b *testing.B, via transport.Interface, stop func()) *Agent {
