@@ -146,6 +146,30 @@ func BenchmarkScripts(b *testing.B) {
 	}
 }
 
+// BenchmarkStepCost is what noting a step adds to an event, in the last row of a long table. It includes the tools' other listeners.
+func BenchmarkStepCost(b *testing.B) {
+	a := start(b)
+	for _, rows := range []int{50, 5000} {
+		site := rig.Site(b, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html><output></output><button onclick="measure()">Go</button><table>%s<tr><td><input></table><script>
+				const time = (target, type) => {
+					const began = performance.now();
+					for (let i = 0; i < 2000; i++) target.dispatchEvent(new Event(type));
+					return (performance.now() - began) / 2;
+				};
+				const measure = () => document.querySelector("output").append(time(document.querySelector("input"), "input"), " ", time(document, "scroll"));
+				</script>`, strings.Repeat("<tr><td>Brass hinge<td>4.20", rows))
+		}))
+		a.Call("browser_navigate", args{"url": site.URL, "snapshot": false})
+		a.Call("browser_click", args{"target": "button", "snapshot": false})
+		var report struct{ Result string }
+		rig.Decode(a.Call("run_code", args{"code": `return page.textContent("output")`}), &report)
+		for i, took := range strings.Fields(report.Result) {
+			b.ReportMetric(must.Get(strconv.ParseFloat(took, 64)), fmt.Sprintf("µs-%s-of-%d", []string{"input", "scroll"}[i], rows))
+		}
+	}
+}
+
 // busySite asks for many lists of products, and shows one of them.
 func busySite(requests, bytesEach int) http.Handler {
 	random := rand.New(rand.NewPCG(1, 2))

@@ -166,13 +166,12 @@ func (l *leaf) resized(variant int) change {
 		return change{l, strconv.Itoa(l.length - 1), []edit{l.edit(max(0, l.lastComma), end, "")}}
 	}
 	copies := 1 + variant/2
-	members := l.part.text[l.offset(0):l.offset(end)]
-	return change{l, strconv.Itoa(l.length * (1 + copies)), []edit{l.edit(end, end, strings.Repeat(","+members, copies))}}
+	return change{l, strconv.Itoa(l.length * (1 + copies)), []edit{l.edit(end, end, strings.Repeat(","+l.written(), copies))}}
 }
 
 // swapped gives the leaf the value of another in its part, as that is written there.
 func (l *leaf) swapped(other *leaf) change {
-	return change{l, other.text, []edit{l.edit(0, len(l.text), other.part.text[other.offset(0):other.offset(len(other.text))])}}
+	return change{l, other.text, []edit{l.edit(0, len(l.text), other.written())}}
 }
 
 // textsWith returns the parts that changes touch, as they then are. An edit inside another is left out.

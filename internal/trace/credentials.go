@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"glovebox/internal/base/clip"
 	"glovebox/internal/base/lazy"
@@ -29,6 +30,29 @@ func (s *Source) mask() {
 	for i, part := range s.JoinedWith {
 		s.JoinedWith[i] = redact.MaskCredentials(part)
 	}
+}
+
+func masked(text string) string { return redact.MaskMessageFields(redact.MaskCredentials(text)) }
+
+// readableIn returns a test of whether a piece of a body is left when that is masked. An agent can put a guess on the
+// page, so nothing else may be compared with the page: an answer, its order or its time would say that the guess is right.
+func readableIn(body string) func(piece string) bool {
+	shown := sync.OnceValues(func() (string, bool) {
+		text := masked(body)
+		return text, text == body
+	})
+	return func(piece string) bool {
+		text, whole := shown()
+		return whole || strings.Contains(text, piece)
+	}
+}
+
+// matchReadable is no match for a value that is masked under its name, wholly or in part, for the same reason.
+func (s *pageText) matchReadable(name string, v *value) match {
+	if m := s.match(v); m.quality > 0 && !redact.IsCredential(name, v.raw) && masked(v.raw) == v.raw {
+		return m
+	}
+	return match{}
 }
 
 func isPublic(text string) bool {

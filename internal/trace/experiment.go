@@ -25,6 +25,7 @@ var (
 // An experiment loads the page with changed leaves, and sees what becomes of the element. It belongs to one goroutine.
 type experiment struct {
 	*subject
+	global   func(name string) string // of the capture
 	loader   repeat.Loader
 	control  repeat.Outcome
 	leaves   []*leaf // the likeliest first
@@ -36,6 +37,7 @@ type experiment struct {
 	cleared    map[*leaf]bool // a change to them did nothing
 	examined   map[*leaf]bool
 	unfinished bool // a search has left groups untried
+	inCode     bool // the element follows a literal of a script
 }
 
 // An effect is what a load did to the element.
@@ -62,8 +64,9 @@ const (
 type finding struct {
 	change
 	proof  proof
-	shown  string // what the element then showed
-	column bool   // the same field of the list's other records counts too
+	shown  string  // what the element then showed
+	source *Source // of one that the element follows
+	column bool    // the same field of the list's other records counts too
 }
 
 var noValue = lazy.Regexp(`NaN|undefined|\bnull\b|Invalid [Dd]ate|\[object `)

@@ -66,7 +66,7 @@ func (x *experiment) try(ctx context.Context, g *group, variant int) []*group {
 		}
 		text := x.read(outcome.Value)
 		for _, c := range changes {
-			if c.leaf.alike.quality > 0 && x.shows(text, c) != "" {
+			if (c.leaf.alike.quality > 0 || c.leaf.kind == textLeaf) && x.shows(text, c) != "" {
 				named = append(named, c.leaf)
 			}
 		}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,10 +14,11 @@ import (
 	"glovebox/safety/redact"
 )
 
-// A part is a body or a message that the page received.
+// A part is a body, a message or a header that the page received.
 type part struct {
 	exchange *Exchange
-	message  int // its place in the exchange's Messages
+	message  int    // its place in the exchange's Messages
+	header   string // its name, if it is one
 	text     string
 }
 
@@ -24,17 +26,26 @@ func (p *part) id() repeat.Part {
 	if p.exchange.Streams {
 		return repeat.Part{Request: p.exchange.ID, Message: p.exchange.Messages[p.message].Index}
 	}
-	return repeat.Part{Request: p.exchange.ID}
+	return repeat.Part{Request: p.exchange.ID, Header: p.header}
 }
+
+// transportHeader is one that is there for the browser and for proxies. Any other may hold data, such as a total.
+var transportHeader = lazy.Regexp(`^(access-control|cross-origin|content-(type|length|encoding|security))|-(policy|options)$|` +
+	`^(accept-ranges|age|alt-svc|cache-control|connection|date|etag|expires|keep-alive|location|pragma|server|strict-transport-security|transfer-encoding|vary|via)$`)
 
 func partsOf(capture Capture) (parts []*part) {
 	for _, e := range capture.Exchanges {
 		if e.Body != "" {
 			parts = append(parts, &part{exchange: e, text: e.Body})
 		}
+		for _, name := range slices.Sorted(maps.Keys(e.ResponseHeaders)) {
+			if (e.Type == "fetch" || e.Type == "xhr") && !e.Streams && !transportHeader().MatchString(name) && !redact.IsCredentialHeader(name) {
+				parts = append(parts, &part{exchange: e, header: name, text: e.ResponseHeaders[name]})
+			}
+		}
 		for i, m := range e.Messages {
 			if !m.Sent {
-				parts = append(parts, &part{e, i, m.Data})
+				parts = append(parts, &part{exchange: e, message: i, text: m.Data})
 			}
 		}
 	}
@@ -67,6 +78,9 @@ type leaf struct {
 	distance int   // bytes from the nearest text of a neighbour
 }
 
+// written is the leaf as its part has it, with any escapes.
+func (l *leaf) written() string { return l.part.text[l.offset(0):l.offset(len(l.text))] }
+
 // shownAs is what the page would make its text from.
 func (l *leaf) shownAs() string {
 	if l.kind == listLeaf {
@@ -89,6 +103,8 @@ func (p *part) leaves() []*leaf {
 	l := &lexer{part: p}
 	whole := excerpt{text: p.text}
 	switch e := p.exchange; {
+	case p.header != "":
+		l.value(whole, textLeaf, p.header)
 	case e.Own:
 		l.markup(whole, "")
 	case e.hasType("text/csv"):

@@ -11,7 +11,6 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
-	"glovebox/safety/redact"
 )
 
 // maxDifferences bounds the places that one change may show in, as it does in a table whose values are shared.
@@ -19,20 +18,24 @@ const maxDifferences = 64
 
 // locate names a finding's leaf: it decodes the part with and without the change, and looks where they differ.
 // It returns nil for a credential, and for a value that is written in code.
-func (x *experiment) locate(ctx context.Context, f finding, capture Capture) *Source {
+func (x *experiment) locate(ctx context.Context, f finding) *Source {
 	p := f.leaf.part
 	texts := textsWith(f.change)
 	changed := texts[p.id()]
 	if masked(changed) == masked(p.text) {
 		return nil
 	}
-	before, markup := x.decodePart(p, capture.Global)
+	if p.header != "" {
+		e := p.exchange
+		return &Source{Kind: REST, URL: e.URL, Path: p.header, Header: true, Value: p.text, Request: e.ID, Method: e.Method, exchange: e}
+	}
+	before, markup := x.decodePart(p, x.global)
 	var loaded bool
-	after, _ := x.decodePart(&part{p.exchange, p.message, changed}, func(name string) string {
+	after, _ := x.decodePart(&part{exchange: p.exchange, message: p.message, text: changed}, func(name string) string {
 		if !slices.ContainsFunc(before, func(p *payload) bool {
 			return p.state != nil && p.state.Variable == name && strings.Contains(p.json, f.leaf.text)
 		}) {
-			return capture.Global(name)
+			return x.global(name)
 		}
 		if !loaded { // state that is code is what the changed page makes of it
 			_, err := x.loader.Load(ctx, repeat.Change{Texts: texts})
@@ -59,8 +62,6 @@ func (x *experiment) locate(ctx context.Context, f finding, capture Capture) *So
 	}
 	return x.markupSource(p, changed, markup)
 }
-
-func masked(text string) string { return redact.MaskMessageFields(redact.MaskCredentials(text)) }
 
 // differences lists the paths at which two values differ: in a value, a key or a list's length.
 func differences(at path, a, b gjson.Result) (found []path) {

@@ -4,6 +4,7 @@ import (
 	"html"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -115,10 +116,17 @@ func indexWord(text, part string) int {
 		from += at
 		before, _ := utf8.DecodeLastRuneInString(text[:from])
 		after, _ := utf8.DecodeRuneInString(text[from+len(part):])
-		if !isAlphanumeric(before) && !isAlphanumeric(after) {
+		first, _ := utf8.DecodeRuneInString(part)
+		last, _ := utf8.DecodeLastRuneInString(part)
+		if !continues(first, before) && !continues(last, after) {
 			return from
 		}
 	}
+}
+
+// continues reports whether a character beside a part's edge belongs to it. A letter beside a number does not, as in "v1.0.2".
+func continues(edge, beside rune) bool {
+	return isAlphanumeric(beside) && (!unicode.IsDigit(edge) || unicode.IsDigit(beside))
 }
 
 // matchStrength rates a match. Both results are from 0 to 1: how unlikely it is by chance, and how well it covers the text.

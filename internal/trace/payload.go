@@ -88,6 +88,8 @@ func (s *subject) decode(capture Capture, options Options) (payloads []*payload,
 // decodePart is decode for one body or message that the page received.
 func (s *subject) decodePart(p *part, global func(string) string) (payloads []*payload, markup []*Source) {
 	switch e := p.exchange; {
+	case p.header != "":
+		return nil, nil
 	case e.Streams:
 		return e.payloadsOf(p.message, recordsIn(p.text)...), nil
 	case e.Own || strings.HasPrefix(strings.TrimSpace(p.text), "<"):

@@ -62,13 +62,19 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 		})
 		slices.SortStableFunc(alike, func(a, b *leaf) int { return cmp.Compare(x.promise(b), x.promise(a)) })
 		for f := range x.search(ctx, alike, 1, 0, alikeLoads) {
-			if searching = f.proof == follows; searching {
+			if f.proof == follows {
+				f.source = x.locate(ctx, f)
+			}
+			if searching = f.source != nil; searching {
 				shown = append(shown, f)
 				break
 			}
-			if f.proof == switches {
+			switch f.proof {
+			case follows:
+				x.inCode = true // and data may have chosen these words
+			case switches:
 				switching = append(switching, f)
-			} else {
+			default:
 				computed = append(computed, f)
 			}
 		}
@@ -83,12 +89,12 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 	return shown, computed, switching
 }
 
-// promise ranks a leaf that resembles more of the text higher, and a value above a list's length or a name.
-func (x *experiment) promise(l *leaf) int {
+// promise ranks a leaf that resembles more of the text, or does so more closely, higher, and a value above a list's length or a name.
+func (x *experiment) promise(l *leaf) float64 {
 	if l.kind == listLeaf || l.kind == nameLeaf && x.Attribute == "" {
 		return 0
 	}
-	return l.alike.to - l.alike.from
+	return float64(l.alike.to-l.alike.from) * l.alike.quality
 }
 
 // findUnlike searches all the leaves, one kind after another, until it has proof of one.

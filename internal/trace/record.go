@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -117,9 +118,11 @@ func (c *candidate) listAmong(peers []*pageText) (list int, share float64) {
 		}
 		left := slices.Clone(peers)
 		seen := 0
-		for _, member := range s.in.ForEach {
+		for key, member := range s.in.ForEach {
 			if v := valueIn(c.path[i+1:].follow(member)); v != nil && v.raw != c.value.raw {
-				left = slices.DeleteFunc(left, func(peer *pageText) bool { return peer.match(v).quality > 0 })
+				left = slices.DeleteFunc(left, func(peer *pageText) bool {
+					return peer.matchReadable(cmp.Or(c.path[i+1:].name(), key.Str), v).quality > 0
+				})
 			}
 			if seen++; len(left) == 0 || seen == maxMembers {
 				break

@@ -59,7 +59,7 @@ func (s *subject) support(c *candidate) float64 {
 	for _, n := range s.neighbours {
 		best := 0.0
 		for _, r := range relatives {
-			if m := n.match(r.value); m.quality > 0 {
+			if m := n.matchReadable(r.key.Str, r.value); m.quality > 0 {
 				distinct, fit := n.matchStrength(m)
 				best = max(best, distinct*fit*r.closeness*n.closeness)
 			}

@@ -63,6 +63,9 @@ func WriteScript(element *Element, capture Capture, source *Source) (*Script, er
 	if source.Sent {
 		return nil, errors.New("the page sent this value, so there is nothing to get")
 	}
+	if source.Header {
+		return nil, errors.New("the value is in a header: fetch the URL, and read it from response.headers")
+	}
 	e := source.exchange
 	c := source.found
 	if c != nil && c.state != nil && c.state.Argument {

@@ -19,7 +19,7 @@ import (
 const (
 	// maxScored bounds the matches that are weighed. A common value, such as 5, is in a large capture thousands of times.
 	maxScored  = 96
-	maxAnchors = 4
+	maxAnchors = 8
 	maxDepth   = 64
 	noAnchor   = math.MaxInt
 )
@@ -89,7 +89,7 @@ type candidate struct {
 func (s *subject) search(payloads []*payload) []*candidate {
 	var found []*candidate
 	for _, p := range slices.Backward(payloads) {
-		anchors := s.anchorsIn(p.json)
+		anchors := s.anchorsIn(p.json, readableIn(p.json))
 		var visit func(at path, node gjson.Result)
 		visit = func(at path, node gjson.Result) {
 			if len(at) > 0 && holdsJSON(node) {
@@ -97,7 +97,7 @@ func (s *subject) search(payloads []*payload) []*candidate {
 				node = gjson.Parse(node.Str)
 			}
 			if v := valueIn(node); v != nil {
-				if m := s.shown.match(v); m.quality > 0 {
+				if m := s.shown.matchReadable(at.name(), v); m.quality > 0 {
 					found = append(found, &candidate{p, m, v, slices.Clone(at), distanceTo(anchors, node.Index)})
 				}
 			} else if node.Type == gjson.JSON && len(at) < maxDepth {
@@ -123,10 +123,13 @@ func (s *subject) leavesOf(capture Capture) []*leaf {
 	lexers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range parts {
 		lexers.Go(func() error {
-			anchors := s.anchorsIn(p.text)
+			readable := readableIn(p.text)
+			anchors := s.anchorsIn(p.text, readable)
 			found[i] = p.leaves()
 			for _, l := range found[i] {
-				l.alike = s.shown.match(valueOf(l.shownAs()))
+				if m := s.shown.match(valueOf(l.shownAs())); m.quality > 0 && (l.kind == listLeaf || readable(l.written())) {
+					l.alike = m
+				}
 				l.distance = distanceTo(anchors, l.offset(0))
 			}
 			return nil
@@ -138,22 +141,26 @@ func (s *subject) leavesOf(capture Capture) []*leaf {
 	return leaves
 }
 
-// anchorsIn returns where a body has the texts of the element's nearest neighbours, in order.
-func (s *subject) anchorsIn(body string) (offsets []int) {
-	used := 0
+// anchorsIn returns where a body has the neighbours' texts that it has least often, in order. One that every record has marks none.
+func (s *subject) anchorsIn(body string, readable func(string) bool) (offsets []int) {
+	counts := map[string]int{}
+	fewest := math.MaxInt
 	for _, n := range s.Neighbours {
-		if len(alphanumeric(n.Text)) < 4 || n.Text == s.Text {
+		if len(alphanumeric(n.Text)) < 4 || n.Text == s.Text || len(counts) == maxAnchors {
 			continue
 		}
+		if count := strings.Count(body, n.Text); count > 0 && readable(n.Text) {
+			counts[n.Text] = count
+			fewest = min(fewest, count)
+		}
+	}
+	for text, count := range counts {
 		at := 0
-		for before := range strings.SplitSeq(body, n.Text) {
-			if at += len(before); at < len(body) {
+		for before := range strings.SplitSeq(body, text) {
+			if at += len(before); at < len(body) && count <= maxAnchors*fewest {
 				offsets = append(offsets, at)
 			}
-			at += len(n.Text)
-		}
-		if used++; used == maxAnchors {
-			break
+			at += len(text)
 		}
 	}
 	slices.Sort(offsets)
@@ -173,13 +180,15 @@ func holdsJSON(node gjson.Result) bool {
 	return (strings.HasPrefix(node.Str, `{"`) || strings.HasPrefix(node.Str, `[{"`)) && gjson.Valid(node.Str)
 }
 
-// name is the key that the value is stored under, if it has one.
-func (c *candidate) name() string {
-	if len(c.path) == 0 {
+// name is the key that the path ends in, if it does.
+func (p path) name() string {
+	if len(p) == 0 {
 		return ""
 	}
-	return c.path[len(c.path)-1].key.Str
+	return p[len(p)-1].key.Str
 }
+
+func (c *candidate) name() string { return c.path.name() }
 
 // isCredential reports whether the value is stored under a credential's name, or in a string that is.
 func (c *candidate) isCredential() bool {

@@ -93,7 +93,7 @@ const (
 type Source struct {
 	Kind       string   `json:"kind"`
 	URL        string   `json:"url"`
-	Path       string   `json:"path"` // JSONPath, or CSS in HTML
+	Path       string   `json:"path"` // JSONPath, CSS in HTML, or a header's name
 	Confidence float64  `json:"confidence"`
 	Confirmed  bool     `json:"confirmed"` // by experiment
 	Value      string   `json:"value"`
@@ -101,13 +101,14 @@ type Source struct {
 	Method     string   `json:"method,omitempty"`
 	Operation  string   `json:"operation,omitempty"`
 	State      string   `json:"state,omitempty"`
+	Header     bool     `json:"header,omitempty"`
 	Sent       bool     `json:"sent,omitempty"`
 	Format     string   `json:"format,omitempty"` // what the page did to the value
 	JoinedWith []string `json:"joined_with,omitempty"`
 	Evidence   []string `json:"evidence,omitempty"`
 
 	exchange *Exchange
-	found    *candidate // nil in HTML
+	found    *candidate // nil in HTML and in a header
 	inPieces bool       // several messages each hold a part of the text
 	rows     string     // in HTML: what selects the element's list, if it was there
 }

@@ -119,16 +119,44 @@ func TestDamagedBodiesAreSurvived(t *testing.T) {
 	}
 }
 
-func TestAValueShownInPartGivesAwayNoCredential(t *testing.T) {
+func TestAGuessAtACredentialResemblesNothing(t *testing.T) {
 	for shown, body := range map[string]string{
-		"https://feeds.test/all…": `{"link":"https://feeds.test/all?api_key=hu5h7"}`,
-		"eyJhbGciOiJI…":           `{"value":"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJodXNoIn0.hu5h7"}`,
-		"Pay by card":             `{"form":"<b>Pay by card</b><input name=\"csrf_token\" value=\"hu5h7\">"}`,
-		"Amber":                   `{"/api/me?token=hu5h7":{"first":"Amber","last":"Heron"}}`,
+		"https://feeds.test/all?api_key=hu…":  `{"link":"https://feeds.test/all?api_key=hu5h7"}`,
+		"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJod…": `{"value":"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJodXNoIn0.hu5h7"}`,
+		"4821":                                `{"pin":4821}`,
 	} {
-		if answer := plainjson.Literal(traceIn(shown, body)); !strings.Contains(answer, "[masked]") || strings.Contains(answer, "hu5h7") {
-			t.Errorf("%s: got %s, want a source that is masked", shown, answer)
+		if found := traceIn(shown, body); len(found) > 0 {
+			t.Errorf("%s: got %+v, which says that the guess is right", shown, found[0])
 		}
+		for _, l := range newSubject(&Element{Text: shown}, Capture{}).leavesOf(Capture{Exchanges: []*Exchange{{Body: body}}}) {
+			if l.alike.quality > 0 {
+				t.Errorf("%s: %s would be tried first, which takes another time", shown, l.text)
+			}
+		}
+	}
+}
+
+func TestAGuessBesideAValueIsComparedWithNoCredential(t *testing.T) {
+	beside := func(guess string) string {
+		element := &Element{Text: "Amber", Neighbours: []struct {
+			Text     string
+			Distance int
+		}{{Text: guess}}}
+		const body = `[{"name":"Amber","town":"Whitby"},{"name":"Amber","town":"Alnwick","password":"hu5h7-and-more"},{"name":"Amber"}]`
+		return plainjson.Literal(resemble(element, Capture{Exchanges: []*Exchange{{Body: body}}}, Options{Limit: 5, Received: true}))
+	}
+	wrong := beside("wr0ng")
+	for guess, same := range map[string]bool{"hu5h7": true, "hu5h7-and-more": true, "Alnwick": false} {
+		if got := beside(guess); (got == wrong) != same {
+			t.Errorf("beside %s: got %s\nand beside a wrong guess %s", guess, got, wrong)
+		}
+	}
+}
+
+func TestAKeyWithACredentialIsMasked(t *testing.T) {
+	answer := plainjson.Literal(traceIn("Amber", `{"/api/me?token=hu5h7":{"first":"Amber","last":"Heron"}}`))
+	if !strings.Contains(answer, "[masked]") || strings.Contains(answer, "hu5h7") {
+		t.Errorf("got %s, want a source that is masked", answer)
 	}
 }
 

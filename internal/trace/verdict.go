@@ -35,7 +35,7 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	if capture.Repeat == nil {
 		return verdict{unconfirmed: "the page cannot be repeated"}
 	}
-	x := &experiment{subject: s, deadline: time.Now().Add(experimentTimeout), cleared: map[*leaf]bool{}, examined: map[*leaf]bool{}}
+	x := &experiment{subject: s, global: capture.Global, deadline: time.Now().Add(experimentTimeout), cleared: map[*leaf]bool{}, examined: map[*leaf]bool{}}
 	listed := make(chan []*leaf, 1)
 	go func() { listed <- s.leavesOf(capture) }()
 	var err error
@@ -46,7 +46,7 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	x.leaves = <-listed
 
 	proven, switching := x.run(ctx)
-	found := verdict{sources: x.sourcesOf(ctx, append(proven, switching...), capture), inert: map[valueAt]bool{}}
+	found := verdict{sources: x.sourcesOf(ctx, append(proven, switching...)), inert: map[valueAt]bool{}}
 	for _, l := range x.pick(func(l *leaf) bool { return l.alike.quality > 0 }) {
 		at := valueAt{l.part.exchange, valueOf(l.text).text}
 		inert, seen := found.inert[at]
@@ -54,8 +54,8 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	}
 	switch {
 	case len(proven) > 0 && len(found.sources) > 0:
-	case len(proven) > 0:
-		found.unconfirmed = "the value is written in the page's code, or is a credential"
+	case len(proven) > 0 || x.inCode:
+		found.unconfirmed = "the value is written in the page's code, or is masked"
 	case x.err != nil:
 		found.unconfirmed = x.err.Error()
 	case x.unfinished:
@@ -67,9 +67,12 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 }
 
 // sourcesOf names the findings. The proven parts of a text that are in one response make one source.
-func (x *experiment) sourcesOf(ctx context.Context, findings []finding, capture Capture) (sources []*Source) {
+func (x *experiment) sourcesOf(ctx context.Context, findings []finding) (sources []*Source) {
 	for i, f := range findings {
-		source := x.locate(ctx, f, capture)
+		source := f.source
+		if source == nil {
+			source = x.locate(ctx, f)
+		}
 		if source == nil && i == 0 && f.proof > switches {
 			return nil // the lesser parts of a text are not its source
 		}
@@ -83,7 +86,7 @@ func (x *experiment) sourcesOf(ctx context.Context, findings []finding, capture 
 			source.Confidence = min(source.Confidence, sources[0].Confidence)
 		}
 		same := slices.IndexFunc(sources, func(other *Source) bool {
-			return source.Confirmed && other.exchange == source.exchange && other.State == source.State && other.Kind == source.Kind
+			return source.Confirmed && other.exchange == source.exchange && other.State == source.State && other.Kind == source.Kind && other.Header == source.Header
 		})
 		switch {
 		case same < 0:

@@ -1,6 +1,6 @@
 // In a copy of a page: repeats the steps that steps.js noted, and finds the traced element again.
 
-import { extraOperations, isProtected, selectAll, stepLabelOf, textsIn, tracedValueOf } from "./shared.js";
+import { digestOf, extraOperations, isProtected, selectAll, stepLabelOf, textsIn, tracedValueOf } from "./shared.js";
 
 /** @typedef {import("./steps.js").Level} Level */
 
@@ -15,7 +15,7 @@ function follow(place, shown = "") {
   /** @type {Element | undefined} */
   let element;
   let moved = false;
-  for (const { tag, index, shadow, marks = [] } of place) {
+  for (const { tag, index, shadow, marks = [], others = [] } of place) {
     const parent = shadow ? element?.shadowRoot : (element ?? document);
     const siblings = [...(parent?.children ?? [])].filter((child) => child.localName === tag);
     const marksIn = (/** @type {Element} */ row) => textsIn(row).filter((text) => marks.includes(text));
@@ -26,6 +26,13 @@ function follow(place, shown = "") {
       if (its.length <= held.length) continue;
       element = other;
       held = its;
+    }
+    // A row whose only mark was the value itself is the one that is none of the others.
+    const isOther = (/** @type {Element} */ row) => others.includes(digestOf(textsIn(row)));
+    if (element && marks.length > 0 && held.length === 0 && isOther(element)) {
+      const fresh = siblings.filter((row) => !isOther(row));
+      if (fresh.length === 1) [element] = fresh;
+      else moved = true;
     }
     if (!element) break;
     moved ||= marks.some((text) => !isOwn(text)) && held.every(isOwn);
@@ -76,6 +83,7 @@ const STEPS = {
     point(element, ["pointerup", "mouseup", "click"], { detail: 1, ...keys });
   },
   dblclick: (element) => point(element, ["dblclick"], { detail: 2 }),
+  contextmenu: (element) => point(element, [...ARRIVAL, "mousedown", "contextmenu", "mouseup"], { button: 2 }),
   mousemove: (element) => point(element, ARRIVAL, {}),
   submit: (element) => element.requestSubmit?.(),
   popstate(_, url) {

@@ -26,7 +26,7 @@ export { enclosingControl, isDisabled, roleOf } from "./role.js";
 export { expectSuggestions, nextFrame, waitUntilQuiet } from "./settle.js";
 export { stepLabelOf } from "./steps.js";
 export { generatedText } from "./styles.js";
-export { textsIn, tracedValueOf } from "./surroundings.js";
+export { digestOf, textsIn, tracedValueOf } from "./surroundings.js";
 export { referencedBy } from "./text.js";
 export {
   closest,

@@ -4,6 +4,7 @@ import { isProtected } from "./protect.js";
 
 const MAX_STEPS = 200;
 const MAX_LABEL_LENGTH = 80;
+const MAX_LABEL_NODES = 30;
 
 /**
  * One level of the way down to an element.
@@ -12,6 +13,7 @@ const MAX_LABEL_LENGTH = 80;
  * @property {number} index among the siblings with that tag
  * @property {boolean} shadow it is in the shadow tree of the level above
  * @property {string[]} [marks] the texts in it that none of those siblings has
+ * @property {number[]} [others] a digest of the texts of each of them
  */
 
 /**
@@ -59,8 +61,13 @@ export function levelOf(element) {
  * @param {Element} element
  */
 export function stepLabelOf(element) {
-  const text = element.childElementCount > 10 || element.matches("textarea") ? "" : element.textContent;
-  return `${element.getAttribute("name") ?? ""} ${text?.trim().slice(0, MAX_LABEL_LENGTH)}`;
+  const nodes = document.createTreeWalker(element);
+  let text = "";
+  // The element may be the whole page, and this runs at each move and scroll.
+  for (let seen = 0; seen < MAX_LABEL_NODES && !element.matches("textarea") && nodes.nextNode(); seen++) {
+    if (nodes.currentNode instanceof Text) text += nodes.currentNode.substringData(0, MAX_LABEL_LENGTH).trim();
+  }
+  return `${element.getAttribute("name") ?? ""} ${text.slice(0, MAX_LABEL_LENGTH)}`;
 }
 
 /**
@@ -70,13 +77,15 @@ export function stepLabelOf(element) {
 const DETAILS = {
   click: ({ isTrusted, ctrlKey, shiftKey, metaKey }) => (isTrusted ? { ctrlKey, shiftKey, metaKey } : undefined),
   dblclick: ({ isTrusted }) => (isTrusted ? {} : undefined),
+  contextmenu: ({ isTrusted }) => (isTrusted ? {} : undefined),
   mousemove: ({ isTrusted }) => (isTrusted ? {} : undefined),
   submit: ({ submitter }) => (submitter ? undefined : {}),
   popstate: () => location.href,
   scroll: (_, { scrollLeft, scrollTop }) => ({ left: scrollLeft, top: scrollTop }),
   keydown({ isTrusted, key, code, keyCode, ctrlKey, shiftKey, metaKey }, element) {
     const types = key?.length === 1 && (element.isContentEditable || element.matches("input, textarea"));
-    return isTrusted && !types ? { key, code, keyCode, which: keyCode, ctrlKey, shiftKey, metaKey } : undefined;
+    if (!isTrusted || types) return undefined;
+    return { key, code, keyCode, which: keyCode, ctrlKey, shiftKey, metaKey };
   },
   input(_, element) {
     if (element.matches("[type=checkbox], [type=radio], [type=file]") || isProtected(element)) return undefined;
@@ -102,8 +111,8 @@ function note(event) {
   const kind = event.type;
   const [target] = event.composedPath();
   const element = target instanceof Element ? target : (document.scrollingElement ?? document.documentElement);
-  const detail = DETAILS[kind]?.(event, element);
-  if (detail === undefined || steps.length > MAX_STEPS) return;
+  const detail = steps.length > MAX_STEPS ? undefined : DETAILS[kind]?.(event, element);
+  if (detail === undefined) return;
   if (supersedes(kind, element)) steps.pop();
   // Of the pointer's way only the end matters.
   if (kind === "mousemove" && steps.at(-1)?.kind === kind && steps.at(-2)?.kind === kind) steps.splice(-2, 1);

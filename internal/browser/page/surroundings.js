@@ -135,6 +135,13 @@ export function listOf(element) {
  */
 export const textsIn = (element) => collectTexts(element, [], MAX_MARKS).map(normaliseSpace);
 
+/** @param {string[]} texts */
+export function digestOf(texts) {
+  let digest = 0;
+  for (const letter of texts.join("\n")) digest = (Math.imul(digest, 31) + letter.charCodeAt(0)) | 0;
+  return digest;
+}
+
 /**
  * The way down to the element, by which repeat.js finds it in a copy of the page, whatever its text is there.
  * @param {Element} element
@@ -142,9 +149,11 @@ export const textsIn = (element) => collectTexts(element, [], MAX_MARKS).map(nor
 function placeOf(element) {
   return wayTo(element).map((at) => {
     const siblings = [...(at.parentNode?.children ?? [])].filter((one) => one !== at && one.localName === at.localName);
-    const common = new Set(siblings.slice(0, MAX_SIBLINGS).flatMap(textsIn));
-    const marks = siblings.length > 0 ? textsIn(at) : [];
-    return { ...levelOf(at), marks: marks.filter((text) => !common.has(text) && text.length <= MAX_TEXT_LENGTH) };
+    const theirs = siblings.slice(0, MAX_SIBLINGS).map(textsIn);
+    const common = new Set(theirs.flat());
+    const own = siblings.length > 0 ? textsIn(at) : [];
+    const marks = own.filter((text) => !common.has(text) && text.length <= MAX_TEXT_LENGTH);
+    return { ...levelOf(at), marks, others: theirs.map(digestOf) };
   });
 }
 

@@ -16,10 +16,11 @@ type Loader interface {
 	Close()
 }
 
-// A Part is a response's body, or one of its messages.
+// A Part is a response's body, or one of its messages or headers.
 type Part struct {
-	Request int // its id in the tab's log
-	Message int // its place among all of the request's messages; 0 for a body
+	Request int    // its id in the tab's log
+	Message int    // its place among all of the request's messages; 0 for a body
+	Header  string // its name in lower case, if it is one
 }
 
 // A Change is what a load does differently. The zero value changes nothing.

@@ -130,7 +130,7 @@ func (s *Server) Response(e *Exchange) Response {
 	response := Response{Status: e.Status, Header: http.Header{}, Body: s.Text(Part{Request: e.ID}, e.Body)}
 	for name, values := range e.ResponseHeaders {
 		if !notServed().MatchString(name) || name == "link" && e.Type != "document" {
-			response.Header[http.CanonicalHeaderKey(name)] = strings.Split(values, "\n")
+			response.Header[http.CanonicalHeaderKey(name)] = strings.Split(s.Text(Part{Request: e.ID, Header: name}, values), "\n")
 		}
 	}
 	if e.Status == http.StatusNotModified {
@@ -164,7 +164,7 @@ func (s *Server) Text(part Part, captured string) string {
 func (s *Server) stream(e *Exchange) string {
 	var body strings.Builder
 	for i, m := range e.Messages {
-		data := s.Text(Part{e.ID, i}, m.Data)
+		data := s.Text(Part{Request: e.ID, Message: i}, m.Data)
 		if strings.Contains(e.ResponseHeaders["content-type"], "ndjson") {
 			body.WriteString(data + "\n")
 			continue

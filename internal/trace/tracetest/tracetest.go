@@ -16,7 +16,7 @@
 //
 // A path with a query answers only that query. The type ws sends its lines as
 // messages once the page has sent one, and a stream stays open. A first line that
-// starts "Link: " is sent as that header.
+// starts "Link: " or "X-Name: " is sent as that header.
 //
 // The files in sets/ are alike. The benchmark runs them all, and the tests only the cases whose name starts with "* ".
 package tracetest
@@ -155,6 +155,8 @@ func (c Case) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.NotFound(w, r)
 }
 
+var headerLine = regexp.MustCompile(`^(Link|X-[\w-]+): (.*)\n?`)
+
 func (f file) serve(w http.ResponseWriter, r *http.Request) {
 	body := f.body()
 	kind := cmp.Or(f.kind, mime.TypeByExtension(path.Ext(r.URL.Path)), "application/json")
@@ -162,9 +164,9 @@ func (f file) serve(w http.ResponseWriter, r *http.Request) {
 		body = prelude + body
 		kind = "text/html"
 	}
-	if link, ok := strings.CutPrefix(body, "Link: "); ok {
-		link, body, _ = strings.Cut(link, "\n")
-		w.Header().Set("Link", link)
+	if found := headerLine.FindStringSubmatch(body); found != nil {
+		w.Header().Set(found[1], found[2])
+		body = body[len(found[0]):]
 	}
 	if kind != "ws" {
 		w.Header().Set("Content-Type", kind)
