@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
@@ -120,6 +120,11 @@ test-healing: engine browser
 # Every route by which a write could leave, through every door and under each setting.
 test-writes: engine browser
 	$(PLAIN_TEST) -tags writes -timeout 30m -run TestEveryWriteRoute ./e2e
+
+# The dashboard in Chromium: on SQLite, on PostgreSQL with a worker in another home, and behind nginx with TLS.
+test-dashboard: engine $(JS_TOOLS)
+	.ci/install browser postgres nginx
+	$(PLAIN_TEST) -tags dashboard -run 'Dashboard|TestTheOperator' ./e2e
 
 # The MCP project's own inspector and scenarios, which need Node 22 or later.
 conformance: engine browser $(JS_TOOLS)

@@ -18,6 +18,7 @@ import (
 	"glovebox/guests"
 	"glovebox/hostfuncs"
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs"
 	"glovebox/internal/runs/sandbox"
 	"glovebox/runtime/fault"
@@ -100,7 +101,7 @@ func (g *Glovebox) Call(ctx context.Context, operation string, args any) (Reply,
 	if err != nil {
 		return Reply{}, err
 	}
-	reply := g.parts.Dispatcher.Call(ctx, hostfuncs.Caller{Client: client}, operation, encoded)
+	reply := g.parts.Dispatcher.Call(ctx, hostfuncs.Caller{Client: client, Identity: presence.Identity{Door: "Go API"}}, operation, encoded)
 	return reply, reply.Err()
 }
 

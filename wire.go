@@ -15,6 +15,7 @@ import (
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/relay"
 	"glovebox/internal/document/convert"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs"
 	"glovebox/internal/runs/jobs"
 	"glovebox/internal/runs/sandbox"
@@ -100,8 +101,9 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 		Chrome: chrome, Relay: options.relay(), Limiter: limiter, Artifacts: files, Approvals: desk, Audit: auditLog, Log: log, Idle: chrome.Warm,
 	})
 
+	roster := presence.NewRoster(presence.Parts{Profile: g.Profile, Process: queue.Name, DB: db, Sessions: sessions, Log: log})
 	executor := runs.NewExecutor(runs.Parts{
-		Profile: g.Profile, DB: db, Jobs: queue, Sandbox: runner, Sessions: sessions, SignIns: signIns, Scripts: library,
+		Profile: g.Profile, DB: db, Jobs: queue, Roster: roster, Sandbox: runner, Sessions: sessions, SignIns: signIns, Scripts: library,
 		Converter: converter, Approvals: desk, Audit: auditLog, Log: log,
 	})
 	runQueue := runs.NewQueue(executor)
@@ -111,7 +113,7 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	windows := assist.Parts{Sessions: sessions, SignIns: signIns, Scripts: library, Audit: auditLog, Log: log}
 	handlers := hostfuncs.Parts{
 		Version: options.Version, Profile: g.Profile, Log: log, Audit: auditLog, Limiter: limiter,
-		Chrome: chrome, Sessions: sessions, SignIns: signIns, Artifacts: files, Scripts: library, Converter: converter,
+		Roster: roster, Chrome: chrome, Sessions: sessions, SignIns: signIns, Artifacts: files, Scripts: library, Converter: converter,
 		Executor: executor, RunQueue: runQueue, RunIndex: index, Schedules: runs.NewSchedules(runQueue), Approvals: desk,
 		Logins: assist.NewLogins(windows), Picks: assist.NewPicks(windows), Demonstrations: assist.NewDemonstrations(windows),
 	}
@@ -121,6 +123,7 @@ func wire(profile *configs.Profile, options Options, db *store.DB, queue *jobs.Q
 	g.parts = Parts{Parts: handlers, Dispatcher: dispatcher, DB: db, Jobs: queue}
 	g.close = sync.OnceFunc(func() {
 		executor.Close()
+		roster.Close()
 		sessions.Close()
 		desk.Close()
 		chrome.Close()

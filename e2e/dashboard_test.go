@@ -84,7 +84,7 @@ func TestTheDashboardIsBehindTheOperatorsToken(t *testing.T) {
 		}
 	}
 
-	for _, path := range []string{"/approvals/any", "/grants/any/revoke", "/runs/" + id + "/again", "/scripts/hush"} {
+	for _, path := range []string{"/sessions/any/end", "/schedules/pause", "/approvals/any", "/grants/any/revoke", "/runs/" + id + "/again", "/scripts/hush"} {
 		if response, _ := ask("POST", path+"?token=first", "answer=allowed", "Authorization", "Bearer first"); response.StatusCode != http.StatusUnauthorized {
 			t.Errorf("%s with an agent's token: got %s", path, response.Status)
 		}

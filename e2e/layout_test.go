@@ -16,7 +16,7 @@ var floors = map[string]int{
 	"":              5, // the root package
 	"hostfuncs":     4,
 	"internal/runs": 3, "internal/assist": 3, "internal/record": 3, "internal/trace": 3, "internal/web/crawl": 3,
-	"internal/session": 3, "internal/scripts": 3, "internal/artifacts": 3, "internal/approvals": 3,
+	"internal/session": 3, "internal/scripts": 3, "internal/artifacts": 3, "internal/approvals": 3, "internal/presence": 3,
 	"guests": 2, "internal/heal": 2, "internal/health": 2, "configs": 2, "internal/browser": 2, "internal/web": 2, "internal/store": 2,
 	"runtime": 1, "internal/pinned": 1, "safety": 1, "internal/document": 1, "internal/format": 1, "internal/web/intercept": 1,
 	"runtime/fault": 0, "internal/base": 0, "internal/dev": 0,

@@ -96,7 +96,8 @@ func (d *Dispatcher) account(c *call, op *Operation, args json.RawMessage, resul
 	if err != nil {
 		err = fault.From(err).Map(func(text string) string { return redact.MaskValues(text, typed) })
 	}
-	d.parts.Audit.Record(c.policy, audit.Entry{Client: c.Client, Profile: c.profile.Name, Session: c.audit.session, Operation: op.Name, Target: target}, err)
+	entry := audit.Entry{Client: c.Client, Profile: c.profile.Name, Session: c.audit.session, Operation: op.Name, Target: target}
+	c.agent.Note(d.parts.Audit.Record(c.policy, entry, err))
 }
 
 // keptByField is what a field made of a value that it did not keep.

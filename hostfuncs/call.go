@@ -8,6 +8,7 @@ import (
 	"glovebox/configs"
 	"glovebox/hostfuncs/internal/fit"
 	"glovebox/internal/artifacts"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs"
 	"glovebox/internal/session"
 	"glovebox/internal/store"
@@ -18,6 +19,7 @@ import (
 // Caller is who is asking.
 type Caller struct {
 	Client         string                // a stdio process or an HTTP token; clients share no session
+	Identity       presence.Identity     // how the operator sees it; zero for one that is no agent
 	DefaultSession string                // for calls that name none; empty means session.Default
 	Progress       func(done, total int) // hears of a run's progress while the call lasts; may be nil
 	Operator       bool                  // a command or the dashboard, which may name a run of any profile
@@ -58,9 +60,10 @@ type call struct {
 	profile *configs.Profile // as it stood when the call began
 	policy  *safety.Policy   // the profile's, which a run's meta.allow and its mark narrow
 	run     *runs.Run        // nil unless a guest is calling
+	agent   *presence.Agent  // who the operator sees making it; may be nil
 
 	used     *session.Session // the last that it took, whose redactor covers its reply
-	releases []func()         // of the sessions that an agent's call has taken
+	releases []func()         // of what it has taken, such as an agent's sessions
 	pageText bool             // its result may hold text that a page wrote
 	mark     confine.Cell     // of what an agent's call has used; a guest's has its run's
 	entered  *session.Session // the last that has been told of its arguments
@@ -105,6 +108,7 @@ func (c *call) session(name string) (s *session.Session, err error) {
 		c.enter(s)
 		c.long.use(s)
 		c.noteStep(s)
+		c.agent.Use(s)
 	}
 	return s, err
 }

@@ -15,6 +15,7 @@ import (
 	"glovebox/internal/assist"
 	"glovebox/internal/browser"
 	"glovebox/internal/document/convert"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs"
 	"glovebox/internal/scripts"
 	"glovebox/internal/session"
@@ -44,6 +45,7 @@ type Parts struct {
 	RunIndex  *runs.Index
 	Schedules *runs.Schedules
 	Approvals *approvals.Desk
+	Roster    *presence.Roster
 
 	Logins         *assist.Logins
 	Picks          *assist.Picks
@@ -73,13 +75,17 @@ func NewDispatcher(parts Parts) *Dispatcher {
 
 func (d *Dispatcher) newCall(caller Caller, operation string) *call {
 	profile := d.parts.Profile()
-	return &call{Caller: caller, dispatcher: d, parts: &d.parts, operation: operation, began: time.Now(), profile: profile, policy: profile.Policy}
+	return &call{
+		Caller: caller, dispatcher: d, parts: &d.parts, operation: operation, began: time.Now(), profile: profile, policy: profile.Policy,
+		agent: d.parts.Roster.Agent(caller.Client, caller.Identity),
+	}
 }
 
 // Answer performs an operation for a running guest, and returns its result as redacted JSON.
 func (d *Dispatcher) Answer(ctx context.Context, run *runs.Run, operation string, args json.RawMessage) (text json.RawMessage, err error) {
 	c := d.newCall(Caller{Client: run.Client}, operation)
 	c.run = run
+	c.agent = run.Agent()
 	if c.policy, err = run.PolicyUnder(c.profile); err != nil {
 		return nil, err
 	}
@@ -136,10 +142,14 @@ func (d *Dispatcher) dispatch(ctx context.Context, c *call, args json.RawMessage
 	if err != nil {
 		return nil, err
 	}
+	if ctx, err = c.appear(ctx, op); err != nil {
+		return nil, err
+	}
 	if err := d.admit(ctx, c, op); err != nil {
 		return nil, err
 	}
-	return handle(ctx)
+	result, err = handle(ctx)
+	return result, blameOperator(ctx, err)
 }
 
 // admit decides whether a call with valid arguments may go ahead. Over the rate limit, a guest's waits and any other is throttled.

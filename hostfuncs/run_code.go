@@ -117,6 +117,7 @@ func runOrDetach(ctx context.Context, c *call, job runs.Job) (any, error) {
 	rows := &fit.ReportWriter{Files: c.files(), Room: c.budget() - len(seeFailure) - len(`,"next":""`)}
 	job.Emit = rows.Add
 	job.AtEnd = true
+	job.Agent = c.agent
 	executor := c.parts.Executor
 	var report *fit.Report
 	var abandoned atomic.Bool // the caller will hear neither the report nor the run's id

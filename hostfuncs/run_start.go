@@ -53,6 +53,7 @@ func startRun(ctx context.Context, c *call, args startRunArgs) (any, error) {
 	var run *store.Run
 	var advice string
 	if job.Session != "" {
+		job.Agent = c.agent
 		run, err = c.parts.Executor.StartDetached(c.Client, job)
 	} else {
 		run, advice, err = c.parts.RunQueue.Add(ctx, c.requester(), job)

@@ -20,7 +20,7 @@ func init() {
 	}, createSchedule)
 	declare(Operation{
 		Name:        "list_schedules",
-		Description: "List this profile's schedules, each with its next time and last run.",
+		Description: "List this profile's schedules, each with its input, next time and last run, and whether it is paused.",
 		Guests:      true,
 		Local:       true,
 	}, listSchedules)
@@ -29,6 +29,24 @@ func init() {
 		Description: "Delete a schedule. Its runs stay.",
 		Permission:  safety.Automation,
 	}, deleteSchedule)
+	declare(Operation{
+		Name:        "pause_schedule",
+		Description: "Keep a schedule from firing until it is resumed.",
+		Details:     "A run that it has queued already goes on.",
+		Permission:  safety.Automation,
+	}, setPaused(true))
+	declare(Operation{
+		Name:        "resume_schedule",
+		Description: "Let a paused schedule fire again, from its next time. It does not catch up.",
+		Permission:  safety.Automation,
+	}, setPaused(false))
+	declare(Operation{
+		Name:        "run_schedule",
+		Description: "Queue a run of a schedule now, with its own version and input. Returns the run's status.",
+		Details:     "It counts as one of the schedule's runs, paused or not, and the next time stays. It is `busy` while the last run is still going.",
+		Permission:  safety.Automation,
+		Result:      runs.Summary{},
+	}, runSchedule)
 }
 
 type createScheduleArgs struct {
@@ -52,4 +70,20 @@ func listSchedules(ctx context.Context, c *call, _ struct{}) (any, error) {
 
 func deleteSchedule(ctx context.Context, c *call, args nameArgs) (any, error) {
 	return map[string]string{"deleted": args.Name}, c.parts.Schedules.Delete(ctx, c.requester(), args.Name)
+}
+
+func setPaused(paused bool) func(context.Context, *call, nameArgs) (any, error) {
+	return func(ctx context.Context, c *call, args nameArgs) (any, error) {
+		return c.parts.Schedules.SetPaused(ctx, c.requester(), args.Name, paused)
+	}
+}
+
+func runSchedule(ctx context.Context, c *call, args nameArgs) (any, error) {
+	run, advice, err := c.parts.Schedules.RunNow(ctx, c.requester(), args.Name)
+	if err != nil {
+		return nil, err
+	}
+	status := statusOf(c, run)
+	status.Next = cmp.Or(advice, status.Next)
+	return status, nil
 }

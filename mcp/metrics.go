@@ -85,6 +85,7 @@ func (m metrics) addSchedules(ctx context.Context, to samples, owner string) err
 	for _, s := range schedules {
 		labels := []string{"profile", s.Profile, "schedule", s.Name}
 		to.add("schedule_last_success_timestamp_seconds", float64(max(0, s.SucceededAt.Unix())), labels...)
+		to.add("schedule_paused", oneIf(s.Paused), labels...)
 		for _, outcome := range []string{store.Good, store.Degraded, store.Failed} {
 			to.add("schedule_health", oneIf(s.Outcome == outcome), append(labels, "health", outcome)...)
 		}

@@ -44,6 +44,7 @@ func NewServer(box *glovebox.Glovebox, set hostfuncs.Listing) *Server {
 		result.Tools = append(s.listTools(), s.listScriptTools(ctx)...)
 	})
 	hooks.AddBeforeCallTool(s.routeScript)
+	s.listOnArrival(hooks)
 	hooks.AddAfterListResourceTemplates(hideCatchAll)
 	s.protocol = server.NewMCPServer("glovebox", box.Parts().Version,
 		server.WithInstructions(instructions),
@@ -70,7 +71,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	server.WithQueueSize(10 * stdioWorkers)(stdio)
 	stdio.SetErrorLogger(log.New(s.box.Parts().Log, "", 0))
 	filter := newCancelFilter(in, out)
-	if err := stdio.Listen(withClient(ctx, "stdio"), filter, filter); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(withClient(ctx, stdioClient), filter, filter); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -82,6 +83,13 @@ func withClient(ctx context.Context, client string) context.Context {
 	return context.WithValue(ctx, clientKey{}, client)
 }
 
-func callerOf(ctx context.Context) hostfuncs.Caller {
+// bearerOf is the caller as its token or its pipe alone tells.
+func bearerOf(ctx context.Context) hostfuncs.Caller {
 	return hostfuncs.Caller{Client: ctx.Value(clientKey{}).(string)}
+}
+
+func callerOf(ctx context.Context) hostfuncs.Caller {
+	caller := bearerOf(ctx)
+	caller.Identity = identityOf(ctx, caller.Client)
+	return caller
 }

@@ -28,7 +28,8 @@ func addCompletions(root *cobra.Command, flags *sharedFlags) {
 	}, func(run store.Run) string { return cobra.CompletionWithDesc(run.ID, run.Status+" "+run.Name) })
 
 	firstArguments := map[string]cobra.CompletionFunc{
-		"call": completeOperation, "help": completeHelp, "schedules delete": schedules, "schedules create": scripts,
+		"call": completeOperation, "help": completeHelp, "schedules create": scripts,
+		"schedules pause": schedules, "schedules resume": schedules, "schedules run": schedules, "schedules delete": schedules,
 		"scripts run": scripts, "scripts start": scripts, "scripts describe": scripts, "scripts state": scripts, "scripts delete": scripts,
 		"replay": runs, "runs show": runs, "runs export": runs, "runs cancel": runs,
 	}

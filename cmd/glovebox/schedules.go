@@ -10,11 +10,20 @@ func init() {
 	register(func(flags *sharedFlags) *cobra.Command {
 		list := withListSubcommand(func(use string) *cobra.Command {
 			command := &cobra.Command{Use: use, Short: "List the schedules: all, or those of --profile", Args: cobra.NoArgs}
-			return flags.printResultOf(command, "list_schedules", noArguments, "name", "script", "profile", "cron", "timezone", "next_run", "will_fire", "last_status", "last_health")
+			return flags.printResultOf(command, "list_schedules", noArguments,
+				"name", "script", "profile", "cron", "timezone", "paused", "next_run", "will_fire", "last_run_at", "last_status", "last_health", "input")
 		}, "schedules")
-		list.Example = "  glovebox schedules create prices '30 9 * * MON-FRI' --timezone Europe/Paris\n  glovebox schedules delete prices"
-		remove := &cobra.Command{Use: "delete NAME", Short: "Delete a schedule of this profile", Args: cobra.ExactArgs(1)}
-		list.AddCommand(createScheduleCommand(flags), flags.printResultOf(remove, "delete_schedule", oneArgument("name")))
+		list.Example = "  glovebox schedules create prices '30 9 * * MON-FRI' --timezone Europe/Paris\n  glovebox schedules pause prices\n  glovebox schedules delete prices"
+		list.AddCommand(createScheduleCommand(flags))
+		for verb, short := range map[string]string{
+			"pause":  "Keep a schedule of this profile from firing",
+			"resume": "Let a paused schedule fire again, from its next time",
+			"run":    "Queue a run of a schedule now",
+			"delete": "Delete a schedule of this profile",
+		} {
+			command := &cobra.Command{Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1)}
+			list.AddCommand(flags.printResultOf(command, verb+"_schedule", oneArgument("name")))
+		}
 		return list
 	})
 }

@@ -50,7 +50,7 @@ func serve(ctx context.Context, box *glovebox.Glovebox, options *mcpFlags, w *wo
 	if err := w.start(ctx, box, func(profile *configs.Profile) { reload(box, server, profile) }); err != nil {
 		return err
 	}
-	listener.Site = dashboard.New(dashboard.Options{Glovebox: box, Sibling: w.sibling, Sessions: w.sessions, Home: configs.Home(), Token: token})
+	listener.Site = dashboard.New(dashboard.Options{Glovebox: box, Sibling: w.sibling, Home: configs.Home(), Token: token})
 	address := listener.Origin() + "/"
 	if givenToken == "" {
 		address += "?token=" + token

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"glovebox/configs"
 	"glovebox/internal/runs/jobs"
 	"glovebox/internal/runs/sandbox"
-	"glovebox/internal/session"
 	"glovebox/runtime/fault"
 )
 
@@ -128,17 +126,6 @@ func (w *worker) sibling(profile string) *glovebox.Glovebox {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.others[profile]
-}
-
-// sessions lists those of every profile.
-func (w *worker) sessions() []session.Summary {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	all := w.main.Parts().Sessions.All()
-	for _, name := range slices.Sorted(maps.Keys(w.others)) {
-		all = append(all, w.others[name].Parts().Sessions.All()...)
-	}
-	return all
 }
 
 func (w *worker) stop() {

@@ -13,6 +13,7 @@ import (
 
 	"glovebox"
 	"glovebox/hostfuncs"
+	"glovebox/internal/presence"
 	"glovebox/runtime/fault"
 )
 
@@ -44,6 +45,13 @@ func (a *API) Handler() http.Handler {
 	})
 }
 
+// callerOf names a caller by its User-Agent.
+func (a *API) callerOf(r *http.Request) hostfuncs.Caller {
+	caller := a.Caller(r.Context())
+	caller.Identity = presence.Identity{Door: "HTTP API", Name: r.UserAgent()}
+	return caller
+}
+
 // failable is a handler that has written nothing if it returns an error.
 type failable func(http.ResponseWriter, *http.Request) error
 
@@ -70,7 +78,7 @@ func (a *API) call(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	c := call{api: a, caller: a.Caller(r.Context()), operation: r.PathValue("operation"), args: args}
+	c := call{api: a, caller: a.callerOf(r), operation: r.PathValue("operation"), args: args}
 	if len(r.Header.Values(keyHeader)) == 0 {
 		c.perform(r.Context()).send(w)
 		return nil

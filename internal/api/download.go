@@ -28,7 +28,7 @@ var noRows = map[string]string{"json": "[]\n"}
 
 func (a *API) artifact(w http.ResponseWriter, r *http.Request) error {
 	name := r.PathValue("name")
-	file, err := a.Glovebox.Parts().Dispatcher.OpenArtifact(r.Context(), a.Caller(r.Context()), name)
+	file, err := a.Glovebox.Parts().Dispatcher.OpenArtifact(r.Context(), a.callerOf(r), name)
 	if err != nil {
 		return err
 	}

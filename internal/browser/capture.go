@@ -150,6 +150,10 @@ func (d *doc) inViewport(ctx context.Context, area *Box) error {
 
 // whileConcealed runs draw while protected fields, copies of secrets and unreadable frames are blank.
 func (t Tab) whileConcealed(ctx context.Context, keepCaret bool, draw func() error) error {
+	if err := t.drawing.lock(ctx); err != nil {
+		return err
+	}
+	defer t.drawing.unlock()
 	top := t.top()
 	shownBefore := locked(t.context, func() int { return t.frames.documentsShown })
 	var documents []*doc
@@ -187,22 +191,31 @@ func (t Tab) whileConcealed(ctx context.Context, keepCaret bool, draw func() err
 
 // conceal blanks what the agent may not see in one document, and every frame in it that is not among readable.
 func (d *doc) conceal(ctx context.Context, readable []proto.PageFrameID, keepCaret bool, last *nodeCount) error {
+	revealing, err := d.revealingTexts(ctx, last)
+	if err != nil {
+		return err
+	}
+	return d.call(ctx, "conceal", args{"telling": revealing, "readable": readable, "caret": keepCaret}, nil)
+}
+
+// revealingTexts shows the tools all of the document, and returns those of its texts that hold a secret.
+// The page is thus told only which of its own texts to hide, and never a secret.
+func (d *doc) revealingTexts(ctx context.Context, last *nodeCount) ([]string, error) {
 	c := d.context()
 	if _, err := d.exposeClosedRootsAfter(ctx, last); err != nil {
-		return err
+		return nil, err
 	}
 	if err := d.exposeFrames(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	// The page is told only which of its own texts to blank, and never a secret.
 	texts := []string{}
-	if c.secrets.exist() {
+	looker := onlookerOf(ctx)
+	if c.secrets.exist() || looker != nil && len(looker.values) > 0 {
 		if err := d.call(ctx, "texts", nil, &texts); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	revealing := slices.DeleteFunc(texts, func(text string) bool { return c.secrets.redact(text) == text })
-	return d.call(ctx, "conceal", args{"telling": revealing, "readable": readable, "caret": keepCaret}, nil)
+	return slices.DeleteFunc(texts, func(text string) bool { return c.secrets.redact(text) == text && !looker.reveals(text) }), nil
 }
 
 var refPattern = lazy.Regexp(`@e\d+`)

@@ -67,11 +67,16 @@ func (e element) call(ctx context.Context, operation string, arguments args, res
 			return err
 		}
 	}
-	reply, err := d.askTools(ctx, toolsRequest{Operation: operation, Target: e.Target, Args: arguments, Check: e.Check})
+	looker := onlookerOf(ctx)
+	reply, err := d.askTools(ctx, toolsRequest{Operation: operation, Target: e.Target, Args: arguments, Check: e.Check, Onlooker: looker != nil})
 	if err != nil {
 		return err
 	}
-	c.secrets.learnFromPage(reply)
+	if looker != nil {
+		looker.values = append(looker.values, reply.Secrets...)
+	} else {
+		c.secrets.learnFromPage(reply)
+	}
 	if problem := reply.Problem; problem != nil {
 		failure := &fault.Error{Code: problem.Code, Message: d.withRefs(problem.Message), Next: problem.Next}
 		if problem.Passing {
@@ -102,9 +107,10 @@ type toolsRequest struct {
 	Operation string  `json:"operation"`
 	Target    *Target `json:"target,omitempty"`
 	Args      args    `json:"args"`
-	Trusted   bool    `json:"trusted"`          // the document is of a test origin
-	Cleared   string  `json:"cleared"`          // the reasons for which the policy has judged its signals
-	Driven    bool    `json:"driven,omitempty"` // the input that follows is the agent's
+	Trusted   bool    `json:"trusted"`            // the document is of a test origin
+	Cleared   string  `json:"cleared"`            // the reasons for which the policy has judged its signals
+	Driven    bool    `json:"driven,omitempty"`   // the input that follows is the agent's
+	Onlooker  bool    `json:"onlooker,omitempty"` // the call is not the agent's
 	step.Check
 }
 
@@ -161,7 +167,7 @@ func (d *doc) askToolsOnce(ctx context.Context, request toolsRequest) (reply too
 	c.mu.Lock()
 	request.Trusted = c.policy().IsTestOrigin(d.origin)
 	request.Cleared = d.cleared
-	request.Driven = d.frame.tab.attribution.toAgent
+	request.Driven = d.frame.tab.attribution.toAgent && !request.Onlooker
 	version := d.frame.tab.attribution.version
 	c.mu.Unlock()
 	text, err := json.Marshal(request)

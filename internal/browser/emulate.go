@@ -59,6 +59,10 @@ func (t Tab) Emulate(ctx context.Context, change emulation.Settings) (emulation.
 			return emulation.Settings{}, err
 		}
 	}
+	if err := t.drawing.lock(ctx); err != nil {
+		return emulation.Settings{}, err
+	}
+	defer t.drawing.unlock()
 	var before, now emulation.Settings
 	commands := map[*target][]proto.Request{}
 	t.context.update(func() {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -38,6 +39,9 @@ type tabState struct {
 	lastSnapshot   shownSnapshot
 	messagesLogged int
 
+	usedAt  atomic.Int64 // when an operation last chose it, in Unix nanoseconds
+	drawing cancelMutex  // held while its picture is taken, or its emulation changes
+
 	frames      frameTree
 	watchdog    watchdog
 	navigator   navigator
@@ -55,7 +59,7 @@ type tabState struct {
 
 // newTabState makes the tab of a page's target. It needs the lock.
 func newTabState(in *target) *tabState {
-	t := &tabState{context: in.context, target: in, opened: time.Now()}
+	t := &tabState{context: in.context, target: in, opened: time.Now(), drawing: newCancelMutex()}
 	t.frames = frameTree{tab: t, byID: map[proto.PageFrameID]*frame{}}
 	t.watchdog.tab = t
 	// Unless we opened it, its first request may precede its events.

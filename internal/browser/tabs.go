@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
@@ -29,6 +30,9 @@ func (c *Context) Tab(ctx context.Context, choice Choice) (Tab, error) {
 		return Tab{}, err
 	}
 	if t, err := c.backend.findTab(ctx, choice); t != nil || err != nil {
+		if t != nil {
+			t.usedAt.Store(time.Now().UnixNano())
+		}
 		return Tab{tabState: t}, err
 	}
 	opened, err := c.Open(ctx)

@@ -17,6 +17,7 @@ import (
 	"glovebox/configs"
 	"glovebox/internal/approvals"
 	"glovebox/internal/document/convert"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs/history"
 	"glovebox/internal/runs/jobs"
 	"glovebox/internal/runs/sandbox"
@@ -49,6 +50,7 @@ type Parts struct {
 	Scripts   *scripts.Library
 	Converter convert.Reader
 	Approvals *approvals.Desk
+	Roster    *presence.Roster // may be nil
 	Audit     *audit.Log
 	Log       zerolog.Logger
 }
@@ -142,6 +144,7 @@ func (e *Executor) begin(ctx context.Context, client string, job Job) (*Run, err
 		run.Stop(nil)
 		return nil, err
 	}
+	run.appear()
 	return run, nil
 }
 

@@ -151,7 +151,7 @@ func TestAQueuedRunHoldsItsSessionUntilItIsCancelled(t *testing.T) {
 		t.Fatal(err)
 	}
 	<-f.host.holding
-	if held := f.parts.Sessions.All(); len(held) != 1 || held[0].HeldBy != run.ID || !f.index.MayBeLive(run.ID) {
+	if held := f.parts.Sessions.List(queueClient); len(held) != 1 || held[0].HeldBy != run.ID || !f.index.MayBeLive(run.ID) {
 		t.Errorf("got the sessions %+v", held)
 	}
 	if err := f.index.Cancel(t.Context(), run); err != nil {

@@ -9,6 +9,7 @@ import (
 	"glovebox/guests"
 	"glovebox/internal/approvals"
 	"glovebox/internal/artifacts"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs/contract"
 	"glovebox/internal/runs/history"
 	"glovebox/internal/runs/sandbox"
@@ -22,9 +23,10 @@ type Job struct {
 	Source  guests.Source
 	Script  *store.Script // where Source came from, if it is saved
 	Input   json.RawMessage
-	Session string         // empty for a fresh session that ends with the run
-	Limits  runtime.Limits // can only lower the profile's
-	DryRun  bool           // no write is sent, and nothing lasting changes
+	Session string          // empty for a fresh session that ends with the run
+	Limits  runtime.Limits  // can only lower the profile's
+	DryRun  bool            // no write is sent, and nothing lasting changes
+	Agent   *presence.Agent // whose run it is; nil for one that the operator sees by itself
 
 	// Each of these may be nil. What goes to Log or Emit is not in the report.
 	Log      func(line string)

@@ -43,6 +43,7 @@ func (l *liveRuns) add(run *Run) error {
 }
 
 func (l *liveRuns) remove(run *Run) {
+	run.leave()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.byID, run.id)

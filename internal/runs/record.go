@@ -97,7 +97,7 @@ func (r *Run) audit(entry audit.Entry, err error) {
 	entry.Client = r.Client
 	entry.Profile = profile.Name
 	entry.Run = r.id
-	r.parts.Audit.Record(profile.Policy, entry, r.typed.maskError(err))
+	r.agent.Note(r.parts.Audit.Record(profile.Policy, entry, r.typed.maskError(err)))
 }
 
 // NoteRefusal adds what the guard refused one of the run's pages to its timeline.

@@ -10,6 +10,7 @@ import (
 	"glovebox/configs"
 	"glovebox/internal/approvals"
 	"glovebox/internal/health"
+	"glovebox/internal/presence"
 	"glovebox/internal/runs/dryrun"
 	"glovebox/internal/runs/held"
 	"glovebox/internal/runs/history"
@@ -40,6 +41,8 @@ type Run struct {
 	ctx   context.Context
 	stop  context.CancelCauseFunc
 	done  chan struct{} // closed once it has ended and been recorded
+	agent *presence.Agent
+	leave func() // takes it out of the operator's sight
 
 	allow    []string          // meta.allow; set before the guest starts
 	writes   safety.WriteLimit // likewise

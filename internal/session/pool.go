@@ -194,8 +194,11 @@ func (p *Pool) expire(s *Session) {
 }
 
 // End closes a session. Its name is free for a fresh one.
-func (p *Pool) End(s *Session) {
-	p.endWhere(func(other *Session) bool { return other == s })
+func (p *Pool) End(s *Session) { p.Remove(s)() }
+
+// Remove frees a session's name at once, and leaves the rest of End, which can be slow, to finish.
+func (p *Pool) Remove(s *Session) (finish func()) {
+	return p.removeWhere(func(other *Session) bool { return other == s })
 }
 
 // Reload puts every session under a new version of the profile, which closes
@@ -244,8 +247,10 @@ func (p *Pool) Close() {
 	p.endWhere(func(*Session) bool { return true })
 }
 
-// endWhere asks under the lock and closes outside it, since closing can be slow.
-func (p *Pool) endWhere(shouldEnd func(*Session) bool) {
+func (p *Pool) endWhere(shouldEnd func(*Session) bool) { p.removeWhere(shouldEnd)() }
+
+// removeWhere asks under the lock, and finish closes outside it, since closing can be slow.
+func (p *Pool) removeWhere(shouldEnd func(*Session) bool) (finish func()) {
 	var ended []*Session
 	p.mu.Lock()
 	for key, s := range p.sessions {
@@ -256,8 +261,10 @@ func (p *Pool) endWhere(shouldEnd func(*Session) bool) {
 		}
 	}
 	p.mu.Unlock()
-	for _, s := range ended {
-		s.close()
+	return func() {
+		for _, s := range ended {
+			s.close()
+		}
 	}
 }
 
@@ -268,29 +275,18 @@ type Summary struct {
 	IdleSeconds int    `json:"idle_seconds"`
 
 	NameMark confine.Mark `json:"-"`
-
-	// These are for the operator.
-	Client string   `json:"-"`
-	Tabs   []string `json:"-"` // their addresses
 }
 
 // List describes one client's sessions, in order of name.
 func (p *Pool) List(client string) []Summary {
-	return slices.DeleteFunc(p.All(), func(s Summary) bool { return s.Client != client })
-}
-
-// All describes every client's sessions, for the operator.
-func (p *Pool) All() []Summary {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	summaries := []Summary{}
 	for key, s := range p.sessions {
-		summary := Summary{Name: s.Name, Client: key.client, NameMark: s.nameMark}
-		if browserContext := s.browser.Load(); browserContext != nil {
-			for _, url := range browserContext.URLs() {
-				summary.Tabs = append(summary.Tabs, s.Redactor().RedactString(url))
-			}
+		if key.client != client {
+			continue
 		}
+		summary := Summary{Name: s.Name, NameMark: s.nameMark}
 		if s.hold != nil {
 			summary.HeldBy = s.hold.RunID
 		}
@@ -299,7 +295,7 @@ func (p *Pool) All() []Summary {
 		}
 		summaries = append(summaries, summary)
 	}
-	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Client, b.Client)) })
+	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Name, b.Name) })
 	return summaries
 }
 

@@ -68,6 +68,38 @@ func (db *DB) Open(ctx context.Context) (*Engine, error) {
 	if db.engine != nil {
 		return db.engine, nil
 	}
+	var err error
+	db.engine, err = db.connectAndMigrate(ctx)
+	return db.engine, err
+}
+
+// OpenAside is Open for work in the background. It makes no SQLite file, and
+// keeps no other user waiting while it connects. It reports whether the database is open.
+func (db *DB) OpenAside(ctx context.Context) (bool, error) {
+	db.mu.Lock()
+	open := db.engine != nil
+	db.mu.Unlock()
+	if open {
+		return true, nil
+	}
+	if _, err := os.Stat(sqlitePath(db.dir)); err != nil && !db.Shared() {
+		return false, nil
+	}
+	engine, err := db.connectAndMigrate(ctx)
+	if err != nil {
+		return false, err
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.closed || db.engine != nil {
+		engine.close()
+	} else {
+		db.engine = engine
+	}
+	return !db.closed, nil
+}
+
+func (db *DB) connectAndMigrate(ctx context.Context) (*Engine, error) {
 	engine, err := db.connect(ctx)
 	if err != nil {
 		return nil, db.Explain(err)
@@ -76,7 +108,6 @@ func (db *DB) Open(ctx context.Context) (*Engine, error) {
 		engine.close()
 		return nil, db.Explain(err)
 	}
-	db.engine = engine
 	return engine, nil
 }
 

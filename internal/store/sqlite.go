@@ -38,7 +38,7 @@ func openSQLite(dir string) (*Engine, error) {
 	engine := &Engine{
 		Reader: sql.OpenDB(file), Writer: sql.OpenDB(file),
 		now:     "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
-		dialect: strings.NewReplacer("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT", "BYTEA", "BLOB").Replace,
+		dialect: strings.NewReplacer("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT", "BYTEA", "BLOB", "UNLOGGED ", "").Replace,
 	}
 	// SQLite has one writer. Waiting for it here is fair, and quicker than SQLite's own sleeps.
 	engine.Writer.SetMaxOpenConns(1)

@@ -74,17 +74,16 @@ func New(dir string, onError func(error)) *Log {
 }
 
 // Record logs e at the present time, without secrets or credentials. The outcome
-// and message come from err, and are "ok" and empty if it is nil.
-func (l *Log) Record(secrets Redactor, e Entry, err error) {
+// and message come from err, and are "ok" and empty if it is nil. It returns the entry as it is logged.
+func (l *Log) Record(secrets Redactor, e Entry, err error) Entry {
 	e.Time = time.Now().UTC()
 	e.Outcome = "ok"
 	if failure := fault.From(err); failure != nil {
 		e.Outcome = string(failure.Code)
 		e.Message = failure.Message
 	}
-	// Redacting comes first: a secret that was cut in two would not be found.
 	for _, field := range []*string{&e.Session, &e.Operation, &e.Target, &e.Message} {
-		*field = clip.Marked(redact.MaskForLog(secrets.RedactString(*field)), maxFieldBytes)
+		*field = Mask(secrets, *field)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -95,6 +94,13 @@ func (l *Log) Record(secrets Redactor, e Entry, err error) {
 	case l.timer == nil:
 		l.timer = time.AfterFunc(flushDelay, func() { l.report(l.Flush()) })
 	}
+	return e
+}
+
+// Mask returns a text as an entry would hold it: without secrets or credentials, and bounded.
+func Mask(secrets Redactor, text string) string {
+	// Redacting comes first: a secret that was cut in two would not be found.
+	return clip.Marked(redact.MaskForLog(secrets.RedactString(text)), maxFieldBytes)
 }
 
 // Flush writes what is waiting.

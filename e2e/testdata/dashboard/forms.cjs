@@ -10,6 +10,7 @@ module.exports = {
     await expect(page.locator("main")).toContainText("glovebox scripts save");
     await button("Sign out").click();
     await page.goto("/?status=");
+    await expect(page.getByLabel("Token")).toBeFocused();
     await page.keyboard.type(token);
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL("/?status=");
@@ -18,6 +19,10 @@ module.exports = {
   async "an empty page says how to get a first run"({ page, expect, inspect }) {
     await expect(page.locator("#runs")).toContainText("glovebox run hello.js");
     await inspect("empty");
+    for (const [name, advice] of [["sessions", "glovebox init"], ["schedules", "glovebox schedules create"]]) {
+      await page.goto(`/${name}`);
+      await expect(page.locator("main")).toContainText(advice);
+    }
   },
 
   async "each problem stands at its field, and what was typed is kept"({ page, expect, inspect, button, ask }) {

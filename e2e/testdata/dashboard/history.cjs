@@ -102,9 +102,5 @@ module.exports = {
     await inspect("audit");
     await page.goto("/audit?find=dashboard+Run_Again");
     await expect(page.locator("#entries tbody tr")).toHaveCount(2);
-    for (const name of ["schedules", "sessions"]) {
-      await page.goto(`/${name}`);
-      await inspect(name);
-    }
   },
 };

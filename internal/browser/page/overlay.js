@@ -39,11 +39,11 @@ export function shownTexts() {
 }
 
 /**
- * Hides protected fields that show their value, the texts that hold a secret, and the given frames.
+ * What no picture may show: protected fields that show their value, the texts that hold a secret, and the given frames.
  * @param {string[]} secretTexts
  * @param {(owner: Element) => boolean} isRefused
  */
-export function hideSecrets(secretTexts, isRefused) {
+function revealingElements(secretTexts, isRefused) {
   const values = filledProtected.map(fieldValue).filter((value) => value.length > 3);
   const holdsSecret = (/** @type {string} */ text) =>
     secretTexts.includes(text) || values.some((value) => text.includes(value));
@@ -53,12 +53,42 @@ export function hideSecrets(secretTexts, isRefused) {
           .filter(([text]) => holdsSecret(text))
           .map(([, holder]) => holder)
       : [];
-  const toHide = new Set([
+  return new Set([
     ...filledProtected.filter((field) => !isPasswordInput(field)),
     ...copies,
     ...selectAll("iframe, frame, embed, object").filter(isRefused),
   ]);
-  for (const element of toHide) restyle(element, "opacity", "0");
+}
+
+/** @param {Parameters<typeof revealingElements>} what */
+export function hideSecrets(...what) {
+  for (const element of revealingElements(...what)) restyle(element, "opacity", "0");
+}
+
+/**
+ * Where an element is drawn, with whatever reaches out of it. An option is drawn by its menu.
+ * @param {Element} element
+ */
+function rectsOf(element) {
+  const holders = [element, ...roots.filter((root) => root instanceof ShadowRoot && root.host === element)];
+  const inner = holders.flatMap((holder) => {
+    const contents = document.createRange();
+    contents.selectNodeContents(holder);
+    return [...contents.getClientRects()];
+  });
+  return [...(element.closest("select") ?? element).getClientRects(), ...inner];
+}
+
+/**
+ * Measures what hideSecrets would hide, and changes nothing.
+ * @param {Parameters<typeof revealingElements>} what
+ */
+export function coversOf(...what) {
+  const { offsetLeft = 0, offsetTop = 0, width = innerWidth, scale = 1 } = visualViewport ?? {};
+  const boxes = [...revealingElements(...what)]
+    .flatMap(rectsOf)
+    .map(({ x, y, width, height }) => ({ x: x - offsetLeft, y: y - offsetTop, width, height }));
+  return { boxes, width, ratio: devicePixelRatio * scale };
 }
 
 /** It blinks, so two pictures of one page would differ. */

@@ -12,7 +12,7 @@ import { contentOf, markupOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { nodeOrProblem, pin, refuseClosedRoots } from "./nodes.js";
 import { frameIDs, outline, withPointerListener } from "./outline.js";
-import { clearOverlay, drawLabels, hideCaret, hideSecrets, shownTexts } from "./overlay.js";
+import { clearOverlay, coversOf, drawLabels, hideCaret, hideSecrets, shownTexts } from "./overlay.js";
 import { beginPick, endPick, interceptPick, PICK_EVENTS, pickOutcome } from "./pick.js";
 import {
   checkPress,
@@ -187,6 +187,8 @@ const OPERATIONS = {
     hideSecrets(secretTexts, (owner) => !readable.includes(frameIDs.get(owner)));
     if (!caret) hideCaret();
   },
+  covers: (_, { telling: secretTexts, readable }) =>
+    coversOf(secretTexts, (owner) => !readable.includes(frameIDs.get(owner))),
   label: (_, { labels }) => drawLabels(Object.entries(labels).map(([text, id]) => [elementOf(Number(id)), text])),
   clearOverlay,
 
@@ -290,6 +292,7 @@ const reportedSecrets = new Set();
  * @property {boolean} trusted the origin is one of the profile's test_origins
  * @property {string} cleared the reasons for which the host has judged this page, and allowed it
  * @property {boolean} [driven] an action of the agent's is under way
+ * @property {boolean} [onlooker] the call is not the agent's, and the host keeps nothing of its reply
  * @property {string} [expect] the label that the target's element must have
  * @property {boolean} [describe] the reply is to have the element's fingerprint
  * @property {unknown} [lists] what that is to say of the lists that the target picks from
@@ -305,10 +308,13 @@ function refresh() {
 }
 
 /** The values of protected fields that the host has not yet been told to hide. */
-function takeNewSecrets() {
-  const secrets = filledProtected
+const newSecrets = () =>
+  filledProtected
     .flatMap((field) => [fieldValue(field), field.getAttribute("value") ?? ""])
     .filter((value) => value && !reportedSecrets.has(value));
+
+function takeNewSecrets() {
+  const secrets = newSecrets();
   for (const value of secrets) reportedSecrets.add(value);
   return secrets;
 }
@@ -338,7 +344,7 @@ async function answer(request) {
   const asksForPassword = scanFields(request.operation === "settle" || request.args.follows);
   const reasons = reasonsToJudge(asksForPassword);
   if (reasons && reasons !== request.cleared) return { reasons, signals: pageSignals(asksForPassword) };
-  const secrets = takeNewSecrets();
+  const secrets = request.onlooker ? newSecrets() : takeNewSecrets();
   try {
     return { secrets, ...(await perform(request)) };
   } catch (error) {

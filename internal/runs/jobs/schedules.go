@@ -70,6 +70,37 @@ func (q *Queue) fire(ctx context.Context, s *store.Schedule, now time.Time) erro
 	if err != nil {
 		return err
 	}
+	entry, err := q.entryOf(ctx, s, s.NextAt)
+	if err != nil {
+		return err
+	}
+	return q.db.Write(ctx, func(tx *store.Tx) error {
+		if fire, err := tx.AdvanceSchedule(s, times.Next(now)); !fire {
+			return err
+		}
+		return q.insert(ctx, tx, entry)
+	})
+}
+
+// FireNow queues a run of a schedule out of turn, paused or not. Its next time stays.
+func (q *Queue) FireNow(ctx context.Context, s *store.Schedule) (*store.Run, error) {
+	if err := q.open(ctx); err != nil {
+		return nil, err
+	}
+	entry, err := q.entryOf(ctx, s, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return entry.Run, q.db.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.ReserveSchedule(s); err != nil {
+			return err
+		}
+		return q.insert(ctx, tx, entry)
+	})
+}
+
+// entryOf is a run of a schedule: under its profile, and with its version and its input.
+func (q *Queue) entryOf(ctx context.Context, s *store.Schedule, due time.Time) (Entry, error) {
 	script, err := q.db.Script(ctx, s.Script, s.Version, s.Owner)
 	if fault.Is(err, fault.NotFound) {
 		// The run is queued all the same, so that its failure shows in the history.
@@ -77,18 +108,13 @@ func (q *Queue) fire(ctx context.Context, s *store.Schedule, now time.Time) erro
 		err = nil
 	}
 	if err != nil {
-		return err
+		return Entry{}, err
 	}
 	meta, err := guests.ParseMeta(script.Meta)
 	if err != nil {
-		return err
+		return Entry{}, err
 	}
-	run := &store.Run{Profile: s.Profile, Queue: s.Queue, Owner: s.Owner, Schedule: s.Name, DueAt: s.NextAt, Repeatable: meta.Repeatable}
+	run := &store.Run{Profile: s.Profile, Queue: s.Queue, Owner: s.Owner, Schedule: s.Name, DueAt: due, Repeatable: meta.Repeatable}
 	request := history.Request{Script: script, Source: history.SourceOf(script), Input: s.Input}
-	return q.db.Write(ctx, func(tx *store.Tx) error {
-		if fire, err := tx.AdvanceSchedule(s, times.Next(now)); !fire {
-			return err
-		}
-		return q.insert(ctx, tx, Entry{Run: run, Request: request})
-	})
+	return Entry{Run: run, Request: request}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"glovebox"
 	"glovebox/hostfuncs"
+	"glovebox/internal/presence"
 )
 
 // ClientName is every shell of the user: they share sessions, told apart by name.
@@ -104,7 +105,8 @@ func (s *Server) answer(ctx context.Context, conn net.Conn, box *glovebox.Gloveb
 		_, _ = io.Copy(io.Discard, conn)
 		cancel() // the caller has gone, as after Ctrl-C
 	}()
-	reply := box.Parts().Dispatcher.Call(ctx, hostfuncs.Caller{Client: ClientName, DefaultSession: asked.Session}, asked.Operation, asked.Args)
+	caller := hostfuncs.Caller{Client: ClientName, DefaultSession: asked.Session, Identity: presence.Identity{Door: "glovebox call", Name: asked.Session}}
+	reply := box.Parts().Dispatcher.Call(ctx, caller, asked.Operation, asked.Args)
 	_ = json.NewEncoder(conn).Encode(reply) // it fails only if nobody is left to tell
 }
 

@@ -15,7 +15,7 @@ import (
 	"glovebox/cmd/glovebox/internal/dashboard/morph"
 	"glovebox/configs"
 	"glovebox/hostfuncs"
-	"glovebox/internal/session"
+	"glovebox/internal/presence"
 	"glovebox/runtime/diskcache"
 	"glovebox/runtime/fault"
 	"glovebox/safety/audit"
@@ -35,7 +35,6 @@ var operator = hostfuncs.Caller{Client: "dashboard", Operator: true, AllProfiles
 type Options struct {
 	Glovebox *glovebox.Glovebox                      // forms run scripts under its profile
 	Sibling  func(profile string) *glovebox.Glovebox // this process's Glovebox for another profile, or nil
-	Sessions func() []session.Summary                // those of this process, under every profile
 	Home     configs.Folders
 	Token    string // the operator's, from [ChooseToken]
 }
@@ -44,6 +43,7 @@ type Options struct {
 type dashboard struct {
 	Options
 	parts     *glovebox.Parts
+	board     presence.Board
 	templates *template.Template
 	visits    *visits
 	posts     *posts
@@ -69,6 +69,8 @@ func (d *dashboard) views() map[string]view {
 		"/scripts/{name}":            d.script,
 		"/schedules":                 d.schedules,
 		"/sessions":                  d.sessions,
+		"/sessions/{id}":             d.agent,
+		"/sessions/{id}/picture":     d.agentPicture,
 		"/audit":                     d.audit,
 		"/":                          func(http.ResponseWriter, *http.Request) error { return errNoPage },
 	}
@@ -84,6 +86,10 @@ func (d *dashboard) actions() map[string]action {
 		"/approvals/{id}":     d.answer,
 		"/grants/{id}/revoke": d.revoke,
 		"/scripts/{name}":     d.start,
+		"/sessions/{id}/end":  d.endAgent,
+		"/schedules/pause":    d.onSchedule("pause_schedule", d.pauseSchedule),
+		"/schedules/resume":   d.onSchedule("resume_schedule", d.resumeSchedule),
+		"/schedules/run":      d.onSchedule("run_schedule", d.runSchedule),
 	}
 }
 
@@ -91,6 +97,7 @@ func (d *dashboard) actions() map[string]action {
 func New(options Options) http.Handler {
 	d := &dashboard{
 		Options: options, parts: options.Glovebox.Parts(), visits: newVisits(), posts: newPosts(),
+		board:     presence.Board{DB: options.Glovebox.Parts().DB},
 		templates: template.Must(template.New("").Funcs(formatters).ParseFS(files, "pages/*.html")),
 	}
 	private := http.NewServeMux()

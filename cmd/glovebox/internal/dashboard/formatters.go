@@ -37,6 +37,7 @@ var formatters = template.FuncMap{
 	"size":     func(n int64) string { return humanize.IBytes(uint64(n)) },
 
 	"indented":   indented,
+	"gist":       func(value json.RawMessage) string { return clip.Marked(string(value), 48) },
 	"brief":      brief,
 	"visible":    approvals.Visible,
 	"withCode":   withCode,

@@ -24,6 +24,7 @@ type runList struct {
 	Total    int
 	Charts   []chart
 	Filtered bool
+	OfScript bool // it stands below the script's form
 	pager
 }
 

@@ -71,6 +71,7 @@ func (d *dashboard) describe(r *http.Request) (shown scriptPage, err error) {
 	}
 	shown.Form = form.New(shown.Meta.Input)
 	shown.History, err = d.listRuns(ctx, url.Values{"script": {name}})
+	shown.History.OfScript = true
 	return shown, err
 }
 

@@ -4,13 +4,13 @@ import (
 	"net/http"
 	"slices"
 
-	"glovebox/internal/session"
+	"glovebox/internal/presence"
 	"glovebox/internal/store"
 )
 
 type sessionsPage struct {
-	Sessions []session.Summary
-	Workers  []workerLine
+	Agents  []presence.State
+	Workers []workerLine
 }
 
 type workerLine struct {
@@ -20,7 +20,11 @@ type workerLine struct {
 }
 
 func (d *dashboard) sessions(w http.ResponseWriter, r *http.Request) error {
-	shown := sessionsPage{Sessions: d.Sessions()}
+	agents, err := d.board.List(r.Context())
+	if err != nil {
+		return err
+	}
+	shown := sessionsPage{Agents: agents}
 	workers, err := d.parts.DB.Workers(r.Context(), d.parts.Jobs.Lease)
 	if err != nil {
 		return err
