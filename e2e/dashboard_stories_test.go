@@ -55,6 +55,10 @@ func TestTheDashboardsHistoryInChrome(t *testing.T) {
 		h.run("scripts", "run", "beta-prices").ok()
 		h.run("schedules", "create", "yearly", "@yearly", "--script", "order").ok()
 		o.desk.script(`await fetch("`+site.URL+`/cart", {method: "POST"})`, "--read-only").fails(3, "denied")
+		night := o.desk.mcp()
+		for range 105 { // more than a page of the audit log, whether or not they are refused
+			night.call("fetch", args{"url": site.URL + "/orders", "session": "night-shift"})
+		}
 
 		editor := serveChanging(t, `<h1>Draft</h1><div id=bar><button id=save class=primary>Save</button><button>Delete</button></div>`)
 		h.save("drafts", fmt.Sprintf(`// Saves a draft.
@@ -109,4 +113,20 @@ func TestTheDashboardsAgentsAndSchedulesInChrome(t *testing.T) {
 		})
 		tell(t, "agents", args{"origin": o.origin, "token": operatorToken, "backstage": site.URL, "hostile": hostile})
 	})
+}
+
+func TestTheOperatorEndsAnAgentWhoseWriteWaits(t *testing.T) {
+	t.Parallel()
+	s := serve(t, pages{"/": `<form method=post action=/cart><button>Order</button></form>`, "/cart": "ordered"})
+	h := newHome(t).profile(`{extends: local, network: {writes: ask}}`)
+	operator := h.console()
+	a := h.mcp()
+	a.ok("browser_navigate", args{"url": s.URL})
+	clicked := make(chan reply)
+	go func() { clicked <- a.call("browser_click", args{"target": "button"}) }()
+	approval := operator.await("/", `action="(/approvals/\w+)"`)
+	operator.ask("POST", operator.await("/sessions", `action="(/sessions/\w+/end)"`))
+	(<-clicked).wantError(t, "the click", "cancelled", "the operator ended")
+	operator.await(approval, "It no longer waits")
+	wantNotIn(t, strings.Join(s.Requests(), " "), "/cart")
 }

@@ -75,5 +75,10 @@ module.exports = {
     await expect(page.locator("#notice")).toContainText("Ended watch");
     await page.goto(run);
     await expect(page.locator("#status")).toHaveText("cancelled");
+    await page.locator("#schedule a").click();
+    await page.getByLabel("Status").selectOption("cancelled");
+    await button("Filter").click();
+    await expect(page).toHaveURL(/status=cancelled.*schedule=mornings/);
+    await expect(page.locator("#runs h2")).toHaveText("1 run");
   },
 };

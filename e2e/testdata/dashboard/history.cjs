@@ -102,5 +102,9 @@ module.exports = {
     await inspect("audit");
     await page.goto("/audit?find=dashboard+Run_Again");
     await expect(page.locator("#entries tbody tr")).toHaveCount(2);
+    await page.goto("/audit?find=Night-Shift");
+    await expect(page.locator("#entries tbody tr")).toHaveCount(100);
+    await page.getByRole("link", { name: "Older" }).click();
+    await expect(page.locator("#entries tbody tr")).toHaveCount(5);
   },
 };
