@@ -98,7 +98,7 @@ func New(options Options) http.Handler {
 	d := &dashboard{
 		Options: options, parts: options.Glovebox.Parts(), visits: newVisits(), posts: newPosts(),
 		board:     presence.Board{DB: options.Glovebox.Parts().DB},
-		templates: template.Must(template.New("").Funcs(formatters).ParseFS(files, "pages/*.html")),
+		templates: parsePages(),
 	}
 	private := http.NewServeMux()
 	for path, show := range d.views() {
@@ -123,6 +123,10 @@ func New(options Options) http.Handler {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		routes.ServeHTTP(w, r)
 	}))
+}
+
+func parsePages() *template.Template {
+	return template.Must(template.New("").Funcs(formatters).ParseFS(files, "pages/*.html"))
 }
 
 func (d *dashboard) handle(show view) http.HandlerFunc {
