@@ -27,7 +27,7 @@ func init() {
 		Description: "Find where an element's value came from, and get a script that reads that source without rendering the page.",
 		Details: "Returns `{sources, code}`, best first. A source has `kind` (rest, graphql, websocket, stream, state or html), `url`, `path`, `confidence`, " +
 			"and `request` for browser_network. It is `confirmed` if the element changed with it in an offline copy of the page; otherwise `unconfirmed` says why not. " +
-			"`code` is for run_code, and has been run against the captured data. " +
+			"`code` is for run_code, and has been run against the captured data; `code_notes` say where it may read only a part, or holds a value that may expire. " +
 			"With no source the answer has `unknown`. Without `target` it traces the last pick.",
 		Guests: true, PageText: true,
 	}, traceSource)
@@ -48,6 +48,7 @@ type traced struct {
 	Code        string          `json:"code,omitempty"`
 	NoCode      string          `json:"no_code,omitempty"`      // why not
 	NeedsChrome string          `json:"needs_chrome,omitempty"` // why the code loads the page
+	CodeNotes   []string        `json:"code_notes,omitempty"`   // where the code may read only a part, or holds what may expire
 	Incomplete  string          `json:"incomplete,omitempty"`
 }
 
@@ -74,7 +75,9 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, unconfirmed := evidence.Sources(ctx, options)
+	capture, closeCopy := trace.KeepLoader(evidence.Capture)
+	defer closeCopy()
+	sources, unconfirmed := trace.Trace(ctx, evidence.Element, capture, options)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -87,7 +90,7 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 			"The page may have had it in a script or in storage. Lower min_confidence to see weak matches.", options.MinConfidence)
 		return result, nil
 	}
-	script, err := trace.WriteScript(evidence.Element, evidence.Capture, result.Sources[0])
+	script, err := trace.WriteScript(ctx, evidence.Element, capture, result.Sources[0])
 	if err == nil {
 		err = checkScript(ctx, c, script)
 	}
@@ -96,6 +99,7 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 	} else {
 		result.Code = script.Code
 		result.NeedsChrome = script.NeedsChrome
+		result.CodeNotes = script.Notes
 	}
 	return result, nil
 }
@@ -127,7 +131,7 @@ func findEvidence(ctx context.Context, c *call, args traceArgs) (*assist.Evidenc
 // checkScript runs a script's code against the captured data. It reaches nothing else.
 func checkScript(ctx context.Context, c *call, script *trace.Script) error {
 	job := runs.Job{
-		Source: guests.Source{Name: "traced.js", Language: "js", Code: []byte(script.Code)},
+		Source: guests.Source{Name: "traced.js", Language: "js", Code: []byte(script.DryRunCode())},
 		Input:  []byte(trace.DryRunInput),
 		Limits: runtime.Limits{Timeout: dryRunTimeout},
 	}

@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -14,6 +16,31 @@ import (
 // DryRunInput is the input for a dry run: a run of the script against the capture, with no network.
 // It keeps the script to one page, and from waiting.
 const DryRunInput = `{"max_pages":1,"listen_ms":0,"wait_ms":0}`
+
+// dryRunTime is the time in a dry run. It is far from the capture's, so that a script which holds that fails.
+var dryRunTime = time.Date(2031, time.July, 9, 16, 43, 21, 500e6, time.UTC)
+
+// DryRunCode is the code for a dry run.
+func (script *Script) DryRunCode() string {
+	return fmt.Sprintf("Date.now = () => %d; %s", dryRunTime.UnixMilli(), script.Code)
+}
+
+// makes reports whether a dry run's request is the one that the page would make at that time, but for paging and chance.
+func (r *recipe) makes(e *Exchange) bool {
+	values := valuesOf(r.like(e).slots())
+	return e.Method == r.exchange.Method && !slices.ContainsFunc(r.slots, func(s *slot) bool {
+		isKnown := s.key != r.paged
+		want := s.with(func(f fresh) string {
+			if f.formula != nil {
+				return f.formula.At(dryRunTime)
+			}
+			isKnown = isKnown && f.given != nil
+			return s.value[f.from:f.to]
+		})
+		got, has := values[s.key]
+		return !has && s.key != r.paged || isKnown && got != want && (!s.isNumber || gjson.Parse(got).Num != gjson.Parse(want).Num)
+	})
+}
 
 // ServeCall answers a host call of a dry run from the capture, in place of the network and the browser.
 // It returns nil, nil for an operation that needs neither.
@@ -24,10 +51,16 @@ func (script *Script) ServeCall(operation string, arguments json.RawMessage) (an
 	args := gjson.ParseBytes(arguments)
 	switch {
 	case operation == "fetch":
-		url := args.Get("url").Str
-		withoutPageNumber := pageInPath().ReplaceAllString(requestOf(e, 0).Address, "$1")
-		if !strings.HasPrefix(url, withoutPageNumber) || args.Get("method").Str != e.Method {
-			return nil, fmt.Errorf("it asked for %s, which is not the source", url)
+		made := &Exchange{Method: args.Get("method").Str, URL: args.Get("url").Str, PostData: args.Get("body").Str, RequestHeaders: map[string]string{}}
+		for name, value := range args.Get("headers").ForEach {
+			made.RequestHeaders[name.Str] = value.Str
+		}
+		at := slices.IndexFunc(script.recipes, func(r *recipe) bool { return r.makes(made) })
+		if at < 0 {
+			return nil, errors.New("it made a request that the page would not have")
+		}
+		if at < len(script.recipes)-1 {
+			e = script.recipes[at].exchange
 		}
 		return object{"url": e.URL, "status": 200, "headers": e.ResponseHeaders, "body": e.Body}, nil
 	case operation == "browser_navigate":
@@ -56,14 +89,30 @@ func (script *Script) CheckResult(result json.RawMessage) error {
 				return nil
 			}
 		}
-	case got.Raw == script.want.Raw || same(got) || slices.ContainsFunc(got.Array(), same):
-		return nil
-	case script.want.IsObject() && len(got.Array()) == len(script.want.Map()): // its members, which JavaScript may reorder
-		if slices.ContainsFunc(got.Array(), func(row gjson.Result) bool {
-			return reflect.DeepEqual(row.Value(), script.want.Get("@values.0").Value())
-		}) {
+	case script.key != "":
+		if script.isKeyedResult(got) {
 			return nil
 		}
+	case got.Raw == script.want.Raw || same(got) || slices.ContainsFunc(got.Array(), same):
+		return nil
 	}
 	return errors.New("its result was not the captured data")
+}
+
+// isKeyedResult reports whether rows are the wanted object's members, each with its key. JavaScript may reorder them.
+func (script *Script) isKeyedResult(rows gjson.Result) bool {
+	left := script.want.Map()
+	maps.DeleteFunc(left, func(_ string, member gjson.Result) bool {
+		return script.kind != "" && member.Get("__typename").Str != script.kind
+	})
+	for _, row := range rows.Array() {
+		fields, _ := row.Value().(map[string]any)
+		key := row.Get(script.key).Str
+		delete(fields, script.key)
+		if want := left[key].Value(); !reflect.DeepEqual(want, fields) && !reflect.DeepEqual(want, fields["value"]) {
+			return false
+		}
+		delete(left, key)
+	}
+	return len(left) == 0
 }

@@ -9,18 +9,24 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/base/lazy"
-	"glovebox/internal/base/plainjson"
 )
 
 // paging is how a request asks for the next part of a list, as JavaScript.
 type paging struct {
-	Kind  string // page, offset, cursor, link or header
+	Kind  string // page, offset, guess, cursor, link, header or html
 	Param string // the variable of the request that it changes, as in `body.variables.after`
 	First string // its value for the first page
 	Next  string // where the response has the next cursor or link
 	More  string // where it says whether there is more
-	Path  string // the address, if the page's number is in it
+
+	Start     string // a cursor's value for the first page, if that sends one
+	FirstPage string // the address of that, in HTML
 }
+
+const (
+	pageInPathVariable = "pageNumber"
+	hasNextHeader      = `/rel="?next/.test(response.headers.get("link"))`
+)
 
 var (
 	pageParam      = lazy.Regexp(`(?i)^_?(p|pg|page|paged|page_?(number|num|no|index)|current_?page|page\[number\])$`)
@@ -32,7 +38,7 @@ var (
 	ambiguousParam = lazy.Regexp(`(?i)\.(p|from|start)$`)
 	sizeParam      = lazy.Regexp(`(?i)^[_$]?(limit|size|count|rows|length|num|(page_?size|per_?page))$`)
 	endParam       = lazy.Regexp(`(?i)^(to|end|until)$`)
-	moreField      = lazy.Regexp(`(?i)^has_?(next(_?page)?|more)$`)
+	moreField      = lazy.Regexp(`(?i)^(has_?next(_?page)?|(has_?)?more(_?(pages|results|items))?)$`)
 )
 
 // findNear finds a member by its name in or just below the objects that a path passes, innermost first.
@@ -73,7 +79,10 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 	p := new(paging)
 	others := r.requestsToSameAddress(exchanges)
 	if more := findNear(list, moreField(), gjson.Result.IsBool); more != nil {
-		p.More = more.format("data")
+		p.More = more.formatSafely("data")
+	}
+	if p.More == "" && (hasRelation(r.exchange, "next") || hasRelation(r.exchange, "prev")) {
+		p.More = hasNextHeader
 	}
 	param := func(name *regexp.Regexp, accept func(gjson.Result) bool) (found bool) {
 		variable, value := r.param(name, accept)
@@ -84,6 +93,7 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 	}
 	cursor := cursorNear(list, others)
 	link := findNear(list, linkField(), isLink)
+	lastLink := findNear(list, linkField(), isLeaf) // null on the last page
 	implied := r.impliedCursor(cursor, others)
 	switch {
 	case param(pageParam(), isCount):
@@ -99,26 +109,67 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		p.First = "0"
 	case link != nil:
 		p.Kind = "link"
-		p.Next = link.format("data")
+		p.Next = link.formatSafely("data")
 	case cursor != nil && param(cursorParam(), isLeaf):
 		p.Kind = "cursor"
-		p.Next = cursor.format("data")
+		p.Next = cursor.formatSafely("data")
 	case implied != "":
 		p.Kind = "cursor"
-		p.Next = cursor.format("data")
+		p.Next = cursor.formatSafely("data")
 		p.Param = implied
-	case strings.Contains(r.exchange.ResponseHeaders["link"], `rel="next"`):
+	case hasRelation(r.exchange, "next"):
 		p.Kind = "header"
+		p.More = ""
 	case pageInPath().MatchString(r.Address):
 		parts := pageInPath().FindStringSubmatch(r.Address)
 		p.Kind = "page"
-		p.Param = "pageNumber"
+		p.Param = pageInPathVariable
 		p.First = min("1", parts[2])
-		p.Path = plainjson.Literal(parts[1]) + " + pageNumber + " + plainjson.Literal(parts[3])
+	case findNear(list, previousField(), isLink) != nil && lastLink != nil:
+		p.Kind = "link"
+		p.Next = lastLink.formatSafely("data")
 	default:
-		return nil
+		return r.impliedPaging(p, cursor != nil, others)
 	}
 	return p
+}
+
+// impliedPaging is for a first page that sends no position. It takes that of a later request. Without one, a response that
+// says whether there is more is asked for `page`, and the script says if that does nothing.
+func (r *request) impliedPaging(p *paging, hasCursor bool, others []*request) *paging {
+	for _, later := range others {
+		if variable, value := later.param(pageParam(), isCount); value == "2" && r.canHold(variable) {
+			return &paging{Kind: "page", Param: variable, First: "1", More: p.More}
+		}
+		if variable, _ := later.param(offsetParam(), isCount); r.canHold(variable) {
+			return &paging{Kind: "offset", Param: variable, First: "0", More: p.More}
+		}
+	}
+	if p.More == "" || p.More == hasNextHeader || hasCursor || len(others) > 1 || r.exchange.Method != http.MethodGet || strings.Contains(r.Address, "?") {
+		return nil
+	}
+	p.Kind = "guess"
+	p.Param = "query.page"
+	return p
+}
+
+// canHold reports whether a later request's position is surely one, and can be added to this request's query.
+func (r *request) canHold(variable string) bool {
+	return strings.HasPrefix(variable, "query") && strings.Count(variable, ".") <= 1 && !ambiguousParam().MatchString(variable) && !strings.Contains(r.Address, "?")
+}
+
+// firstLinked goes back from a request that followed a next link to the one that began the list, if the page made that.
+func (r *request) firstLinked(list path, exchanges []*Exchange) *request {
+	others := r.requestsToSameAddress(exchanges[:slices.Index(exchanges, r.exchange)])
+	for _, other := range slices.Backward(others) {
+		_, query, _ := strings.Cut(r.exchange.URL, "?")
+		body := gjson.Parse(other.exchange.Body)
+		links := findNear(list.rebase(body), linkField(), isLink).follow(body).Str + ">" + other.exchange.ResponseHeaders["link"]
+		if strings.Contains(links, "?"+query+">") {
+			r = other
+		}
+	}
+	return r
 }
 
 // cursorNear finds the cursor beside a list. The last page may have none, so it looks in the first too.

@@ -19,6 +19,7 @@ type request struct {
 	Query, Body, Form string
 	Text              string // a body of any other kind
 	batch             int    // which of its operations matters
+	isWhole           bool   // Address has the query too
 }
 
 func requestOf(e *Exchange, batch int) *request {
@@ -39,6 +40,17 @@ func requestOf(e *Exchange, batch int) *request {
 		r.Text = e.PostData
 	}
 	return r
+}
+
+// like takes another exchange apart in the same way.
+func (r *request) like(e *Exchange) *request {
+	other := requestOf(e, r.batch)
+	if r.isWhole {
+		other.isWhole = true
+		other.Address = e.URL
+		other.Query = ""
+	}
+	return other
 }
 
 // unsafeInteger is a number that JavaScript would round.
@@ -80,7 +92,7 @@ func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (va
 	return "", ""
 }
 
-// whyNotFetch says why a script must leave the request to the page, or returns "" if fetch may repeat it.
+// whyNotFetch says why a script must leave the request to the page, whatever its values follow, or returns "".
 func (r *request) whyNotFetch() string {
 	e := r.exchange
 	changes := e.Method != http.MethodGet && e.Method != http.MethodPost
@@ -90,8 +102,8 @@ func (r *request) whyNotFetch() string {
 	switch {
 	case e.Streams:
 		return "fetch cannot follow a WebSocket or a stream"
-	case e.hasCredential():
-		return "the request carries a credential, which stays in the page"
+	case e.Redacted:
+		return string(errCredential)
 	case changes:
 		return "the request changes something, so it is not sent again"
 	case e.Method == http.MethodPost && e.RequestHeaders["content-type"] != "" && (e.PostData == "" || strings.HasPrefix(e.PostData, "--")):

@@ -2,17 +2,21 @@ package trace
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/document"
+	"glovebox/internal/trace/clock"
 	"glovebox/safety/redact"
 )
 
@@ -26,21 +30,30 @@ type Script struct {
 	Code string
 	// NeedsChrome says why it loads the page, if it does.
 	NeedsChrome string
+	// Notes say where it may read only a part, or holds what may expire. Each of its runs says the same.
+	Notes []string
 
 	source  *Source
 	subject *subject
 	want    gjson.Result // what it must give of the capture, unless it reads HTML
+	kind    string       // the type of the records that it must keep of that
+	key     string       // the member that its rows have their keys in
+	recipes []*recipe    // of its requests, the source's last
 }
 
 // templateData is the input of script.tmpl. Whatever a page wrote goes into the code as a literal.
 type templateData struct {
 	*request
-	Method      string
-	Headers     map[string]string
+	Request      requestCode
+	Declarations []string // of the time
+	Priors       []priorCode
+	Notes        []string
+
 	Page        string // to load; empty if it has a credential
 	NeedsChrome string
 	Streams     bool
 	Operation   string
+	Find        string   // the start of the address, in the request log
 	URLParts    []string // the parts of the address that tell its request from others like it
 
 	Plain, Wrapped, CSV bool
@@ -50,16 +63,37 @@ type templateData struct {
 
 	Data           string // the list, or the record, below `data`
 	IsList         bool   // Data is a list
-	Keyed          bool   // in an object
+	KeyedRow       string // makes a row of a `key` and a `value`, if the list is an object
 	Type           string // of the records that belong to it, in a GraphQL client's cache of all types
 	Paging         *paging
+	More           []string // without that, conditions under which the source has more pages
 	MessageFilters []string // conditions on the messages that are like the source's
 	AllMessages    bool     // each row, or each piece of the text, has a message of its own
 }
 
-// WriteScript returns the script for a source that Trace gave for the same element and capture.
-// It fails if the page sent the value, or if the code would hold a credential.
-func WriteScript(element *Element, capture Capture, source *Source) (*Script, error) {
+// priorCode is a request that the script makes for the values that a later one needs.
+type priorCode struct {
+	requestCode
+	Variable string // for its response's text
+	Givens   []*given
+}
+
+// Document is JavaScript for the response as HTML.
+func (data *templateData) Document() string {
+	if data.Rows != "" {
+		return "data"
+	}
+	return "parseHTML(text, response.url)"
+}
+
+// Encodes reports whether the script has a query or a form to encode.
+func (data *templateData) Encodes() bool {
+	return data.Request.Query+data.Request.Form != "" || slices.ContainsFunc(data.Priors, func(p priorCode) bool { return p.Query+p.Form != "" })
+}
+
+// WriteScript returns the script for a source that Trace gave for the same element and capture. It repeats the page to
+// learn which values of the request must be fresh. It fails if the page sent the value, or if the code would hold a credential.
+func WriteScript(ctx context.Context, element *Element, capture Capture, source *Source) (*Script, error) {
 	if source.Sent {
 		return nil, errors.New("the page sent this value, so there is nothing to get")
 	}
@@ -72,12 +106,17 @@ func WriteScript(element *Element, capture Capture, source *Source) (*Script, er
 		return nil, errors.New("the state is in the midst of the page's code, under no name")
 	}
 	script := &Script{source: source, subject: newSubject(element, capture)}
-	data := templateData{request: requestOf(e, 0), Method: e.Method, Headers: e.ownHeaders(), Streams: e.Streams, Operation: source.Operation}
+	l := &learner{capture: capture, zone: script.subject.now.zones[1], deadline: time.Now().Add(learningTimeout)}
+	data := &templateData{request: l.requestOf(e, 0), Streams: e.Streams, Operation: source.Operation}
+	if capture.Repeat != nil && !e.Own && data.whyNotFetch() == "" {
+		if loader, control, err := capture.Repeat(ctx); err == nil {
+			defer loader.Close()
+			l.loader = loader
+			l.control = control
+		}
+	}
 	if isPublic(element.URL) {
 		data.Page = element.URL
-	}
-	if e.Own {
-		data.Headers = nil
 	}
 	var list path
 	if c == nil {
@@ -91,35 +130,107 @@ func WriteScript(element *Element, capture Capture, source *Source) (*Script, er
 		data.State = c.state
 		data.batch = c.batchIndex(max(1, len(Operations(e.URL, e.PostData))))
 		data.CSV = c.csv
-		list = script.chooseData(&data)
+		list = script.chooseData(data)
 	}
-	data.NeedsChrome = data.whyNotFetch()
-	if data.State != nil && data.State.Live {
-		data.NeedsChrome = "the state is code, which only the page may run"
+	if data.IsList && !e.Streams && (c != nil || source.rows != "") {
+		script.choosePaging(ctx, l, data, list)
 	}
-	if data.NeedsChrome != "" {
-		data.Address, _, _ = strings.Cut(redact.MaskCredentials(e.URL), "?")
-		data.Address, _, _ = strings.Cut(data.Address, "[") // before what is masked or redacted
-		data.URLParts = publicParts(e.URL)
-	} else if data.IsList && (c != nil || source.rows != "") {
-		data.Paging = data.paging(list, capture.Exchanges)
-	}
+	script.chooseRequests(ctx, l, data)
+
 	var code strings.Builder
 	if err := scriptTemplate.ExecuteTemplate(&code, "script", data); err != nil {
 		return nil, err
 	}
 	script.Code = code.String()
 	script.NeedsChrome = data.NeedsChrome
+	script.Notes = data.Notes
 	if redact.HoldsWebToken(script.Code) || !isPublic(data.Data+" "+strings.Join(data.MessageFilters, " ")) {
 		return nil, errors.New("the script would hold a credential")
 	}
 	return script, nil
 }
 
+// choosePaging decides how the script gets all of a list, and notes where it cannot.
+func (script *Script) choosePaging(ctx context.Context, l *learner, data *templateData, list path) {
+	e := data.exchange
+	var page *document.Document
+	var pager *paging
+	if e.Own || data.Rows != "" {
+		if page, _ = document.Parse(data.Table+e.Body, e.URL); page != nil { // or it is past the parser's limits
+			pager = pagingInHTML(page, e.URL)
+			if data.Rows != "" {
+				data.Rows = loosened(page, data.Rows, script.subject.List.Field)
+			}
+		}
+	}
+	data.Paging = data.paging(list, l.capture.Exchanges)
+	switch {
+	case pager != nil && (e.Own || data.Paging == nil):
+		data.Paging = pager
+		if e.Own && pager.FirstPage != "" {
+			first := *e
+			first.URL = pager.FirstPage
+			data.request = requestOf(&first, 0)
+		}
+	case data.Paging == nil:
+		data.Paging = l.cursorOf(ctx, data.request)
+	case data.Paging.Param == "":
+		data.request = data.firstLinked(list, l.capture.Exchanges)
+	}
+	if data.Paging == nil {
+		data.watchForMore(list, max(len(script.want.Array()), len(script.want.Map())), page)
+	}
+	if (data.Paging == nil || data.Paging.Param == "" && data.Paging.FirstPage == "") && data.exchange == e && hasEarlierPage(e, list, page, data.Paging != nil) {
+		data.Notes = append(data.Notes, noteEarlier)
+	}
+	if isOneOfGroups(list, script.source.Kind == GraphQL) {
+		data.Notes = append(data.Notes, noteGroup)
+	}
+}
+
+// chooseRequests writes the requests that the script makes, or else leaves them to the page.
+func (script *Script) chooseRequests(ctx context.Context, l *learner, data *templateData) {
+	own, err := l.study(ctx, data.request, data.Paging)
+	if data.State != nil && data.State.Live {
+		err = needsChrome("the state is code, which only the page may run")
+	}
+	if err != nil {
+		e := script.source.exchange
+		data.NeedsChrome = err.Error()
+		data.Request.Method = e.Method
+		data.Find, _, _ = strings.Cut(redact.MaskCredentials(own.stable), "[") // before what is masked or redacted
+		data.URLParts = publicParts(e.URL)
+		if data.Paging != nil {
+			data.Notes = append(data.Notes, noteOnePage)
+		}
+		return
+	}
+	script.recipes = append(l.priors, own)
+	data.Priors = priorsOf(script.recipes)
+	data.Request = own.code()
+	if data.Paging != nil && strings.HasPrefix(data.Paging.Param, "query") {
+		data.Request.Query = cmp.Or(data.Request.Query, "{}")
+	}
+	var formulas []*clock.Formula
+	for _, r := range script.recipes {
+		data.Notes = append(data.Notes, r.unexplained(script.subject.URL, l.capture.Now)...)
+		for f := range r.freshSpans {
+			if f.formula != nil {
+				formulas = append(formulas, f.formula)
+			}
+		}
+	}
+	data.Declarations = clock.Declarations(formulas)
+}
+
 // chooseData decides what the script returns: the list that the value is in, or else its record. It returns the path to that.
 func (script *Script) chooseData(data *templateData) path {
 	c := script.source.found
 	list, share := c.listAmong(script.subject.peers)
+	if outer, more := c.listOfLists(script.subject.peers); more > share {
+		list = outer
+		share = more
+	}
 	needsKeys := list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() // bare values mean nothing without them
 	inner := c.path.innermostList()
 	if share < 0.5 || needsKeys {
@@ -138,11 +249,10 @@ func (script *Script) chooseData(data *templateData) path {
 	to := c.path[:end]
 	data.Data = to.format("data")
 	script.want = to.follow(gjson.Parse(c.json))
-	data.Keyed = data.IsList && script.want.IsObject()
-	if data.Keyed {
-		if data.Type = c.path[end : end+1].follow(script.want).Get("__typename").Str; data.Type != "" {
-			script.want = script.want.Get("@values").Get("#(__typename==" + plainjson.Literal(data.Type) + ")#")
-		}
+	if data.IsList && script.want.IsObject() {
+		data.Type = c.path[end : end+1].follow(script.want).Get("__typename").Str
+		script.kind = data.Type
+		script.key, data.KeyedRow = keyedRow(script.want)
 	}
 	if data.Streams {
 		rows := data.IsList || script.subject.List != nil
@@ -153,6 +263,50 @@ func (script *Script) chooseData(data *templateData) path {
 		}
 	}
 	return to
+}
+
+// listOfLists is [candidate.listAmong] for rows that are in several lists, as an API's operations are under their paths.
+func (c *candidate) listOfLists(peers []*pageText) (list int, share float64) {
+	last := len(c.path) - 1
+	for i := last - 2; i >= 0 && len(peers) > 0 && c.path[last].in.IsObject(); i-- {
+		records := []gjson.Result{c.path[i].in}
+		for range last - i {
+			var members []gjson.Result
+			for _, record := range records[:min(len(records), maxMembers)] {
+				for _, member := range record.ForEach {
+					if member.Type == gjson.JSON {
+						members = append(members, member)
+					}
+				}
+			}
+			records = members
+		}
+		left := slices.Clone(peers)
+		for _, record := range records[:min(len(records), maxMembers)] {
+			if v := valueIn(c.path[last:].follow(record)); v != nil {
+				left = slices.DeleteFunc(left, func(peer *pageText) bool { return peer.match(v).quality == 1 })
+			}
+		}
+		if explained := 1 - float64(len(left))/float64(len(peers)); explained > share {
+			list = i
+			share = explained
+		}
+	}
+	return list, share
+}
+
+// keyedRow returns JavaScript that makes a row of a member of an object, and the name that its key has there.
+func keyedRow(object gjson.Result) (name, code string) {
+	name = "key"
+	for _, member := range object.ForEach {
+		if !member.IsObject() {
+			return "key", "{ key, value }"
+		}
+		for member.Get(name).Exists() {
+			name = "_" + name
+		}
+	}
+	return name, "{ " + strings.TrimPrefix(name+": key", "key: ") + ", ...value }"
 }
 
 var topicField = lazy.Regexp(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)

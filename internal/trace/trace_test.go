@@ -93,7 +93,7 @@ func TestALinkHeaderIsFollowedBesideACursor(t *testing.T) {
 		Method: "GET", URL: "http://shop.test/api", Body: `{"items":[{"name":"Desk lamp"}],"cursor":"b2"}`,
 		ResponseHeaders: map[string]string{"link": `</api?since=b2>; rel="next"`},
 	}}}
-	recipe, err := WriteScript(element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
+	recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +112,7 @@ func TestDamagedBodiesAreSurvived(t *testing.T) {
 		element := &Element{Text: "Lamp 12"}
 		capture := Capture{Now: testNow, Exchanges: []*Exchange{{Own: true, Body: text}, {Body: text[47:]}}}
 		for _, source := range resemble(element, capture, Options{Limit: 3, Received: true}) {
-			if _, err := WriteScript(element, capture, source); err != nil || source.Confidence > 1 {
+			if _, err := WriteScript(t.Context(), element, capture, source); err != nil || source.Confidence > 1 {
 				t.Fatalf("%s: got %+v, %v", text, source, err)
 			}
 		}
@@ -167,7 +167,7 @@ func TestAKeyOrATopicWithACredentialIsInNoScript(t *testing.T) {
 	} {
 		element := &Element{Text: "1234.56"}
 		capture := Capture{Exchanges: []*Exchange{e}}
-		if recipe, err := WriteScript(element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]); err == nil {
+		if recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]); err == nil {
 			t.Errorf("got:\n%s\nwant no script", recipe.Code)
 		}
 	}
@@ -179,7 +179,7 @@ func TestRowsInEnvelopesMayComeUnderSeveralTopics(t *testing.T) {
 		capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{
 			{Data: fmt.Sprintf(envelope, "lights", `"price":12.99`)}, {Data: fmt.Sprintf(envelope, "floors", `"price":45.17`)},
 		}}}}
-		recipe, err := WriteScript(element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
+		recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -199,7 +199,7 @@ func TestLongColumnNamesDoNotMultiplyATable(t *testing.T) {
 func TestOnlyTheFirstFieldsOfAMessageAreTakenForTopics(t *testing.T) {
 	element := &Element{Text: "1234.56"}
 	capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{{Data: "{" + strings.Repeat(`"type":"x",`, 5000) + `"price":1234.56}`}}}}}
-	recipe, err := WriteScript(element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
+	recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
 	if err != nil {
 		t.Fatal(err)
 	}

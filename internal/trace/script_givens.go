@@ -1,0 +1,247 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/html"
+
+	"glovebox/internal/base/clip"
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/base/plainjson"
+	"glovebox/safety/redact"
+)
+
+// A given is a value in a response, which the page may put in a later request.
+type given struct {
+	exchange *Exchange
+	at       span // in the body
+	name     string
+	value    string
+	isNumber bool
+	path     path // in JSON
+
+	Variable string
+	code     string // that reads it from the response's text, for which it has a NUL; empty if it has no place of its own
+}
+
+// From is JavaScript that reads the value from a variable with the response's text.
+func (g *given) From(variable string) string { return strings.Replace(g.code, "\x00", variable, 1) }
+
+func (g *given) isAddress() bool {
+	return strings.HasPrefix(g.value, "/") || strings.HasPrefix(g.value, "http://") || strings.HasPrefix(g.value, "https://")
+}
+
+// list is the step at which its path picks from several records or values, or -1.
+func (g *given) list() int {
+	for i, s := range g.path {
+		if s.in.IsArray() {
+			return i
+		}
+	}
+	return -1
+}
+
+// givensIn lists the values of a response that wanted accepts, and says how a script finds each.
+func givensIn(e *Exchange, wanted func(value string) bool) (givens []*given) {
+	text := strings.TrimSpace(e.Body)
+	start := strings.Index(e.Body, text)
+	switch {
+	case text == "":
+	case e.Own || text[0] == '<':
+		return append(givensInTags(e, wanted), givensInCode(e, wanted)...)
+	case text[0] == '{' || text[0] == '[' || text[0] == '"':
+		for at, leaf := range leavesIn(text) {
+			g := &given{exchange: e, at: span{start + leaf.Index, start + leaf.Index + len(leaf.Raw)}, value: leaf.Str}
+			if g.isNumber = leaf.Type == gjson.Number; g.isNumber {
+				g.value = leaf.Raw
+			}
+			if !wanted(g.value) || g.isNumber && unsafeInteger().MatchString(":"+g.value) {
+				continue
+			}
+			g.path = slices.Clone(at)
+			for _, s := range at {
+				g.name = cmp.Or(s.key.Str, g.name)
+			}
+			if code := g.path.format("JSON.parse(\x00)"); isPublic(code) {
+				g.code = code
+			}
+			givens = append(givens, g)
+		}
+	case wanted(text):
+		return []*given{{exchange: e, at: span{start, start + len(text)}, value: text, code: "\x00.trim()"}}
+	}
+	return givens
+}
+
+// mayGoStale picks from a document's many texts those that may be another on its next load, so that a script does not fetch it for a word.
+func mayGoStale(name, value string) bool {
+	return strings.ContainsAny(value, digits) && !strings.Contains(value, "/") || redact.IsCredential(name, value) || isOpaque(value)
+}
+
+// givensInTags are attributes: of an element with a name or an id, or that only one element has.
+func givensInTags(e *Exchange, wanted func(string) bool) (givens []*given) {
+	tokens := html.NewTokenizer(strings.NewReader(e.Body))
+	values := map[string][]string{} // by selector
+	var selectors []string
+	for at, kind := 0, tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		raw := string(tokens.Raw())
+		at += len(raw)
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
+			continue
+		}
+		tag := tokens.Token()
+		holder := ""
+		label := ""
+		for _, a := range tag.Attr {
+			if (a.Key == "name" || a.Key == "id" && holder == "") && plainName().MatchString(strings.TrimLeft(a.Val, "_")) {
+				holder = fmt.Sprintf("[%s=%s]", a.Key, a.Val)
+				label = a.Val
+			}
+		}
+		for _, a := range tag.Attr {
+			if !dataAttribute().MatchString(a.Key) || !plainName().MatchString(a.Key) {
+				continue
+			}
+			selector := holder + "[" + a.Key + "]"
+			values[selector] = append(values[selector], a.Val)
+			name, isData := strings.CutPrefix(a.Key, "data-")
+			if !isData {
+				name = label
+			}
+			written := strings.Index(raw, a.Key+`="`+a.Val+`"`) + len(a.Key) + len(`="`)
+			if written < len(a.Key)+len(`="`) {
+				written = strings.LastIndex(raw, a.Val)
+			}
+			if written >= 0 && wanted(a.Val) && mayGoStale(name, a.Val) {
+				from := at - len(raw) + written
+				code := fmt.Sprintf("parseHTML(\x00).querySelector(%q)?.getAttribute(%q)", selector, a.Key)
+				givens = append(givens, &given{exchange: e, at: span{from, from + len(a.Val)}, name: name, value: a.Val, code: code})
+				selectors = append(selectors, selector)
+			}
+		}
+	}
+	for i, g := range givens {
+		if slices.ContainsFunc(values[selectors[i]], func(other string) bool { return other != g.value }) {
+			g.code = ""
+		}
+	}
+	return givens
+}
+
+// namedLiteral is a string or a number in a script, after a key, a variable or a function.
+var namedLiteral = lazy.Regexp(`([A-Za-z_$][\w$-]*)["']?[ \t]*[:=(][ \t]*(?:"([^"\\\s]{6,})"|'([^'\\\s]{6,})'|(\d{6,15})\b)`)
+
+var scriptElement = lazy.Regexp(`(?is)<script[^>]*>(.*?)</script`)
+
+const maxAnchor = 60 // bytes
+
+// givensInCode are found again by the text before them. The page's script is never run.
+func givensInCode(e *Exchange, wanted func(string) bool) (givens []*given) {
+	public := sync.OnceValue(func() string { return redact.MaskCredentials(e.Body) })
+	for _, script := range scriptElement().FindAllStringSubmatchIndex(e.Body, -1) {
+		code := e.Body[script[2]:script[3]]
+		for _, at := range namedLiteral().FindAllStringSubmatchIndex(code, -1) {
+			from := max(at[4], at[6], at[8])
+			to := max(at[5], at[7], at[9])
+			g := &given{exchange: e, at: span{script[2] + from, script[2] + to}, name: code[at[2]:at[3]], value: code[from:to]}
+			if len(givens) >= maxGivens || !wanted(g.value) || !mayGoStale(g.name, g.value) {
+				continue
+			}
+			pattern := `/^[^"']*/`
+			if at[8] >= 0 {
+				pattern = `/^\d*/`
+			}
+			// The anchor grows until it is the first of its kind, but never over a credential, or what may change too.
+			for start := at[0]; g.code == "" && start >= max(0, from-maxAnchor); start-- {
+				anchor := code[start:from]
+				if start < at[0] && (strings.ContainsAny(code[start:at[0]], digits) || !strings.Contains(public(), anchor)) {
+					break
+				}
+				if strings.Count(e.Body, anchor) == strings.Count(e.Body, anchor+g.value) {
+					g.code = "\x00.split(" + plainjson.Literal(anchor) + ")[1]?.match(" + pattern + ")[0]"
+				}
+			}
+			givens = append(givens, g)
+		}
+	}
+	return givens
+}
+
+// otherValues is how many values of the same form [otherValue] has for any value.
+const otherValues = 8
+
+// otherValue changes one digit near the end, or else the last letter. What a page decodes of a token is at its start.
+func otherValue(value string, n int) string {
+	const end = 8
+	other := []byte(value)
+	if i := strings.LastIndexAny(value, digits); i >= max(0, len(value)-end) {
+		other[i] = '1' + (max(other[i], '1')-'1'+byte(1+n))%9
+	} else if i := strings.LastIndexFunc(value, func(r rune) bool { return r < 0x80 && isAlphanumeric(r) }); i >= 0 && other[i] > '9' {
+		other[i] = byte(otherLetter(rune(other[i]), n))
+	}
+	return string(other)
+}
+
+// edit gives the value another.
+func (g *given) edit(value string) edit {
+	if g.exchange.Body[g.at.from] == '"' {
+		value = plainjson.Literal(value)
+	}
+	return edit{g.at, value}
+}
+
+// placesOf returns where a text holds a value as words of their own. A short one must be the whole text, or a segment of a path.
+func placesOf(value, text string) (places []span) {
+	const short = 4
+	isEdge := func(i int) bool {
+		return i < 0 || i >= len(text) || text[i] == '/' || len(value) >= short && !isAlphanumeric(rune(text[i]))
+	}
+	for from := 0; value != ""; from++ {
+		found := strings.Index(text[from:], value)
+		if found < 0 {
+			break
+		}
+		if from += found; (value[0] == '/' || isEdge(from-1)) && isEdge(from+len(value)) {
+			places = append(places, span{from, from + len(value)})
+		}
+	}
+	return places
+}
+
+var notInVariable = lazy.Regexp(`[^A-Za-z\d]+`)
+
+// priorsOf names the values that the recipes take from one another, and writes the requests for them.
+func priorsOf(recipes []*recipe) []priorCode {
+	priors := make([]priorCode, len(recipes)-1)
+	taken := map[string]int{}
+	for _, r := range recipes {
+		for f := range r.freshSpans {
+			if f.given == nil || f.given.Variable != "" {
+				continue
+			}
+			// The prefix keeps a page's name from being a keyword, or one of the script's own.
+			name := "fresh"
+			for _, word := range notInVariable().Split(clip.Marked(f.given.name, maxAnchor), -1) {
+				name += strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]
+			}
+			name = strings.TrimRight(name, digits)
+			if taken[name]++; taken[name] > 1 {
+				name += strconv.Itoa(taken[name])
+			}
+			f.given.Variable = name
+			at := slices.IndexFunc(recipes, func(r *recipe) bool { return r.exchange == f.given.exchange })
+			priors[at].Variable = "answer" + strconv.Itoa(at+1)
+			priors[at].Givens = append(priors[at].Givens, f.given)
+		}
+	}
+	for i := range priors {
+		priors[i].requestCode = recipes[i].code()
+	}
+	return priors
+}

@@ -1,0 +1,273 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/clock"
+	"glovebox/safety/redact"
+)
+
+// The bounds of learning what a request is made from.
+const (
+	maxLearningLoads = 30
+	learningTimeout  = 20 * time.Second
+	maxPriors        = 3   // requests that a script makes ahead of the source's
+	maxGivens        = 200 // that are looked at in one response
+	minCookie        = 8   // bytes; a shorter value is a setting, such as a language
+)
+
+// A needsChrome is why only the page can make a request.
+type needsChrome string
+
+func (why needsChrome) Error() string { return string(why) }
+
+const (
+	errCredential = needsChrome("the request carries a credential, which stays in the page")
+	errCookie     = needsChrome("the request repeats a cookie, whose value stays in the page")
+	errClock      = needsChrome("the request follows the clock in a way that only the page knows")
+	errDerived    = needsChrome("the request is made from an earlier response in a way that only the page knows")
+)
+
+// A learner finds out by experiment which values of a request follow the clock, an earlier response or a cookie. It belongs to one goroutine.
+type learner struct {
+	capture  Capture
+	zone     *time.Location
+	loader   repeat.Loader // nil if the page cannot be repeated
+	control  repeat.Outcome
+	loads    int
+	deadline time.Time
+	atProbes []repeat.Outcome // the loads at other times, which serve every request
+	shifts   []time.Duration
+	priors   []*recipe // each after those that it needs
+	depth    int
+}
+
+// load gives no requests once the bounds are reached.
+func (l *learner) load(ctx context.Context, change repeat.Change) repeat.Outcome {
+	if l.loads++; l.loads > maxLearningLoads || time.Now().After(l.deadline) {
+		return repeat.Outcome{}
+	}
+	outcome, _ := l.loader.Load(ctx, change) // what is not learned is noted in the script
+	return outcome
+}
+
+// valuesIn is the recipe's, for a changed load. It also notes how much of the address has stayed.
+func (l *learner) valuesIn(r *recipe, outcome repeat.Outcome) map[string]string {
+	made, values := r.valuesIn(outcome)
+	for values != nil && !strings.HasPrefix(made.URL, r.stable) {
+		r.stable = r.stable[:strings.LastIndex(r.stable[:len(r.stable)-1], "/")+1]
+	}
+	return values
+}
+
+// requestOf leaves an address whole if a response from elsewhere gave it so, as one does with a link that is signed.
+func (l *learner) requestOf(e *Exchange, batch int) *request {
+	r := requestOf(e, batch)
+	_, query, _ := strings.Cut(e.URL, "?")
+	if isPublic(e.URL) && !isOpaque(query) {
+		return r
+	}
+	isWhole := func(value string) bool { return strings.Contains(value, "?") && strings.HasSuffix(e.URL, value) }
+	for _, other := range l.capture.Exchanges {
+		if !other.Own && requestOf(other, 0).Address != r.Address && len(givensIn(other, isWhole)) > 0 {
+			r.isWhole = true
+		}
+	}
+	return r.like(e)
+}
+
+// study returns the recipe for a request, apart from what its paging sets. An error says why fetch cannot make it.
+func (l *learner) study(ctx context.Context, request *request, paging *paging) (*recipe, error) {
+	r := &recipe{request: request, slots: request.slots()}
+	r.stable, _, _ = strings.Cut(r.Address, "?")
+	if paging != nil {
+		r.paged = paging.Param
+	}
+	if r.paged == pageInPathVariable {
+		at := pageInPath().FindStringSubmatchIndex(r.Address)
+		r.slots[0].add(fresh{span: span{at[4], at[5]}, code: r.paged})
+	}
+	if why := r.whyNotFetch(); why != "" {
+		return r, needsChrome(why)
+	}
+	var control map[string]string
+	if r.control, control = r.valuesIn(l.control); control != nil && !r.exchange.Own {
+		for _, s := range r.slots {
+			if s.isMasked = s.part == "headers" && strings.Contains(s.value, redact.Masked); s.isMasked {
+				s.value = cmp.Or(control[s.key], s.value)
+			}
+		}
+		open := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.key == r.paged })
+		r.studied = true
+		if err := l.followClock(ctx, r, open, control); err != nil {
+			return r, err
+		}
+		if err := l.followResponses(ctx, r, open, control); err != nil {
+			return r, err
+		}
+		if l.followsCookie(ctx, r, open, control) {
+			return r, errCookie
+		}
+		l.followChance(r, open, control)
+	}
+	if r.holdsCredential() {
+		return r, errCredential
+	}
+	return r, nil
+}
+
+// followClock loads the page at other times.
+func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
+	e := r.exchange
+	since := max(0, e.Began.Sub(l.capture.Exchanges[0].Began))
+	held := map[*slot][]clock.Sample{}
+	for i, probe := range clock.Probes(e.Began, since, l.zone) {
+		if i == len(l.atProbes) {
+			l.shifts = append(l.shifts, probe.Sub(e.Began))
+			l.atProbes = append(l.atProbes, l.load(ctx, repeat.Change{Clock: l.shifts[i]}))
+		}
+		values := l.valuesIn(r, l.atProbes[i])
+		if values == nil && i > 0 {
+			return errClock
+		}
+		if i == 0 {
+			r.studied = values != nil
+			slots = slices.DeleteFunc(slices.Clone(slots), func(s *slot) bool { return values == nil || values[s.key] == control[s.key] })
+		}
+		if len(slots) == 0 {
+			return nil
+		}
+		for _, s := range slots {
+			held[s] = append(held[s], clock.Sample{Now: e.Began.Add(l.shifts[i]), Text: values[s.key]})
+		}
+	}
+	for _, s := range slots {
+		parts, ok := clock.Explain(clock.Evidence{Real: clock.Sample{Now: e.Began, Text: s.value}, Held: held[s], Since: since, Zone: l.zone})
+		if !ok {
+			return errClock
+		}
+		for _, part := range parts {
+			s.add(fresh{span: span{part.From, part.To}, code: part.Code(), formula: part.Formula})
+		}
+	}
+	return nil
+}
+
+// followResponses has the script fetch the values that the page takes from its earlier responses.
+func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
+	earlier := l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]
+	takings, err := l.findTakings(ctx, r, slots, control, earlier)
+	for _, t := range takings {
+		inList := t.given.list() >= 0
+		byPlace := inList && l.isByPlace(ctx, r, t)
+		switch {
+		case r.control.AfterStep && (t.given.code == "" || inList && !byPlace):
+			t.slot.origin = chosen
+		case t.given.code == "" || inList && (!byPlace || r.control.AfterStep): // a click on the first row looks like a rule to take that
+			t.slot.origin = picked
+			t.slot.pick = t.given.value
+		case t.slot.add(fresh{span: t.at, given: t.given}):
+			err = errors.Join(err, l.addPrior(ctx, t.given.exchange))
+		}
+	}
+	if why := needsChrome(""); errors.As(err, &why) {
+		return why
+	}
+	return nil
+}
+
+// addPrior makes a request one that the script sends first. It must be one that only reads.
+func (l *learner) addPrior(ctx context.Context, e *Exchange) error {
+	if slices.ContainsFunc(l.priors, func(r *recipe) bool { return r.exchange == e }) {
+		return nil
+	}
+	if l.depth++; l.depth > maxPriors || e.Method != http.MethodGet && len(Operations(e.URL, e.PostData)) == 0 {
+		return errDerived
+	}
+	prior, err := l.study(ctx, l.requestOf(e, 0), nil)
+	l.priors = append(l.priors, prior)
+	return err
+}
+
+// followsCookie changes the cookies that the request seems to repeat.
+func (l *learner) followsCookie(ctx context.Context, r *recipe, slots []*slot, control map[string]string) bool {
+	slots = slices.DeleteFunc(slices.Clone(slots), func(s *slot) bool {
+		words := strings.Split(s.fixed(), "/")
+		if s.part == "address" {
+			words = words[min(originSegments, len(words)):]
+		}
+		return s.value != control[s.key] || !slices.ContainsFunc(words, func(word string) bool { return len(word) >= minCookie && mayGoStale(s.name, word) })
+	})
+	if len(slots) == 0 {
+		return false
+	}
+	values := l.valuesIn(r, l.load(ctx, repeat.Change{Cookie: func(value string) string {
+		if len(value) < minCookie {
+			return value
+		}
+		return otherValue(value, 0)
+	}}))
+	for _, s := range slots {
+		if values != nil && values[s.key] != s.value {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	uuid     = lazy.Regexp(`^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$`)
+	fraction = lazy.Regexp(`^0\.\d{10,}$`)
+)
+
+// followChance makes up anew a value that a load with other random numbers made up otherwise, unless another request has it too.
+func (l *learner) followChance(r *recipe, slots []*slot, control map[string]string) {
+	for _, s := range slots {
+		if s.value == control[s.key] || slices.ContainsFunc(l.capture.Exchanges, func(e *Exchange) bool {
+			return e != r.exchange && strings.Contains(strings.Join(slices.Collect(maps.Values(e.RequestHeaders)), " ")+e.URL+e.PostData, s.value)
+		}) {
+			continue
+		}
+		for code, form := range map[string]func(string) bool{"crypto.randomUUID()": uuid().MatchString, "Math.random()": fraction().MatchString} {
+			if form(s.value) && form(control[s.key]) {
+				s.add(fresh{span: span{0, len(s.value)}, code: code})
+			}
+		}
+	}
+}
+
+// KeepLoader returns the capture with a Repeat that leaves the page's copy open, so that [Trace] and [WriteScript] share one. The
+// function closes it.
+func KeepLoader(capture Capture) (Capture, func()) {
+	open := capture.Repeat
+	if open == nil {
+		return capture, func() {}
+	}
+	var kept keptLoader
+	var control repeat.Outcome
+	var err error
+	capture.Repeat = func(ctx context.Context) (repeat.Loader, repeat.Outcome, error) {
+		if kept.Loader == nil && err == nil {
+			kept.Loader, control, err = open(ctx)
+		}
+		return kept, control, err
+	}
+	return capture, func() {
+		if kept.Loader != nil {
+			kept.Loader.Close()
+		}
+	}
+}
+
+type keptLoader struct{ repeat.Loader }
+
+func (keptLoader) Close() {}

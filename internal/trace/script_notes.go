@@ -1,0 +1,147 @@
+package trace
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/document"
+	"glovebox/internal/trace/clock"
+)
+
+const (
+	noteMore    = "The source seems to have more pages, which the script does not know how to reach."
+	noteEarlier = "The script starts at the page that was traced, and does not know how to reach the pages before it."
+	noteOnePage = "The source is paged, and the script reads only the page of it that the browser gets."
+	noteGroup   = "The script returns only the traced value's group, and the source has others."
+)
+
+var (
+	previousField = lazy.Regexp(`(?i)^prev(ious)?(_?page)?(_?(url|link|cursor))?$`)
+	totalField    = lazy.Regexp(`(?i)^(total(_?(count|items|results|records|elements|rows|hits))?|count|num_?found|@odata\.count)$`)
+	secondPage    = lazy.Regexp(`rel=["']?next|href=[^ >]*[?&;\/](p|paged?)[=\/]2\b`) // JavaScript reads it alike
+	longWord      = lazy.Regexp(`[A-Za-z\d+=]{10,}|[\da-f]{8}-[\da-f-]{27}`)
+	letterToDigit = lazy.Regexp(`[A-Za-z-]\d`)
+)
+
+// isOpaque reports whether a text holds what looks like a token or a hash: a long word in which letters and digits take turns.
+func isOpaque(text string) bool {
+	return slices.ContainsFunc(longWord().FindAllString(text, -1), func(word string) bool { return len(letterToDigit().FindAllString(word, 2)) == 2 })
+}
+
+// unexplained notes the values that the script holds as they were, and that may expire. Those in the page's own address were the caller's choice.
+func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
+	page, _ = url.QueryUnescape(page)
+	isOwn := func(word string) bool {
+		return len(placesOf(word, page)) > 0 || strings.Contains(page+"&", "="+word+"&")
+	}
+	for _, s := range r.slots {
+		rest := strings.Join(slices.DeleteFunc(strings.Split(s.with(func(fresh) string { return " " }), "/"), isOwn), "/")
+		why := "nothing that the page received explains it"
+		switch {
+		case s.key == r.paged || s.origin == chosen:
+			continue
+		case s.origin == picked && !isOwn(s.pick):
+			why = "the page took it from among several in an earlier response, and may take another on a later day"
+		case !isOpaque(rest) && !clock.IsNear(rest, now):
+			continue
+		case !r.studied:
+			why = "the page could not be repeated to learn where it comes from"
+		}
+		notes = append(notes, fmt.Sprintf("The script holds %s as the page sent it, and it may expire: %s.", s.key, why))
+	}
+	return notes
+}
+
+// signsOfMore returns conditions in JavaScript, any of which says that a response has only a part of its list. rows is the list's code.
+// It also reports whether one holds for the captured response.
+func signsOfMore(r *request, list path, rows string, count int) (conditions []string, holds bool) {
+	add := func(condition string, now bool) {
+		conditions = append(conditions, condition)
+		holds = holds || now
+	}
+	root := gjson.Parse(r.exchange.Body)
+	if len(list) > 0 {
+		root = list[0].in
+	}
+	isSet := func(v gjson.Result) bool { return v.Type == gjson.True || v.Str != "" || v.Num != 0 }
+	for _, found := range []path{findNear(list, moreField(), gjson.Result.IsBool), findNear(list, linkField(), isLeaf), findNear(list, cursorField(), isLeaf)} {
+		if code := found.formatSafely("data"); found != nil && !slices.Contains(conditions, code) {
+			add(code, isSet(found.follow(root)))
+		}
+	}
+	if total := findNear(list, totalField(), isCount); total != nil && total.follow(root).Int() >= int64(count) {
+		add(total.formatSafely("data")+" > "+rows+".length", total.follow(root).Int() > int64(count))
+	} else if _, size := r.param(sizeParam(), isCount); atoi(size) > 1 && atoi(size) >= count {
+		add(rows+".length >= "+size, count == atoi(size))
+	}
+	return conditions, holds
+}
+
+// formatSafely is format for a value that a later response may lack.
+func (p path) formatSafely(start string) string {
+	for i := range p {
+		own := p[i : i+1].format("$")[1:]
+		if i > 0 || start != "data" {
+			own = "?." + strings.TrimPrefix(own, ".")
+		}
+		start += own
+		if p[i].quoted {
+			start = "JSON.parse(" + start + ")"
+		}
+	}
+	return start
+}
+
+// watchForMore has a script that follows no pages say when its source has some.
+func (data *templateData) watchForMore(list path, count int, page *document.Document) {
+	e := data.exchange
+	holds := hasRelation(e, "next")
+	if page != nil {
+		holds = holds || secondPage().MatchString(e.Body)
+		data.More = append(data.More, "/"+secondPage().String()+"/.test(text)")
+	}
+	if data.Rows == "" {
+		conditions, now := signsOfMore(data.request, list, "found", count)
+		data.More = append(data.More, conditions...)
+		holds = holds || now
+		if total := e.ResponseHeaders["x-total-count"]; total != "" {
+			holds = holds || atoi(total) > count
+			data.More = append(data.More, `response.headers.get("x-total-count") > found.length`)
+		}
+		data.More = append(data.More, hasNextHeader)
+	}
+	if holds {
+		data.Notes = append(data.Notes, noteMore)
+		data.More = nil
+	}
+}
+
+func hasRelation(e *Exchange, relation string) bool {
+	return strings.Contains(strings.ReplaceAll(e.ResponseHeaders["link"], `"`, ""), "rel="+relation)
+}
+
+// hasEarlierPage reports whether a response links to one. In HTML that is not paged, such a link is to another article.
+func hasEarlierPage(e *Exchange, list path, page *document.Document, isPaged bool) bool {
+	if page != nil && isPaged {
+		if links, _ := page.Select("[rel~=prev][href]", 1); len(links) > 0 {
+			return true
+		}
+	}
+	return hasRelation(e, "prev") || findNear(list, previousField(), func(v gjson.Result) bool { return v.Str != "" }) != nil
+}
+
+// isOneOfGroups reports whether a list is inside one member of another.
+func isOneOfGroups(list path, isBatch bool) bool {
+	for i, s := range list {
+		if s.in.IsArray() && len(s.in.Array()) > 1 && append(list[:len(list):len(list)], step{}).selectsRecord(i) && (i > 0 || !isBatch) && (i == 0 || list[i-1].key.Str != "@graph") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,111 @@
+package trace
+
+import (
+	"maps"
+	"net/url"
+	"strings"
+
+	"glovebox/internal/base/lazy"
+	"glovebox/internal/browser/repeat"
+	"glovebox/safety/redact"
+)
+
+// A recipe is how to make a request afresh.
+type recipe struct {
+	*request
+	slots   []*slot
+	paged   string // the key of the slot that paging sets
+	stable  string // the start of the address that no load changed
+	studied bool   // by experiment
+	control repeat.Request
+}
+
+// freshSpans yields those of all its slots.
+func (r *recipe) freshSpans(yield func(fresh) bool) {
+	for _, s := range r.slots {
+		for _, f := range s.fresh {
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// valuesIn finds the recipe's request in a load, and returns it with its slots' values. Those are nil if the page did not make it.
+func (r *recipe) valuesIn(outcome repeat.Outcome) (found repeat.Request, values map[string]string) {
+	own := valuesOf(r.slots)
+	least := 0
+	for _, made := range outcome.Requests {
+		e := &Exchange{Method: made.Method, URL: made.URL, PostData: made.Body, RequestHeaders: map[string]string{}}
+		for name, value := range made.Headers {
+			e.RequestHeaders[strings.ToLower(name)] = value
+		}
+		other := r.like(e)
+		if made.Method != r.exchange.Method || made.Answer != r.exchange.ID && !isSameRoute(r.Address, other.Address) {
+			continue
+		}
+		its := valuesOf(other.slots())
+		distance := 0
+		for key, value := range own {
+			if _, has := its[key]; !has && !strings.HasPrefix(key, "headers") {
+				distance += len(own)
+			} else if its[key] != value {
+				distance += 2
+			}
+		}
+		if made.Answer != r.exchange.ID {
+			distance++
+		}
+		if values == nil || distance < least {
+			found = made
+			values = its
+			least = distance
+		}
+	}
+	return found, values
+}
+
+// isSameRoute reports whether two addresses differ in no more than one segment of their paths.
+func isSameRoute(a, b string) bool {
+	own := strings.Split(a, "/")
+	others := strings.Split(b, "/")
+	differences := 0
+	for i := range min(len(own), len(others)) {
+		if own[i] != others[i] {
+			differences++
+		}
+	}
+	return len(own) == len(others) && differences <= 1
+}
+
+var authScheme = lazy.Regexp(`(?i)^((bearer|basic|token|jwt) )?$`)
+
+// holdsCredential reports whether the script would hold one, or a part of one.
+func (r *recipe) holdsCredential() bool {
+	rest := *r.exchange
+	rest.RequestHeaders = maps.Clone(rest.RequestHeaders)
+	for _, s := range r.slots {
+		if len(s.fresh) == 0 && !s.isMasked {
+			continue
+		}
+		isCredential := s.isMasked || redact.IsCredential(s.name, s.value) || s.part == "headers" && redact.IsCredentialHeader(s.name)
+		if isCredential && !authScheme().MatchString(s.fixed()) {
+			return true
+		}
+		if s.part == "headers" {
+			rest.RequestHeaders[s.name] = s.fixed()
+			if isCredential {
+				delete(rest.RequestHeaders, s.name)
+			}
+		}
+		for _, f := range s.fresh {
+			// A short value could be taken out of a credential by chance, which might then pass for none.
+			if value := s.value[f.from:f.to]; isCredential || len(value) >= minCookie {
+				without := strings.NewReplacer(value, "", url.QueryEscape(value), "")
+				rest.URL = without.Replace(rest.URL)
+				rest.PostData = without.Replace(rest.PostData)
+			}
+		}
+	}
+	return rest.hasCredential()
+}

@@ -1,0 +1,194 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/browser/repeat"
+)
+
+// maxTakingLoads bounds the search for the earlier values of one request.
+const maxTakingLoads = 8
+
+// A taking is a span of a slot that changed with a given, and became what that did.
+type taking struct {
+	slot  *slot
+	at    span
+	given *given
+}
+
+// findTakings changes the values of some responses that a request seems to repeat, and sees which of them it does.
+// It fails if the request changes in another way too, as a signature would.
+func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, control map[string]string, earlier []*Exchange) (takings []taking, err error) {
+	groups := groupsOf(suspects(slots, earlier))
+	for loads := 0; len(groups) > 0 && loads < maxTakingLoads; loads++ {
+		group := slices.DeleteFunc(groups[0], func(g *given) bool {
+			return slices.ContainsFunc(takings, func(t taking) bool { return t.given.value == g.value })
+		})
+		groups = groups[1:]
+		if len(group) == 0 {
+			continue
+		}
+		others, texts := withOtherValues(group)
+		values := l.valuesIn(r, l.load(ctx, repeat.Change{Texts: texts}))
+		found, explained := takingsOf(slots, control, values, group, others)
+		switch {
+		case values != nil && explained:
+			takings = append(takings, found...)
+		case len(group) > 1: // one of them broke the page, or hid what the others do
+			groups = append([][]*given{group[:len(group)/2], group[len(group)/2:]}, groups...)
+		case len(found) > 0:
+			return nil, errDerived
+		}
+	}
+	return takings, nil
+}
+
+// suspects are the values that the slots hold, those of the same name first, and then the newest.
+func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
+	wanted := func(value string) bool {
+		return otherValue(value, 0) != value && slices.ContainsFunc(slots, func(s *slot) bool { return len(s.placesOf(value)) > 0 })
+	}
+	for _, e := range slices.Backward(earlier) {
+		own := givensIn(e, wanted)
+		givens = append(givens, own[:min(len(own), maxGivens)]...)
+	}
+	unlike := func(g *given) int {
+		if slices.ContainsFunc(slots, func(s *slot) bool {
+			return s.value == g.value && alphanumeric(strings.ToLower(s.name)) == alphanumeric(strings.ToLower(g.name))
+		}) {
+			return 0
+		}
+		return 2 + min(0, g.list())
+	}
+	slices.SortStableFunc(givens, func(a, b *given) int { return cmp.Compare(unlike(a), unlike(b)) })
+	return givens
+}
+
+// placesOf leaves out the origin of an address, unless the value is an address too.
+func (s *slot) placesOf(value string) []span {
+	return slices.DeleteFunc(placesOf(value, s.value), func(at span) bool {
+		inOrigin := s.part == "address" && at.from > 0 && strings.Count(s.value[:at.from+1], "/") < originSegments
+		return inOrigin || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.overlaps(at) })
+	})
+}
+
+// groupsOf makes groups that can each be tried in one load, since equal values in one all get different ones.
+func groupsOf(givens []*given) (groups [][]*given) {
+	seen := map[string]int{}
+	for _, g := range givens {
+		group := seen[g.value] / otherValues
+		seen[g.value]++
+		if group == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[group] = append(groups[group], g)
+	}
+	return groups
+}
+
+func withOtherValues(givens []*given) (others []string, texts map[repeat.Part]string) {
+	seen := map[string]int{}
+	parts := map[*Exchange]*part{}
+	var changes []change
+	for _, g := range givens {
+		other := otherValue(g.value, seen[g.value])
+		seen[g.value]++
+		others = append(others, other)
+		parts[g.exchange] = cmp.Or(parts[g.exchange], &part{exchange: g.exchange, text: g.exchange.Body})
+		changes = append(changes, change{leaf: &leaf{part: parts[g.exchange]}, edits: []edit{g.edit(other)}})
+	}
+	return others, textsWith(changes...)
+}
+
+// takingsOf reads a load in which the givens had other values, and reports whether those are all that differs in the request.
+func takingsOf(slots []*slot, control, values map[string]string, givens []*given, others []string) (takings []taking, explained bool) {
+	explained = true
+	for _, s := range slots {
+		before := control[s.key]
+		now := values[s.key]
+		if now == before || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.to-f.from == len(s.value) }) {
+			continue
+		}
+		for i, g := range givens {
+			for _, at := range s.placesOf(g.value) {
+				if at.to <= min(len(now), len(before)) && before[at.from:at.to] == g.value && now[at.from:at.to] == others[i] {
+					takings = append(takings, taking{s, at, g})
+					now = now[:at.from] + g.value + now[at.to:]
+				}
+			}
+		}
+		explained = explained && now == before
+	}
+	return takings, explained
+}
+
+// isByPlace reports whether the page takes a value from a place in a list, such as the newest build, and not from one record wherever that is.
+// It gives the list another record in that place. If the place is the last, the given is made to say so.
+func (l *learner) isByPlace(ctx context.Context, r *recipe, t taking) bool {
+	g := t.given
+	list := g.path[g.list()]
+	members := list.in.Array()
+	index := int(list.key.Num)
+	if len(members) == 1 {
+		return true
+	}
+	if index != 0 && index != len(members)-1 {
+		return false
+	}
+	var raws []string
+	for _, member := range slices.Backward(members) {
+		raws = append(raws, member.Raw)
+	}
+	e := g.exchange
+	values := l.valuesIn(r, l.load(ctx, repeat.Change{Texts: map[repeat.Part]string{
+		{Request: e.ID}: strings.Replace(e.Body, list.in.Raw, "["+strings.Join(raws, ",")+"]", 1),
+	}}))
+	other := g.path[g.list()+1:].follow(gjson.Parse(raws[index])).String()
+	if index > 0 {
+		g.code = g.path.formatLast("JSON.parse(\x00)", g.list())
+	}
+	return other != g.value && len(placesOf(other, values[t.slot.key])) > 0
+}
+
+// formatLast is format with the last member of the list at one step.
+func (p path) formatLast(start string, list int) string {
+	return p[list+1:].formatSafely(p[:list].format(start) + ".at(-1)")
+}
+
+// cursorOf finds how a list is paged where no name says so: of two requests to its address, the later repeats a value of the earlier's response.
+func (l *learner) cursorOf(ctx context.Context, source *request) *paging {
+	others := source.requestsToSameAddress(l.capture.Exchanges)
+	at := slices.IndexFunc(others, func(other *request) bool { return other.exchange == source.exchange })
+	at = max(at, 1)
+	if at >= len(others) {
+		return nil
+	}
+	first := valuesOf(others[0].slots())
+	r := &recipe{request: others[at], slots: others[at].slots()}
+	_, control := r.valuesIn(l.control)
+	changed := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.value == first[s.key] || s.name == "" || s.part == "headers" })
+	if control == nil || len(changed) != 1 {
+		return nil
+	}
+	takings, _ := l.findTakings(ctx, r, changed, control, []*Exchange{others[at-1].exchange})
+	if len(takings) != 1 || takings[0].given.path == nil || takings[0].given.value != changed[0].value {
+		return nil
+	}
+	g := takings[0].given
+	p := &paging{Kind: "cursor", Param: changed[0].key, Next: g.path.formatSafely("data")}
+	if list := g.list(); list >= 0 {
+		if in := g.path[list]; int(in.key.Num) != len(in.in.Array())-1 {
+			return nil
+		}
+		p.Next = g.path.formatLast("data", list)
+	}
+	if start, sent := first[p.Param]; sent {
+		p.Start = changed[0].literal(start)
+	}
+	return p
+}

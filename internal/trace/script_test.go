@@ -1,0 +1,62 @@
+package trace
+
+import (
+	"strings"
+	"testing"
+
+	"glovebox/internal/dev/must"
+	"glovebox/internal/document"
+)
+
+func TestOnlyAPagerIsFollowed(t *testing.T) {
+	for _, c := range []struct{ address, html, first string }{
+		{"/issues?state=open&page=3", `<a href="?page=2&state=open&labels=">2</a>`, "/issues?state=open"},
+		{"/books/", `<a href="?p=1">2</a>`, "/books/"},
+		{"/books/", `<a href="?seite=2">2</a>`, "/books/"},
+		{"/edit.php", `<a href="?paged=2">›</a>`, "/edit.php"},
+		{"/blog/page/2/", `<link rel=next href="/blog/page/3/">`, "/blog/"},
+		{"/log", `<a rel=next href="?before=c41">Older</a>`, ""},
+		{"/?p=104", `<a rel=next href="/?p=105">Storing a saw</a>`, "none"},
+		{"/manual/joints.html", `<a rel=next href="glue.html">Next</a>`, "none"},
+		{"/books/", `<a href="?year=2024">2024</a><a href="/loans/?page=2">2</a><a href="//other.test/books/?page=2">2</a>`, "none"},
+	} {
+		address := "http://shop.test" + c.address
+		got := "none"
+		if p := pagingInHTML(must.Get(document.Parse(c.html, address)), address); p != nil {
+			got = strings.TrimPrefix(p.FirstPage, "http://shop.test")
+		}
+		if got != c.first {
+			t.Errorf("%s with %s: got the first page %q, want %q", c.address, c.html, got, c.first)
+		}
+	}
+}
+
+func TestAScriptSaysWhatItMayLack(t *testing.T) {
+	const lamps = `[{"name":"Desk lamp"},{"name":"Floor lamp"}]`
+	for _, c := range []struct{ query, body, note string }{
+		{"time=1749556790", lamps, "could not be repeated"},
+		{"since=2020-01-01&order=4471", lamps, ""},
+		{"limit=2", lamps, noteMore},
+		{"limit=20", lamps, ""},
+		{"", `{"total":3,"items":` + lamps + `}`, noteMore},
+		{"mark=b", `{"previous":"/api?mark=a","next":null,"items":` + lamps + `}`, noteEarlier},
+		{"", `[{"items":` + lamps + `},{"items":[]}]`, noteGroup},
+		{"page=1&api_key=hu5h7", lamps, noteOnePage},
+	} {
+		element := &Element{Text: "Desk lamp"}
+		capture := Capture{Now: testNow, Exchanges: []*Exchange{{Method: "GET", URL: "http://shop.test/api?" + c.query, Body: c.body}}}
+		script := must.Get(WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]))
+		notes := strings.Join(script.Notes, "\n")
+		if len(script.Notes) != min(1, len(c.note)) || !strings.Contains(notes, c.note) || !strings.Contains(script.Code, notes) {
+			t.Errorf("%s, %s: got the notes %q, want %q, also in\n%s", c.query, c.body, notes, c.note, script.Code)
+		}
+	}
+}
+
+func TestAnAnchorHoldsNoPartOfACredential(t *testing.T) {
+	e := &Exchange{Own: true, Body: `<script>a = {"nonce":"zzzzz9"}; b = {"password":"hushhush","nonce":"yyyyy8"}; c = {"user":"hush","nonce":"xxxxx7"}</script>`}
+	givens := givensIn(e, func(value string) bool { return value == "yyyyy8" })
+	if len(givens) != 1 || givens[0].code != "" {
+		t.Errorf("got %+v, want one value that has no place", givens[0])
+	}
+}
