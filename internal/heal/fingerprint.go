@@ -76,6 +76,8 @@ type Candidate struct {
 	Found  bool // by the script's own target
 	Hidden bool
 	Votes  []int // the fingerprint's locators that find it
+
+	isOnlyWithText bool // see Search.isOnlyWithItsText
 }
 
 // A Heal tells the run's caller that a selector was replaced. It is an entry of a report's "healed".
@@ -122,6 +124,11 @@ func (s *Description) restOfRow() string {
 	return strings.Join(slices.DeleteFunc(scorer.Words(s.Row), func(word string) bool { return slices.Contains(own, word) }), " ")
 }
 
+// hasSameRow reports whether two rows say the same, wherever in them the elements stand.
+func (s *Description) hasSameRow(other *Description) bool {
+	return s.Row == other.Row || s.restOfRow() != "" && s.restOfRow() == other.restOfRow()
+}
+
 // shows reports whether the element or its row mentions value.
 func (s *Description) shows(value string) bool {
 	return mentions(strings.Join([]string{s.Text, s.Row, s.Href, s.TestID}, " "), value)
@@ -132,6 +139,8 @@ func (s *Description) isNear(text string) bool {
 }
 
 func (s *Description) isInTable() bool { return strings.Contains(s.Path, "/tr[") }
+
+func (s *Description) isInMarkedRow() bool { return s.isInTable() || strings.Contains(s.Path, "/li[") }
 
 // isNamedControl reports whether the element is a command of a toolbar or a menu, and no part of a record.
 // One of many with a number in its name may be a record all the same: a time, a size or a page.

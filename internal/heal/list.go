@@ -95,7 +95,8 @@ type listSearch struct {
 }
 
 // find returns the one list that clearly is the remembered one, or nil. That is one with most of the old rows,
-// or else one of a like kind that is introduced by the same words. It is never one under another title.
+// or else one of a like kind that is introduced by the same words. It is never one under another title,
+// and one that had no title may gain one only if it has both the rows and the words.
 func (s *listSearch) find(page *document.Document) *listMatch {
 	s.matched = map[document.Document][]float64{}
 	for _, row := range s.old.Sketches {
@@ -153,10 +154,11 @@ func (s *listSearch) compare(candidate document.List) listMatch {
 		return m
 	}
 	title, lead := introductionOf(candidate, s.inputs)
-	if old.Count > 0 && title != "" && title != old.Title {
+	isIntroduced := lead != "" && lead == old.Lead
+	hasGainedTitle := old.Title == "" && hasMost && isIntroduced
+	if old.Count > 0 && title != "" && title != old.Title && !hasGainedTitle {
 		return m
 	}
-	isIntroduced := lead != "" && lead == old.Lead
 	if !hasMost && !isIntroduced && old.StandIn == "" {
 		return m
 	}

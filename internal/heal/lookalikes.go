@@ -56,7 +56,7 @@ func (s *Search) lookalikesAmong(candidates []Candidate) map[*Candidate]bool {
 			if paths[i] == path {
 				score += sameStructure
 			}
-			if candidates[i].Row == old.Row {
+			if candidates[i].hasSameRow(old) {
 				score += sameRow
 			}
 			if candidates[i].Subject == old.Subject {

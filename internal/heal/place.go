@@ -295,7 +295,7 @@ func (s *Search) keepsPlace(c *Candidate) bool {
 		return c.Of-c.Rank == old.Of-old.Rank
 	case old.Index != nil:
 		return c.Rank == old.Rank
-	case s.mayMeanItsRow() && c.Place != old.Place:
+	case s.mayMeanItsRow() && c.Place != old.Place && !s.isKnownByText(c):
 		return false
 	}
 	position := s.unprovenPosition()

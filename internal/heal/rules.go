@@ -41,7 +41,7 @@ func (s *Search) isInSameRecord(c *Candidate) bool {
 	case old.isRepeatedInRows() && old.Row != "" && old.restOfRow() == "":
 		return scorer.WordOverlap(old.Row, c.Row) == 1
 	}
-	isInRow := old.InList || old.isRepeatedInRows() || old.isInTable() || strings.Contains(old.Path, "/li[")
+	isInRow := (old.InList || old.isRepeatedInRows() || old.isInMarkedRow()) && !s.isKnownByText(c)
 	return !isInRow || old.restOfRow() == "" || scorer.WordOverlap(old.restOfRow(), c.restOfRow()) == 1
 }
 
@@ -114,6 +114,18 @@ func (s *Search) namesRecord() bool {
 	isElsewhere := func(name string) bool { return !containsFold(old.Text, name) }
 	return slices.ContainsFunc(s.namingTexts(), isElsewhere) || recordSelector().MatchString(testIDs().ReplaceAllString(s.target.Text, "")) ||
 		s.targetIdentifies() && !old.isButton() && !old.HasDuplicates
+}
+
+// isKnownByText reports whether the only candidate with the old text needs no row to vouch for it. That is so if the target
+// asks for nothing else, or if it has no row and the old one only seemed to: the blocks of a header can look like rows.
+func (s *Search) isKnownByText(c *Candidate) bool {
+	return c.isOnlyWithText && (s.asksOnlyForText() || c.Row == "" && !s.Old.isInMarkedRow())
+}
+
+// asksOnlyForText reports whether the target would take any element with the old one's text, wherever it is.
+func (s *Search) asksOnlyForText() bool {
+	steps := filter(lastFrameOf(s.target).Steps, func(step locator.Step) bool { return step.Kind != "nth" })
+	return len(steps) == 1 && asksForOwnText(locator.Target{Steps: steps}, s.Old)
 }
 
 // asksForOwnText reports whether a target selects by its element's text, which often tells a state.

@@ -104,12 +104,15 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 	if found >= 0 && !s.isContradicted(&candidates[found], candidates) {
 		return Verdict{Stands: true}
 	}
+	for i := range candidates {
+		candidates[i].isOnlyWithText = s.isOnlyWithItsText(&candidates[i], candidates)
+	}
 	lookalikes := s.lookalikesAmong(candidates)
 	// If the text may vary, only the place tells the items of a list apart.
 	matches := s.rank(candidates, func(c *Candidate) bool {
 		return s.isEligible(c) && !lookalikes[c] && (!s.textMayVary() || s.keepsPlace(c))
 	})
-	isClear := len(matches) > 0 && (s.isClear(matches, candidates) || s.isOnlyWithItsText(&candidates[matches[0].Index], candidates))
+	isClear := len(matches) > 0 && (s.isClear(matches, candidates) || candidates[matches[0].Index].isOnlyWithText)
 	if !isClear || !s.keepsPlace(&candidates[matches[0].Index]) {
 		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
 	}
@@ -156,7 +159,7 @@ func (s *Search) rank(candidates []Candidate, passes func(*Candidate) bool) []sc
 			for _, kind := range s.votesFor(c) {
 				weight += voteWeights[kind]
 			}
-			if s.Old.isRepeatedInRows() && s.Old.Row != "" && c.Row == s.Old.Row && !s.votedBy(c, "nearby text") {
+			if s.Old.isRepeatedInRows() && s.Old.Row != "" && c.hasSameRow(&s.Old.Description) && !s.votedBy(c, "nearby text") {
 				weight += voteWeights["nearby text"]
 			}
 			if s.Old.Icon != "" && c.Icon == s.Old.Icon {

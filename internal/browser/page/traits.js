@@ -6,7 +6,9 @@ import { isSecretField, labelOf, nameOf, normaliseSpace, NOT_CONTENT, parentOf, 
 export const FIELD = "input:not([type=button], [type=submit], [type=reset], [type=image]), select, textarea";
 export const TEST_IDS = ["data-testid", "data-test", "data-cy", "data-qa"];
 const ROW = "li, tr, article, [role=row], [role=listitem]";
-const GROUP = "dialog, fieldset, [role=dialog], [role=alertdialog], [role=group], [role=radiogroup]";
+const DIALOG = "dialog, [role=dialog], [role=alertdialog]";
+const GROUP = `${DIALOG}, fieldset, [role=group], [role=radiogroup]`;
+const HEADING = "legend, h1, h2, h3, h4, h5, h6, [role=heading]";
 const CONTROL = "a, button, label, select, [role=button]";
 /** Labels that mean nothing without their question. */
 const ANSWER = /^(ok|okay|yes|no|confirm|accept|agree|allow|approve|decline|reject|submit|send|continue)$/i;
@@ -78,13 +80,23 @@ function textBefore(element) {
 }
 
 /**
+ * A dialog's first heading, or the one that opens a group of fields. One further in belongs to a widget.
+ * @param {Element} group
+ */
+function headingOf(group) {
+  if (group.matches(DIALOG)) return group.querySelector(HEADING);
+  const first = group.querySelector(`${HEADING}, ${GROUP}, :is(${FIELD}):not([type=hidden])`);
+  return first?.matches(HEADING) ? first : group.querySelector(":scope > legend");
+}
+
+/**
  * The title of an element's dialog or group of fields, or else the question that it answers.
  * @param {Element} element
  * @param {string} text
  */
 function subjectOf(element, text) {
   const group = element.parentElement?.closest(GROUP);
-  const heading = group?.querySelector("legend, h1, h2, h3, h4, h5, h6, [role=heading]");
+  const heading = group && headingOf(group);
   const title = group && (labelOf(group) || (heading && !heading.contains(element) && textOf(heading)));
   return normaliseSpace((title || (ANSWER.test(text) ? textBefore(element) : "")).slice(0, MAX_ROW_LENGTH));
 }

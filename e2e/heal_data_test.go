@@ -1,0 +1,108 @@
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// oldShelf and newShelf show the same kind of record before and after a redesign.
+func oldShelf(names ...string) string {
+	html := "<h1>Shop</h1><h2>Tools</h2><ul class=shelf>"
+	for _, name := range names {
+		html += fmt.Sprintf(`<li class=row><a class=name href="/item/%s" data-is=%[1]q>%[1]s</a> <i class=price>$%d</i> <button class=drop data-is="drop %[1]s">Delete</button></li>`, name, len(name))
+	}
+	return html + "</ul>"
+}
+
+func newShelf(names ...string) string {
+	html := "<h1>Shop</h1><section><h2>Tools</h2><div class=grid>"
+	for _, name := range names {
+		html += fmt.Sprintf(`<div class=card><p><button class=b1 data-is="drop %s">Delete</button></p><h3><a class=title href="/item/%[1]s" data-is=%[1]q>%[1]s</a></h3><i class=cost>$%d</i></div>`, name, len(name))
+	}
+	return html + "</div></section>"
+}
+
+// Each script runs on the old page, and then twice on the new one with the same input, so that what a heal has learned is tried too.
+func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
+	t.Parallel()
+	const (
+		table     = `<table><tr><th>Tool<tr><td>Awl<tr><td>Clamp<tr><td>Plane</table>`
+		blocks    = `<div><div><a href=/>Shop</a></div><div>Welcome, Ann. <a href=/help>Help</a> <a class=out href=/logout>Log out</a></div></div>`
+		header    = `<div id=header><b>Ann</b> <a href=/help>Help</a> <a class=out href=/logout data-is=out>Log out</a></div><h1>Books</h1>`
+		newHeader = `<h1>Books</h1><p style="height: 300px">Shelves</p><footer><form method=post action=/logout><button data-is=out>Log out</button></form></footer>`
+	)
+	before := oldShelf("Awl", "Clamp", "Mallet", "Plane")
+	after := newShelf("Adze", "Bradawl", "Awl", "Mallet", "Plane", "Spokeshave")
+	click := func(target string) string { return fmt.Sprintf("await page.click(%q)", target) }
+	cases := []struct {
+		name, code, before, after string
+		want                      string // the result, or else not_found
+	}{
+		{name: "first", code: `await page.locator("a.name").first().click()`, want: "Adze"},
+		{name: "nth", code: `await page.locator("a.name").nth(2).click()`, want: "Awl"},
+		{name: "last", code: `await page.locator("a.name").last().click()`, want: "Spokeshave"},
+		{name: "a part of the nth row", code: `await page.locator(".row").nth(1).getByRole("button").click()`, want: "drop Bradawl"},
+		{name: "a value of the last row", code: `return page.locator(".price").last().textContent()`, want: "$10"},
+		{name: ":first-child", code: click(".row:first-child .drop"), want: "drop Adze"},
+		{name: ":nth-child", code: click(".shelf > :nth-child(3) a"), want: "Awl"},
+		{name: ":last-of-type", code: click("li:last-of-type a"), want: "Spokeshave"},
+		{name: ":nth-last-child", code: click(".row:nth-last-child(2) .drop"), want: "drop Plane"},
+		{name: "an index in XPath", code: click("//ul/li[1]/a"), want: "Adze"},
+		{name: "a place that still matches", code: `await page.locator("a.name").first().click()`, after: oldShelf("Adze", "Awl", "Clamp"), want: "Adze"},
+		{name: "a place past the list's end", code: `await page.locator("a.name").nth(3).click()`, after: newShelf("Awl", "Clamp", "Plane")},
+		{name: "a place in a list under another title", code: `await page.locator("a.name").first().click()`, after: strings.Replace(after, "Tools", "Sold out", 1)},
+		{name: "a place in a table that has gained a title", code: `await page.locator(".old td").first().click()`,
+			before: "<div class=old>" + table + "</div>", after: "<h2>Search</h2>" + strings.Replace(table, "<tr><td", "<tr><td data-is=Adze>Adze<tr><td", 1), want: "Adze"},
+		{name: "the same rows as suggestions", code: `await page.locator("a.name").first().click()`,
+			before: strings.Replace(before, "<h2>Tools</h2>", "", 1), after: strings.Replace(after, "Tools", "Seen lately", 1)},
+		{name: "a place in either of two lists", code: `await page.locator("a.name").first().click()`, after: after + strings.ReplaceAll(newShelf("Awl", "Mallet", "Plane"), "section", "aside")},
+		{name: "a place whose button now does another thing", code: click(".row:first-child .drop"), after: strings.ReplaceAll(after, "Delete", "Order")},
+		{name: "a named record is followed", code: `await page.locator(".row", {hasText: "Mallet"}).locator(".drop").first().click()`, want: "drop Mallet"},
+		{name: "a named record that has gone", code: `await page.locator(".row", {hasText: "Clamp"}).locator(".drop").first().click()`},
+		{name: "a field below a widget with a heading", code: click("div > textarea"),
+			before: `<fieldset><input><h2>Chosen tags</h2><div><textarea name=note></textarea></div></fieldset>`,
+			after:  `<fieldset><fieldset><legend>Tags</legend><input></fieldset><p><textarea name=note data-is=note></textarea></fieldset>`, want: "note"},
+		{name: "a link that became a button elsewhere", code: `await page.getByRole("link", {name: "Log out"}).click()`, before: header, after: newHeader, want: "out"},
+		{name: "that link by its class", code: click("a.out"), before: header, after: newHeader, want: "out"},
+		{name: "that link in a block that looks like a row", code: click("a.out"), before: blocks, after: newHeader, want: "out"},
+		{name: "that link, now in a menu", code: `await page.getByRole("link", {name: "Log out"}).click()`, before: blocks,
+			after: `<ul><li>Signed in as Ann <button data-is=out>Log out</button></ul>`, want: "out"},
+		{name: "the only such button is another record's", code: click(".drop"), before: oldShelf("Awl"), after: `<div><b>Adze</b> <button data-is=Adze>Delete</button></div>`},
+		{name: "a link that became two buttons", code: click("a.out"), before: header, after: newHeader + `<aside><button data-is=other>Log out</button></aside>`},
+		{name: "a link that became a heading", code: click("a.out"), before: header, after: `<h1 data-is=heading>Log out</h1>`},
+	}
+	shared := newHome(t).profile("{extends: local}").mcp()
+	for i, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			a := shared.in(t)
+			s := serveChanging(t, cmp.Or(c.before, before))
+			name := fmt.Sprint("data-", i)
+			a.ok("save_script", args{"name": name, "code": fmt.Sprintf(
+				`await page.goto(%q); page.setDefaultTimeout(await page.locator("hr").count() ? 100 : 0); %s; return page.title()`, s.URL, c.code)})
+			run := args{"name": name, "session": "heal"}
+			a.ok("run_script", run)
+			s.html.Store(cmp.Or(c.after, after) + "<hr>")
+			if c.want == "" {
+				a.fails("not_found", "run_script", run)
+				wantIn(t, a.ok("browser_evaluate", args{"session": "heal", "code": "document.title"}), "none")
+				return
+			}
+			for range 2 {
+				wantJSON(t, string(decode[healedReport](t, a.ok("run_script", run)).Result), fmt.Sprintf("%q", c.want))
+			}
+		})
+	}
+}
+
+func TestALostFieldDegradesTheRun(t *testing.T) {
+	t.Parallel()
+	s := serveChanging(t, `<p class=pkg><b>awl</b> <i class=by>Ann</i> <i class=ver>v1.0</i><p class=pkg><b>saw</b> <i class=by>Bob</i> <i class=ver>v2.1</i>`)
+	a := newHome(t).profile("{extends: local}").mcp()
+	a.ok("save_script", args{"name": "versions", "code": fmt.Sprintf(`await page.goto(%q); return page.extract(".pkg", {name: "b", version: ".ver"})`, s.URL)})
+	a.ok("run_script", args{"name": "versions"})
+	s.html.Store(`<p class=pkg><b>awl</b> <i>Ann</i> <i>v1.0</i><p class=pkg><b>saw</b> <i>Bob</i> <i>v2.1</i><p class=pkg><b>vice</b> <i>New</i> <i>Cy</i> <i>v3.0</i>`)
+	report := a.ok("run_script", args{"name": "versions"})
+	wantIn(t, report, `"status":"degraded"`, `is lost: .ver is in no row`, `{"name":"vice","version":null}`)
+}
