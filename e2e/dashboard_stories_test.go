@@ -72,6 +72,7 @@ await page.click("#save", {timeout: input?.wait ?? 1000});`, hostile, editor.URL
 		made := args{
 			"lost":   runOf(h.run("scripts", "run", "drafts", "--report")),
 			"arrays": runOf(h.script(`emit(["flask", 2]); emit(["beaker", null, true])`, "--report")),
+			"dry":    runOf(h.run("scripts", "run", "order", "--dry-run", "--report")),
 			"object": runOf(h.script(`return {total: 3}`, "--report", "--read-only")),
 		}
 		h.save("drafts", `return "second version"`)

@@ -78,6 +78,12 @@ module.exports = {
     await inspect("healed");
   },
 
+  async "a dry run does not pass for a real one"({ page, expect, inspect, runs }) {
+    await page.goto(`/runs/${runs.dry}`);
+    await expect(page.locator("#dry-run")).toContainText(/POST.*\/cart.*item = lamp/s);
+    await inspect("dry-run");
+  },
+
   async "the table is the CSV, and any result downloads"({ page, expect, download, runs }) {
     await page.goto(`/runs/${runs.arrays}`);
     await expect(page.locator("#code")).toContainText('emit(["flask", 2])');
@@ -95,7 +101,7 @@ module.exports = {
 
   async "the audit log is searched in every column"({ page, expect, inspect }) {
     await page.goto("/audit");
-    await page.getByLabel("Find").fill("DENIED");
+    await page.getByLabel("Find").fill("DENIED cart");
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL(/DENIED/);
     await expect(page.locator("#entries")).toContainText("/cart");
