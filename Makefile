@@ -107,7 +107,7 @@ test-confinement: engine browser
 
 # Tasks and scrapes in real applications, which it installs in the user's cache. On Debian 12, with micromamba. APPS=wordpress runs one.
 test-apps: engine browser
-	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'Test(Tasks|TracedScripts|Scrapes)/$(APPS)' ./e2e/apps
+	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'Test(Tasks|ConfinedTasks|TracedScripts|Scrapes)/$(APPS)' ./e2e/apps
 
 # Their tasks under `writes: ask`, with an approver that keeps what it is asked.
 test-asking: engine browser

@@ -3,6 +3,7 @@
 package apps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,11 @@ import (
 // Driver takes steps in a browser on one site. The error is the tool's own report of failure.
 type Driver interface {
 	Do(ctx context.Context, step Step) (reply string, err error)
+}
+
+// listDriver takes a list of steps as one, as a script does.
+type listDriver interface {
+	DoAll(ctx context.Context, steps []Step) (lastReply string, err error)
 }
 
 // Client is an MCP client, as a [Driver] for any server that has a step's tool.
@@ -57,8 +63,9 @@ func (s *Site) Glovebox(t testing.TB, binary string, settings ...string) *Client
 	home := t.TempDir()
 	uploads := filepath.Join(s.Data, "uploads")
 	must.Succeed(t, os.MkdirAll(uploads, 0o700))
+	host := "127.0.0.1:" + s.port
 	profile := append([]string{
-		fmt.Sprintf("network: {allow: [%q], allow_private: [%[1]q], %s}", "127.0.0.1:"+s.port, s.Network),
+		fmt.Sprintf("network: {%s, allow_private: [%q], %s}", cmp.Or(s.Bound, "allow: ['"+host+"']"), host, s.Network),
 		fmt.Sprintf("secrets: [{name: %s, env: APP_PASSWORD, origins: [%q]}]", secretName, s.URL),
 		fmt.Sprintf("upload_dirs: [%q]", uploads),
 		fmt.Sprintf("output_dir: %q", filepath.Join(s.Data, "downloads")),
@@ -95,6 +102,9 @@ func (c *Client) Do(ctx context.Context, step Step) (string, error) {
 
 // Follow takes the steps in order, up to the first that fails, and returns the last reply.
 func Follow(ctx context.Context, driver Driver, steps []Step) (reply string, err error) {
+	if whole, ok := driver.(listDriver); ok {
+		return whole.DoAll(ctx, steps)
+	}
 	for i, step := range steps {
 		if reply, err = driver.Do(ctx, step); err != nil {
 			return "", fmt.Errorf("step %d, %s %.300s: %w", i+1, step.Tool, fmt.Sprint(step.Args), err)

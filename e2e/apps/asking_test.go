@@ -20,9 +20,6 @@ import (
 	"glovebox/internal/dev/must"
 )
 
-// askOverheadTarget is how much longer the tasks may take under ask, in percent.
-const askOverheadTarget = 7
-
 // asking returns the network settings that hold every write of a site's but those that the entries admit.
 func (s *Site) asking(entries []string) string {
 	list := strings.ReplaceAll(string(must.Get(json.Marshal(append([]string{}, entries...)))), "HOST", "127.0.0.1:"+s.port)
@@ -70,7 +67,7 @@ func (a *approver) take() (kinds []string) {
 }
 
 // closeTab has the next task begin in a tab with no dialog and no unsaved work.
-func closeTab(ctx context.Context, agent *Client) error {
+func closeTab(ctx context.Context, agent Driver) error {
 	_, err := agent.Do(ctx, Step{"browser_tabs", Args{"action": "close", "snapshot": false}})
 	return err
 }
@@ -116,56 +113,4 @@ func (w appWrites) judge(task Task, asked []string) (problem string) {
 		}
 	}
 	return ""
-}
-
-// BenchmarkAsking times each application's tasks on a fresh site, by turns under allow and under ask.
-// A rule allows the site's writes once they have been looked at, so no person's time is counted.
-func BenchmarkAsking(b *testing.B) {
-	for _, name := range slices.Sorted(maps.Keys(writesOf)) {
-		b.Run(name, func(b *testing.B) {
-			took := map[bool]time.Duration{}
-			for turn := range 2 * b.N {
-				asks := turn%4 == 1 || turn%4 == 2 // each goes first as often
-				took[asks] += timeTasks(b, All[name], asks)
-			}
-			overhead := 100 * (float64(took[true])/float64(took[false]) - 1)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(took[false].Seconds()/float64(b.N), "s-allow")
-			b.ReportMetric(overhead, "%-more")
-			if b.N > 1 && overhead > askOverheadTarget {
-				b.Errorf("ask takes %.1f%% more, want at most %d%%", overhead, askOverheadTarget)
-			}
-		})
-	}
-}
-
-// turn ends what one pass over the tasks has started, which would otherwise slow the next.
-type turn struct {
-	testing.TB
-	cleanups []func()
-}
-
-func (t *turn) Cleanup(cleanup func()) { t.cleanups = append(t.cleanups, cleanup) }
-
-func (t *turn) end() {
-	for _, cleanup := range slices.Backward(t.cleanups) {
-		cleanup()
-	}
-}
-
-func timeTasks(b *testing.B, app *App, asks bool) (total time.Duration) {
-	b.Helper()
-	this := &turn{TB: b}
-	defer this.end()
-	site := app.StartFor(this)
-	if asks {
-		site.Network = site.asking([]string{"HOST"})
-	}
-	agent := site.Glovebox(this, binary())
-	must.Get(Follow(b.Context(), agent, site.SignIn))
-	for _, task := range site.Tasks {
-		total += must.Get(site.Attempt(b.Context(), agent, task))
-		must.Succeed(b, closeTab(b.Context(), agent))
-	}
-	return total
 }

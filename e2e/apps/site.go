@@ -24,6 +24,7 @@ const startTimeout = 3 * time.Minute
 type Site struct {
 	*App
 	Network string // more of the network settings of its Glovebox, such as "writes: ask"
+	Bound   string // those that keep it from other hosts, in place of an allow list
 	// URL is its origin, on 127.0.0.1.
 	URL string
 	// Data is the folder of that copy.

@@ -26,17 +26,33 @@ var binary = sync.OnceValue(func() string {
 	return must.Get(binarytest.Build(filepath.Join(Root(), "bin", "apps")))
 })
 
-func TestTasks(t *testing.T) {
+// withTasks names the applications that have tasks.
+func withTasks() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(All)), func(name string) bool { return len(All[name].Tasks) == 0 })
+}
+
+// way starts a Glovebox for a site, and returns what takes the steps of its tasks.
+type way func(t testing.TB, site *Site) Driver
+
+func byTools(t testing.TB, site *Site) Driver { return site.Glovebox(t, binary()) }
+
+// signIn starts the application, and returns a driver whose session is signed in.
+func (w way) signIn(t testing.TB, app *App) (*Site, Driver) {
+	t.Helper()
+	site := app.StartFor(t)
+	agent := w(t, site)
+	_, err := Follow(t.Context(), agent, site.SignIn)
+	must.Succeed(t, err)
+	return site, agent
+}
+
+func TestTasks(t *testing.T) { doTasks(t, byTools) }
+
+func doTasks(t *testing.T, by way) {
 	var tried, done, falseSuccesses int
-	for _, name := range slices.Sorted(maps.Keys(All)) {
-		if len(All[name].Tasks) == 0 {
-			continue
-		}
+	for _, name := range withTasks() {
 		t.Run(name, func(t *testing.T) {
-			site := All[name].StartFor(t)
-			agent := site.Glovebox(t, binary())
-			_, err := Follow(t.Context(), agent, site.SignIn)
-			must.Succeed(t, err)
+			site, agent := by.signIn(t, All[name])
 			for _, task := range site.Tasks {
 				t.Run(task.Name, func(t *testing.T) {
 					defer func() { must.Succeed(t, closeTab(t.Context(), agent)) }()
@@ -68,6 +84,14 @@ func (r *transcript) Do(ctx context.Context, step Step) (string, error) {
 	reply, err := r.Driver.Do(ctx, step)
 	r.text += fmt.Sprintf("> %s %.200s\n%.300s\n", step.Tool, fmt.Sprint(step.Args), reply)
 	return reply, err
+}
+
+// DoAll leaves the steps to a driver that takes them as one, and whose error says which failed.
+func (r *transcript) DoAll(ctx context.Context, steps []Step) (string, error) {
+	if whole, ok := r.Driver.(listDriver); ok {
+		return whole.DoAll(ctx, steps)
+	}
+	return Follow(ctx, struct{ Driver }{r}, steps)
 }
 
 // ending is the transcript, and then the page as it was left.
