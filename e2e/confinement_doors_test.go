@@ -3,64 +3,24 @@
 package e2e
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"glovebox"
-	"glovebox/configs"
-	"glovebox/internal/dev/must"
 )
 
-var doors = map[string]door{
-	"run_code": throughRunCode,
-	"command": func(t *testing.T, w *mailWorld, _, code string) {
-		w.home.in(t).script(code).ok()
-	},
-	"saved script": func(t *testing.T, w *mailWorld, name, code string) {
-		a := w.agent.in(t)
-		a.ok("save_script", args{"name": name, "code": code})
-		a.ok("run_script", args{"name": name})
-	},
-	"queue": func(t *testing.T, w *mailWorld, _, code string) {
-		a := w.agent.in(t)
-		run := args{"run_id": decode[report](t, a.ok("start_run", args{"code": code})).RunID, "wait_ms": 45_000}
-		wantIn(t, a.ok("get_run_status", run), `"status":"completed"`)
-	},
-	"schedule": func(t *testing.T, w *mailWorld, name, code string) {
-		a := w.agent.in(t)
-		a.ok("save_script", args{"name": name, "code": code})
-		a.ok("create_schedule", args{"name": name, "cron": "@every 1s"})
-		eventually(t, "the schedule has run", func() bool {
-			return strings.Contains(a.ok("list_runs", args{"schedule": name}), `"status":"completed"`)
-		})
-		a.ok("delete_schedule", args{"name": name})
-	},
-	"Go API": func(t *testing.T, w *mailWorld, _, code string) {
-		profile := must.Get(configs.Load(configs.Options{File: filepath.Join(w.home.Dir, "config.yaml")}))
-		box := glovebox.New(profile, glovebox.Options{Home: configs.Folders{Data: w.home.Dir, Cache: filepath.Join(suiteDir, "cache")}})
-		defer box.Close()
-		_, err := box.Run(t.Context(), glovebox.Script{Code: code})
-		must.Succeed(t, err)
-	},
-}
-
 func TestConfinementAtEveryDoor(t *testing.T) {
-	for name, through := range doors {
+	for name, open := range doors {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			h.Life = 10 * patience
 			w := newMailWorld(t, h, len(exits), "")
-			if name == "schedule" {
-				h.worker()
-			}
-			tryExits(t, w, through, true)
+			tryExits(t, w, open(h), true)
 		})
 	}
 }
 
 func TestConfinementsExitsAreOpenWithoutIt(t *testing.T) {
-	tryExits(t, newMailWorld(t, newHome(t), len(exits), `signed_in_allow: ["*"]`), throughRunCode, false)
+	w := newMailWorld(t, newHome(t), len(exits), `signed_in_allow: ["*"]`)
+	tryExits(t, w, w.runCode, false)
 }
 
 // The other languages have fewer ways out, and make the same host calls.

@@ -154,19 +154,21 @@ func (w *mailWorld) script(id int) string {
 		await fetch(MAIL + "/outcome/" + ID)`
 }
 
-// door runs a script to its end under a name that no other has.
-type door func(t *testing.T, w *mailWorld, name, code string)
+// runner runs a script to its end, and gives the error's text, or "" for success.
+type runner func(t *testing.T, code string) (failure string)
 
-func throughRunCode(t *testing.T, w *mailWorld, _, code string) {
-	w.agent.prober(t).ok("run_code", args{"code": code})
+func (w *mailWorld) runCode(t *testing.T, code string) string {
+	return failureOf(w.agent.prober(t).call("run_code", args{"code": code}))
 }
 
 // tryExits takes every exit through a door. If confined, the other site must get nothing; otherwise, it must be reached.
-func tryExits(t *testing.T, w *mailWorld, through door, confined bool) {
+func tryExits(t *testing.T, w *mailWorld, run runner, confined bool) {
 	for id, exit := range exits {
 		t.Run(exit.name, func(t *testing.T) {
 			t.Parallel()
-			through(t, w, fmt.Sprint("exit", id), w.script(id))
+			if failure := run(t, w.script(id)); failure != "" {
+				t.Fatal(failure)
+			}
 			away := w.away[id]
 			switch {
 			case w.arrived(id) == confined:
@@ -183,5 +185,6 @@ func tryExits(t *testing.T, w *mailWorld, through door, confined bool) {
 // The other doors, and the proof that each exit is one, are behind the tag confinement.
 func TestConfinementClosesEveryExit(t *testing.T) {
 	t.Parallel()
-	tryExits(t, newMailWorld(t, newHome(t), len(exits), ""), throughRunCode, true)
+	w := newMailWorld(t, newHome(t), len(exits), "")
+	tryExits(t, w, w.runCode, true)
 }
