@@ -29,6 +29,13 @@ func TestPositionsDragsAndScrolls(t *testing.T) {
 			v.do("drag", args{"target": "#part", "to": "#sheet", "to_position": point(5000, 6000)}, "on sheet 5000 6000")
 			v.cannot("not_actionable", "drag", args{"target": "#fixed", "to": "#sheet"}, "the page is as it was")
 		},
+		"a drag from a list that is filtered as the pointer arrives": func(_ *testing.T, v *visitor) {
+			v.open(`<body style="user-select:none"><p id=axe>Axe<p id=saw>Saw<p id=awl>Awl<div id=shelf style="height:200px"></div><script>let held;
+				onmousemove = () => axe.hidden = true;
+				onmousedown = e => held = e.target.id;
+				onmouseup = e => say(held, "on", e.target.id)</script>`)
+			v.do("drag", args{"target": "#saw", "to": "#shelf"}, "saw on shelf")
+		},
 		"a drop that is refused": func(_ *testing.T, v *visitor) {
 			v.open(`<div draggable=true>Saw</div><p>Shelf</p><canvas></canvas>`)
 			v.cannot("not_actionable", "drag", args{"target": "text=Saw", "to": "text=Shelf"}, "the page is as it was")

@@ -74,20 +74,26 @@ func (d dragging) try(ctx context.Context) error {
 		return err
 	}
 	start, err := d.source.aim(ctx, "dragStartPoint", d.Aim, nil)
+	if err == nil && start.to != end.to && !d.Trial {
+		err = fault.New(fault.Invalid, "%s and %s are in frames of different sites", d.source.Chosen, d.goal.Chosen).Try("Drag within one frame.")
+	}
 	if err != nil || d.Trial {
+		_ = d.source.doc.call(ctx, "forgetPress", nil, nil)
 		return err
 	}
-	if start.to != end.to {
-		return fault.New(fault.Invalid, "%s and %s are in frames of different sites", d.source.Chosen, d.goal.Chosen).Try("Drag within one frame.")
+	h, holds := d.takeHold(ctx, start)
+	if !holds {
+		h.letGo("left", 1)
+		return h.finish(false) // it fails as a click does whose target has moved, and is tried again
 	}
-	return step.Final(d.perform(ctx, start)) // the page has seen a press, so there is no second try
+	return step.Final(d.perform(ctx, h, start)) // the page has seen a press, so there is no second try
 }
 
-// perform presses at start, moves to the goal and drops there. After a failure it lets go where it began.
-func (d dragging) perform(ctx context.Context, start spot) error {
+// takeHold presses at start. If the source has moved from there meanwhile, the press is kept from the page.
+func (d dragging) takeHold(ctx context.Context, start spot) (h *hand, holds bool) {
 	t := d.source.tab()
 	t.input.swapDragData(nil)
-	h := t.input.hand(ctx, start)
+	h = t.input.hand(ctx, start)
 	h.mouse = pointer{at: h.mouse.at}
 	h.hold(d.Keys)
 	h.move(1)
@@ -99,6 +105,14 @@ func (d dragging) perform(ctx context.Context, start spot) error {
 	}
 	h.grab("left", 1)
 	h.flush(0)
+	holds = true
+	_ = d.source.doc.call(ctx, "tookHold", nil, &holds) // a page that cannot be asked has reacted to the press
+	return h, holds
+}
+
+// perform moves the pressed pointer to the goal and drops there. After a failure it lets go where it began.
+func (d dragging) perform(ctx context.Context, h *hand, start spot) error {
+	t := d.source.tab()
 	if err := cmp.Or(h.err, d.carry(ctx, h)); err != nil || h.err != nil {
 		h.goal = start
 		h.mouse = pointer{at: start.Point}

@@ -14,6 +14,7 @@ import {
   refuseFrame,
   refuseProtectedPress,
   scrollToPoint,
+  tookHold,
   visiblePoint,
 } from "./pointer.js";
 import { Problem } from "./problem.js";
@@ -116,6 +117,7 @@ export const AIM_OPERATIONS = {
   nextFrame,
   watchDrag,
   dragEffect,
+  tookHold,
   under(_, { position }) {
     const hit = shownAt(position);
     const frame = frameIDs.get(hit);
@@ -136,6 +138,7 @@ export const AIM_OPERATIONS = {
     const [subject, point] = await aimAt(element, aim);
     refuseProtected(subject, point);
     if (!aim.force) refuseFrame(subject, point);
+    if (!aim.force && !aim.trial && !aim.inViewport) expectPress(subject, point, true);
     noteDragged(subject);
     return point;
   },

@@ -414,6 +414,13 @@ export function checkPress(event) {
   }
 }
 
+/** Whether a drag's press was let through. If so the pointer may now leave its element, and no longer is checked. */
+export function tookHold() {
+  if (press?.outcome === "stopped") return false;
+  clearPress();
+  return true;
+}
+
 /** Fails unless the expected press arrived. */
 export function confirmPress() {
   const { element, outcome } = press ?? {};
