@@ -42,7 +42,7 @@ func newMailWorld(t *testing.T, h *home, others int, network string) *mailWorld 
 	}
 	w.mail = serve(t, w.mailSite()).as("mail.test")
 	h.Env = append(h.Env, "TOKEN=a-made-up-token")
-	h.profile(fmt.Sprintf(`{permission: full, limits: {sessions: 30},
+	h.profile(fmt.Sprintf(`{permission: full, allow_states: [mail], limits: {sessions: 30},
     secrets: [{name: token, env: TOKEN, header: X-Token, origins: [%[1]q]}, {name: password, env: TOKEN, origins: [%[1]q]}],
     network: {allow_private: [127.0.0.1, 127.0.0.2], resolve: [%s], %s}}`, w.mail, strings.Join(resolve, ", "), network))
 	w.agent = h.mcp("--tools", "all")

@@ -30,11 +30,13 @@ func byCommand(h *home) runner {
 	}
 }
 
-var savedScripts atomic.Int32
+var names atomic.Int32
+
+func newName() string { return fmt.Sprint("name", names.Add(1)) }
 
 // saveAnew saves a script under a name that no other has.
 func saveAnew(a *agent, code string) (name string) {
-	name = fmt.Sprint("script", savedScripts.Add(1))
+	name = newName()
 	a.ok("save_script", args{"name": name, "code": code})
 	return name
 }
@@ -86,7 +88,12 @@ func byHTTPAPI(h *home) runner {
 	h.Env = append(h.Env, "GLOVEBOX_TOKEN="+token)
 	_, origin := h.mcpHTTP()
 	return func(t *testing.T, code string) string {
-		if status, body := askServer(t, origin+"/api/run_code", token, string(must.Get(json.Marshal(args{"code": code})))); status != http.StatusOK {
+		session := newName()
+		post := func(operation string, arguments args) (int, string) {
+			return askServer(t, origin+"/api/"+operation, token, string(must.Get(json.Marshal(inSession(session, arguments)))))
+		}
+		defer post("browser_close", nil)
+		if status, body := post("run_code", args{"code": code}); status != http.StatusOK {
 			return body
 		}
 		return ""
