@@ -25,7 +25,9 @@ func BenchmarkAsking(b *testing.B) {
 }
 
 // BenchmarkConfinement compares confined runs with those of a profile that has turned confinement off.
-func BenchmarkConfinement(b *testing.B) { compareWays(b, confinementTarget, byFreeRuns, byConfinedRuns) }
+func BenchmarkConfinement(b *testing.B) {
+	compareWays(b, confinementTarget, byFreeRuns, byConfinedRuns)
+}
 
 // compareWays does each application's tasks b.N times in each way, by turns and on fresh sites. It adds up each
 // task's median time, so that one stall does not decide the result. The target holds from three rounds on.
