@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-relay test-writes bench soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
@@ -93,6 +93,12 @@ bench/node_modules: bench/package-lock.json | npm
 # Ten sessions under kills and bad sites, on Linux: make soak SOAK='-soak.for 2m -soak.seed 7'
 soak: engine browser
 	go test -tags soak -count=1 -v -timeout 0 -run TestSoak ./e2e $(SOAK)
+
+# Each fuzz test in turn: make fuzz FUZZ_TIME=30s. `make test` runs only their seeds.
+FUZZ_TIME ?= 10m
+fuzz: engine
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' guests internal runtime | while IFS=': ' read -r file _ name; do \
+		$(PLAIN_TEST) "./$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) || exit 1; done
 
 # The suites of browsing and of the guard, through the extension in a person's Chrome.
 RELAY_SUITES := $(wildcard $(patsubst %,e2e/%_test.go,navigate snapshot tabs fill pointer files inspect frameworks page playwright \
