@@ -47,6 +47,28 @@ var inTabs = []feature{
 			await page.click("button"); await page.getByText("Lamp $last").waitFor()`,
 	},
 	{
+		name: "Type", size: 3, unit: "names", page: "controls", reset: emptied, effect: values,
+		tool:  `browser_type {"target": "#field", "text": "$each(Lamp #,)$", "snapshot": false}`,
+		guest: `await page.locator("#field").pressSequentially("$each(Lamp #,)$")`,
+	},
+	{
+		name: "Set and read the clipboard", size: 500, unit: "names", page: "item",
+		tool: `browser_clipboard {"text": "$each(Lamp #,)$"};; browser_clipboard {}`,
+	},
+	{
+		name: "Choose a file", size: 500, unit: "rows", page: "upload", recorded: emitLamps, reset: emptied, effect: `field.files[0].text()`,
+		tool: `browser_click {"target": "#field", "snapshot": false};; browser_choose_files {"files": [{"name": "$run.json"}]}`,
+	},
+	{
+		name: "List a page's tools", size: 5, unit: "tools", page: "tools",
+		tool: `browser_page_tools {}`, guest: `return host.call("browser_page_tools")`,
+	},
+	{
+		name: "Call a page's tools", size: 2, unit: "calls", page: "tools",
+		tool:  `$each(browser_call_page_tool {"name": "lamp#", "snapshot": false};;)$`,
+		guest: `for (let i = 0; i < $n; i++) emit(await host.call("browser_call_page_tool", {name: "lamp" + i}))`,
+	},
+	{
 		name: "List downloads", size: 1, unit: "downloads", fresh: true, check: counts("/file/"),
 		given: `$each(browser_navigate {"url": "$site/file/#"};;)$`,
 		tool:  `browser_downloads {}`, guest: `return host.call("browser_downloads")`,

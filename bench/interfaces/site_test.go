@@ -59,6 +59,9 @@ var pages = map[string]func(n int) string{
 	"prompts": func(n int) string {
 		return fmt.Sprintf(`<button onclick="out.value = Array.from({length: %d}, () => prompt())">Ask</button> <output id="out"></output>`, n)
 	},
+	"tools": func(n int) string {
+		return "<script>" + each(n, `document.modelContext.registerTool({name: "lamp#", description: "Lamp #", execute: () => "Lamp #"});`) + "</script>"
+	},
 	"pictures": func(n int) string { return each(n, `<img src="/picture/#">`) },
 	"picture":  func(int) string { return `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>` },
 	"api": func(n int) string {
