@@ -48,13 +48,23 @@ func (b Box) part(inner Box) Box {
 var errNotDrawn = fault.New(fault.Timeout, "Chrome did not draw the page in time").Try("Try again. If its window is hidden, ask the person to show it.")
 
 // Screenshot takes a picture, in which nothing that the agent may not read is visible.
-func (t Tab) Screenshot(ctx context.Context, shot ScreenshotOptions) (image []byte, err error) {
+func (t Tab) Screenshot(ctx context.Context, shot ScreenshotOptions) ([]byte, error) {
+	done, err := t.input.beginAction(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return t.screenshotNow(ctx, shot)
+}
+
+// screenshotNow does not wait for the end of the tab's action.
+func (t Tab) screenshotNow(ctx context.Context, shot ScreenshotOptions) (image []byte, err error) {
 	capture := proto.PageCaptureScreenshot{OptimizeForSpeed: true}
 	if shot.JPEG {
 		capture.Format = proto.PageCaptureScreenshotFormatJpeg
 		capture.Quality = new(cmp.Or(shot.Quality, 80))
 	}
-	_, err = t.act(ctx, shot.Target, func(e element) error {
+	err = t.withElement(ctx, step.Step{Target: shot.Target}, func(e element) error {
 		if shot.FullPage && e.Target == nil {
 			top := t.top()
 			defer top.restoreLazyContent(ctx)

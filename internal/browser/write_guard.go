@@ -248,8 +248,8 @@ func (t *tabState) picture(ctx context.Context) ([]byte, error) {
 	})
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errNotDrawn)
 	defer cancel()
-	if !leaving {
-		return Tab{tabState: t, Timeout: answerTimeout}.Screenshot(ctx, ScreenshotOptions{JPEG: true, CSSPixels: true})
+	if !leaving { // the action that made the write lasts until its answer
+		return Tab{tabState: t, Timeout: answerTimeout}.screenshotNow(ctx, ScreenshotOptions{JPEG: true, CSSPixels: true})
 	}
 	if !readable || c.secrets.exist() {
 		return nil, fault.New(fault.Denied, "the page may show a secret or a refused frame, which cannot be blanked while it is being left").Try("Judge the write by its body.")
