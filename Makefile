@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-traces test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
@@ -122,6 +122,10 @@ test-asking: engine browser
 # Saved scripts that learn on an old version of each of four such applications, and run on a new one with other data.
 test-healing: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestHealing/$(APPS)' ./e2e/apps
+
+# Values in such applications, each traced to a declared source.
+test-traces: engine browser
+	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestTraces/$(APPS)' ./e2e/apps
 
 # Every route by which a write could leave, through every door and under each setting.
 test-writes: engine browser

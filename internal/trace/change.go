@@ -48,6 +48,10 @@ func (l *leaf) changed(variant, mark int) change {
 	switch {
 	case l.kind == listLeaf:
 		return l.resized(variant)
+	case l.kind == sizeLeaf:
+		return l.grown(1 + variant)
+	case l.kind == nullLeaf:
+		return l.replaced(otherNumber("5", variant, mark))
 	case l.kind == flagLeaf:
 		return l.replaced(strconv.FormatBool(l.text != "true"))
 	case isDecimal(l.text):
@@ -60,7 +64,7 @@ func (l *leaf) changed(variant, mark int) change {
 			return change{l, earlier + l.text[len(stamp):], []edit{l.edit(0, len(stamp), earlier)}}
 		}
 	}
-	return l.respelt(1 + variant + variants*mark)
+	return l.respelt(1+variant+variants*mark, variant > 0)
 }
 
 func (l *leaf) edit(from, to int, text string) edit {
@@ -75,6 +79,9 @@ func (l *leaf) replaced(value string) change {
 // timeShift changes the month, the day, the hour and the minute. It goes back, since a page may not expect the future.
 func timeShift(variant, mark int) time.Duration {
 	days := []int{33, 2, 430}[variant] + mark
+	if days%7 == 0 {
+		days++ // and the day of the week
+	}
 	return time.Duration(days)*24*time.Hour + time.Duration(1+variant+mark)*67*time.Minute
 }
 
@@ -106,7 +113,8 @@ func otherNumber(text string, variant, mark int) string {
 }
 
 // respelt changes each number in a text, and the first letter of each word. Short words beside numbers are units or marks, and stay.
-func (l *leaf) respelt(by int) change {
+// keepWords leaves all the words of a text that has numbers, since the page may find a number by them.
+func (l *leaf) respelt(by int, keepWords bool) change {
 	c := change{leaf: l}
 	_, isTime := instantOf(valueOf(l.text))
 	hasDigits := strings.ContainsAny(l.text, digits)
@@ -120,7 +128,7 @@ func (l *leaf) respelt(by int) change {
 		case unicode.IsDigit(first):
 			size = len(word)
 			other = otherDigits(word, by)
-		case first == '&' || strings.HasSuffix(word, ":") || isTime || hasDigits && len(word) < 3:
+		case first == '&' || strings.HasSuffix(word, ":") || isTime || hasDigits && (keepWords || len(word) < 3):
 			continue
 		default:
 			other = string(otherLetter(first, by))
@@ -167,6 +175,21 @@ func (l *leaf) resized(variant int) change {
 	}
 	copies := 1 + variant/2
 	return change{l, strconv.Itoa(l.length * (1 + copies)), []edit{l.edit(end, end, strings.Repeat(","+l.written(), copies))}}
+}
+
+// grown gives an empty list some empty records, and an object copies of its last member under other keys.
+func (l *leaf) grown(by int) change {
+	added := strings.Repeat(",{}", by)[1:]
+	if l.length > 0 {
+		last := l.lastMember()
+		quote := l.part.text[last.offset(0):last.offset(1)]
+		rest := l.part.text[last.offset(1):last.offset(len(last.text))]
+		added = ""
+		for n := range by {
+			added += "," + quote + strings.Repeat("x", n+1) + rest
+		}
+	}
+	return change{l, strconv.Itoa(l.length + by), []edit{l.edit(len(l.text), len(l.text), added)}}
 }
 
 // swapped gives the leaf the value of another in its part, as that is written there.

@@ -177,7 +177,7 @@ func (x *experiment) isIntact(outcome repeat.Outcome) bool {
 // columnOf lists the other leaves of the same name in the same part.
 func (x *experiment) columnOf(l *leaf) []*leaf {
 	return x.pick(func(other *leaf) bool {
-		return other != l && other.part == l.part && other.name == l.name && other.kind == l.kind && l.name != "" && l.kind != listLeaf
+		return other != l && other.part == l.part && other.name == l.name && other.kind == l.kind && l.name != "" && !l.isCount()
 	})
 }
 

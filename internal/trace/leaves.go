@@ -59,6 +59,9 @@ const (
 	numberLeaf          // or a time
 	flagLeaf
 	listLeaf // its excerpt is what lies between the brackets, and its value is its length
+	// sizeLeaf is an object or an empty list, like a listLeaf. Neither can grow without strange members, so it is tried last.
+	sizeLeaf
+	nullLeaf // tried last too, since nothing says what else it could be
 	// nameLeaf is a key, or a text in code or in an attribute that the browser acts on. To change many
 	// at once would only break the page, so one is tried only if it resembles the element.
 	nameLeaf
@@ -81,9 +84,11 @@ type leaf struct {
 // written is the leaf as its part has it, with any escapes.
 func (l *leaf) written() string { return l.part.text[l.offset(0):l.offset(len(l.text))] }
 
+func (l *leaf) isCount() bool { return l.kind == listLeaf || l.kind == sizeLeaf }
+
 // shownAs is what the page would make its text from.
 func (l *leaf) shownAs() string {
-	if l.kind == listLeaf {
+	if l.isCount() {
 		return strconv.Itoa(l.length)
 	}
 	return l.text
@@ -175,8 +180,8 @@ func (l *lexer) code(x excerpt, isScript bool) {
 			in.commas++
 			in.lastComma = i
 		case (c == '}' || c == ']' || c == ')') && len(open) > 1:
-			if members := x.slice(in.at+1, i); c == ']' && strings.TrimSpace(members.text) != "" && (!isScript || in.quotedKey) {
-				l.leaves = append(l.leaves, &leaf{excerpt: members, part: l.part, kind: listLeaf, name: in.name, length: in.commas + 1, lastComma: in.lastComma - in.at - 1})
+			if c != ')' && (!isScript || in.quotedKey) {
+				l.addCount(x.slice(in.at+1, i), in, c == ']')
 			}
 			open = open[:len(open)-1]
 		case c == '"' || c == '\'':
@@ -204,6 +209,8 @@ func (l *lexer) code(x excerpt, isScript bool) {
 			case len(open) == 1:
 			case word == "true" || word == "false":
 				l.add(x.slice(i, end), flagLeaf, in.name)
+			case word == "null" && in.quotedKey:
+				l.add(x.slice(i, end), nullLeaf, in.name)
 			case isDecimal(word) && isScript && !in.quotedKey:
 				l.add(x.slice(i, end), nameLeaf, in.name)
 			case isDecimal(word):
@@ -213,6 +220,22 @@ func (l *lexer) code(x excerpt, isScript bool) {
 		i = end
 	}
 }
+
+// addCount adds the members of a list or an object, as how many they are.
+func (l *lexer) addCount(members excerpt, in *bracket, isList bool) {
+	count := &leaf{excerpt: members, part: l.part, kind: sizeLeaf, name: in.name, length: in.commas + 1, lastComma: max(-1, in.lastComma-in.at-1)}
+	switch {
+	case isList && strings.TrimSpace(members.text) == "":
+		count.length = 0
+	case isList:
+		count.kind = listLeaf
+	case !strings.HasPrefix(count.lastMember().text, `"`):
+		return
+	}
+	l.leaves = append(l.leaves, count)
+}
+
+func (l *leaf) lastMember() excerpt { return l.slice(l.lastComma+1, len(l.text)).trimmed() }
 
 func isWordByte(c byte) bool { return c-'0' <= 9 || (c|0x20)-'a' < 26 || c == '_' }
 

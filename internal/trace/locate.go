@@ -76,7 +76,7 @@ func differences(at path, a, b gjson.Result) (found []path) {
 	for key, member := range b.ForEach {
 		others = append(others, [2]gjson.Result{key, member})
 	}
-	if a.Type != gjson.JSON || len(at) >= maxDepth || a.IsArray() && int(a.Get("#").Int()) != len(others) {
+	if a.Type != gjson.JSON || len(at) >= maxDepth || sizeOf(a) != len(others) {
 		return []path{at}
 	}
 	for key, member := range a.ForEach {
@@ -94,12 +94,19 @@ func differences(at path, a, b gjson.Result) (found []path) {
 	return found
 }
 
+func sizeOf(node gjson.Result) (members int) {
+	for range node.ForEach {
+		members++
+	}
+	return members
+}
+
 // candidateAt returns nil unless the leaf is at the path. Other things may differ in state that is read from a running page.
 func (s *subject) candidateAt(in *payload, at path, l *leaf) *candidate {
 	c := &candidate{payload: in, path: at, match: l.alike}
 	node := at.follow(gjson.Parse(in.json))
 	switch {
-	case l.kind == listLeaf && node.IsArray():
+	case l.isCount() && node.Type == gjson.JSON:
 		c.value = valueOf(l.shownAs())
 		c.format = "length"
 	case l.kind == nameLeaf && c.name() == l.text:
@@ -121,7 +128,7 @@ var lastIndex = lazy.Regexp(`^(.*)\[\d+\]`)
 func (s *subject) sourceAt(c *candidate, f finding) *Source {
 	source := sourceOf(c)
 	switch {
-	case f.leaf.kind == listLeaf:
+	case f.leaf.isCount() && f.leaf.length > 0:
 		// The script is to return the list, so its path goes on to a member.
 		for node := c.path.follow(gjson.Parse(c.json)); node.Type == gjson.JSON && len(c.path) < maxDepth; {
 			in := node

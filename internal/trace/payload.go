@@ -32,12 +32,12 @@ var wrapping = lazy.Regexp(`^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?
 var destinationHeader = lazy.Regexp(`\ndestination:.*\n`)
 
 const (
-	maxPlainTextBytes = 2000
+	maxPlainTextBytes = 1 << 20
 	maxWrappingBytes  = 500
 	maxNearby         = 16 // messages on each side
 )
 
-// payloadOf returns nil for text that is neither JSON nor short.
+// payloadOf returns nil for text that is neither JSON nor of a moderate size.
 func payloadOf(kind string, e *Exchange, text string) *payload {
 	p := &payload{kind: kind, exchange: e, json: strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))}
 	switch before := wrapping().FindString(p.json[:min(len(p.json), maxWrappingBytes)]); {
@@ -103,7 +103,7 @@ func (s *subject) decodePart(p *part, global func(string) string) (payloads []*p
 	}
 }
 
-// payloadsOf returns those of the records that are JSON or short.
+// payloadsOf returns those of the records that are JSON or text.
 func (e *Exchange) payloadsOf(message int, records ...string) (payloads []*payload) {
 	kind := REST
 	if e.Type == "websocket" {

@@ -104,14 +104,17 @@ func (x *experiment) findUnlike(ctx context.Context, briefly bool) (proven, swit
 		variant int
 	}
 	// A number that grows may stay within the same word, or be past the most that is shown.
-	passes := []pass{{textLeaf, 0}, {numberLeaf, 0}, {flagLeaf, 0}, {numberLeaf, 1}, {numberLeaf, 2}}
+	passes := []pass{{textLeaf, 0}, {numberLeaf, 0}, {flagLeaf, 0}, {numberLeaf, 1}, {numberLeaf, 2}, {nullLeaf, 0}}
 	if x.isNumeric() {
-		passes = []pass{{numberLeaf, 0}, {listLeaf, 0}, {textLeaf, 0}, {numberLeaf, 1}, {listLeaf, 1}}
+		passes = []pass{{numberLeaf, 0}, {listLeaf, 0}, {textLeaf, 0}, {numberLeaf, 1}, {listLeaf, 1}, {sizeLeaf, 0}, {nullLeaf, 0}}
 	}
 	if briefly {
 		passes = passes[:3]
 	}
 	for _, p := range passes {
+		if p.kind == nullLeaf && !x.isNumeric() && len(switching) > 0 {
+			break
+		}
 		leaves := x.pick(func(l *leaf) bool { return l.kind == p.kind && (p.variant == 0) != x.cleared[l] })
 		for f := range x.search(ctx, leaves, firstOf(leaves), p.variant, kindLoads) {
 			if f.proof != switches {

@@ -127,7 +127,7 @@ func (s *subject) leavesOf(capture Capture) []*leaf {
 			anchors := s.anchorsIn(p.text, readable)
 			found[i] = p.leaves()
 			for _, l := range found[i] {
-				if m := s.shown.match(valueOf(l.shownAs())); m.quality > 0 && (l.kind == listLeaf || readable(l.written())) {
+				if m := s.shown.match(valueOf(l.shownAs())); m.quality > 0 && l.mayResemble(readable) {
 					l.alike = m
 				}
 				l.distance = distanceTo(anchors, l.offset(0))
@@ -139,6 +139,10 @@ func (s *subject) leavesOf(capture Capture) []*leaf {
 	leaves := slices.Concat(found...)
 	slices.SortStableFunc(leaves, func(a, b *leaf) int { return cmp.Compare(a.distance, b.distance) })
 	return leaves
+}
+
+func (l *leaf) mayResemble(readable func(string) bool) bool {
+	return l.kind == listLeaf || l.kind != sizeLeaf && l.kind != nullLeaf && readable(l.written())
 }
 
 // anchorsIn returns where a body has the neighbours' texts that it has least often, in order. One that every record has marks none.
