@@ -114,17 +114,17 @@ func TestATracedScriptStaysRight(t *testing.T) {
 			day.Add(1)
 			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"Lamp 5"}]`)
 		},
-		"it follows a signed link, and keeps a record that a click may have chosen": func(_ *testing.T, v *visitor) {
+		"it follows a signed link under any key, and keeps a record that a click may have chosen": func(_ *testing.T, v *visitor) {
 			var later atomic.Bool
 			v.answer("/shelves", func(*http.Request) string {
-				return map[bool]string{false: `{"link":"/stock?signature=hu5h7a1","ids":[71,72]}`, true: `{"link":"/stock?signature=hu5h7b2","ids":[70,71]}`}[later.Load()]
+				return map[bool]string{false: `{"l\"];throw 1//\n":"/stock?signature=hu5h7a1","ids":[71,72]}`, true: `{"l\"];throw 1//\n":"/stock?signature=hu5h7b2","ids":[70,71]}`}[later.Load()]
 			})
 			v.answer("/stock", func(r *http.Request) string {
 				return map[bool]string{later.Load(): lamps}[r.FormValue("signature") == "hu5h7b2"]
 			})
 			v.answer("/shelf/{id}", func(r *http.Request) string { return `{"name":"Shelf ` + r.PathValue("id") + `"}` })
-			v.open(`<button>Open</button>` + tracedHelpers + `get("/shelves").then(({link, ids}) => {
-				get(link).then(list);
+			v.open(`<button>Open</button>` + tracedHelpers + `get("/shelves").then(({ids, ...odd}) => {
+				get(Object.values(odd)[0]).then(list);
 				document.querySelector("button").onclick = () => get("/shelf/" + ids[0]).then((s) => say(s.name));
 			})</script>`)
 			v.click("button", "Shelf 71")

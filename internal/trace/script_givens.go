@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
@@ -61,7 +62,7 @@ func givensIn(e *Exchange, wanted func(value string) bool) (givens []*given) {
 			if g.isNumber = leaf.Type == gjson.Number; g.isNumber {
 				g.value = leaf.Raw
 			}
-			if !wanted(g.value) || g.isNumber && unsafeInteger().MatchString(":"+g.value) {
+			if len(givens) >= maxGivens || !wanted(g.value) || g.isNumber && unsafeInteger().MatchString(":"+g.value) {
 				continue
 			}
 			g.path = slices.Clone(at)
@@ -118,7 +119,7 @@ func givensInTags(e *Exchange, wanted func(string) bool) (givens []*given) {
 			if written < len(a.Key)+len(`="`) {
 				written = strings.LastIndex(raw, a.Val)
 			}
-			if written >= 0 && wanted(a.Val) && mayGoStale(name, a.Val) {
+			if written >= 0 && len(givens) < maxGivens && wanted(a.Val) && mayGoStale(name, a.Val) {
 				from := at - len(raw) + written
 				code := fmt.Sprintf("parseHTML(\x00).querySelector(%q)?.getAttribute(%q)", selector, a.Key)
 				givens = append(givens, &given{exchange: e, at: span{from, from + len(a.Val)}, name: name, value: a.Val, code: code})
@@ -182,7 +183,7 @@ func otherValue(value string, n int) string {
 	other := []byte(value)
 	if i := strings.LastIndexAny(value, digits); i >= max(0, len(value)-end) {
 		other[i] = '1' + (max(other[i], '1')-'1'+byte(1+n))%9
-	} else if i := strings.LastIndexFunc(value, func(r rune) bool { return r < 0x80 && isAlphanumeric(r) }); i >= 0 && other[i] > '9' {
+	} else if i := strings.LastIndexFunc(value, func(r rune) bool { return !isOutsideWord(r) }); i >= 0 && other[i] > '9' {
 		other[i] = byte(otherLetter(rune(other[i]), n))
 	}
 	return string(other)
@@ -196,11 +197,14 @@ func (g *given) edit(value string) edit {
 	return edit{g.at, value}
 }
 
+const shortValue = 4 // bytes
+
+func isOutsideWord(r rune) bool { return r >= utf8.RuneSelf || !isAlphanumeric(r) }
+
 // placesOf returns where a text holds a value as words of their own. A short one must be the whole text, or a segment of a path.
 func placesOf(value, text string) (places []span) {
-	const short = 4
 	isEdge := func(i int) bool {
-		return i < 0 || i >= len(text) || text[i] == '/' || len(value) >= short && !isAlphanumeric(rune(text[i]))
+		return i < 0 || i >= len(text) || text[i] == '/' || len(value) >= shortValue && isOutsideWord(rune(text[i]))
 	}
 	for from := 0; value != ""; from++ {
 		found := strings.Index(text[from:], value)

@@ -19,9 +19,9 @@ import (
 // The bounds of learning what a request is made from.
 const (
 	maxLearningLoads = 30
-	learningTimeout  = 20 * time.Second
+	learningTimeout  = 15 * time.Second
 	maxPriors        = 3   // requests that a script makes ahead of the source's
-	maxGivens        = 200 // that are looked at in one response
+	maxGivens        = 200 // that are looked at in one response, and that are tried of all
 	minCookie        = 8   // bytes; a shorter value is a setting, such as a language
 )
 
@@ -99,30 +99,47 @@ func (l *learner) study(ctx context.Context, request *request, paging *paging) (
 	if why := r.whyNotFetch(); why != "" {
 		return r, needsChrome(why)
 	}
-	var control map[string]string
-	if r.control, control = r.valuesIn(l.control); control != nil && !r.exchange.Own {
-		for _, s := range r.slots {
-			if s.isMasked = s.part == "headers" && strings.Contains(s.value, redact.Masked); s.isMasked {
-				s.value = cmp.Or(control[s.key], s.value)
-			}
-		}
-		open := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.key == r.paged })
-		r.studied = true
-		if err := l.followClock(ctx, r, open, control); err != nil {
+	if !r.exchange.Own {
+		if err := l.follow(ctx, r); err != nil {
 			return r, err
 		}
-		if err := l.followResponses(ctx, r, open, control); err != nil {
-			return r, err
-		}
-		if l.followsCookie(ctx, r, open, control) {
-			return r, errCookie
-		}
-		l.followChance(r, open, control)
 	}
 	if r.holdsCredential() {
 		return r, errCredential
 	}
 	return r, nil
+}
+
+// follow finds what each of a recipe's slots follows.
+func (l *learner) follow(ctx context.Context, r *recipe) error {
+	slots := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.key == r.paged })
+	var control map[string]string
+	r.control, control = r.valuesIn(l.control)
+	if control == nil {
+		suspect(slots, suspects(slots, l.before(r)))
+		return nil
+	}
+	for _, s := range slots {
+		if s.isMasked = s.part == "headers" && strings.Contains(s.value, redact.Masked); s.isMasked {
+			s.value = cmp.Or(control[s.key], s.value)
+		}
+	}
+	if err := l.followClock(ctx, r, slots, control); err != nil {
+		return err
+	}
+	if err := l.followResponses(ctx, r, slots, control); err != nil {
+		return err
+	}
+	if l.followsCookie(ctx, r, slots, control) {
+		return errCookie
+	}
+	l.followChance(r, slots, control)
+	return nil
+}
+
+// before lists the exchanges that began before a recipe's.
+func (l *learner) before(r *recipe) []*Exchange {
+	return l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]
 }
 
 // followClock loads the page at other times.
@@ -164,8 +181,7 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 
 // followResponses has the script fetch the values that the page takes from its earlier responses.
 func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
-	earlier := l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]
-	takings, err := l.findTakings(ctx, r, slots, control, earlier)
+	takings, err := l.findTakings(ctx, r, slots, control, l.before(r))
 	for _, t := range takings {
 		inList := t.given.list() >= 0
 		byPlace := inList && l.isByPlace(ctx, r, t)

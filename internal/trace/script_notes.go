@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -48,6 +49,8 @@ func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
 			continue
 		case s.origin == picked && !isOwn(s.pick):
 			why = "the page took it from among several in an earlier response, and may take another on a later day"
+		case s.origin == suspected && len(s.placesOf(s.pick)) > 0 && !isOwn(s.pick):
+			why = "an earlier response has it too, and it could not be learned whether the page takes it from there"
 		case !isOpaque(rest) && !clock.IsNear(rest, now):
 			continue
 		case !r.studied:
@@ -78,7 +81,7 @@ func signsOfMore(r *request, list path, rows string, count int) (conditions []st
 	if total := findNear(list, totalField(), isCount); total != nil && total.follow(root).Int() >= int64(count) {
 		add(total.formatSafely("data")+" > "+rows+".length", total.follow(root).Int() > int64(count))
 	} else if _, size := r.param(sizeParam(), isCount); atoi(size) > 1 && atoi(size) >= count {
-		add(rows+".length >= "+size, count == atoi(size))
+		add(rows+".length >= "+strconv.Itoa(atoi(size)), count == atoi(size))
 	}
 	return conditions, holds
 }

@@ -22,6 +22,7 @@ type slot struct {
 	part     string // the first word of key
 	at       span   // in that part's JSON
 	isNumber bool
+	isNested bool // in JSON that is a parameter
 	isMasked bool // in the capture, so value is a repeated load's
 	fresh    []fresh
 	origin   origin
@@ -35,6 +36,7 @@ const (
 	unknownOrigin origin = iota
 	chosen               // a step chose its record among several, so it stands for that record
 	picked               // the page took it from among several, by a rule that is not known
+	suspected            // an earlier response has it too, and no load showed whether the page took it from there
 )
 
 // A fresh is a span of a slot's value that the script works out on each run.
@@ -61,7 +63,7 @@ func (r *request) parts() [][2]string {
 func (r *request) slots() (slots []*slot) {
 	for _, part := range r.parts() {
 		for at, leaf := range leavesIn(part[1]) {
-			s := &slot{key: at.format(part[0]), value: leaf.Str, part: part[0], at: span{leaf.Index, leaf.Index + len(leaf.Raw)}}
+			s := &slot{key: at.format(part[0]), value: leaf.Str, part: part[0], isNested: len(at) > 1, at: span{leaf.Index, leaf.Index + len(leaf.Raw)}}
 			if s.isNumber = leaf.Type == gjson.Number; s.isNumber {
 				s.value = leaf.Raw
 			}
@@ -147,7 +149,7 @@ func (s *slot) code() string {
 	switch {
 	case s.isNumber && isText:
 		return "Number(" + code + ")"
-	case !s.isNumber && !isText && (s.part == "body" || strings.Count(s.key, ".") > 1):
+	case !s.isNumber && !isText && (s.part == "body" || s.isNested):
 		return "String(" + code + ")"
 	}
 	return code

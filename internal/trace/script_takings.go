@@ -43,30 +43,57 @@ func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, con
 			groups = append([][]*given{group[:len(group)/2], group[len(group)/2:]}, groups...)
 		case len(found) > 0:
 			return nil, errDerived
+		default:
+			suspect(slots, group)
 		}
 	}
+	suspect(slots, slices.Concat(groups...))
 	return takings, nil
 }
 
 // suspects are the values that the slots hold, those of the same name first, and then the newest.
 func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
-	wanted := func(value string) bool {
-		return otherValue(value, 0) != value && slices.ContainsFunc(slots, func(s *slot) bool { return len(s.placesOf(value)) > 0 })
-	}
-	for _, e := range slices.Backward(earlier) {
-		own := givensIn(e, wanted)
-		givens = append(givens, own[:min(len(own), maxGivens)]...)
-	}
-	unlike := func(g *given) int {
-		if slices.ContainsFunc(slots, func(s *slot) bool {
-			return s.value == g.value && alphanumeric(strings.ToLower(s.name)) == alphanumeric(strings.ToLower(g.name))
-		}) {
-			return 0
+	byWord := map[string][]*slot{}
+	named := map[[2]string]bool{}
+	for _, s := range slots {
+		named[[2]string{alphanumeric(strings.ToLower(s.name)), s.value}] = true
+		for word := range strings.FieldsFuncSeq(s.value, isOutsideWord) {
+			byWord[word] = append(byWord[word], s)
 		}
-		return 2 + min(0, g.list())
 	}
-	slices.SortStableFunc(givens, func(a, b *given) int { return cmp.Compare(unlike(a), unlike(b)) })
-	return givens
+	wanted := func(value string) bool {
+		for first := range strings.FieldsFuncSeq(value, isOutsideWord) {
+			return slices.ContainsFunc(byWord[first], func(s *slot) bool { return len(s.placesOf(value)) > 0 }) && otherValue(value, 0) != value
+		}
+		return false
+	}
+	var alike, inLists []*given
+	for _, e := range slices.Backward(earlier) {
+		for _, g := range givensIn(e, wanted) {
+			switch {
+			case named[[2]string{alphanumeric(strings.ToLower(g.name)), g.value}]:
+				alike = append(alike, g)
+			case g.list() >= 0:
+				inLists = append(inLists, g)
+			default:
+				givens = append(givens, g)
+			}
+		}
+	}
+	givens = slices.Concat(alike, givens, inLists)
+	return givens[:min(len(givens), maxGivens)]
+}
+
+// suspect marks the slots that hold values which no load has cleared. A short value is too often the same by chance.
+func suspect(slots []*slot, givens []*given) {
+	for _, g := range givens {
+		for _, s := range slots {
+			if s.origin == unknownOrigin && len(g.value) >= shortValue && strings.ContainsAny(g.value, digits) && len(s.placesOf(g.value)) > 0 {
+				s.origin = suspected
+				s.pick = g.value
+			}
+		}
+	}
 }
 
 // placesOf leaves out the origin of an address, unless the value is an address too.

@@ -36,6 +36,7 @@ func TestAScriptSaysWhatItMayLack(t *testing.T) {
 	for _, c := range []struct{ query, body, note string }{
 		{"time=1749556790", lamps, "could not be repeated"},
 		{"since=2020-01-01&order=4471", lamps, ""},
+		{"build=90417", lamps, "an earlier response has it too"},
 		{"limit=2", lamps, noteMore},
 		{"limit=20", lamps, ""},
 		{"", `{"total":3,"items":` + lamps + `}`, noteMore},
@@ -44,7 +45,9 @@ func TestAScriptSaysWhatItMayLack(t *testing.T) {
 		{"page=1&api_key=hu5h7", lamps, noteOnePage},
 	} {
 		element := &Element{Text: "Desk lamp"}
-		capture := Capture{Now: testNow, Exchanges: []*Exchange{{Method: "GET", URL: "http://shop.test/api?" + c.query, Body: c.body}}}
+		capture := Capture{Now: testNow, Exchanges: []*Exchange{
+			{Method: "GET", URL: "http://shop.test/builds", Body: `{"latest":90417}`}, {Method: "GET", URL: "http://shop.test/api?" + c.query, Body: c.body},
+		}}
 		script := must.Get(WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]))
 		notes := strings.Join(script.Notes, "\n")
 		if len(script.Notes) != min(1, len(c.note)) || !strings.Contains(notes, c.note) || !strings.Contains(script.Code, notes) {
