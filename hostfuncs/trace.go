@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -146,7 +147,7 @@ func checkScript(ctx context.Context, c *call, script *trace.Script) error {
 		return err
 	}
 	if report.Error != nil {
-		err = report.Error
+		err = errors.New(report.Error.Message) // its next step is for the author of a script
 	} else {
 		err = script.CheckResult(report.Result)
 	}

@@ -37,6 +37,11 @@ var tracedScripts = map[*App][]tracedScript{
 		name: "a query at the present time", steps: []Step{open("/classic/graph?g0.expr=shop_stock&g0.tab=1")}, target: "text=4172",
 		change: "stock=5530; " + restock,
 		cells:  []string{"metric.item", "value.1"}, question: `query shop_stock | sed 's/.*item="\([a-z]*\)".*=> /\1\t/'`,
+	}, {
+		name: "a graph of the last minute", steps: []Step{open("/classic/graph?g0.expr=shop_stock&g0.tab=0&g0.range_input=1m")},
+		target: ".legend .line .label >> nth=0",
+		change: `echo 'shop_stock{item="stool"} 1' >>files/shop.txt; stock=6642; ` + restock + "\nsleep 1 # for a step of the graph to fall after that",
+		cells:  []string{"metric.item"}, question: `query shop_stock | sed 's/.*item="\([a-z]*\)".*/\1/'`,
 	}},
 	Gitea: {{
 		name: "issues, from their second page", steps: []Step{open("/tester/shop/issues?state=open&page=2")}, target: "#issue-list a.issue-title >> nth=3",

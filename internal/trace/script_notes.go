@@ -141,8 +141,10 @@ func hasEarlierPage(e *Exchange, list path, page *document.Document, isPaged boo
 
 // isOneOfGroups reports whether a list is inside one member of another.
 func isOneOfGroups(list path, isBatch bool) bool {
+	toMember := append(slices.Clip(list), step{})
 	for i, s := range list {
-		if s.in.IsArray() && len(s.in.Array()) > 1 && append(list[:len(list):len(list)], step{}).selectsRecord(i) && (i > 0 || !isBatch) && (i == 0 || list[i-1].key.Str != "@graph") {
+		holdsUnlike := i == 0 && isBatch || i > 0 && list[i-1].key.Str == "@graph"
+		if s.in.IsArray() && len(s.in.Array()) > 1 && toMember.selectsRecord(i) && !holdsUnlike {
 			return true
 		}
 	}
