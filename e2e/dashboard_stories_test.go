@@ -40,7 +40,7 @@ func inBothOffices(t *testing.T, profile string, test func(*testing.T, office)) 
 const hostile = `<img src=x onerror=alert(1)><script>alert(2)</script>`
 
 func TestTheDashboardsHistoryInChrome(t *testing.T) {
-	inBothOffices(t, `{extends: local, network: {writes: ask}}`, func(t *testing.T, o office) {
+	inBothOffices(t, `{extends: local, network: {writes: ask}, rates: {host: {per_second: 1000}}}`, func(t *testing.T, o office) {
 		h := o.far
 		var orders atomic.Int32
 		runOf := func(got outcome) string { return decode[report](t, got.Stdout).RunID }
@@ -71,7 +71,7 @@ await page.click("#save", {timeout: input?.wait ?? 1000});`, hostile, editor.URL
 		editor.html.Store(`<h1>Draft</h1><section><p><button class=b1>Delete</button></p><p><button class=b2><span>Publish</span></button></p></section>`)
 		made := args{
 			"lost":   runOf(h.run("scripts", "run", "drafts", "--report")),
-			"arrays": runOf(h.script(`emit(["flask", 2]); emit(["beaker", null, true])`, "--report")),
+			"arrays": runOf(h.script(`emit(["flask", 2]); emit(["beaker", null, true]); for (let i = 0; i < 120; i++) await fetch("`+site.URL+`/orders")`, "--report")),
 			"dry":    runOf(h.run("scripts", "run", "order", "--dry-run", "--report")),
 			"object": runOf(h.script(`return {total: 3}`, "--report", "--read-only")),
 		}

@@ -95,7 +95,7 @@ func entryOf(line []byte) (entry Entry) {
 	return entry
 }
 
-// linesBackward yields the log's lines from its end, so that the newest cost no more than their own reading.
+// linesBackward yields the log's lines from its end, so that the newest cost no more than their own reading. A line is good only until the next.
 func linesBackward(dir string) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for generation := range generations {
@@ -113,7 +113,7 @@ func linesBackward(dir string) iter.Seq2[[]byte, error] {
 	}
 }
 
-// readBackward gives each line of a file to take, last first, and reports whether that wants more.
+// readBackward gives each line of a file to take, last first, and reports whether that wants more. take may not keep the line.
 func readBackward(path string, take func(line []byte) bool) (more bool, err error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -124,16 +124,17 @@ func readBackward(path string, take func(line []byte) bool) (more bool, err erro
 	if err != nil {
 		return false, err
 	}
-	var rest []byte // the end of a line that starts in an earlier block
+	var block, rest []byte // rest is the end of a line that starts in an earlier block
 	for unread > 0 {
 		size := min(unread, blockBytes)
 		unread -= size
-		block := make([]byte, size, int(size)+len(rest))
+		block = slices.Grow(block[:0], int(size))[:size]
 		if _, err := file.ReadAt(block, unread); err != nil {
 			return false, err
 		}
-		lines := bytes.Split(append(block, rest...), []byte("\n"))
-		rest = lines[0]
+		block = append(block, rest...)
+		lines := bytes.Split(block, []byte("\n"))
+		rest = bytes.Clone(lines[0])
 		for _, line := range slices.Backward(lines[1:]) {
 			if !take(line) {
 				return false, nil

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -53,9 +54,10 @@ func (s Search) lineFilter(words []string) func(line []byte) bool {
 	var wanted [][]byte
 	for _, word := range words {
 		if !strings.ContainsFunc(word, isEscapedInJSON) {
-			wanted = append(wanted, []byte(word))
+			wanted = append(wanted, blurCase(nil, []byte(word)))
 		}
 	}
+	var blurred []byte
 	return func(line []byte) bool {
 		if s.Refused && bytes.Contains(line, []byte(`"outcome":"ok"`)) {
 			return false
@@ -63,9 +65,30 @@ func (s Search) lineFilter(words []string) func(line []byte) bool {
 		if isWhole := bytes.HasSuffix(line, []byte("}")); len(wanted) == 0 || !isWhole {
 			return true
 		}
-		lower := bytes.ToLower(line)
-		return !slices.ContainsFunc(wanted, func(word []byte) bool { return !bytes.Contains(lower, word) })
+		blurred = blurCase(blurred, line)
+		return !slices.ContainsFunc(wanted, func(word []byte) bool { return !bytes.Contains(blurred, word) })
 	}
+}
+
+// blurCase writes text into buffer so that texts that are equal in lower case are equal; a few others are too. It sets the
+// bit that tells ASCII's cases apart in eight bytes at once, since [bytes.ToLower] would be most of a long search.
+func blurCase(buffer, text []byte) []byte {
+	buffer, isASCII := setCaseBits(buffer, text)
+	if !isASCII {
+		buffer, _ = setCaseBits(buffer, bytes.ToLower(text))
+	}
+	return buffer
+}
+
+func setCaseBits(buffer, text []byte) (_ []byte, isASCII bool) {
+	buffer = append(append(buffer[:0], text...), "padding"...)
+	var seen uint64
+	for rest := buffer; len(rest) >= 8; rest = rest[8:] {
+		eight := binary.LittleEndian.Uint64(rest)
+		seen |= eight
+		binary.LittleEndian.PutUint64(rest, eight|0x2020202020202020)
+	}
+	return buffer[:len(text)], seen&0x8080808080808080 == 0
 }
 
 func isEscapedInJSON(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '\uFFFD' }

@@ -1,9 +1,12 @@
 package audit
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"glovebox/runtime/fault"
 	"glovebox/safety/redact"
@@ -51,4 +54,15 @@ func TestFindLooksInEveryFieldAndPagesThroughRotation(t *testing.T) {
 		search.After = next
 		fill("later")
 	}
+}
+
+func TestBlurredCaseHidesNoMatch(t *testing.T) {
+	text := rapid.StringOf(rapid.RuneFrom([]rune("aZz@[_ 09ÉéİK\u212a日")))
+	rapid.Check(t, func(t *rapid.T) {
+		word := text.Draw(t, "word")
+		line := text.Draw(t, "before") + word + text.Draw(t, "after")
+		if !bytes.Contains(blurCase([]byte("used"), []byte(line)), blurCase(nil, []byte(strings.ToLower(word)))) {
+			t.Fatal("the word is not found")
+		}
+	})
 }

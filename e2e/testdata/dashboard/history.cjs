@@ -90,6 +90,8 @@ module.exports = {
     const shown = await page.locator("#rows tr").evaluateAll((rows) => rows.map((row) => `${[...row.cells].map((cell) => cell.textContent)}\n`).join(""));
     expect(shown).toBe("1,2,3\nflask,2,\nbeaker,,true\n");
     expect(await download(page.getByRole("link", { name: "csv" }))).toBe(shown);
+    await page.getByRole("link", { name: "Show 20 earlier steps" }).click();
+    await expect(page.locator("#timeline tbody tr")).toHaveCount(120);
     await page.goto(`/runs/${runs.object}`);
     expect(JSON.parse(await download(page.getByRole("link", { name: "json", exact: true })))).toEqual({ total: 3 });
   },

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ import (
 )
 
 const (
-	stepsShown    = 500 // the last
+	stepsShown    = 100 // the last, unless all are asked for
 	logLinesShown = 300 // the last
 	filesShown    = 200
 	mostAhead     = 1000 // runs that are counted in a queue
@@ -50,7 +51,8 @@ type runPage struct {
 	Logs         string
 	LogsLeftOut  int
 	Steps        []timedStep
-	StepsLeftOut int
+	EarlierSteps int // that are not shown
+	AllSteps     bool
 }
 
 func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
@@ -59,7 +61,7 @@ func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	ctx := r.Context()
-	shown := &runPage{Run: record.Run}
+	shown := &runPage{Run: record.Run, AllSteps: r.URL.Query().Get("steps") == "all"}
 	if shown.Outcome, err = record.Outcome(ctx); err != nil {
 		return err
 	}
@@ -164,8 +166,12 @@ type timedStep struct {
 }
 
 func (p *runPage) addSteps(ctx context.Context, record history.Record) error {
-	steps, leftOut, err := record.LastSteps(ctx, stepsShown)
-	p.StepsLeftOut = p.Outcome.StepsLeftOut + leftOut
+	limit := stepsShown
+	if p.AllSteps {
+		limit = math.MaxInt
+	}
+	steps, earlier, err := record.LastSteps(ctx, limit)
+	p.EarlierSteps = earlier
 	slices.SortStableFunc(steps, func(a, b history.Step) int { return cmp.Compare(a.AtMS, b.AtMS) })
 	whole := record.DurationMS
 	for _, step := range steps {
