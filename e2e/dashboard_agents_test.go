@@ -95,6 +95,17 @@ func TestTheOperatorWatchesAndEndsAnAgentOfAnotherProcess(t *testing.T) {
 	}
 	wantNotIn(t, strings.Join(s.Requests(), " "), "/changed")
 
+	// A phone draws this page shrunk, at several pixels to the point.
+	a.ok("browser_emulate", args{"device": "iphone"})
+	eventually(t, "the picture is a phone's", func() bool {
+		_, picture = operator.ask("GET", operator.await(agentPage, `src="(/sessions/[^"]+)"`))
+		size, err := jpeg.DecodeConfig(strings.NewReader(picture))
+		return err == nil && size.Height > size.Width
+	})
+	if red, green := colours(t, picture); red > 0 || green < 500 {
+		t.Errorf("on a phone: got %d pixels of secrets and %d of ordinary text", red, green)
+	}
+
 	waiting := make(chan reply)
 	go func() { waiting <- a.call("browser_wait", args{"target": "#never", "timeout_ms": 40_000}) }()
 	wantNotIn(t, operator.await(agentPage, `(?s).*item current.*#never.*`), "tulip")

@@ -64,41 +64,56 @@ func (db *DB) Parts(ctx context.Context, seq int64, kind PartKind) iter.Seq2[Par
 	return db.PartsFrom(ctx, seq, kind, 0)
 }
 
+// A run that often saves its state has thousands of small pieces, so those are read in batches. The others are read one by one.
+const (
+	partsPerBatch = 64
+	maxSmallPart  = 16 << 10
+)
+
 // PartsFrom is Parts without the pieces whose N is below first.
 func (db *DB) PartsFrom(ctx context.Context, seq int64, kind PartKind, first int) iter.Seq2[Part, error] {
 	return func(yield func(Part, error) bool) {
-		for after := first - 1; ; {
-			part, err := db.partAfter(ctx, seq, kind, after)
+		for next := first; ; {
+			batch, err := queryAll(ctx, db, func(p *Part) []any { return []any{&p.Kind, &p.N, &p.Data} },
+				"SELECT kind, n, CASE WHEN length(data) <= $4 THEN data END FROM run_parts WHERE run = $1 AND kind = $2 AND n >= $3 ORDER BY n LIMIT $5",
+				seq, string(kind), next, maxSmallPart, partsPerBatch)
 			if err != nil {
 				yield(Part{}, err)
-			}
-			if part == nil || !yield(*part, nil) {
 				return
 			}
-			after = part.N
+			for _, part := range batch {
+				if part.Data == nil {
+					part.Data, err = db.Part(ctx, seq, kind, part.N)
+				} else {
+					part.Data, err = db.decodePart(part.Data)
+				}
+				if !yield(part, err) || err != nil {
+					return
+				}
+				next = part.N + 1
+			}
+			if len(batch) < partsPerBatch {
+				return
+			}
 		}
 	}
 }
 
 // Part returns one piece, or nil.
 func (db *DB) Part(ctx context.Context, seq int64, kind PartKind, n int) ([]byte, error) {
-	part, err := db.partAfter(ctx, seq, kind, n-1)
-	if part == nil || part.N != n {
+	stored, err := queryOne(ctx, db, oneColumn[[]byte], "SELECT data FROM run_parts WHERE run = $1 AND kind = $2 AND n = $3", seq, string(kind), n)
+	if stored == nil {
 		return nil, err
 	}
-	return part.Data, nil
+	return db.decodePart(*stored)
 }
 
-func (db *DB) partAfter(ctx context.Context, seq int64, kind PartKind, after int) (*Part, error) {
-	part, err := queryOne(ctx, db, func(p *Part) []any { return []any{&p.Kind, &p.N, &p.Data} },
-		"SELECT kind, n, data FROM run_parts WHERE run = $1 AND kind = $2 AND n > $3 ORDER BY n LIMIT 1", seq, string(kind), after)
-	if part == nil {
-		return nil, err
-	}
-	if part.Data, err = snappy.Decode(nil, part.Data); err != nil {
+func (db *DB) decodePart(stored []byte) ([]byte, error) {
+	data, err := snappy.Decode(nil, stored)
+	if err != nil {
 		return nil, db.Explain(err)
 	}
-	return part, nil
+	return data, nil
 }
 
 // Retention bounds one profile's ended runs. A zero field bounds nothing.
