@@ -2,7 +2,7 @@ version: "2"
 
 run:
   relative-path-mode: gomod
-  build-tags: [apps, conformance, dashboard, deploy, soak, release, writes]
+  build-tags: [apps, confinement, conformance, dashboard, deploy, soak, release, writes]
 
 formatters:
   enable: [gofmt, gci]

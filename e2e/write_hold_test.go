@@ -50,7 +50,7 @@ func serveLedger(t *testing.T) *ledger {
 		switch {
 		case r.URL.Path == "/socket":
 			socket := must.Get(websocket.Accept(w, r, nil))
-			defer socket.CloseNow()
+			defer func() { _ = socket.CloseNow() }()
 			for _, message, err := socket.Read(r.Context()); err == nil; _, message, err = socket.Read(r.Context()) {
 				l.add("message " + string(message))
 				_ = socket.Write(r.Context(), websocket.MessageText, []byte("heard"))
