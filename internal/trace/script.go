@@ -233,6 +233,14 @@ func (script *Script) chooseData(data *templateData) path {
 	}
 	needsKeys := list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() // bare values mean nothing without them
 	inner := c.path.innermostList()
+	// A list of one is not where the page's several rows are from.
+	for inner > 0 && script.subject.List != nil && len(c.path[inner].in.Array()) == 1 {
+		outer := c.path[:inner+1].innermostList()
+		if outer < 0 || outer == 0 && script.source.Kind == GraphQL {
+			break
+		}
+		inner = outer
+	}
 	if share < 0.5 || needsKeys {
 		list = inner
 		if inner == 0 && script.source.Kind == GraphQL { // a batch is no list
