@@ -101,7 +101,8 @@ func (d *Desk) decide(ctx context.Context, profile *configs.Profile, q Question)
 	}
 	deadline, _ := ctx.Deadline()
 	if err := d.parts.DB.AddApproval(ctx, row, time.Until(deadline)); err != nil && ctx.Err() != nil {
-		return row.ID, d.end(ctx, row.ID), nil
+		d.end(ctx, row.ID) // it may have been stored, but nobody has seen it
+		return row.ID, store.Decision{Status: unanswered(ctx)}, nil
 	} else if err != nil {
 		return "", store.Decision{}, err
 	}
