@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-healing test-traces test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-dry-runs test-healing test-traces test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
@@ -114,6 +114,10 @@ test-confinement: engine browser
 # Tasks and scrapes in real applications, which it installs in the user's cache. On Debian 12, with micromamba. APPS=wordpress runs one.
 test-apps: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'Test(Tasks|ConfinedTasks|TracedScripts|Scrapes)/$(APPS)' ./e2e/apps
+
+# The tasks of two of them as dry runs, and then saved with the meta that those give.
+test-dry-runs: engine browser
+	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestDryRuns/$(APPS)' ./e2e/apps
 
 # Their tasks under `writes: ask`, with an approver that keeps what it is asked.
 test-asking: engine browser

@@ -106,6 +106,16 @@ func (p *Policy) SendingWrites() *Policy {
 	return &wider
 }
 
+// LimitsWrites reports whether a run has added a [WriteLimit].
+func (p *Policy) LimitsWrites() bool { return p.writes.dryRun || len(p.writes.narrowed) > 0 }
+
+// LimitAlone returns p with none of the profile's rules for writes, and with those that a run has added.
+func (p *Policy) LimitAlone() *Policy {
+	wider := *p
+	wider.writes = writePolicy{mode: AllowWrite, narrowed: p.writes.narrowed, dryRun: p.writes.dryRun}
+	return &wider
+}
+
 // GuardsWrites reports whether some write may be held or refused. If none may, requests need not be looked at.
 func (p *Policy) GuardsWrites() bool {
 	w := &p.writes

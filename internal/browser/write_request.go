@@ -46,7 +46,7 @@ func (r *filteredRequest) mayWrite() bool {
 		d.Source = writes.FromBeacon
 	default:
 	}
-	return d.IsWrite()
+	return d.MayWrite()
 }
 
 func (r *filteredRequest) send() *devtools.Pending {

@@ -44,10 +44,10 @@ type Request struct {
 // ContentType may be empty.
 func (r *Request) ContentType() string { return r.Header.Get("Content-Type") }
 
-// IsWrite reports whether the request may change something.
-func (r *Request) IsWrite() bool {
+// MayWrite reports whether some policy would take the request for a write.
+func (r *Request) MayWrite() bool {
 	_, isWrite := read(r)
-	return isWrite
+	return isWrite || r.hasForgeryToken()
 }
 
 // Write is a request that may change something. It does not change once a [Judge] has it.
@@ -72,10 +72,14 @@ type Owner struct {
 }
 
 // Of returns the write that a request is, with the policy's decision, or nil if it only reads.
+// A GET with an anti-forgery token is one only in a dry run and under meta.writes, which alone then decides.
 func Of(policy *safety.Policy, r Request) *Write {
 	seen, isWrite := read(&r)
 	if !isWrite {
-		return nil
+		if !policy.LimitsWrites() || !r.hasForgeryToken() {
+			return nil
+		}
+		policy = policy.LimitAlone()
 	}
 	w := &Write{Request: r, Decision: policy.Write(seen), DryRun: policy.IsDryRun(), seen: seen}
 	w.Telemetry = w.Decision.Rule != safety.RuleAskWrites && w.Decision.Rule != safety.RuleAllowWrites && r.isTelemetry()

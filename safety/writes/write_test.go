@@ -93,7 +93,7 @@ func TestWhatIsAWrite(t *testing.T) {
 	}
 	for want, texts := range map[bool][]string{false: reads, true: writes} {
 		for _, text := range texts {
-			if r := request(text); r.IsWrite() != want {
+			if r := request(text); r.MayWrite() != want {
 				t.Errorf("%.200q: a write is %t, want %t", text, !want, want)
 			}
 		}
@@ -241,6 +241,27 @@ func TestNoJudgeSendsWhatMayNotBeSent(t *testing.T) {
 		got := gate.Pass(t.Context(), Of(c.policy, request("POST /")))
 		if got.Action != c.want || fault.Is(got.Refusal, fault.Denied) != (c.want == Refuse) {
 			t.Errorf("%s: got %+v, want the action %d", name, got, c.want)
+		}
+	}
+}
+
+func TestAGetWithAForgeryTokenIsAWriteOnlyUnderARunsLimit(t *testing.T) {
+	profile := policyOf(safety.WriteRules{Default: safety.DenyWrite})
+	limited := must.Get(profile.LimitWrites(safety.WriteLimit{Only: []string{"GET shop.test/edit$ action=trash"}}))
+	for text, want := range map[string]safety.WriteMode{
+		"GET /edit?action=trash&_wpnonce=1f":                 safety.AllowWrite,
+		"GET /edit?action=delete&_wpnonce=1f":                safety.DenyWrite,
+		"GET /logout?%63srf_token=1f":                        safety.DenyWrite,
+		"GET /edit?action=delete#_wpnonce=1f":                "",
+		"GET /search?q=nonce&page_token=1f":                  "",
+		"GET /authorize?client_id=1&response_type=a&nonce=2": "",
+	} {
+		var got safety.WriteMode
+		if w := Of(limited, request(text)); w != nil {
+			got = w.Decision.Mode
+		}
+		if got != want || Of(profile, request(text)) != nil {
+			t.Errorf("%s: got %q, want %q, and no write under the profile alone", text, got, want)
 		}
 	}
 }
