@@ -28,7 +28,8 @@ func init() {
 			"`emit(row)`, `input`. No npm packages, host files or env. Mocking routes, `exposeFunction` and cookie values need the permission `full`. Returns a report.",
 		Details: "A failed run is an error whose text is the code and then the report. A run that takes more than 45 s answers " +
 			"`running` with its `run_id` and goes on. A report that is too long for a reply keeps its status, error, `row_count` " +
-			"and first rows, and `artifact` names the file that holds all of it.",
+			"and first rows, and `artifact` names the file that holds all of it. With `dry_run` no write is sent and nothing lasting changes, " +
+			"and the report's `dry_run` lists the writes, hosts and secrets, with the `meta` that admits them.",
 		Listing: Code,
 		Acts:    true,
 		Result:  fit.Report{},
