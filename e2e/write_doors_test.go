@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 )
 
@@ -21,6 +22,23 @@ func TestEveryWriteRouteThroughEveryDoor(t *testing.T) {
 		for modeName, settings := range modes {
 			t.Run(doorName+"-"+modeName, func(t *testing.T) { takeWriteRoutes(t, door, settings) })
 		}
+	}
+}
+
+// TestEveryWriteRouteInADryRun has a profile that allows every write.
+func TestEveryWriteRouteInADryRun(t *testing.T) {
+	s := serveWriteRoutes(t)
+	agent := s.under(writesAllowed).mcp()
+	for _, route := range writeRoutes {
+		t.Run(route.name, func(t *testing.T) {
+			t.Parallel()
+			code := strings.Replace(s.script(route), "await fetch(input.done)", "await new Promise(done => setTimeout(done, 3000))", 1)
+			text := agent.in(t).call("run_code", args{"code": code, "dry_run": true, "session": route.name}).Text
+			_, listed, _ := strings.Cut(text, `"dry_run":{"writes":[{`)
+			if listed == "" || s.hasArrived(route) {
+				t.Errorf("arrived is %t, want false and the write listed in %s", s.hasArrived(route), text)
+			}
+		})
 	}
 }
 
