@@ -227,7 +227,7 @@ func (script *Script) chooseRequests(ctx context.Context, l *learner, data *temp
 func (script *Script) chooseData(data *templateData) path {
 	c := script.source.found
 	list, share := c.listAmong(script.subject.peers)
-	if outer, more := c.listOfLists(script.subject.peers); more > share {
+	if outer, more := c.listOfLists(script.subject.peers); more > share && outer < len(c.path)-2 {
 		list = outer
 		share = more
 	}
@@ -276,7 +276,7 @@ func (script *Script) chooseData(data *templateData) path {
 // listOfLists is [candidate.listAmong] for rows that are in several lists, as an API's operations are under their paths.
 func (c *candidate) listOfLists(peers []*pageText) (list int, share float64) {
 	last := len(c.path) - 1
-	for i := last - 2; i >= 0 && len(peers) > 0 && c.path[last].in.IsObject(); i-- {
+	for i := last - 1; i >= 0 && len(peers) > 0 && c.path[last].in.IsObject(); i-- {
 		records := []gjson.Result{c.path[i].in}
 		for range last - i {
 			var members []gjson.Result

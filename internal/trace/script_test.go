@@ -63,3 +63,12 @@ func TestAnAnchorHoldsNoPartOfACredential(t *testing.T) {
 		t.Errorf("got %+v, want one value that has no place", givens[0])
 	}
 }
+
+func TestAListIsTheInnermostThatHasThePagesRows(t *testing.T) {
+	element := &Element{Text: "35 / 120", List: &List{Peers: []string{"12 / 400", "0 / 120"}}}
+	capture := Capture{Exchanges: []*Exchange{{Body: `{"result":{"lots":[{"size":400},{"size":120},{"size":120}]}}`}}}
+	script := must.Get(WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]))
+	if !strings.Contains(script.Code, "found = data.result.lots;") {
+		t.Errorf("got:\n%s\nwant it to return the lots", script.Code)
+	}
+}
