@@ -13,6 +13,7 @@ import (
 	"glovebox"
 	"glovebox/internal/dev/binarytest"
 	"glovebox/internal/dev/must"
+	"glovebox/internal/dev/procfs"
 	"glovebox/internal/runs"
 	"glovebox/internal/store"
 	"glovebox/safety/audit"
@@ -94,6 +95,8 @@ func BenchmarkDashboard(b *testing.B) {
 				request := must.Get(http.NewRequestWithContext(b.Context(), http.MethodGet, origin+page.path, nil))
 				request.Header.Set("Authorization", "Bearer "+token)
 				var times []time.Duration
+				process := procfs.Process(command.Process.Pid)
+				before := process.CPUTime()
 				for b.Loop() {
 					start := time.Now()
 					response := must.Get(http.DefaultClient.Do(request))
@@ -107,6 +110,7 @@ func BenchmarkDashboard(b *testing.B) {
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(milliseconds(quantile(times, 0.5)), "median-ms")
 				b.ReportMetric(milliseconds(quantile(times, 0)), "fastest-ms")
+				b.ReportMetric(milliseconds(process.CPUTime()-before)/float64(len(times)), "server-cpu-ms")
 			})
 		}
 	})

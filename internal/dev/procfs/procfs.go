@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Process is a process id.
@@ -66,6 +67,18 @@ func (p Process) Resident() int { return p.number("VmRSS") << 10 }
 // PeakResident returns the most that Resident has been. The figure that wait
 // gives would count the parent's memory too.
 func (p Process) PeakResident() int { return p.number("VmHWM") << 10 }
+
+// CPUTime returns how long the process's threads have run, to a hundredth of a second.
+func (p Process) CPUTime() time.Duration {
+	stat := p.Read("stat")
+	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:]) // its name may hold anything
+	if len(fields) < 13 {
+		return 0
+	}
+	user, _ := strconv.Atoi(fields[11])
+	system, _ := strconv.Atoi(fields[12])
+	return time.Duration(user+system) * 10 * time.Millisecond
+}
 
 func (p Process) number(field string) int {
 	digits, _, _ := strings.Cut(p.Status(field), " ")
