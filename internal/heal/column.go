@@ -177,7 +177,8 @@ func (s *columnSearch) hasSameValues(other column) bool {
 
 func (s *columnSearch) hasLikeValues(other column) bool {
 	old := s.old
-	if other.known || other.Shape != old.Shape && !(old.isProse() && other.isProse()) {
+	hasLikeForm := other.Shape == old.Shape || old.isProse() && other.isProse()
+	if other.known || !hasLikeForm {
 		return false
 	}
 	return other.selector == old.StandIn || old.sharedNames(other.Classes) >= 0.5 || other.Tag == old.Tag && old.hasTellingForm()
