@@ -57,6 +57,8 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 			before: "<div class=old>" + table + "</div>", after: "<h2>Search</h2>" + strings.Replace(table, "<tr><td", "<tr><td data-is=Adze>Adze<tr><td", 1), want: "Adze"},
 		{name: "the same rows as suggestions", code: `await page.locator("a.name").first().click()`,
 			before: strings.Replace(before, "<h2>Tools</h2>", "", 1), after: strings.Replace(after, "Tools", "Seen lately", 1)},
+		{name: "a place in a list whose first row is wrapped", code: `await page.locator("a.name").first().click()`,
+			after: strings.Replace(strings.Replace(after, "<div class=card>", "<aside><div class=card>", 1), "</i></div>", "</i></div></aside>", 1)},
 		{name: "a place in either of two lists", code: `await page.locator("a.name").first().click()`, after: after + strings.ReplaceAll(newShelf("Awl", "Mallet", "Plane"), "section", "aside")},
 		{name: "a place whose button now does another thing", code: click(".row:first-child .drop"), after: strings.ReplaceAll(after, "Delete", "Order")},
 		{name: "a named record is followed", code: `await page.locator(".row", {hasText: "Mallet"}).locator(".drop").first().click()`, want: "drop Mallet"},

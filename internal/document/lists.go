@@ -140,6 +140,39 @@ func (l List) firstBranch() *html.Node {
 	return branchesOf([]*html.Node{l.Rows[0].node, l.Rows[len(l.Rows)-1].node})[0]
 }
 
+// HasStrays reports whether the list's block shows more elements like its rows, which other tags lead to.
+// The list is then only a part of the records, and a position in it is not theirs.
+func (l List) HasStrays() bool {
+	rows := map[*html.Node]bool{}
+	holders := map[*html.Node]bool{}
+	block := l.firstBranch().Parent
+	for _, row := range l.Rows {
+		rows[row.node] = true
+		for n := row.node; n != block && !holders[n]; n = n.Parent {
+			holders[n] = true
+		}
+	}
+	for n := dom.Next(block, block); n != nil; {
+		if rows[n] || n.Type != html.ElementNode || dom.IsHidden(n) || isHeadingRow(n) {
+			n = dom.NextAfter(n, block)
+			continue
+		}
+		if !holders[n] && isLikeRow(n, l.Rows[0].node) {
+			return true
+		}
+		n = dom.Next(n, block)
+	}
+	return false
+}
+
+// isLikeRow compares by tag and class. A bare div or span could be anything, so it must also be built as the row is.
+func isLikeRow(n, row *html.Node) bool {
+	isGeneric := n.DataAtom == atom.Div || n.DataAtom == atom.Span
+	return n.Data == row.Data && slices.ContainsFunc(classStems(n), func(stem string) bool {
+		return slices.Contains(classStems(row), stem) && (stem != "" || !isGeneric || buildOf(n) == buildOf(row))
+	})
+}
+
 // Introduction returns the heading that the list stands under, unless that is the page's own, and the last text before it.
 func (l List) Introduction() (title, lead string) {
 	for at := l.firstBranch(); at != nil; at = at.Parent {

@@ -123,7 +123,7 @@ func (s *listSearch) find(page *document.Document) *listMatch {
 	hasRival := slices.ContainsFunc(matches, func(other listMatch) bool {
 		return 2*other.survivors >= best.survivors && !other.overlaps(best.List)
 	})
-	if hasRival {
+	if hasRival || best.HasStrays() {
 		return nil
 	}
 	return best
