@@ -76,6 +76,12 @@ func (l *leaf) replaced(value string) change {
 	return change{l, value, []edit{l.edit(0, len(l.text), value)}}
 }
 
+// extended keeps the leaf's text, and adds to it.
+func (l *leaf) extended() change {
+	const more = "qzx"
+	return change{l, l.text + more, []edit{l.edit(len(l.text), len(l.text), more)}}
+}
+
 // timeShift changes the month, the day, the hour and the minute. It goes back, since a page may not expect the future.
 func timeShift(variant, mark int) time.Duration {
 	days := []int{33, 2, 430}[variant] + mark

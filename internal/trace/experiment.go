@@ -156,6 +156,13 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 			break
 		}
 	}
+	// A page that has searched for the text drops a record that no longer holds it.
+	if l.kind == textLeaf && l.alike.quality > 0 {
+		c := l.extended()
+		if outcome, did := x.load(ctx, c); did == altered && x.shows(x.read(outcome.Value), c) != "" {
+			return finding{change: c, proof: follows}
+		}
+	}
 	if other := x.peerOf(l); other != nil && !x.isNumeric() {
 		c := l.swapped(other)
 		if outcome, did := x.load(ctx, c); did == altered && x.isIntact(outcome) && x.isSteady(ctx) {

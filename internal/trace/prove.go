@@ -58,7 +58,8 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 	for searching := true; searching && len(shown) < maxParts; {
 		searching = false
 		alike := x.pick(func(l *leaf) bool {
-			return l.alike.quality > 0 && !x.cleared[l] && !slices.ContainsFunc(shown, func(f finding) bool { return f.leaf.alike.overlaps(l.alike.span) })
+			isCaption := l.kind == nameLeaf && len(shown) > 0
+			return l.alike.quality > 0 && !x.cleared[l] && !isCaption && !slices.ContainsFunc(shown, func(f finding) bool { return f.leaf.alike.overlaps(l.alike.span) })
 		})
 		slices.SortStableFunc(alike, func(a, b *leaf) int { return cmp.Compare(x.promise(b), x.promise(a)) })
 		for f := range x.search(ctx, alike, 1, 0, alikeLoads) {

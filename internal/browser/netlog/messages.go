@@ -24,6 +24,8 @@ type Message struct {
 	Data   string    `json:"data"`
 	Binary bool      `json:"binary,omitempty"` // Data is base64
 	Cut    bool      `json:"cut,omitempty"`
+	// Ending is the line break after a stream's line. The last may have none.
+	Ending string `json:"-"`
 
 	requestID int
 }
@@ -91,13 +93,13 @@ func (r *Request) streamSoFar(ctx context.Context) string {
 func splitStream(text string, byLine bool) (messages []Message) {
 	var event string
 	var data []string
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, "\r\n")
+	for whole := range strings.Lines(text) {
+		line := strings.TrimRight(whole, "\r\n")
 		field, value, _ := strings.Cut(line, ":")
 		value = strings.TrimPrefix(value, " ")
 		switch {
 		case byLine && line != "":
-			messages = append(messages, Message{Data: line})
+			messages = append(messages, Message{Data: line, Ending: whole[len(line):]})
 		case line == "" && data != nil:
 			messages = append(messages, Message{Event: event, Data: strings.Join(data, "\n")})
 			event = ""

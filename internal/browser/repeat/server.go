@@ -166,7 +166,7 @@ func (s *Server) stream(e *Exchange) string {
 	for i, m := range e.Messages {
 		data := s.Text(Part{Request: e.ID, Message: i}, m.Data)
 		if strings.Contains(e.ResponseHeaders["content-type"], "ndjson") {
-			body.WriteString(data + "\n")
+			body.WriteString(data + m.Ending)
 			continue
 		}
 		if m.Event != "" {
