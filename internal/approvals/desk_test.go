@@ -136,7 +136,8 @@ func TestExactlyOneAnswerCounts(t *testing.T) {
 		}
 		must.Succeed(t, o.asker.parts.Audit.Flush())
 		var logged []string
-		for entry := range audit.Read(filepath.Join(o.dir, "audit")) {
+		for entry, err := range audit.Read(filepath.Join(o.dir, "audit")) {
+			must.Succeed(t, err)
 			logged = append(logged, fmt.Sprintln(entry.Approval, entry.Run, entry.Target, entry.Decision, entry.By))
 		}
 		if want := fmt.Sprintln(id, "run_1 POST https://shop.test/cart", winner, "tester"); len(logged) != 1 || logged[0] != want {

@@ -72,7 +72,7 @@ func TestAnAgentCannotTouchWhatIsNotLent(t *testing.T) {
 	_, err = agent.Blank(t.Context(), "shop")
 	f.want(fault.Denied, "overwrite", err)
 	f.want(fault.Denied, "delete", agent.Delete(t.Context(), "shop"))
-	if listed, err := agent.List(t.Context()); len(listed) != 0 || err != nil {
+	if listed, _, err := agent.List(t.Context()); len(listed) != 0 || err != nil {
 		t.Errorf("got the list %v, %v, want none", listed, err)
 	}
 }
