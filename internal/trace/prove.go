@@ -22,10 +22,11 @@ const (
 // run returns what the element is made from, the chief part first, and apart from that the leaves that only switch it.
 func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
 	proven, computed, switching := x.findAlike(ctx)
-	explained := ""
+	var parts []string
 	for _, f := range proven {
-		explained += x.explains(f)
+		parts = append(parts, x.explains(f))
 	}
+	explained := strings.Join(parts, "")
 	if len(proven) > 0 && (!x.isNumeric() || strings.ContainsAny(explained, digits)) {
 		return proven, nil
 	}
