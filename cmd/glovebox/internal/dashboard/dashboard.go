@@ -195,18 +195,6 @@ func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
 // isRefresh reports whether live.js is asking, for a page that is open already.
 func isRefresh(r *http.Request) bool { return r.Header.Get("Glovebox-Refresh") != "" }
 
-// boxFor returns this process's Glovebox for a profile.
-func (d *dashboard) boxFor(profile string) (*glovebox.Glovebox, error) {
-	if profile == d.Glovebox.Profile().Name {
-		return d.Glovebox, nil
-	}
-	if sibling := d.Sibling(profile); sibling != nil {
-		return sibling, nil
-	}
-	return nil, fault.New(fault.NotFound, "this server does not have the profile %q", profile).
-		Try("Add it to the server's config, and start the server without --profile.")
-}
-
 // call takes an operation through the gate, so that the dashboard is permitted and audited like any client.
 func call[Result any](d *dashboard, r *http.Request, operation string, args map[string]any) (result Result, err error) {
 	encoded, err := json.Marshal(args)
