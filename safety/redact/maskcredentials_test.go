@@ -16,6 +16,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 		`<meta name="csrf-token" content="HUSH"><script>const S = {apiKey: 'HUSH'}</script>`,
 		"user,api_key,note\nada,HUSH,\"a,\nb\"\r\nbob,HUSH,c", "\"id\";\"Password\"\n1;HUSH\n", "token\tid\nHUSH\t7\n",
 		"/x?preview_token=HUSH", "/x?page_access_token=HUSH", `{"next-auth.session-token":"HUSH"}`, "/x?nextcloudToken=HUSH", "/x?authtoken=HUSH",
+		"/x?_wpnonce=HUSH&a=1", "/x?back=%2Fy%3F_wpnonce%3DHUSH", "a=1&_wpnonce_create-user=HUSH", "/x?form_key=HUSH", "a=1&closedpostboxesnonce=HUSH",
 		"--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nHUSH\r\n--b--",
 		"CONNECT\nlogin:ada\npasscode:HUSH\nAuthorization:HUSH\n\n\x00", `["SEND\nx-auth-token:HUSH\n\n\"A poem\\nsecret: none\"\u0000"]`,
 	} {
@@ -40,7 +41,7 @@ func TestCredentialsAreMaskedInAnyText(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"/x?key=size&pageToken=abc&author=ada", `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>",
+		"/x?key=size&pageToken=abc&author=ada", "/x?annonce=4f7a91c2", `{"nonce":12}`, `{"hint":"Your password:","auth":true,"token":""}`, "<p>The secret: salt & time</p>",
 		`{"session":"morning keynote","token":"ethereum","secret":"garden-party","credentials":"MD, PhD","auth":"required","api_key":"not set"}`,
 		`{"session":"2024-spring","session_id":1042,"signature":"J.Smith","sig":"p<0.05 ","cookie":"Spéculoos"}`, "talk,session\nOpening,morning keynote\n",
 		"/x?nextSyncToken=abc&previous_token=abc&nextpage_token=abc&pagingToken=abc", "/prices?token=ETH", `[{"token":"USDC","session":12},{"session":"Morning keynote","cookie":"Oat and raisin"}]`,

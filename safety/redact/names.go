@@ -25,6 +25,11 @@ var (
 	endsInPlainCredential = lazy.Regexp(`\b(` + plainCredential + `)( v| value)?$`)
 	mentionsCredential    = lazy.Regexp(anyCredential + `s?\b`)
 
+	// forgeryToken matches the names that frameworks give to the token by which a site tells its own forms and links from forged ones.
+	forgeryToken = lazy.Regexp(`(?i)nonce$|wpnonce|[cx]srf|^_token$|authenticity_token|verificationtoken|^sesskey$|^form_?key$`)
+	// frenchWord ends as a nonce's name does: an advertisement, or a statement.
+	frenchWord = lazy.Regexp(`(?i)annonce$|(^|[\W_])enonce$`)
+
 	// A token of these kinds marks a place in a list, unless its name also says that it grants something.
 	positionWord = lazy.Regexp(`(page|pagin\w+|next|prev(ious)?|continuation|cursor)s?\b`)
 	grantingWord = lazy.Regexp(`\b(access|auth|refresh|secret|[cx]srf)\b`)
@@ -71,6 +76,8 @@ func classifyName(name string) nameKind {
 		return passwordName
 	case protected.IsName(name):
 		return codeName
+	case IsForgeryTokenName(name) && !endsInCredential().MatchString(words): // such as _wpnonce, which is one word
+		return plainName
 	case !endsInCredential().MatchString(words), positionWord().MatchString(words) && !grantingWord().MatchString(words):
 		return ordinaryName
 	case endsInPlainCredential().MatchString(words):
@@ -106,6 +113,11 @@ func IsCredential(name, value string) bool { return kindOfName(name).hides(value
 
 // IsCredentialName reports whether a header, parameter or field of this name may prove who is asking.
 func IsCredentialName(name string) bool { return kindOfName(name) != ordinaryName }
+
+// IsForgeryTokenName reports whether a parameter or field of this name holds an anti-forgery token.
+func IsForgeryTokenName(name string) bool {
+	return forgeryToken().MatchString(name) && !frenchWord().MatchString(name)
+}
 
 // MentionsCredential reports whether any word of a name is a credential's. Sites
 // add an account, a version or a hash to the names under which they store one.
