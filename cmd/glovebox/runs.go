@@ -46,7 +46,7 @@ func listRunsCommand(flags *sharedFlags, use string) *cobra.Command {
 			}
 		}
 		return args, nil
-	}, "run_id", "status", "health", "name", "profile", "created_at", "duration_ms", "row_count", `"error":error.code`)
+	}, "run_id", "status", "health", `"dry_run":is_dry_run`, "name", "profile", "created_at", "duration_ms", "row_count", `"error":error.code`)
 }
 
 func acceptRunCommand(flags *sharedFlags) *cobra.Command {

@@ -125,6 +125,7 @@ type Summary struct {
 	RunID      string       `json:"run_id"`
 	Status     string       `json:"status"`
 	Health     string       `json:"health,omitempty"`
+	DryRun     bool         `json:"is_dry_run,omitempty"`
 	Name       string       `json:"name,omitempty"`
 	Version    int          `json:"version,omitempty"`
 	Profile    string       `json:"profile"`
@@ -155,7 +156,7 @@ func SummaryOf(run *store.Run) Summary {
 	summary := Summary{
 		RunID: run.ID, Status: run.Status, Health: run.Health, Name: run.Name, Version: run.Version, Profile: run.Profile, Schedule: run.Schedule, DueAt: run.DueAt,
 		RetryOf: run.RetryOf, RetriedAs: run.RetriedAs, CreatedAt: moment(run.CreatedAt), StartedAt: moment(run.StartedAt),
-		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run), Mark: run.Mark,
+		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run), DryRun: run.DryRun, Mark: run.Mark,
 	}
 	if run.Done > 0 || run.Total > 0 {
 		summary.Progress = &Progress{Done: run.Done, Total: run.Total}

@@ -126,8 +126,8 @@ func (db *DB) distinctOfRuns(ctx context.Context, column string) ([]string, erro
 		SELECT value FROM found WHERE value IS NOT NULL`, column))
 }
 
-// judgedRun is the condition of the index runs_judged.
-const judgedRun = "status = 'completed' AND script_id <> 0"
+// judgedRun has the condition of the index runs_judged. A dry run's health says nothing of a real one's.
+const judgedRun = "status = 'completed' AND script_id <> 0 AND NOT dry_run"
 
 const selectDegradedScripts = "SELECT " + runColumns + ` FROM runs WHERE seq IN (
 	SELECT latest FROM (SELECT name, profile, owner, schedule, max(seq) AS latest FROM runs

@@ -91,7 +91,9 @@ func TestAScriptIsDegradedUntilItRecoversOrIsAccepted(t *testing.T) {
 		addRuns(t, db, "a recovers p - completed degraded 0", "b recovers p - completed ok 0",
 			"c stays p nightly completed degraded 0", "d stays p nightly completed degraded 0", "e stays p nightly failed degraded 0",
 			"f stays p - completed ok 0", "g stays q nightly completed ok 0",
-			"h unsaved.js p - completed degraded 0", "i deleted p - completed degraded 0", "j accepted p - completed degraded 0")
+			"h unsaved.js p - completed degraded 0", "i deleted p - completed degraded 0", "j accepted p - completed degraded 0",
+			"k stays p nightly completed ok 0", "l recovers p - completed degraded 0")
+		must.Get(db.exec(ctx, "UPDATE runs SET dry_run = TRUE WHERE id IN ('k', 'l')"))
 		if got := idsOf(must.Get(db.DegradedScripts(ctx))); got != "dij" {
 			t.Errorf("got %q, want dij", got)
 		}

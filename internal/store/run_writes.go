@@ -15,10 +15,10 @@ import (
 // is harmless, for a commit whose answer was lost.
 func (tx *Tx) InsertRun(r *Run) error {
 	_, err := tx.queryRow([]any{&r.Seq}, "INSERT INTO runs (size, "+insertedRunColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, `+tx.now+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, `+tx.now+`)
 		ON CONFLICT (id) DO UPDATE SET size = runs.size RETURNING seq`,
 		r.Size, r.ID, r.Profile, r.Queue, r.Owner, validText(r.Name), r.Language, r.ScriptID, r.Version, r.Schedule, milliseconds(r.DueAt),
-		r.Attempt, r.RetryOf, r.Repeatable, r.Status, validText(r.Worker), milliseconds(r.CreatedAt), milliseconds(r.StartedAt))
+		r.Attempt, r.RetryOf, r.Repeatable, r.DryRun, r.Status, validText(r.Worker), milliseconds(r.CreatedAt), milliseconds(r.StartedAt))
 	return err
 }
 
@@ -83,7 +83,7 @@ func (tx *Tx) end(r *Run, change string, args ...any) (bool, error) {
 func (tx *Tx) RepeatRun(r *Run) (*Run, error) {
 	next := &Run{
 		ID: NewRunID(), Status: Queued, CreatedAt: time.Now(),
-		Attempt: r.Attempt + 1, RetryOf: r.ID, Repeatable: true,
+		Attempt: r.Attempt + 1, RetryOf: r.ID, Repeatable: true, DryRun: r.DryRun,
 		Profile: r.Profile, Queue: r.Queue, Owner: r.Owner,
 		Name: r.Name, Language: r.Language, ScriptID: r.ScriptID, Version: r.Version,
 		Schedule: r.Schedule, DueAt: r.DueAt,

@@ -44,6 +44,7 @@ type Run struct {
 	RetryOf    string
 	RetriedAs  string
 	Repeatable bool // it may be started again if it is interrupted
+	DryRun     bool
 	Status     string
 	Worker     string
 	CreatedAt  time.Time
@@ -88,14 +89,14 @@ const (
 
 const (
 	insertedRunColumns = `id, profile, queue, owner, name, language, script_id, version, schedule, due_at, attempt, retry_of, repeatable,
-		status, worker, created_at, started_at, heartbeat_at`
+		dry_run, status, worker, created_at, started_at, heartbeat_at`
 	runColumns = "seq, " + insertedRunColumns + ", retried_as, cancelling, progress_done, progress_total, row_count, size, fuel, duration_ms, error, health, mark"
 )
 
 func runFields(r *Run) []any {
 	return []any{
 		&r.Seq, &r.ID, &r.Profile, &r.Queue, &r.Owner, &r.Name, &r.Language, &r.ScriptID, &r.Version, &r.Schedule, timeColumn{&r.DueAt},
-		&r.Attempt, &r.RetryOf, &r.Repeatable, &r.Status, &r.Worker, timeColumn{&r.CreatedAt}, timeColumn{&r.StartedAt}, &r.Heartbeat,
+		&r.Attempt, &r.RetryOf, &r.Repeatable, &r.DryRun, &r.Status, &r.Worker, timeColumn{&r.CreatedAt}, timeColumn{&r.StartedAt}, &r.Heartbeat,
 		&r.RetriedAs, &r.Cancelling, &r.Done, &r.Total, &r.RowCount, &r.Size, &r.Fuel, &r.DurationMS, errorColumn{&r.Error}, &r.Health, (*string)(&r.Mark),
 	}
 }

@@ -24,12 +24,6 @@ type Request struct {
 	DryRun bool
 }
 
-// terms are the part of a request that says how it is run.
-type terms struct {
-	runtime.Limits
-	DryRun bool `json:",omitempty"`
-}
-
 // SourceOf returns a saved script as a guest.
 func SourceOf(script *store.Script) guests.Source {
 	return guests.Source{Name: guests.FileName(script.Name, script.Language), Language: script.Language, Code: script.Code}
@@ -39,6 +33,7 @@ func SourceOf(script *store.Script) guests.Source {
 func (r Request) Describe(run *store.Run) (parts []store.Part) {
 	run.Name = r.Source.Name
 	run.Language = r.Source.Language
+	run.DryRun = r.DryRun
 	add := func(kind store.PartKind, data []byte) {
 		if len(data) > 0 {
 			parts = append(parts, store.Part{Kind: kind, Data: data})
@@ -52,8 +47,8 @@ func (r Request) Describe(run *store.Run) (parts []store.Part) {
 		add(store.CodePart, r.Source.Code)
 	}
 	add(store.InputPart, r.Input)
-	if asked := (terms{r.Limits, r.DryRun}); asked != (terms{}) {
-		encoded, _ := json.Marshal(asked) // plain values
+	if r.Limits != (runtime.Limits{}) {
+		encoded, _ := json.Marshal(r.Limits) // plain values
 		add(store.RequestPart, encoded)
 	}
 	return parts
@@ -88,16 +83,14 @@ type Record struct {
 
 // Request returns what the run was asked. If the script is gone, the rest is still filled in.
 func (r Record) Request(ctx context.Context) (request Request, err error) {
-	var asked terms
+	request.DryRun = r.DryRun
 	encoded, err := r.DB.Part(ctx, r.Seq, store.RequestPart, 0)
 	if encoded != nil {
-		err = json.Unmarshal(encoded, &asked)
+		err = json.Unmarshal(encoded, &request.Limits)
 	}
 	if err != nil {
 		return request, err
 	}
-	request.Limits = asked.Limits
-	request.DryRun = asked.DryRun
 	if request.Input, err = r.DB.Part(ctx, r.Seq, store.InputPart, 0); err != nil {
 		return request, err
 	}
