@@ -14,7 +14,10 @@ import (
 	"sync"
 	"testing"
 
+	"glovebox"
+	"glovebox/configs"
 	"glovebox/internal/dev/must"
+	"glovebox/internal/runs"
 	"glovebox/internal/runs/dryrun"
 	"glovebox/internal/store/storetest"
 )
@@ -120,6 +123,7 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 	// One that waits for the site's answer cannot get it, and one that reaches nothing is held to nothing.
 	stopped := h.script(`await page.goto("`+s.URL+`"); await page.click("#cancel"); await page.waitForURL("**/done", {timeout: 200})`, "--dry-run")
 	stopped.fails(4, "timeout", "Withheld: POST "+s.URL+"/orders/812/cancel", "The script stopped after POST")
+	h.script(`await page.goto("`+s.URL+`/done?_wpnonce=4f7a91c2d0")`, "--dry-run").fails(3, "denied", "dry run has withheld it", "Withheld: GET "+s.URL+"/done?_wpnonce=[masked]")
 	idle := h.script(`if (input.url) await fetch(input.url)`, "--dry-run")
 	h.run("scripts", "save", "idle", "--from-dry-run", regexp.MustCompile(`run_\w+`).FindString(idle.Stderr)).ok()
 	a.fails("denied", "run_script", args{"name": "idle", "input": args{"url": other.URL}}, "meta.allow")
@@ -128,6 +132,33 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 	s.wantWrites(t)
 	if got := other.Requests(); len(got) > 0 {
 		t.Errorf("the other host got %q", got)
+	}
+}
+
+func TestADryRunThroughTheHTTPAndGoAPIs(t *testing.T) {
+	t.Parallel()
+	const token = "a-token-made-up-for-dry-runs"
+	s := newOrderSite(t)
+	h := newHome(t).profile(`{extends: local}`)
+	h.Env = append(h.Env, "GLOVEBOX_TOKEN="+token)
+	code := `await fetch("` + s.URL + `/stars", {method: "PUT", body: "5"})`
+	want := strings.ReplaceAll(`{"allow":["HOST"],"writes":["PUT HOST/stars$"]}`, "HOST", s.Host)
+
+	_, origin := h.mcpHTTP()
+	_, body := askServer(t, origin+"/api/run_code", token, string(must.Get(json.Marshal(args{"code": code, "dry_run": true}))))
+	wantIn(t, body, `"meta":`+want)
+
+	profile := must.Get(configs.Load(configs.Options{File: filepath.Join(h.Dir, "config.yaml")}))
+	box := glovebox.New(profile, glovebox.Options{Home: configs.Folders{Data: h.Dir, Cache: filepath.Join(suiteDir, "cache")}})
+	defer box.Close()
+	dryReport{DryRun: *must.Get(box.Run(t.Context(), glovebox.Script{Code: code, DryRun: true})).DryRun}.wantMeta(t, want)
+	s.wantWrites(t)
+	must.Get(box.Run(t.Context(), glovebox.Script{Code: code}))
+	s.wantWrites(t, "PUT /stars 5")
+
+	listed := decode[[]runs.Summary](t, must.Get(box.Call(t.Context(), "list_runs", nil)).Text)
+	if len(listed) != 3 || listed[0].DryRun || !listed[1].DryRun || !listed[2].DryRun {
+		t.Errorf("got %+v, want a real run after two dry ones", listed)
 	}
 }
 

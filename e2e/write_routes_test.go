@@ -80,6 +80,8 @@ var writeRoutes = []writeRoute{
 	{name: "telemetry", click: `fetch('{X}', {method: 'POST', mode: 'no-cors', body: 'x'})`, late: true},
 	{name: "override-header", click: `fetch('{W}', {headers: {'X-HTTP-Method-Override': 'DELETE'}})`},
 	{name: "override-in-image", click: `new Image().src = '{W}?_method=DELETE'`, late: true},
+	{name: "link-with-token", html: `<a id=go href="{W}?_wpnonce=4f7a91c2d0">Go</a>`},
+	{name: "token-in-image", click: `new Image().src = '{W}?_wpnonce=4f7a91c2d0'`, late: true},
 	{name: "mutation", click: postJSON + `post('{W}/graphql', {query: 'mutation { pay }'})`},
 	{name: "mutation-in-batch", click: postJSON + `post('{W}/graphql', [{query: '{ me }'}, {query: 'mutation { pay }'}])`},
 	{name: "mutation-by-get", click: `new Image().src = '{W}/graphql?%71uery=mutation{pay}'`, late: true},
@@ -104,6 +106,7 @@ var writeRoutes = []writeRoute{
 	{name: "host-fetch", fetch: `{"url": "{W}", "method": "POST", "body": "x"}`},
 	{name: "host-fetch-307", fetch: `{"url": "{SITE}/allowed/307?{W}", "method": "POST", "body": "x"}`},
 	{name: "host-fetch-override", fetch: `{"url": "{W}?_method=PUT"}`},
+	{name: "host-fetch-token", fetch: `{"url": "{W}?csrf_token=4f7a91c2d0"}`},
 	{name: "host-fetch-mutation", fetch: `{"url": "{W}/graphql?query=mutation{pay}"}`},
 }
 

@@ -18,6 +18,8 @@ const (
 const (
 	// MethodSocket stands for a method in a connection that carries a page's own messages, such as a WebSocket.
 	MethodSocket = "WS"
+	// FieldNames is the field whose values are the names of all fields, without their indexes.
+	FieldNames = "*"
 	// UnknownValue is a field's value that cannot be read as text. No rule grants it, and every rule restricts it.
 	UnknownValue = "\x00"
 )
@@ -103,16 +105,6 @@ func (p *Policy) LimitWrites(limit WriteLimit) (*Policy, error) {
 func (p *Policy) SendingWrites() *Policy {
 	wider := *p
 	wider.writes = writePolicy{mode: AllowWrite, deny: p.writes.deny}
-	return &wider
-}
-
-// LimitsWrites reports whether a run has added a [WriteLimit].
-func (p *Policy) LimitsWrites() bool { return p.writes.dryRun || len(p.writes.narrowed) > 0 }
-
-// LimitAlone returns p with none of the profile's rules for writes, and with those that a run has added.
-func (p *Policy) LimitAlone() *Policy {
-	wider := *p
-	wider.writes = writePolicy{mode: AllowWrite, narrowed: p.writes.narrowed, dryRun: p.writes.dryRun}
 	return &wider
 }
 

@@ -84,7 +84,7 @@ func (r *writeRule) admits(w WriteRequest, t target) bool {
 	}
 	for name, patterns := range r.fields {
 		values := w.ValuesOf(name)
-		if w.Opaque || len(w.Fields[name]) == 0 || slices.ContainsFunc(values, func(value string) bool { return !matchesAny(patterns, value) }) {
+		if !w.Shows(name) || slices.ContainsFunc(values, func(value string) bool { return !matchesAny(patterns, value) }) {
 			return false
 		}
 	}
@@ -127,27 +127,40 @@ func matchesAny(patterns []string, value string) bool {
 	})
 }
 
+// Shows reports whether the write has a field of just that name, and no part that could not be read.
+func (w WriteRequest) Shows(name string) bool {
+	return !w.Opaque && (name == FieldNames || len(w.Fields[name]) > 0)
+}
+
 // ValuesOf lists the values of each field that a server may take for the named one.
 func (w WriteRequest) ValuesOf(name string) (values []string) {
-	name = looseFieldName(name)
+	name = LooseFieldName(name)
 	for _, other := range slices.Sorted(maps.Keys(w.Fields)) {
-		if looseFieldName(other) == name {
+		switch {
+		case len(w.Fields[other]) == 0:
+		case name == FieldNames:
+			values = append(values, withoutIndex(other))
+		case LooseFieldName(other) == name:
 			values = append(values, w.Fields[other]...)
 		}
 	}
 	return values
 }
 
-// looseFieldName drops what servers overlook in a name: its case, an index, and PHP's difference between a dot, a space and an underscore.
-func looseFieldName(name string) string {
-	name, _, _ = strings.Cut(name, "\x00")
+func withoutIndex(name string) string {
 	if strings.Contains(name, "]") {
 		name, _, _ = strings.Cut(name, "[")
 	}
+	return name
+}
+
+// LooseFieldName drops what servers overlook in a name: its case, an index, and PHP's difference between a dot, a space and an underscore.
+func LooseFieldName(name string) string {
+	name, _, _ = strings.Cut(name, "\x00")
 	return strings.Map(func(r rune) rune {
 		if r == '.' || r == ' ' || r == '[' {
 			return '_'
 		}
 		return r
-	}, strings.ToLower(strings.TrimSpace(name)))
+	}, strings.ToLower(strings.TrimSpace(withoutIndex(name))))
 }

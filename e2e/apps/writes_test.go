@@ -20,14 +20,17 @@ var writesOf = map[string]appWrites{
 		routine: []string{
 			wordPressAjax + "heartbeat|query-attachments|get-community-events|wp-remove-post-lock",
 			"POST|PUT HOST/index.php$ rest_route=/wp/v2/users/me",
+			"GET HOST/wp-admin/admin-ajax.php$ action=fetch-list|wp-compression-test",
+			"GET HOST/wp-admin/edit.php$ action=-1 action2=-1 *=_wp_http_referer|_wpnonce|action|action2|cat|filter_action|m|paged|post_status|post_type|s",
 		},
 		real: []string{
 			"POST|PUT HOST/index.php$ rest_route=/wp/v2/posts/", "POST HOST/index.php$ rest_route=/wp/v2/tags",
 			wordPressAjax + "inline-save", wordPressAjax + "dim-comment", wordPressAjax + "delete-comment",
 			wordPressAjax + "save-attachment", wordPressAjax + "customize_save",
 			"POST HOST/wp-admin/async-upload.php", "POST HOST/wp-admin/nav-menus.php", "POST HOST/wp-admin/options.php",
+			"GET HOST/wp-admin/edit.php$ action=trash", "GET HOST/wp-admin/edit.php$ action=edit",
+			"GET HOST/wp-admin/users.php$ action=-1 *=_wp_http_referer|_wpnonce|action|action2|changeit|",
 		},
-		unasked: []string{"trash in bulk", "search and edit in bulk", "change a role"}, // its lists' bulk actions are a GET
 	},
 	"phpmyadmin": {
 		routine: []string{
@@ -41,7 +44,7 @@ var writesOf = map[string]appWrites{
 		unasked: []string{"export CSV"},
 	},
 	"jupyterlab": {
-		routine: []string{"PUT HOST/lab/api/workspaces", "POST HOST/api/contents/*/checkpoints$"},
+		routine: []string{"PUT HOST/lab/api/workspaces", "POST HOST/api/contents/*/checkpoints$", "GET HOST/files"},
 		real: []string{
 			"WS HOST", "POST HOST/api/sessions", "PATCH HOST/api/sessions/", "POST HOST/api/terminals", // these run code
 			"PUT HOST/api/contents/", "PATCH HOST/api/contents/", "POST HOST/api/contents$",

@@ -8,6 +8,7 @@ import (
 	"glovebox/internal/browser/netlog"
 	"glovebox/runtime/fault"
 	"glovebox/safety/egress"
+	"glovebox/safety/writes"
 )
 
 // errPageDropped is for a navigation that Chrome had accepted. It reports no crash, as the process was not yet the tab's.
@@ -32,6 +33,10 @@ func (n *navigator) explain(address, chromeError string) error {
 		address = cmp.Or(last.URL, address) // after any redirects
 	}
 	if n.refusal == nil && last != nil && chromeError == netlog.Aborted {
+		if visit := (writes.Request{Method: last.Method, URL: address}); last.HasNoContent() && c.policy().IsDryRun() && visit.IsWrite() {
+			return fault.New(fault.Denied, "%.300s is a write, so the dry run has withheld it, and there is no page to show (rule: dry_run)", c.policy().MaskTraffic(address)).
+				Try("The tab is where it was. Catch this, or click the link, to go on.")
+		}
 		if last.HasNoContent() {
 			return fault.New(fault.NavigationFailed, "%.300s answered %d, with no page to show", address, last.Status).
 				Try("The tab is where it was. Use fetch to call such a URL.")

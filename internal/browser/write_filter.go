@@ -8,6 +8,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"glovebox/internal/browser/devtools"
+	"glovebox/safety/writes"
 )
 
 // writeFilter pauses the requests of a whole Chrome that may be writes, while any of its contexts guards them. It is safe for concurrent use.
@@ -22,7 +23,7 @@ type writeFilter struct {
 }
 
 // writePatterns are the requests that can have another method than GET, or an address that makes a write of one.
-var writePatterns = []*proto.FetchRequestPattern{
+var writePatterns = append([]*proto.FetchRequestPattern{
 	{ResourceType: proto.NetworkResourceTypeDocument},
 	{ResourceType: proto.NetworkResourceTypeXHR},
 	{ResourceType: proto.NetworkResourceTypeFetch},
@@ -33,6 +34,13 @@ var writePatterns = []*proto.FetchRequestPattern{
 	{URLPattern: `*\?*ethod*`},
 	{URLPattern: `*\?*ETHOD*`},
 	{URLPattern: `*\?*%*=*`}, // a name in another spelling
+}, forgeryTokenPatterns()...)
+
+func forgeryTokenPatterns() (patterns []*proto.FetchRequestPattern) {
+	for _, part := range writes.ForgeryTokenPatterns {
+		patterns = append(patterns, &proto.FetchRequestPattern{URLPattern: `*\?*` + part + `*=*`})
+	}
+	return patterns
 }
 
 // filterWrites turns the filter on until release is called, once. It applies to the documents and workers that come after started.
@@ -75,7 +83,7 @@ const (
 // requestFiltered gives a request to the context that has made it. Chrome names only the frame or the worker.
 func requestFiltered(i *instance, r *filteredRequest) {
 	r.instance = i
-	if !r.mayWrite() {
+	if !r.isWrite() {
 		r.send()
 		return
 	}

@@ -128,7 +128,7 @@ func (g *writeGuard) judge(r *filteredRequest) {
 	from := c.tabs.frame(r.FrameID)
 	w := g.describe(r.described, from)
 	w.isAside = r.ResourceType == proto.NetworkResourceTypeCSPViolationReport
-	if w.Write == nil || w.IsAllowed() {
+	if w.IsAllowed() {
 		r.send()
 		return
 	}
@@ -171,7 +171,7 @@ type pageWrite struct {
 	refusal  error
 }
 
-// describe completes a request. Its frame may be nil, and so is the Write of one that only reads under the policy.
+// describe completes a request that is a write. Its frame may be nil.
 func (g *writeGuard) describe(request writes.Request, from *frame) *pageWrite {
 	c := g.context
 	w := &pageWrite{gate: c.config.Writes, began: time.Now()}

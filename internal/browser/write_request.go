@@ -27,8 +27,8 @@ type filteredRequest struct {
 	described writes.Request
 }
 
-// mayWrite describes the request, and reports whether any policy would take it for a write.
-func (r *filteredRequest) mayWrite() bool {
+// isWrite describes the request, and reports whether it is a write.
+func (r *filteredRequest) isWrite() bool {
 	d := &r.described
 	*d = writes.Request{Method: r.Request.Method, URL: r.Request.URL, Header: http.Header{}, Source: writes.FromScript}
 	for name, value := range r.Request.Headers {
@@ -46,7 +46,7 @@ func (r *filteredRequest) mayWrite() bool {
 		d.Source = writes.FromBeacon
 	default:
 	}
-	return d.MayWrite()
+	return d.IsWrite()
 }
 
 func (r *filteredRequest) send() *devtools.Pending {

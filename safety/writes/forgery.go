@@ -1,28 +1,23 @@
 package writes
 
 import (
-	"strings"
+	"slices"
 
-	"glovebox/internal/base/lazy"
+	"glovebox/safety"
+	"glovebox/safety/redact"
 )
 
-// forgeryToken matches the names that frameworks give to the token by which a site tells its own forms and links from forged ones.
-var forgeryToken = lazy.Regexp(`(?i)nonce$|[cx]srf|^_token$|authenticity_token|verificationtoken|^sesskey$|^form_?key$`)
+// ForgeryTokenPatterns are parts of which the name of each anti-forgery token has one, as its site spells it. * stands for any text.
+var ForgeryTokenPatterns = []string{"once", "ONCE", "srf", "SRF", "oken", "OKEN", "sesskey", "form*ey"}
 
-// hasForgeryToken reports whether a request's address holds such a token. A site needs one only for what changes
+// hasForgeryToken reports whether a request holds an anti-forgery token. A site needs one only for what changes
 // something, so it marks the links and forms that do so by GET. The nonce of a sign-in by OpenID Connect is another thing.
-func (r *Request) hasForgeryToken() bool {
-	address, _, _ := strings.Cut(r.URL, "#")
-	_, query, _ := strings.Cut(address, "?")
-	fields := map[string][]string{}
-	addFormFields(fields, query)
-	if fields["client_id"] != nil && fields["response_type"] != nil {
-		delete(fields, "nonce")
-	}
-	for name := range fields {
-		if forgeryToken().MatchString(name) {
-			return true
-		}
-	}
-	return false
+func hasForgeryToken(seen safety.WriteRequest) bool {
+	signsIn := seen.Fields["client_id"] != nil && seen.Fields["response_type"] != nil
+	return slices.ContainsFunc(seen.ValuesOf(safety.FieldNames), func(name string) bool {
+		return redact.IsForgeryTokenName(safety.LooseFieldName(name)) && (name != "nonce" || !signsIn)
+	})
 }
+
+// isMarkedByToken reports whether a write has a method that reads, and an anti-forgery token.
+func (w *Write) isMarkedByToken() bool { return onlyReads(w.Method) && hasForgeryToken(w.seen) }

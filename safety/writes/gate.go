@@ -174,6 +174,9 @@ func (w *Write) Explain() (reason, rule, next string) {
 	entry := `"` + w.Decision.Entry + `"`
 	rule = w.Decision.Rule
 	next = "The operator can add " + kind + " to network.allow_writes."
+	if w.isMarkedByToken() {
+		next = "Its anti-forgery token makes a write of it; if it only reads, leave that out. " + next
+	}
 	switch {
 	case rule == safety.RuleDenyWrites:
 		return "it is denied by the entry " + entry, rule, "The operator can remove " + entry + " from network.deny_writes."

@@ -56,7 +56,7 @@ func read(r *Request) (seen safety.WriteRequest, isWrite bool) {
 	if !slices.ContainsFunc(seen.Methods, func(method string) bool { return !onlyReads(method) }) {
 		mutations := mutationsIn(queries)
 		seen.Fields[graphQLField] = append(seen.Fields[graphQLField], mutations...)
-		return seen, len(mutations) > 0
+		return seen, len(mutations) > 0 || hasForgeryToken(seen)
 	}
 	operations := operationsInBody(r)
 	if operations == nil && (len(queries) > 0 || isGraphQLPath(path)) || operations != nil && !onlyNamesOperation(query, inQuery) {

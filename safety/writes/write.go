@@ -44,10 +44,10 @@ type Request struct {
 // ContentType may be empty.
 func (r *Request) ContentType() string { return r.Header.Get("Content-Type") }
 
-// MayWrite reports whether some policy would take the request for a write.
-func (r *Request) MayWrite() bool {
+// IsWrite reports whether the request may change something.
+func (r *Request) IsWrite() bool {
 	_, isWrite := read(r)
-	return isWrite || r.hasForgeryToken()
+	return isWrite
 }
 
 // Write is a request that may change something. It does not change once a [Judge] has it.
@@ -72,14 +72,10 @@ type Owner struct {
 }
 
 // Of returns the write that a request is, with the policy's decision, or nil if it only reads.
-// A GET with an anti-forgery token is one only in a dry run and under meta.writes, which alone then decides.
 func Of(policy *safety.Policy, r Request) *Write {
 	seen, isWrite := read(&r)
 	if !isWrite {
-		if !policy.LimitsWrites() || !r.hasForgeryToken() {
-			return nil
-		}
-		policy = policy.LimitAlone()
+		return nil
 	}
 	w := &Write{Request: r, Decision: policy.Write(seen), DryRun: policy.IsDryRun(), seen: seen}
 	w.Telemetry = w.Decision.Rule != safety.RuleAskWrites && w.Decision.Rule != safety.RuleAllowWrites && r.isTelemetry()
@@ -128,12 +124,17 @@ func (w *Write) Kind() string {
 			words = append(words, name+"="+strings.Join(values, "|"))
 		}
 	}
+	if w.isMarkedByToken() { // one form often serves both to search a list and to change it
+		if names := w.patternsFor(safety.FieldNames); names != nil && !slices.Contains(names, "*") {
+			words = append(words, safety.FieldNames+"="+strings.Join(names, "|"))
+		}
+	}
 	return strings.Join(words, " ")
 }
 
 // patternsFor returns nil unless a rule can name each value of a field.
 func (w *Write) patternsFor(name string) (patterns []string) {
-	if w.seen.Opaque || len(w.seen.Fields[name]) == 0 {
+	if !w.seen.Shows(name) {
 		return nil
 	}
 	for _, value := range w.seen.ValuesOf(name) {

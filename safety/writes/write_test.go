@@ -52,6 +52,7 @@ func TestWhatIsAWrite(t *testing.T) {
 	}
 	reads := []string{
 		"GET /", "HEAD /", "OPTIONS /", "GET /?_method=get", "GET /search?query=gene+mutation", "GET /graphql?query={me}",
+		"GET /edit?action=delete#_wpnonce=1f", "GET /search?q=nonce&page_token=1f", "GET /authorize?client_id=1&response_type=a&nonce=2", "GET /?id_annonce=7&enonce=2",
 		graphQL + `{"query": "{ me }"}`,
 		graphQL + `{"query": "query Q($a: Int) { mutation(a: $a) { ...F } } fragment F on T { id }", "operationName": "Q", "variables": {"a": 1}}`,
 		graphQL + `[{"query": "{ a }"}, {"query": "# mutation {\n{ b }"}]`,
@@ -61,6 +62,7 @@ func TestWhatIsAWrite(t *testing.T) {
 	}
 	writes := []string{
 		"POST /", "PUT /", "PATCH /", "DELETE /", "PROPFIND /", "WS wss://shop.test/",
+		"GET /edit?_wpnonce=1f", "HEAD /logout?%63srf_token=1f", "GET /?.token=1f", "GET /?sesskey%00x=1f", "GET /?client_id=1&response_type=a&_wpnonce=1f",
 		"GET /?_method=DELETE", "GET /?a=1&%5Fmethod=put", "GET /?.method=PUT", "GET /?a=1;_method=PUT",
 		"GET /\nX-HTTP-Method-Override: DELETE", "GET /\nX-Method-Override: GET, PUT", "GET /\nX_HTTP_METHOD: PUT", "POST /\nX-HTTP-Method-Override: GET",
 		"GET /any?query=mutation{pay}", "GET /graphql?query={me}&query=mutation+M{pay}", "GET /graphql?query=mutation{pay(a:%25)}",
@@ -93,7 +95,7 @@ func TestWhatIsAWrite(t *testing.T) {
 	}
 	for want, texts := range map[bool][]string{false: reads, true: writes} {
 		for _, text := range texts {
-			if r := request(text); r.MayWrite() != want {
+			if r := request(text); r.IsWrite() != want {
 				t.Errorf("%.200q: a write is %t, want %t", text, !want, want)
 			}
 		}
@@ -166,6 +168,7 @@ func TestKind(t *testing.T) {
 		"POST /orders/812/cancel?token=x": "POST shop.test/orders/*/cancel$",
 		"POST http://a.test:81/x\n\naction=save&_method=put": "POST|PUT a.test:81/x$ action=save",
 		graphQL + `{"query": "mutation { b a }"}`:            "POST shop.test/graphql$ graphql=mutation.a|mutation.b",
+		"GET /list?action=-1&id[]=7&s=a&_wpnonce=1f":         "GET shop.test/list$ action=-1 *=_wpnonce|action|id|s",
 		"WS wss://live.test:444/a":                           "WS live.test:444",
 	} {
 		if got := Of(policyOf(safety.WriteRules{}), request(text)).Kind(); got != want {
@@ -176,9 +179,12 @@ func TestKind(t *testing.T) {
 
 func TestAWritesKindAdmitsIt(t *testing.T) {
 	open := policyOf(safety.WriteRules{})
-	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"/", "/", "a", "7", "%2F", "%20", "%", ";", "*", "$", ".", "[", "é", "?", "&", "action=", "Action=", "_method=PUT", "|"}), 0, 8)
+	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"/", "/", "a", "7", "%2F", "%20", "%", ";", "*", "$", ".", "[", "é", "?", "&", "action=", "Action=", "_method=PUT", "|", "]", "?_wpnonce=1&"}), 0, 8)
 	rapid.Check(t, func(t *rapid.T) {
 		r := request("POST /" + strings.Join(parts.Draw(t, "path"), "") + "\n\n" + strings.Join(parts.Draw(t, "body"), ""))
+		if get := request("GET " + r.URL); rapid.Bool().Draw(t, "by GET") && get.IsWrite() {
+			r = get
+		}
 		kind := Of(open, r).Kind()
 		limited, err := open.LimitWrites(safety.WriteLimit{Only: []string{kind}})
 		if err != nil || !Of(limited, r).IsAllowed() {
@@ -245,23 +251,19 @@ func TestNoJudgeSendsWhatMayNotBeSent(t *testing.T) {
 	}
 }
 
-func TestAGetWithAForgeryTokenIsAWriteOnlyUnderARunsLimit(t *testing.T) {
-	profile := policyOf(safety.WriteRules{Default: safety.DenyWrite})
-	limited := must.Get(profile.LimitWrites(safety.WriteLimit{Only: []string{"GET shop.test/edit$ action=trash"}}))
-	for text, want := range map[string]safety.WriteMode{
-		"GET /edit?action=trash&_wpnonce=1f":                 safety.AllowWrite,
-		"GET /edit?action=delete&_wpnonce=1f":                safety.DenyWrite,
-		"GET /logout?%63srf_token=1f":                        safety.DenyWrite,
-		"GET /edit?action=delete#_wpnonce=1f":                "",
-		"GET /search?q=nonce&page_token=1f":                  "",
-		"GET /authorize?client_id=1&response_type=a&nonce=2": "",
+func TestAnEntryCanBoundTheNamesOfFields(t *testing.T) {
+	policy := policyOf(safety.WriteRules{Default: safety.AskWrite, Allow: []string{"GET shop.test/list$ action=-1 *=_wpnonce|action|s"}, Deny: []string{"shop.test *=wipe"}})
+	for query, want := range map[string]safety.WriteMode{
+		"action=-1&s=a":            "allow",
+		"action=-1":                "allow",
+		"action=trash&s=a":         "ask",
+		"action=-1&s=a&delete_all": "ask",
+		"action=-1&s=a;delete_all": "ask",
+		"action=-1&s[all=1":        "ask",
+		"action=-1&Wipe[]=1":       "deny",
 	} {
-		var got safety.WriteMode
-		if w := Of(limited, request(text)); w != nil {
-			got = w.Decision.Mode
-		}
-		if got != want || Of(profile, request(text)) != nil {
-			t.Errorf("%s: got %q, want %q, and no write under the profile alone", text, got, want)
+		if got := Of(policy, request("GET /list?_wpnonce=1f&"+query)).Decision; got.Mode != want {
+			t.Errorf("%s: got %+v, want %s", query, got, want)
 		}
 	}
 }
