@@ -87,6 +87,9 @@ func (c *Client) Do(ctx context.Context, guard Guard, request Request) (*Respons
 			return nil, ErrRedirectLoop(first)
 		}
 		request.Reservation.Release() // Follow may make requests of its own
+		if request.Method != http.MethodGet && request.Method != http.MethodHead {
+			guard.Wait = true // whoever is throttled tries again, and would send this write twice
+		}
 		request = request.redirected(response, next)
 		if request.Follow != nil && guard.Policy.Visit(request.URL).Allowed {
 			if err := request.Follow(request.URL); err != nil {

@@ -143,6 +143,12 @@ func TestEveryHopIsGuarded(t *testing.T) {
 	}
 }
 
+func TestAWriteThatWasSentIsNotThrottledAtItsRedirect(t *testing.T) {
+	a := newSite(t)
+	s := newSession(t, safety.Rules{Permission: safety.Automation, HostRate: safety.Rate{PerSecond: 5, Burst: 1}})
+	s.wantText(Request{Method: "POST", URL: a.URL + "/to?status=303&url=/to?url=/receipt"}, "GET /receipt")
+}
+
 func TestHeaderSecretsStayOnTheirOrigins(t *testing.T) {
 	a := newSite(t)
 	b := newSite(t)
