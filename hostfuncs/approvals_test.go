@@ -61,6 +61,16 @@ func TestACallThatWaitsForAPersonOutlastsItsDeadline(t *testing.T) {
 	g.want("", "await_call", await, "receipt 1")
 }
 
+func TestAProgramThatAwaitsARefusedCallGetsItsFailure(t *testing.T) {
+	g, write, _ := askingGate(t)
+	g.maxWait = 200 * time.Millisecond
+	await := `{"id":"` + g.callInTime("fetch", write).Unfinished + `"}`
+	must.Succeed(t, g.parts.Approvals.Answer(t.Context(), g.awaitApproval().ID, approvals.Refuse, "tester"))
+	if got := g.CallForData(t.Context(), Caller{Client: "test"}, "await_call", json.RawMessage(await)); !fault.Is(got.Err(), fault.Denied) {
+		t.Errorf("got %s and %v, want denied", got.JSON, got.Err())
+	}
+}
+
 func TestARunIsNotChargedForItsWait(t *testing.T) {
 	g, write, _ := askingGate(t)
 	run := `{"code":"return (await fetch(input.url, {method: input.method, body: input.body})).text()","limits":{"timeout":"500ms"},"input":` + write + `}`

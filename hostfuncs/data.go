@@ -63,12 +63,16 @@ func dataOf(result any) (data Data, err error) {
 	if failed, ok := result.(failedResult); ok {
 		data.Failure = failed.Failure()
 	}
-	switch run := result.(type) {
+	switch result := result.(type) {
+	case Reply: // await_call's, of a call that was made through MCP
+		if failure := result.Err(); failure != nil {
+			return data, failure
+		}
 	case *fit.Report:
-		data.RunID = run.RunID
+		data.RunID = result.RunID
 	case runs.Summary:
-		data.RunID = run.RunID
-		data.Unfinished = run.Status == store.Queued || run.Status == store.Running
+		data.RunID = result.RunID
+		data.Unfinished = result.Status == store.Queued || result.Status == store.Running
 	}
 	if note := lackOf(result); note != "" {
 		result = partialResult{Partial: result, Note: note, Error: data.Failure}
