@@ -100,6 +100,11 @@ func TestReadinessAndMetricsFollowTheDatabase(t *testing.T) {
 		`schedule_last_success_timestamp_seconds{profile="default",schedule="good"} \d{10}`, `schedule_health{profile="default",schedule="good",health="ok"} 1`,
 		`schedule_last_success_timestamp_seconds{profile="default",schedule="bad"} 0`, `schedule_health{profile="default",schedule="bad",health="failed"} 1`))
 	must.Succeed(t, worker.Stop())
+	askServer(t, origin+"/api/status", "operator", "{}")
+	_, all := askServer(t, origin+"/metrics", "operator", "")
+	if helped := regexp.MustCompile(`(?m)^# HELP \w+ \w`).FindAllString(all, -1); len(helped) != strings.Count(all, "# TYPE") {
+		t.Errorf("a metric has no help:\n%s", all)
+	}
 	_, ofOther := askServer(t, origin+"/metrics", "other", "")
 	wantNotIn(t, ofOther, "schedule=")
 

@@ -37,6 +37,8 @@ func (m metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if err == nil { // otherwise they are absent, which no alert takes for zero
 		maps.Copy(all, stored)
+	} else {
+		m.box.Parts().Log.Warn().Err(err).Msg("cannot read the database's metrics")
 	}
 	all.add("database_up", oneIf(err == nil))
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
@@ -107,12 +109,11 @@ var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // add takes labels as names and values in turn.
 func (s samples) add(name string, value float64, labels ...string) {
-	name = "glovebox_" + name
 	var pairs []string
 	for label := range slices.Chunk(labels, 2) {
 		pairs = append(pairs, label[0]+`="`+labelEscaper.Replace(label[1])+`"`)
 	}
-	line := name
+	line := metricPrefix + name
 	if pairs != nil {
 		line += "{" + strings.Join(pairs, ",") + "}"
 	}
@@ -126,6 +127,6 @@ func (s samples) writeTo(w io.Writer) {
 			kind = "counter"
 		}
 		slices.Sort(s[name])
-		fmt.Fprintf(w, "# TYPE %s %s\n%s\n", name, kind, strings.Join(s[name], "\n"))
+		fmt.Fprintf(w, "# HELP %[1]s %[2]s.\n# TYPE %[1]s %[3]s\n%[4]s\n", metricPrefix+name, metricHelp[name], kind, strings.Join(s[name], "\n"))
 	}
 }
