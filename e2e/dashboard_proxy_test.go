@@ -64,7 +64,7 @@ func TestTheDashboardBehindATLSProxy(t *testing.T) {
 	elsewhere := serve(t, pages{"/": "Another site"})
 	for name, settings := range map[string]string{
 		"with nginx's defaults": "",
-		"as the manual has it":  "proxy_set_header Host $host; proxy_set_header X-Forwarded-Proto $scheme;",
+		"as the manual has it":  "proxy_http_version 1.1; proxy_set_header Host $host; proxy_set_header X-Forwarded-Proto $scheme;",
 	} {
 		t.Run(name, func(t *testing.T) {
 			tell(t, "proxy", args{"origin": behindNginx(t, origin, settings), "token": operatorToken, "backstage": elsewhere.URL})

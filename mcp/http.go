@@ -100,7 +100,8 @@ func (s *Server) ServeHTTPOn(ctx context.Context, l *Listener) error {
 
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", l.auth.requireToken(streamable))
-	plain := &api.API{Glovebox: s.box, Caller: bearerOf, MaxRequestBytes: maxRequestBytes}
+	plain := &api.API{Glovebox: s.box, Caller: bearerOf, MaxRequestBytes: maxRequestBytes, Life: ctx}
+	defer plain.Wait()
 	routes.Handle(api.Prefix, l.auth.requireToken(plain.Handler()))
 	routes.HandleFunc("GET /openapi.json", plain.Describe)
 	routes.Handle("GET /metrics", l.auth.requireToken(metrics{box: s.box, operator: l.auth.clients[0]}))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -27,6 +28,16 @@ type API struct {
 	Caller func(context.Context) hostfuncs.Caller
 	// MaxRequestBytes bounds the arguments of one call.
 	MaxRequestBytes int64
+	// Life ends when the server stops, and with it the calls that outlast their connections.
+	Life context.Context
+
+	keyedCalls sync.RWMutex // each holds it for reading
+}
+
+// Wait returns, once Life has ended, when each call with a key has stored its answer. Call it before the database closes.
+func (a *API) Wait() {
+	a.keyedCalls.Lock()
+	defer a.keyedCalls.Unlock()
 }
 
 // Handler answers every path under Prefix.

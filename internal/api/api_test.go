@@ -3,16 +3,21 @@ package api
 import (
 	"bufio"
 	"context"
+	"encoding/json"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
 	"glovebox"
@@ -51,16 +56,21 @@ func openBox(t *testing.T, data string) *glovebox.Glovebox {
 type client struct {
 	t      *testing.T
 	origin string
+	stop   func() // stops its server's API, as a signal does
 }
 
 func newClient(t *testing.T, box *glovebox.Glovebox, name string) client {
-	a := &API{Glovebox: box, MaxRequestBytes: maxTestRequest, Caller: func(context.Context) hostfuncs.Caller { return hostfuncs.Caller{Client: name} }}
+	life, end := context.WithCancel(t.Context())
+	a := &API{Glovebox: box, Life: life, MaxRequestBytes: maxTestRequest, Caller: func(context.Context) hostfuncs.Caller { return hostfuncs.Caller{Client: name} }}
 	routes := http.NewServeMux()
 	routes.Handle(Prefix, a.Handler())
 	routes.HandleFunc("/openapi.json", a.Describe)
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	return client{t, server.URL}
+	return client{t, server.URL, func() {
+		end()
+		a.Wait()
+	}}
 }
 
 func soleClient(t *testing.T) client { return newClient(t, openBox(t, t.TempDir()), "http-1") }
@@ -114,6 +124,7 @@ func TestEachFailureHasItsStatusAndItsCode(t *testing.T) {
 		{"GET /api/runs/run_absent/rows", "", 404, fault.NotFound},
 		{"GET /api/runs/run_absent/rows?format=pdf", "", 400, fault.Invalid},
 		{"GET /api/runs/run_absent/rows?limit=1", "", 400, fault.Invalid},
+		{"GET /api/runs/run_absent/rows?partial=true;format=csv", "", 400, fault.Invalid},
 		{"GET /api/artifacts/..%2Fglovebox.db", "", 404, fault.NotFound},
 		{"GET /api/status", "", 405, fault.Invalid},
 		{"POST /api/run_code", code(strings.Repeat(" ", maxTestRequest)), 413, fault.TooLarge},
@@ -146,6 +157,12 @@ func TestEveryOperationIsDescribed(t *testing.T) {
 			t.Errorf("%s: got the operation %q", op.Name, got)
 		}
 	}
+	for _, route := range []string{"runs/{run_id}/rows", "artifacts/{name}"} {
+		responses := description.get("paths").Map()[Prefix+route].Get("get.responses")
+		if types := responses.Get("200.content.@keys").Raw; types != `["*/*"]` || responses.Get("default").Exists() {
+			t.Errorf("%s: a generated client would parse the file, by %s", route, responses.Raw)
+		}
+	}
 	for _, found := range regexp.MustCompile(`"\$ref":"#/([^"]+)"`).FindAllStringSubmatch(description.body, -1) {
 		if !description.get(strings.ReplaceAll(found[1], "/", ".")).Exists() {
 			t.Errorf("%s refers to nothing", found[0])
@@ -163,6 +180,49 @@ func TestALongResultComesWholeOrSaysThatItDoesNot(t *testing.T) {
 	cut := c.want(200, "POST /api/run_code", code(`const text = "x".repeat(500_000); for (let i = 0; i < 34; i++) emit(text)`))
 	if cut.get("rows").Exists() || cut.get("partial.row_count").Int() != 34 || !strings.Contains(cut.get("note").Str, "cut short") {
 		t.Errorf("got %.300s, want a partial report", cut.body)
+	}
+	c.wantAsDescribed("run_code", cut)
+}
+
+// wantAsDescribed holds an operation's answer to its schema, in which each member at its top must be declared.
+func (c client) wantAsDescribed(operation string, got reply) {
+	c.t.Helper()
+	description := c.want(200, "GET /openapi.json", "")
+	response := description.get("paths./api/" + operation + ".post.responses." + strconv.Itoa(got.StatusCode))
+	if !response.Exists() {
+		response = description.get("components.responses.Failure")
+	}
+	reference := response.Get("content.application/json.schema.$ref").Str
+	text := fmt.Sprintf(`{"$ref": %q, "$defs": %s}`, reference, description.get("components.schemas").Raw)
+	var schema jsonschema.Schema
+	must.Do(json.Unmarshal([]byte(strings.ReplaceAll(text, "#/components/schemas/", "#/$defs/")), &schema))
+	if err := must.Get(schema.Resolve(nil)).Validate(gjson.Parse(got.body).Value()); err != nil {
+		c.t.Errorf("%s: %.500v", operation, err)
+	}
+	declared := schema.Defs[path.Base(reference)]
+	for name := range gjson.Parse(got.body).Map() {
+		if declared.Properties[name] == nil && declared.AdditionalProperties == nil {
+			c.t.Errorf("%s: %s does not declare %s", operation, reference, name)
+		}
+	}
+}
+
+func TestAnswersAreAsDescribed(t *testing.T) {
+	c := soleClient(t)
+	check := func(status int, operation, args string) string {
+		got := c.want(status, "POST /api/"+operation, args)
+		c.wantAsDescribed(operation, got)
+		return `{"run_id": ` + got.get("run_id").Raw + `}`
+	}
+	started := check(202, "start_run", code(`await new Promise(done => setTimeout(done, 60_000))`))
+	check(202, "get_run_report", started)
+	for _, run := range []string{
+		check(200, "cancel_run", started),
+		check(200, "run_code", `{"code": "emit(null); console.log(1); return null", "dry_run": true}`),
+		check(403, "run_code", code(`await fetch("http://127.0.0.2:9")`)),
+	} {
+		check(200, "get_run_status", run)
+		check(200, "get_run_report", run)
 	}
 }
 
@@ -220,6 +280,26 @@ func TestALiveRunsRowsStreamAndAreCutOffIfItFails(t *testing.T) {
 	}
 }
 
+func TestOverHTTP10RowsComeWholeOrNotAtAll(t *testing.T) {
+	c := soleClient(t)
+	rowsOf := func(args string) reply {
+		run := c.want(202, "POST /api/start_run", args).get("run_id").Str
+		connection := must.Get(net.Dial("tcp", strings.TrimPrefix(c.origin, "http://")))
+		defer connection.Close()
+		fmt.Fprintf(connection, "GET /api/runs/%s/rows?format=jsonl HTTP/1.0\r\n\r\n", run)
+		response := must.Get(http.ReadResponse(bufio.NewReader(connection), nil))
+		defer response.Body.Close()
+		return reply{response, string(must.Get(io.ReadAll(response.Body)))}
+	}
+	if got := rowsOf(code(`emit(1); await new Promise(done => setTimeout(done, 1500)); throw new Error()`)); got.StatusCode != 422 {
+		t.Errorf("got %d %q for a run that failed", got.StatusCode, got.body)
+	}
+	got := rowsOf(`{"code": "emit('x'.repeat(9997))", "dry_run": true}`)
+	if got.ContentLength != 10_000 || got.Header.Get(statusHeader) != "completed" || got.Header.Get(dryRunHeader) != "true" {
+		t.Errorf("got %v", got.Header)
+	}
+}
+
 func TestFilesAndRowsAreOnlyTheirClients(t *testing.T) {
 	box := openBox(t, t.TempDir())
 	owner := newClient(t, box, "http-2")
@@ -235,62 +315,4 @@ func TestFilesAndRowsAreOnlyTheirClients(t *testing.T) {
 	}
 	other.want(404, file, "")
 	other.want(404, "GET /api/runs/"+report.get("run_id").Str+"/rows", "")
-}
-
-func TestARepeatedStartRunsOnceOnAnyServer(t *testing.T) {
-	for name, url := range map[string]string{"sqlite": "", "postgres": storetest.Postgres(t)} {
-		t.Run(name, func(t *testing.T) {
-			t.Setenv("GLOVEBOX_DATABASE_URL", url)
-			data := t.TempDir()
-			box := openBox(t, data)
-			servers := []client{newClient(t, box, "http-1"), newClient(t, openBox(t, data), "http-1")}
-			ids := make([]string, 8)
-			var calls sync.WaitGroup
-			for i := range ids {
-				body := []string{`{"code": "return 1", "input": {}}`, `{"input":{},"code":"return 1"}`}[i/4]
-				calls.Go(func() {
-					ids[i] = servers[i%2].want(202, "POST /api/start_run", body, keyHeader, "one").get("run_id").Str
-				})
-			}
-			calls.Wait()
-			if runs := servers[0].want(200, "POST /api/list_runs", "").get("#.run_id").Array(); len(runs) != 1 || strings.Count(strings.Join(ids, " "), runs[0].Str) != len(ids) {
-				t.Errorf("got the runs %v and the answers %v, want one run", runs, ids)
-			}
-			servers[0].want(400, "POST /api/start_run", code("return 2"), keyHeader, "one")
-			if got := newClient(t, box, "http-2").want(202, "POST /api/start_run", code("return 2"), keyHeader, "one"); got.Header.Get(repeatedHeader) != "" {
-				t.Error("a key of one client stood for another's call")
-			}
-		})
-	}
-}
-
-func TestAKeyedRunOutlastsItsConnection(t *testing.T) {
-	c := soleClient(t)
-	script := code(`await new Promise(done => setTimeout(done, 300)); return "x".repeat(100_000)`) // too long an answer to keep
-	ctx, drop := context.WithCancel(t.Context())
-	go func() {
-		defer drop()
-		for c.want(200, "POST /api/list_runs", "").body == "[]" {
-			c.want(200, "POST /api/status", "")
-		}
-	}()
-	if response, err := c.open(ctx, "POST /api/run_code", script, keyHeader, "key"); err == nil {
-		response.Body.Close()
-	}
-	<-ctx.Done()
-	got := c.want(200, "POST /api/run_code", script, keyHeader, "key")
-	if runs := c.want(200, "POST /api/list_runs", "").get("#").Int(); runs != 1 || len(got.get("result").Str) != 100_000 || got.Header.Get(repeatedHeader) != "true" {
-		t.Errorf("got %d runs and %.200s", runs, got.body)
-	}
-}
-
-func TestAKeyIsFreeAgainIfItsCallWasTurnedAway(t *testing.T) {
-	c := soleClient(t)
-	const forbidden = `{"url": "http://127.0.0.2:9"}`
-	holder := c.want(202, "POST /api/start_run", `{"session": "default",
-		"code": "await fetch('http://127.0.0.2:9').catch(() => emit(1)); await new Promise(done => setTimeout(done, 60_000))"}`).get("run_id")
-	must.Get(c.open(t.Context(), "GET /api/runs/"+holder.Str+"/rows", "")).Body.Close() // it has the session by its first row
-	c.want(409, "POST /api/fetch", forbidden, keyHeader, "key")
-	c.want(200, "POST /api/cancel_run", `{"run_id": `+holder.Raw+`}`)
-	c.want(403, "POST /api/fetch", forbidden, keyHeader, "key")
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,7 @@ const (
 	statusHeader     = "Glovebox-Status"
 	healthHeader     = "Glovebox-Health"
 	incompleteHeader = "Glovebox-Incomplete"
+	dryRunHeader     = "Glovebox-Dry-Run"
 )
 
 // noRows is what stands for no rows in the formats of which an empty file is not well formed.
@@ -52,7 +54,11 @@ func (a *API) rows(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	err = download.send(r.Context())
+	if r.ProtoAtLeast(1, 1) {
+		err = download.send(r.Context())
+	} else {
+		err = download.sendWhole(r.Context())
+	}
 	if err != nil && download.begun {
 		panic(http.ErrAbortHandler) // rows that are cut short must not look whole
 	}
@@ -67,11 +73,15 @@ type rowDownload struct {
 	formatName string
 	partial    bool // the rows of a run that did not complete are wanted too
 
-	begun, failed bool
+	spool                  *format.Spool // if set, it takes the rows in place of the response
+	written, begun, failed bool
 }
 
 func (a *API) newDownload(w http.ResponseWriter, r *http.Request) (_ *rowDownload, err error) {
-	query := r.URL.Query()
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "cannot read the query string: %v", err).Try("Write it like format=csv&partial=true.")
+	}
 	d := &rowDownload{response: w, runID: r.PathValue("run_id"), formatName: strings.ToLower(cmp.Or(query.Get("format"), format.Names[0]))}
 	d.find = func(ctx context.Context) (history.Record, error) {
 		return a.Glovebox.Parts().Dispatcher.FindRun(ctx, a.Caller(ctx), d.runID)
@@ -87,6 +97,26 @@ func (a *API) newDownload(w http.ResponseWriter, r *http.Request) (_ *rowDownloa
 	return d, nil
 }
 
+// sendWhole sends nothing until it has all the rows, and then their length first. It is for HTTP/1.0, which
+// nginx speaks to a server by default: that has no trailers, and a cut connection reads as the end of the body.
+func (d *rowDownload) sendWhole(ctx context.Context) (err error) {
+	if d.spool, err = format.NewSpool(); err != nil {
+		return err
+	}
+	defer d.spool.Close()
+	if err := d.send(ctx); err != nil {
+		return err
+	}
+	rows, err := d.spool.Rewind()
+	if err != nil {
+		return err
+	}
+	d.response.Header().Set("Content-Length", strconv.FormatInt(rows.Size(), 10))
+	d.begin()
+	_, err = io.Copy(d.response, rows)
+	return err
+}
+
 func (d *rowDownload) send(ctx context.Context) (err error) {
 	writer, err := format.NewWriter(d, d.formatName)
 	if err != nil {
@@ -95,7 +125,7 @@ func (d *rowDownload) send(ctx context.Context) (err error) {
 	defer func() {
 		d.failed = err != nil
 		err = cmp.Or(err, writer.Close())
-		if err == nil && !d.begun {
+		if err == nil && !d.written {
 			_, err = io.WriteString(d, noRows[d.formatName])
 		}
 	}()
@@ -141,12 +171,17 @@ func (d *rowDownload) judge(ctx context.Context, record history.Record) error {
 	header.Set(prefix+statusHeader, record.Status)
 	header.Set(prefix+healthHeader, string(outcome.Health.Status))
 	header.Set(prefix+incompleteHeader, strconv.FormatBool(len(outcome.Incomplete) > 0))
+	header.Set(prefix+dryRunHeader, strconv.FormatBool(outcome.DryRun != nil))
 	return nil
 }
 
 func (d *rowDownload) Write(data []byte) (int, error) {
 	if d.failed {
 		return 0, io.ErrClosedPipe
+	}
+	d.written = true
+	if d.spool != nil {
+		return d.spool.Write(data)
 	}
 	d.begin()
 	return d.response.Write(data)

@@ -5,9 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"net/http"
 	"time"
 
+	"glovebox/hostfuncs"
+	"glovebox/internal/approvals"
 	"glovebox/internal/base/pause"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/store"
@@ -20,10 +21,14 @@ const (
 
 	maxKeyBytes  = 255
 	maxKeptBytes = 64 << 10 // of an answer
-	// A repeat waits for the first call's answer for longer than run_code waits for its run.
-	maxRepeatWait = 50 * time.Second
-	repeatPoll    = 100 * time.Millisecond
+	repeatPoll   = 100 * time.Millisecond
 )
+
+// maxRepeatWait is how long a repeat waits for the first call's answer: longer than run_code waits for its run.
+var maxRepeatWait = 50 * time.Second
+
+var errServerStopped = fault.New(fault.Cancelled, "the server stopped during the call; what it had done by then stays done").
+	Try("See in list_runs, or on the site, what it did before you call again with a new key.")
 
 // performOnce performs the call unless its client has already used the key, on any
 // server of the database. Then it gives the first call's answer.
@@ -31,6 +36,8 @@ func (c call) performOnce(ctx context.Context, key string) (answer, error) {
 	if key == "" || len(key) > maxKeyBytes {
 		return answer{}, fault.New(fault.Invalid, "%s: got %d bytes, want from 1 to %d", keyHeader, len(key), maxKeyBytes).Try("Use a UUID.")
 	}
+	c.api.keyedCalls.RLock()
+	defer c.api.keyedCalls.RUnlock()
 	db := c.api.Glovebox.Parts().DB
 	name := store.CallKey{Profile: c.api.Glovebox.Profile().Name, Owner: c.caller.Client, Key: key}
 	request := c.digest()
@@ -41,7 +48,7 @@ func (c call) performOnce(ctx context.Context, key string) (answer, error) {
 			return answer{}, err
 		case earlier == nil:
 			// A client that loses its connection will repeat the call, so the work goes on.
-			return c.performAndKeep(context.WithoutCancel(ctx), name), nil
+			return c.performAndKeep(c.api.Life, name), nil
 		case !bytes.Equal(earlier.Request, request):
 			return answer{}, fault.New(fault.Invalid, "the %s %.60q was used for another operation or other arguments", keyHeader, key).
 				Try("Give each call a key of its own, and the same one only to its repeats.")
@@ -52,8 +59,15 @@ func (c call) performOnce(ctx context.Context, key string) (answer, error) {
 			return answer{}, err
 		}
 	}
-	return answer{}, fault.New(fault.Busy, "the first call with this %s has no answer: it is still going, or its server stopped", keyHeader).
-		Try("Repeat it later. If this lasts, see in list_runs what it did before you use a new key.")
+	return answer{}, c.stillGoing()
+}
+
+func (c call) stillGoing() error {
+	next := "Repeat it later. If this lasts, see in list_runs what it did before you use a new key."
+	if held, _ := c.api.Glovebox.Parts().Approvals.Held(c.caller.Client); len(held) > 0 {
+		next = approvals.Advice(held) + " Repeat the call later, with the same key."
+	}
+	return fault.New(fault.Busy, "the first call with this %s has no answer: it is still going, or its server was killed", keyHeader).Try("%s", next)
 }
 
 // digest is the same for arguments that differ only in spacing and in the order of their members.
@@ -73,13 +87,17 @@ func (c call) digest() []byte {
 func (c call) performAndKeep(ctx context.Context, name store.CallKey) answer {
 	parts := c.api.Glovebox.Parts()
 	data := parts.Dispatcher.CallForData(ctx, c.caller, c.operation, c.args)
+	if data.Failure != nil && data.RunID == "" && ctx.Err() != nil {
+		data = hostfuncs.Data{Failure: errServerStopped}
+	}
+	ctx = context.WithoutCancel(ctx)
 	given := answerOf(data)
 	kept := store.KeyedCall{Status: given.status, RunID: data.RunID}
 	if len(given.body) <= maxKeptBytes {
 		kept.Body = given.body
 	}
 	var err error
-	if turnedAway := given.status == http.StatusTooManyRequests || fault.Is(data.Err(), fault.Busy); turnedAway && data.RunID == "" {
+	if turnedAway := fault.Is(data.Err(), fault.Throttled) || fault.Is(data.Err(), fault.Busy); turnedAway && data.RunID == "" {
 		err = parts.DB.ReleaseCall(ctx, name)
 	} else {
 		err = parts.DB.AnswerCall(ctx, name, kept)

@@ -34,7 +34,7 @@ func (a *API) Describe(w http.ResponseWriter, _ *http.Request) {
 	}
 	for _, op := range hostfuncs.Operations(hostfuncs.Unlisted, safety.Full) {
 		if op.Result != nil {
-			schemas[resultName(op)] = op.ResultSchema()
+			schemas[resultName(op)] = describeResult(op)
 		}
 		paths[Prefix+op.Name] = object{"post": describeOperation(op)}
 	}
@@ -59,8 +59,19 @@ const summaryName = "RunSummary"
 
 func resultName(op *hostfuncs.Operation) string { return "Run" + reflect.TypeOf(op.Result).Name() }
 
+// describeResult lets a report be the {partial, note} that stands for one that is cut short.
+func describeResult(op *hostfuncs.Operation) object {
+	schema := gjson.ParseBytes(op.ResultSchema()).Value().(object)
+	if resultName(op) != summaryName {
+		delete(schema, "required")
+		schema["description"] = "A report. If it is cut short it comes under partial, and note says where the whole is."
+		maps.Copy(schema["properties"].(object), object{"partial": reference("schemas", resultName(op)), "note": object{"type": "string"}})
+	}
+	return schema
+}
+
 func describeOperation(op *hostfuncs.Operation) object {
-	responses := responsesWith(jsonResponse("The result", object{}))
+	responses := object{"200": jsonResponse("The result", object{}), "default": reference("responses", "Failure")}
 	if op.Result != nil {
 		responses["200"] = jsonResponse("The run has ended", reference("schemas", resultName(op)))
 		responses["202"] = jsonResponse("The run has not ended", reference("schemas", summaryName))
@@ -100,12 +111,6 @@ func describeKey() object {
 }
 
 func describeRows() object {
-	content := object{}
-	for _, name := range format.Names {
-		_, mediaType := format.FileType(name)
-		content[mediaType] = object{"schema": binarySchema()}
-	}
-	content["application/json"] = object{"schema": object{}}
 	header := func(description string) object {
 		return object{"description": description, "schema": object{"type": "string"}}
 	}
@@ -117,20 +122,24 @@ func describeRows() object {
 			{"name": "format", "in": "query", "schema": object{"type": "string", "enum": format.Names, "default": format.Names[0]}},
 			{"name": "partial", "in": "query", "schema": object{"type": "boolean"}, "description": "Take the rows of a run that did not complete"},
 		},
-		"responses": responsesWith(object{"description": "The rows", "content": content, "headers": object{
+		"responses": downloadResponses(object{"description": "The rows", "content": anyFile(), "headers": object{
 			statusHeader:     header("The run's status"),
 			healthHeader:     header("ok or degraded"),
 			incompleteHeader: header("true if the run's report says that its output lacks something"),
+			dryRunHeader:     header("true for a dry run, whose writes were not sent"),
 		}}),
 	}
 }
 
 func describeArtifact() object {
+	responses := downloadResponses(object{"description": "The file", "content": anyFile()})
+	responses["206"] = object{"description": "The range of it", "content": anyFile()}
+	responses["416"] = object{"description": "The range is not in the file"}
 	return object{
 		"operationId": "download_artifact",
 		"description": "Give a stored file, or the Range of it.",
-		"parameters":  []object{pathParameter("name")},
-		"responses":   responsesWith(object{"description": "The file", "content": object{"*/*": object{"schema": binarySchema()}}}),
+		"parameters":  []object{pathParameter("name"), {"name": "Range", "in": "header", "schema": object{"type": "string"}}},
+		"responses":   responses,
 	}
 }
 
@@ -156,8 +165,9 @@ func describeStatuses() string {
 	return "A failure. " + strings.Join(lines, "; ") + "."
 }
 
-func responsesWith(success object) object {
-	return object{"200": success, "default": reference("responses", "Failure")}
+// downloadResponses has no default, for which a generated client would take a file that is JSON.
+func downloadResponses(success object) object {
+	return object{"200": success, "4XX": reference("responses", "Failure"), "5XX": reference("responses", "Failure")}
 }
 
 func jsonResponse(description string, schema object) object {
@@ -168,6 +178,9 @@ func pathParameter(name string) object {
 	return object{"name": name, "in": "path", "required": true, "schema": object{"type": "string"}}
 }
 
-func binarySchema() object { return object{"type": "string", "format": "binary"} }
+// anyFile names no media type, or a generated client would parse a file whose type holds "json" or "xml", as those of JSONL and XLSX do.
+func anyFile() object {
+	return object{"*/*": object{"schema": object{"type": "string", "format": "binary"}}}
+}
 
 func reference(kind, name string) object { return object{"$ref": "#/components/" + kind + "/" + name} }

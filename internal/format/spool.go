@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math"
 	"os"
 )
 
@@ -26,8 +25,12 @@ func NewSpool() (*Spool, error) {
 }
 
 // Rewind flushes the spool, and returns a reader of all that has been written.
-func (s *Spool) Rewind() (io.Reader, error) {
-	return io.NewSectionReader(s.file, 0, math.MaxInt64), s.Flush()
+func (s *Spool) Rewind() (*io.SectionReader, error) {
+	if err := s.Flush(); err != nil {
+		return nil, err
+	}
+	size, err := s.file.Seek(0, io.SeekCurrent)
+	return io.NewSectionReader(s.file, 0, size), err
 }
 
 // Close deletes the file.
