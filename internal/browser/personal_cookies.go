@@ -24,8 +24,12 @@ type shownCookies struct {
 	unshown storage.StateJar // fetch's own cookies, for the sites that no tab shows
 }
 
-// shownPages lists the addresses of the tabs that may be read, with one of their targets.
-func (s *shownCookies) shownPages() (via *target, urls []string) {
+// shownPages lists the addresses of the tabs that may be read, with one of their targets. It waits
+// for a page whose addresses are being judged, as after a change of policy, or a fetch would go out signed out.
+func (s *shownCookies) shownPages(ctx context.Context) (via *target, urls []string) {
+	s.context.await(ctx, answerTimeout, func() bool {
+		return !slices.ContainsFunc(s.context.tabs.open, func(t *tabState) bool { return t.main.document.checkingAddresses })
+	})
 	s.context.mu.Lock()
 	defer s.context.mu.Unlock()
 	for _, t := range s.context.tabs.open {
@@ -38,8 +42,8 @@ func (s *shownCookies) shownPages() (via *target, urls []string) {
 }
 
 // targetFor returns a target through which to reach the cookies of hosts, or nil unless tabs show the sites of them all.
-func (s *shownCookies) targetFor(hosts ...string) *target {
-	via, urls := s.shownPages()
+func (s *shownCookies) targetFor(ctx context.Context, hosts ...string) *target {
+	via, urls := s.shownPages(ctx)
 	for _, host := range hosts {
 		if !slices.ContainsFunc(urls, func(shown string) bool { return confine.SiteOfURL(shown) == confine.Site(host) }) {
 			return nil
@@ -55,7 +59,7 @@ func (s *shownCookies) sentTo(ctx context.Context, via *target, urls ...string) 
 }
 
 func (s *shownCookies) cookies(ctx context.Context) ([]storage.Cookie, error) {
-	via, urls := s.shownPages()
+	via, urls := s.shownPages(ctx)
 	if via == nil {
 		return nil, nil
 	}
@@ -67,7 +71,7 @@ func (s *shownCookies) setCookies(ctx context.Context, cookies []storage.Cookie)
 	for _, cookie := range cookies {
 		hosts = append(hosts, cookie.Host())
 	}
-	via := s.targetFor(hosts...)
+	via := s.targetFor(ctx, hosts...)
 	if via == nil {
 		return fault.New(fault.Denied, "in a person's own Chrome, only the cookies of a site that one of the session's tabs shows can be set").
 			Try("Navigate there first.")
@@ -78,7 +82,7 @@ func (s *shownCookies) setCookies(ctx context.Context, cookies []storage.Cookie)
 func (*shownCookies) clearCookies(context.Context) error { return ErrPersonal }
 
 func (s *shownCookies) cookiesForFetch(ctx context.Context, u *url.URL) (cookies []storage.Cookie, err error) {
-	if via := s.targetFor(u.Hostname()); via != nil {
+	if via := s.targetFor(ctx, u.Hostname()); via != nil {
 		cookies, err = s.sentTo(ctx, via, u.String())
 	} else {
 		cookies = s.unshown.State().Cookies
@@ -90,7 +94,7 @@ func (s *shownCookies) cookiesForFetch(ctx context.Context, u *url.URL) (cookies
 }
 
 func (s *shownCookies) storeFromFetch(ctx context.Context, u *url.URL, cookies []*http.Cookie) error {
-	if s.targetFor(u.Hostname()) == nil {
+	if s.targetFor(ctx, u.Hostname()) == nil {
 		return s.unshown.SetCookies(ctx, u, cookies)
 	}
 	return s.context.setValidCookies(ctx, storage.FromResponse(u, cookies))
