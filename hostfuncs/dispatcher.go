@@ -91,9 +91,6 @@ func (d *Dispatcher) Answer(ctx context.Context, run *runs.Run, operation string
 	}
 	c.Narrow(run.Mark())
 	result, err := d.dispatch(ctx, c, args)
-	if fault.Is(err, fault.NotFound) && c.used != nil {
-		run.State.NoteUnhealed()
-	}
 	if c.pageText {
 		run.NotePageText()
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"glovebox/internal/document"
+	"glovebox/safety/confine"
 )
 
 // noElement stands for a field that is lost, so that it gives null and not what is now in its place.
@@ -20,6 +21,7 @@ type listFingerprint struct {
 	Selectors   []string          `json:"slots"`  // of the elements that the rows held
 	InputDigest string            `json:"setting"`
 	Learned     time.Time         `json:"learned"`
+	Mark        confine.Mark      `json:"mark,omitempty"`
 }
 
 func fieldKey(field document.ValueField) string { return field.Selector + "@" + field.Attr }
@@ -43,6 +45,9 @@ func (m *Memory) Extract(page *document.Document, address, selector string, fiel
 	if found {
 		x.healRows(x.old.InputDigest == m.inputDigest(address))
 		x.healFields()
+	}
+	if x.changed {
+		m.Marks.Narrow(x.old.Mark)
 	}
 	x.markResolved()
 	hasNewField := slices.ContainsFunc(x.scriptFields, func(field document.ValueField) bool {
@@ -247,7 +252,7 @@ func (x *extraction) learn(address string) {
 	sample := sampleOf(x.rows)
 	now := listFingerprint{
 		Rows: x.rememberRows(), Fields: map[string]column{}, Selectors: selectorsIn(sample),
-		InputDigest: x.memory.inputDigest(address), Learned: time.Now(),
+		InputDigest: x.memory.inputDigest(address), Learned: time.Now(), Mark: x.memory.Marks.Mark().Join(x.old.Mark),
 	}
 	maps.Copy(now.Fields, x.old.Fields)
 	for i, field := range x.fields.ValueFields() {

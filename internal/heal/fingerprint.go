@@ -13,6 +13,7 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/heal/scorer"
+	"glovebox/safety/confine"
 )
 
 // A Description is an element, with the row and the group that it is in.
@@ -48,6 +49,7 @@ type Fingerprint struct {
 	UnstableRuns int           `json:"varies,omitempty"`  // its text has changed, and is ignored until it has stayed the same for this many runs
 	Waited       time.Duration `json:"waited,omitempty"`  // how long it took to appear
 	Chosen       bool          `json:"chosen,omitempty"`  // by the caller, after a refusal
+	Mark         confine.Mark  `json:"mark,omitempty"`    // of the run, when it learned this
 }
 
 // A Locator is a target that found the element and no other.

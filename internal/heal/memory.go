@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/document/locator"
+	"glovebox/safety/confine"
 )
 
 const (
@@ -37,6 +38,8 @@ type Entries = map[string]json.RawMessage
 // It stores nothing itself: see [Memory.Outcome]. It is safe for concurrent use.
 type Memory struct {
 	Script string // its name
+	// Marks is the run's. An entry keeps the mark that it was learned under, and gives it back when it heals or is quoted.
+	Marks *confine.Cell
 
 	input  string   // the run's, as JSON
 	inputs []string // the values in it
@@ -55,7 +58,7 @@ type Memory struct {
 // NewMemory starts from what earlier runs have stored.
 func NewMemory(script string, stored Entries, input json.RawMessage) *Memory {
 	m := &Memory{
-		Script: script, input: string(input), stored: stored,
+		Script: script, Marks: new(confine.Cell), input: string(input), stored: stored,
 		keysByTarget: map[string][]string{}, learned: Entries{}, offered: Entries{}, resolved: map[string]bool{}, losses: map[string]Loss{},
 	}
 	m.collectInputs(gjson.ParseBytes(input))
@@ -226,6 +229,7 @@ func (m *Memory) Learn(target, address string, now Fingerprint) {
 
 func (m *Memory) withRunDetails(f Fingerprint, address string) Fingerprint {
 	f.Learned = time.Now()
+	f.Mark = m.Marks.Mark()
 	f.InputDigest = m.inputDigest(address)
 	f.ShowsInput = slices.ContainsFunc(m.inputs, func(value string) bool { return mentions(f.Text, value) })
 	return f

@@ -76,12 +76,3 @@ func (s *State) markMemory() error {
 	}
 	return run.parts.DB.Write(context.WithoutCancel(run.ctx), func(tx *store.Tx) error { return tx.MarkState(s.of, store.MarkOfMemory, mark) })
 }
-
-// NoteUnhealed comes before the guest hears that an element was not found, which may describe the one that the script remembers.
-func (s *State) NoteUnhealed() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.fingerprints != nil {
-		s.run.Narrow(s.run.remembered.Mark())
-	}
-}

@@ -260,9 +260,12 @@ func (s *State) Fingerprints(ctx context.Context) (_ *heal.Memory, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.fingerprints == nil && s.of.Script != "" {
-		s.fingerprints, err = s.run.parts.Scripts.Fingerprints(ctx, s.of, s.run.job.Input)
+		if s.fingerprints, err = s.run.parts.Scripts.Fingerprints(ctx, s.of, s.run.job.Input); err != nil {
+			return nil, err
+		}
+		s.fingerprints.Marks = &s.run.mark
 	}
-	return s.fingerprints, err
+	return s.fingerprints, nil
 }
 
 // saveFingerprints stores what the run has learned, tells its monitor of what was lost, and returns its heals for the report.

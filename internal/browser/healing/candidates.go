@@ -75,6 +75,7 @@ type failedSearch struct {
 func (s *failedSearch) offerCandidates(ctx context.Context) error {
 	target := s.healer.Target
 	memory := s.healer.memory
+	memory.Marks.Narrow(s.old.Mark)
 	document := s.element.Document
 	var offers []string
 	for _, match := range s.matches[:min(len(s.matches), maxOffers)] {

@@ -182,6 +182,7 @@ func (h *healer) search(ctx context.Context, element *step.Element, search *heal
 	}
 
 	h.postponed = false
+	h.memory.Marks.Narrow(search.Old.Mark)
 	winner := element.Document.Marked(verdict.Winner.Ref, h.Target.Text)
 	winner.Check.Describe = true
 	err = act(winner)
