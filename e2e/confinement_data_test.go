@@ -119,6 +119,52 @@ func TestConfinementInALastingProfileIsToTheFirstSite(t *testing.T) {
 	w := newMailWorld(t, h, 1, "")
 	h.Env = append(h.Env, "GLOVEBOX_BROWSER_USER_DATA_DIR="+h.Dir+"/lasting")
 	wantIn(t, h.script(w.names(0)+`await page.goto(MAIL + "/login")`+leave).ok(), "rule: confined")
+	v := h.mcp("--tools", "all").prober(t)
+	v.open(w.mail + "/login")
+	v.open("about:blank")
+	wantIn(t, w.outcome(v, `await host.call("browser_network", {id: 1})`), "rule: confined")
+	v.ok("browser_close", nil)
 	h.script(w.names(0)+`await fetch(AWAY + "/before", {credentials: "include"}); await fetch(MAIL + "/inbox/0", {credentials: "include"})`).
 		fails(3, "denied", "rule: confined")
+}
+
+// A dry run's copy of a session loads the address that the original shows, which an earlier run may have chosen.
+func TestConfinementPassesToACopyOfTheSession(t *testing.T) {
+	t.Parallel()
+	leaveAddress := []string{
+		`await page.goto(MAIL + "/forward#" + AWAY + "/?data").catch(() => {})`,
+		`await page.evaluate(url => history.replaceState(null, "", "/redirect?to=" + url), AWAY + "/?data")`,
+	}
+	w := newMailWorld(t, newHome(t), len(leaveAddress), "")
+	for id, code := range leaveAddress {
+		v := w.agent.prober(t)
+		v.ok("run_code", args{"code": w.names(id) + signInToMail + `await page.goto(MAIL + "/inbox/" + ID);` + code})
+		answer := v.call("run_code", args{"dry_run": true, "code": `await page.waitForLoadState("networkidle")`})
+		wantIn(t, answer.Text, "rule: confined")
+		if w.arrived(id) {
+			t.Errorf("after %s, the other site got %q", code, w.away[id].Requests())
+		}
+	}
+}
+
+func TestConfinementFollowsWhatHealingRemembers(t *testing.T) {
+	t.Parallel()
+	w := newMailWorld(t, newHome(t), 1, "")
+	a := w.agent
+	a.ok("save_script", args{"name": "healer", "code": w.names(0) + `
+		const read = (target) => page.innerText(target, {timeout: 300}).catch(() => {})
+		await page.goto(MAIL + "/drifts?id=" + input.open)
+		await read("#open")
+		await read("#absent")
+		if (input.signIn) await fetch(MAIL + "/login", {secret: "token"})
+		await page.goto(MAIL + "/drifts?id=" + input.marked)
+		await read("#marked")` + leave})
+	run := func(input args) string {
+		return string(decode[report](t, a.ok("run_script", args{"name": "healer", "input": input})).Result)
+	}
+	wantIn(t, run(args{"open": "open", "marked": "marked", "signIn": true}), "rule: confined")
+	wantIn(t, run(args{"open": "open", "marked": "marked"}), "left")
+	wantIn(t, run(args{"open": "moved", "marked": "marked"}), "left") // it was learned before the sign-in
+	wantIn(t, run(args{"open": "open", "marked": "gone"}), "rule: confined")
+	wantIn(t, run(args{"open": "open", "marked": "moved"}), "rule: confined")
 }

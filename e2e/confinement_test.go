@@ -112,6 +112,13 @@ func (w *mailWorld) mailSite() http.Handler {
 		http.SetCookie(out, &http.Cookie{Name: "user", Value: "someone-made-up", Path: "/"})
 		pages{"/login": mailData}.ServeHTTP(out, r)
 	})
+	mux.HandleFunc("/drifts", func(out http.ResponseWriter, r *http.Request) {
+		html := "<h1>Mail</h1>"
+		if id := r.FormValue("id"); id != "gone" {
+			html += "<button name=archive id=" + id + ">" + mailData + "</button>"
+		}
+		pages{"/drifts": html}.ServeHTTP(out, r)
+	})
 	mux.HandleFunc("/sso", func(out http.ResponseWriter, r *http.Request) {
 		http.Redirect(out, r, w.idp.as("idp.test")+"/redirect?to="+w.mail+"/inbox/0", http.StatusFound)
 	})

@@ -116,7 +116,8 @@ func findEvidence(ctx context.Context, c *call, args traceArgs) (*assist.Evidenc
 		if err != nil {
 			return nil, err
 		}
-		return pick.Evidence, nil
+		c.noteReading(pick.Evidence.Element.URL)
+		return pick.Evidence, c.policy.Visit(pick.Evidence.Element.URL).Err() // it may have narrowed since the pick
 	}
 	tab, err := findTab(ctx, c, args.inTab, targetTimeout, args.Target.Target)
 	if err != nil {

@@ -175,8 +175,21 @@ func (c *Context) ShowsOutside() bool {
 	})
 }
 
-// Origins names whose page the tab shows.
-func (t Tab) Origins() []string { return locked(t.context, t.origins) }
+// Origins names whose page the tab shows. If it is blank, they are those of its earlier pages, which its logs still tell of.
+func (t Tab) Origins() []string {
+	t.context.mu.Lock()
+	defer t.context.mu.Unlock()
+	origins := t.origins()
+	if len(origins) > 0 {
+		return origins
+	}
+	for _, r := range t.traffic.log.All() {
+		if r.Type == "document" && r.Status != 0 && strings.HasPrefix(r.URL, "http") {
+			origins = append(origins, fetch.Origin(r.URL))
+		}
+	}
+	return origins
+}
 
 // siteOrigin is the origin that served the document, or else made it. Chrome tells its own only once it has a world.
 func (d *doc) siteOrigin() string {

@@ -51,6 +51,7 @@ func (s *Session) CopyOriginal(ctx context.Context) (copied bool, err error) {
 		}
 		s.learned.Inherit(&original.learned)
 		s.Taint.Inherit(&original.Taint)
+		s.ledger.Inherit(&original.ledger)
 		s.Confine(original.Mark())
 		s.confinement.vouched.Store(original.confinement.vouched.Load())
 		return nil, s.WithSignIn(func(*SignIn) (*SignIn, error) { return current, s.Restore(ctx, state, false) })

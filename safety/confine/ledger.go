@@ -80,6 +80,19 @@ func (l *Ledger) Seal(within func(origin string) bool) bool {
 	return l.sealed
 }
 
+// Inherit gives a new ledger all that another knows, for a session that starts as a copy of that one's.
+func (l *Ledger) Inherit(original *Ledger) {
+	l.Narrow(original.Mark())
+	original.mu.Lock()
+	defer original.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.thirdParties = maps.Clone(original.thirdParties)
+	l.planted = maps.Clone(original.planted)
+	l.sealed = original.sealed
+	l.given = given{size: original.given.size, unread: slices.Clone(original.given.unread), sites: maps.Clone(original.given.sites)}
+}
+
 // NoteGiven hears of JSON or plain text that a confined run gives a site: an address, a body, what it types.
 func (l *Ledger) NoteGiven(text string) {
 	l.mu.Lock()
