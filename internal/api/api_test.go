@@ -291,7 +291,7 @@ func TestOverHTTP10RowsComeWholeOrNotAtAll(t *testing.T) {
 		defer response.Body.Close()
 		return reply{response, string(must.Get(io.ReadAll(response.Body)))}
 	}
-	if got := rowsOf(code(`emit(1); await new Promise(done => setTimeout(done, 1500)); throw new Error()`)); got.StatusCode != 422 {
+	if got := rowsOf(code(`emit(1); await new Promise(done => setTimeout(done, 1500)); throw new Error()`)); got.StatusCode != http.StatusUnprocessableEntity {
 		t.Errorf("got %d %q for a run that failed", got.StatusCode, got.body)
 	}
 	got := rowsOf(`{"code": "emit('x'.repeat(9997))", "dry_run": true}`)
