@@ -193,5 +193,65 @@ func TestATracedScriptStaysRight(t *testing.T) {
 			v.wantRun(code, args{"max_pages": 1}, first+`]`, "stopped after 1 pages")
 			v.wantRun(unpaged, nil, first+`]`, "now has more pages")
 		},
+		"it reads a record's parts and its inputs, and says when it is led to a sign-in": func(t *testing.T, v *visitor) {
+			var hasEnded atomic.Bool
+			v.route("/login", 0, `<h1>Sign in</h1>`)
+			v.routes.HandleFunc("/repos", func(w http.ResponseWriter, r *http.Request) {
+				if hasEnded.Load() {
+					http.Redirect(w, r, "/login", http.StatusFound)
+					return
+				}
+				const row = `<li><p><a>ann</a>/<a>%s</a></p><input type=checkbox value=1><input name=row-%d-stock value=%d>`
+				fmt.Fprintf(w, `<!doctype html><h2>Two repositories</h2><ul>`+row+row+`</ul>`, "shed", 0, 31, "yard", 1, 47)
+			})
+			v.do("navigate", args{"url": v.URL + "/repos"})
+			names := v.scriptFor("text=shed").Code
+			heading := v.scriptFor("h2").Code
+			v.wantRun(names, nil, `[{"value":"shed","a":"ann","input":"31"},{"value":"yard","a":"ann","input":"47"}]`)
+			v.wantRun(v.scriptFor("[name=row-1-stock]").Code, nil, `[{"value":"31","a":"ann","a2":"shed"},{"value":"47","a":"ann","a2":"yard"}]`)
+			hasEnded.Store(true)
+			v.wantRun(names, nil, `[]`, "led from /repos/ to /login/", "has no rows")
+			v.fails("script_error", "run_code", v.with(args{"code": heading}), "no longer has the value")
+		},
+		"it counts pages from 0, and compares its rows with the total": func(_ *testing.T, v *visitor) {
+			var total atomic.Int64
+			total.Store(3)
+			v.answer("/trees", func(r *http.Request) string {
+				rows := map[string]string{"": `{"name":"Ash"},{"name":"Box"}`, "0": `{"name":"Ash"},{"name":"Box"}`, "1": `{"name":"Cork"}`}[r.FormValue("page")]
+				return fmt.Sprintf(`{"total":%d,"rows":[%s]}`, total.Load(), rows)
+			})
+			v.open(tracedHelpers+`get("/trees").then(async ({rows}) => list([...rows, ...(await get("/trees?page=1")).rows]))</script>`, "Cork")
+			code := v.scriptFor("text=Cork").Code
+			const all = `[{"name":"Ash"},{"name":"Box"},{"name":"Cork"}]`
+			v.wantRun(code, nil, all)
+			total.Store(8)
+			v.wantRun(code, nil, all, "counts 8 rows, and its pages gave 3")
+		},
+		"it follows an id in the document, and says when one is in storage or a header": func(_ *testing.T, v *visitor) {
+			var day atomic.Int64
+			v.answer("/desk", func(*http.Request) string {
+				return fmt.Sprintf(`<html data-rows="/runs/%d/rows">`, 71+day.Load()) + tracedHelpers + fmt.Sprintf(`const build = %d;`, 4171+day.Load()) + `
+					fetch("/head").then((r) => get(document.documentElement.dataset.rows + "?" + new URLSearchParams({
+						build, since: JSON.parse(localStorage.seen).last, rev: r.headers.get("x-revision")}))).then(list)</script>`
+			})
+			v.route("/head", 0, `{}`, "X-Revision", "55012")
+			v.answer("/runs/{id}/rows", func(r *http.Request) string {
+				return `[{"name":"Desk lamp"},{"name":"` + r.PathValue("id") + " " + r.FormValue("build") + `"}]`
+			})
+			v.open(`<script>localStorage.seen = '{"last":90417}'</script>`)
+			v.do("navigate", args{"url": v.URL + "/desk"})
+			code := v.scriptFor("text=Desk lamp").Code
+			day.Add(1)
+			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"72 4172"}]`, "holds query.since", "holds query.rev")
+		},
+		"it takes no other request to the same address for its own": func(t *testing.T, v *visitor) {
+			v.answer("/index", func(r *http.Request) string { return `{"name":"All ` + r.FormValue("route") + `"}` })
+			v.open(`<button>Open</button>` + tracedHelpers + `const ask = (route) => get("/index?route=" + route, {method: "PUT"});
+				ask("menus");
+				document.querySelector("button").onclick = () => ask("lamps").then((s) => say(s.name))</script>`)
+			v.click("button", "All lamps")
+			code := decode[tracedScript](t, v.trace(args{"target": "p"}, "needs_chrome")).Code
+			v.fails("script_error", "run_code", v.with(args{"code": code, "input": args{"wait_ms": 100}}), "did not get the data")
+		},
 	})
 }

@@ -53,6 +53,10 @@ var tracedScripts = map[*App][]tracedScript{
 		target: ".repo-owner-name-list .text.truncate",
 		change: `for n in $(seq 17); do curl -fsS -o /dev/null -u "$LOGIN:$PASSWORD" --json '{"name": "shed'$n'"}' "$URL/api/v1/user/repos"; done`,
 		cells:  []string{"repository.full_name"}, question: "SELECT owner_name || '/' || name FROM repository",
+	}, {
+		name: "repositories' names, each beside its owner's", steps: []Step{open("/explore/repos")}, target: ".flex-item-title a.name >> nth=1",
+		change: `curl -fsS -o /dev/null -u "$LOGIN:$PASSWORD" --json '{"name": "yard"}' "$URL/api/v1/user/repos"`,
+		cells:  []string{"value"}, question: "SELECT name FROM repository",
 	}},
 	SwaggerUI: {{
 		name: "operations under their paths", steps: []Step{open("/")}, target: "text=List the open orders",
@@ -84,6 +88,10 @@ var tracedScripts = map[*App][]tracedScript{
 		name: "books", steps: []Step{open("/admin/library/book/")}, target: "#result_list tbody tr:nth-child(4) th a",
 		change: `python manage.py shell -c 'from library.models import Book; Book.objects.filter(id=40).update(title="Renamed today")'`,
 		cells:  []string{"value"}, question: "SELECT title FROM library_book",
+	}, {
+		name: "a column of inputs", steps: []Step{open("/admin/library/book/")}, target: "#id_form-2-copies",
+		change: `python manage.py shell -c 'from library.models import Book; Book.objects.filter(id=41).update(copies=77)'`,
+		cells:  []string{"a", "value"}, question: "SELECT title, copies FROM library_book",
 	}, {
 		name:   "suggestions",
 		steps:  []Step{open("/admin/library/book/add/"), click(".field-publisher [role=combobox]"), await(".select2-results__option >> nth=5")},

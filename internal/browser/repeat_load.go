@@ -163,6 +163,10 @@ func (p *repeater) load(ctx context.Context, change repeat.Change, finish func(c
 	}
 	outcome := finish(limited)
 	outcome.Requests = locked(p.tab.context, func() []repeat.Request { return slices.Clone(p.backend.server.Requests) })
+	outcome.Stored = map[string]string{}
+	for _, item := range slices.Concat(p.state.stored.LocalStorage, p.state.stored.SessionStorage) {
+		outcome.Stored[item.Name] = item.Value
+	}
 	return outcome, context.Cause(ctx)
 }
 

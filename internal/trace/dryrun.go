@@ -62,7 +62,7 @@ func (script *Script) ServeCall(operation string, arguments json.RawMessage) (an
 		if at < len(script.recipes)-1 {
 			e = script.recipes[at].exchange
 		}
-		return object{"url": e.URL, "status": 200, "headers": e.ResponseHeaders, "body": e.Body}, nil
+		return object{"url": made.URL, "status": 200, "headers": e.ResponseHeaders, "body": e.Body}, nil
 	case operation == "browser_navigate":
 		return object{}, nil
 	case operation == "browser_evaluate":
@@ -70,7 +70,7 @@ func (script *Script) ServeCall(operation string, arguments json.RawMessage) (an
 	case operation != "browser_network":
 		return nil, nil
 	case !args.Get("id").Exists():
-		return object{"entries": []object{{"id": e.ID, "status": 200}}}, nil
+		return object{"entries": []object{{"id": e.ID, "url": e.URL, "status": 200}}}, nil
 	case e.Streams:
 		received := slices.DeleteFunc(slices.Clone(e.Messages[max(0, c.message-100):c.message+1]), func(m Message) bool { return m.Sent })
 		return object{"messages": object{"entries": received}}, nil

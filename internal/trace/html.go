@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -63,12 +64,20 @@ func tablePrefix(fragment string) string {
 // isShownAt reports whether any match of a selector shows what the element does.
 func (s *subject) isShownAt(page *document.Document, selector string) bool {
 	matches, _ := page.Select(strings.TrimSpace(selector), 0) // a selector that only Chrome knows matches nothing
-	for _, element := range matches {
-		if s.Attribute != "" && attributesOf(element)[s.Attribute] == s.Text || s.Attribute == "" && s.isShownBy(element.TextContent()) {
-			return true
+	return slices.ContainsFunc(matches, func(element *document.Document) bool {
+		if attribute := s.servedAttribute(); attribute != "" {
+			return attributesOf(element)[attribute] == s.Text
 		}
+		return s.isShownBy(element.TextContent())
+	})
+}
+
+// servedAttribute is where HTML has the element's value, unless that is its text.
+func (e *Element) servedAttribute() string {
+	if e.Attribute == "" && e.Tag == "input" {
+		return "value"
 	}
-	return false
+	return e.Attribute
 }
 
 func (s *subject) isShownBy(text string) bool {

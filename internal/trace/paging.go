@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -98,12 +99,7 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 	switch {
 	case param(pageParam(), isCount):
 		p.Kind = "page"
-		p.First = "1"
-		for _, other := range others {
-			if _, value := other.param(pageParam(), isCount); value == "0" {
-				p.First = "0"
-			}
-		}
+		p.First = firstNumberIn(others, list)
 	case param(offsetParam(), isCount):
 		p.Kind = "offset"
 		p.First = "0"
@@ -129,17 +125,35 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		p.Kind = "link"
 		p.Next = lastLink.formatSafely("data")
 	default:
-		return r.impliedPaging(p, cursor != nil, others)
+		return r.impliedPaging(p, cursor != nil, others, list)
 	}
 	return p
 }
 
+// firstNumberIn is "0" if one of the requests is for page 0, or if page 1 has other rows than the same request gave with no number. Else it is "1".
+func firstNumberIn(requests []*request, list path) string {
+	rowsOf := func(r *request) string { return list.follow(gjson.Parse(r.exchange.Body)).Raw }
+	for i, r := range requests {
+		variable, value := r.param(pageParam(), isCount)
+		rest := valuesOf(r.slots())
+		delete(rest, variable)
+		isPageBefore := func(other *request) bool {
+			return maps.Equal(valuesOf(other.slots()), rest) && rowsOf(other) != rowsOf(r)
+		}
+		if value == "0" || value == "1" && slices.ContainsFunc(requests[:i], isPageBefore) {
+			return "0"
+		}
+	}
+	return "1"
+}
+
 // impliedPaging is for a first page that sends no position. It takes that of a later request. Without one, a response that
 // says whether there is more is asked for `page`, and the script says if that does nothing.
-func (r *request) impliedPaging(p *paging, hasCursor bool, others []*request) *paging {
+func (r *request) impliedPaging(p *paging, hasCursor bool, others []*request, list path) *paging {
+	first := firstNumberIn(others, list)
 	for _, later := range others {
-		if variable, value := later.param(pageParam(), isCount); value == "2" && r.canHold(variable) {
-			return &paging{Kind: "page", Param: variable, First: "1", More: p.More}
+		if variable, value := later.param(pageParam(), isCount); atoi(value) == atoi(first)+1 && r.canHold(variable) {
+			return &paging{Kind: "page", Param: variable, First: first, More: p.More}
 		}
 		if variable, _ := later.param(offsetParam(), isCount); r.canHold(variable) {
 			return &paging{Kind: "offset", Param: variable, First: "0", More: p.More}

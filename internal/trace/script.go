@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -55,6 +54,7 @@ type templateData struct {
 	Operation   string
 	Find        string   // the start of the address, in the request log
 	URLParts    []string // the parts of the address that tell its request from others like it
+	NeededParts []string // those of them without which a request is for other data
 
 	Plain, Wrapped, CSV bool
 	State               *embeddedState
@@ -63,9 +63,11 @@ type templateData struct {
 
 	Data           string // the list, or the record, below `data`
 	IsList         bool   // Data is a list
+	IsOne          bool   // Rows selects the element, which is in no list
 	KeyedRow       string // makes a row of a `key` and a `value`, if the list is an object
 	Type           string // of the records that belong to it, in a GraphQL client's cache of all types
 	Paging         *paging
+	Total          string   // with that, where a response says how many rows all pages have
 	More           []string // without that, conditions under which the source has more pages
 	MessageFilters []string // conditions on the messages that are like the source's
 	AllMessages    bool     // each row, or each piece of the text, has a message of its own
@@ -118,12 +120,19 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 	if isPublic(element.URL) {
 		data.Page = element.URL
 	}
-	var list path
+	var page *document.Document // nil if it is past the parser's limits
 	if c == nil {
 		data.Table = tablePrefix(e.Body)
+	}
+	if c == nil || e.Own {
+		page, _ = document.Parse(data.Table+e.Body, e.URL)
+	}
+	var list path
+	if c == nil {
 		data.Rows = cmp.Or(source.rows, source.Path)
 		data.IsList = true
-		data.Fields = script.subject.extractFields(source.rows != "")
+		data.IsOne = source.rows == ""
+		data.Fields = script.subject.extractFields(page, source.rows)
 	} else {
 		data.Plain = c.plain
 		data.Wrapped = c.wrapped
@@ -132,8 +141,8 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 		data.CSV = c.csv
 		list = script.chooseData(data)
 	}
-	if data.IsList && !e.Streams && (c != nil || source.rows != "") {
-		script.choosePaging(ctx, l, data, list)
+	if data.IsList && !data.IsOne && !e.Streams {
+		script.choosePaging(ctx, l, data, list, page)
 	}
 	script.chooseRequests(ctx, l, data)
 
@@ -151,16 +160,13 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 }
 
 // choosePaging decides how the script gets all of a list, and notes where it cannot.
-func (script *Script) choosePaging(ctx context.Context, l *learner, data *templateData, list path) {
+func (script *Script) choosePaging(ctx context.Context, l *learner, data *templateData, list path, page *document.Document) {
 	e := data.exchange
-	var page *document.Document
 	var pager *paging
-	if e.Own || data.Rows != "" {
-		if page, _ = document.Parse(data.Table+e.Body, e.URL); page != nil { // or it is past the parser's limits
-			pager = pagingInHTML(page, e.URL)
-			if data.Rows != "" {
-				data.Rows = loosened(page, data.Rows, script.subject.List.Field)
-			}
+	if page != nil {
+		pager = pagingInHTML(page, e.URL)
+		if data.Rows != "" {
+			data.Rows = loosened(page, data.Rows, script.subject.List.Field)
 		}
 	}
 	data.Paging = data.paging(list, l.capture.Exchanges)
@@ -177,13 +183,16 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 	case data.Paging.Param == "":
 		data.request = data.firstLinked(list, l.capture.Exchanges)
 	}
+	count := max(len(script.want.Array()), len(script.want.Map()))
 	if data.Paging == nil {
-		data.watchForMore(list, max(len(script.want.Array()), len(script.want.Map())), page)
+		data.watchForMore(list, count, page)
+	} else if data.Rows == "" {
+		data.Total, _ = totalOf(e, list, count)
 	}
 	if (data.Paging == nil || data.Paging.Param == "" && data.Paging.FirstPage == "") && data.exchange == e && hasEarlierPage(e, list, page, data.Paging != nil) {
 		data.Notes = append(data.Notes, noteEarlier)
 	}
-	if isOneOfGroups(list, script.source.Kind == GraphQL) {
+	if isOneOfGroups(list, script.source.Kind == GraphQL) || page != nil && hasOtherGroups(page, data.Rows) {
 		data.Notes = append(data.Notes, noteGroup)
 	}
 }
@@ -200,6 +209,7 @@ func (script *Script) chooseRequests(ctx context.Context, l *learner, data *temp
 		data.Request.Method = e.Method
 		data.Find, _, _ = strings.Cut(redact.MaskCredentials(own.stable), "[") // before what is masked or redacted
 		data.URLParts = publicParts(e.URL)
+		data.NeededParts = own.neededParts()
 		if data.Paging != nil {
 			data.Notes = append(data.Notes, noteOnePage)
 		}
@@ -360,29 +370,4 @@ func (c *candidate) isNamedIn(topic string) bool {
 	return slices.ContainsFunc(c.relatives(), func(r relative) bool {
 		return r.sibling && r.text != topic && indexWord(topic, r.text) >= 0
 	})
-}
-
-// extractFields returns the fields for extract, as JavaScript: the value, and the rest of its row.
-func (s *subject) extractFields(inRows bool) string {
-	own := ""
-	if inRows {
-		own = s.List.Field
-	}
-	value := `{ xpath: "." }`
-	if s.Attribute != "" {
-		value = plainjson.Literal(own + "@" + s.Attribute)
-	} else if own != "" {
-		value = plainjson.Literal(own)
-	}
-	members := []string{"value: " + value}
-	taken := map[string]int{"value": 1}
-	for i := 0; inRows && i < len(s.List.Fields); i++ {
-		if field := s.List.Fields[i]; field.Selector != own {
-			if taken[field.Name]++; taken[field.Name] > 1 {
-				field.Name += strconv.Itoa(taken[field.Name])
-			}
-			members = append(members, plainjson.Literal(field.Name)+": "+plainjson.Literal(field.Selector))
-		}
-	}
-	return "{ " + strings.Join(members, ", ") + " }"
 }

@@ -80,9 +80,14 @@ func givensIn(e *Exchange, wanted func(value string) bool) (givens []*given) {
 	return givens
 }
 
+var idInPath = lazy.Regexp(`[^/]/\d+(/|$)`)
+
 // mayGoStale picks from a document's many texts those that may be another on its next load, so that a script does not fetch it for a word.
 func mayGoStale(name, value string) bool {
-	return strings.ContainsAny(value, digits) && !strings.Contains(value, "/") || redact.IsCredential(name, value) || isOpaque(value)
+	if strings.Contains(value, "/") {
+		return idInPath().MatchString(value) || redact.IsCredential(name, value) || isOpaque(value)
+	}
+	return strings.ContainsAny(value, digits) || redact.IsCredential(name, value) || isOpaque(value)
 }
 
 // givensInTags are attributes: of an element with a name or an id, or that only one element has.
@@ -136,7 +141,7 @@ func givensInTags(e *Exchange, wanted func(string) bool) (givens []*given) {
 }
 
 // namedLiteral is a string or a number in a script, after a key, a variable or a function.
-var namedLiteral = lazy.Regexp(`([A-Za-z_$][\w$-]*)["']?[ \t]*[:=(][ \t]*(?:"([^"\\\s]{6,})"|'([^'\\\s]{6,})'|(\d{6,15})\b)`)
+var namedLiteral = lazy.Regexp(`([A-Za-z_$][\w$-]*)["']?[ \t]*[:=(][ \t]*(?:"([^"\\\s]{6,}|\d{4,})"|'([^'\\\s]{6,}|\d{4,})'|(\d{4,15})\b)`)
 
 var scriptElement = lazy.Regexp(`(?is)<script[^>]*>(.*?)</script`)
 

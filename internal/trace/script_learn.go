@@ -66,6 +66,10 @@ func (l *learner) valuesIn(r *recipe, outcome repeat.Outcome) map[string]string 
 	for values != nil && !strings.HasPrefix(made.URL, r.stable) {
 		r.stable = r.stable[:strings.LastIndex(r.stable[:len(r.stable)-1], "/")+1]
 	}
+	if values != nil {
+		parts := publicParts(made.URL)
+		r.steady = slices.DeleteFunc(r.steady, func(part string) bool { return !slices.Contains(parts, part) })
+	}
 	return values
 }
 
@@ -87,7 +91,7 @@ func (l *learner) requestOf(e *Exchange, batch int) *request {
 
 // study returns the recipe for a request, apart from what its paging sets. An error says why fetch cannot make it.
 func (l *learner) study(ctx context.Context, request *request, paging *paging) (*recipe, error) {
-	r := &recipe{request: request, slots: request.slots()}
+	r := &recipe{request: request, slots: request.slots(), steady: publicParts(request.exchange.URL)}
 	r.stable, _, _ = strings.Cut(r.Address, "?")
 	if paging != nil {
 		r.paged = paging.Param
@@ -115,6 +119,7 @@ func (l *learner) follow(ctx context.Context, r *recipe) error {
 	slots := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.key == r.paged })
 	var control map[string]string
 	r.control, control = r.valuesIn(l.control)
+	defer markKept(slots, l.before(r), l.control.Stored) // last, for the values that nothing else explains
 	if control == nil {
 		suspect(slots, suspects(slots, l.before(r)))
 		return nil

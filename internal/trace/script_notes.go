@@ -1,7 +1,9 @@
 package trace
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/base/lazy"
+	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
 	"glovebox/internal/trace/clock"
 )
@@ -22,10 +25,18 @@ const (
 	noteGroup   = "The script returns only the traced value's group, and the source has others."
 )
 
+// The controls of a page that can be used, and what they are called, for extract.
+const (
+	controls      = `:is(a[href], button, input[type=submit]):not([disabled], .disabled, .disabled > *, [aria-disabled=true])`
+	controlLabels = `{ "text": {}, "title": "@title", "label": "@aria-label", "value": "@value" }`
+)
+
 var (
 	previousField = lazy.Regexp(`(?i)^prev(ious)?(_?page)?(_?(url|link|cursor))?$`)
 	totalField    = lazy.Regexp(`(?i)^(total(_?(count|items|results|records|elements|rows|hits))?|count|num_?found|@odata\.count)$`)
-	secondPage    = lazy.Regexp(`rel=["']?next|href=[^ >]*[?&;\/](p|paged?)[=\/]2\b`) // JavaScript reads it alike
+	totalHeader   = lazy.Regexp(`^x-(\w+-)?total(-count)?$`)
+	pagerLabel    = lazy.Regexp(`:"((next|prev|previous|older)( page| posts)?|load more|[›»])[^"\w]*"`) // in JSON, in lower case
+	secondPage    = lazy.Regexp(`rel=["']?next|href=[^ >]*[?&;\/](p|paged?)[=\/]2\b`)                   // JavaScript reads it alike
 	longWord      = lazy.Regexp(`[A-Za-z\d+=]{10,}|[\da-f]{8}-[\da-f-]{27}`)
 	letterToDigit = lazy.Regexp(`[A-Za-z-]\d`)
 )
@@ -51,6 +62,8 @@ func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
 			why = "the page took it from among several in an earlier response, and may take another on a later day"
 		case s.origin == suspected && len(s.placesOf(s.pick)) > 0 && !isOwn(s.pick):
 			why = "an earlier response has it too, and it could not be learned whether the page takes it from there"
+		case s.origin == kept && !isOwn(s.pick):
+			why = "the page's storage or a header of an earlier response has it too, and the page may take it from there"
 		case !isOpaque(rest) && !clock.IsNear(rest, now):
 			continue
 		case !r.studied:
@@ -68,22 +81,41 @@ func signsOfMore(r *request, list path, rows string, count int) (conditions []st
 		conditions = append(conditions, condition)
 		holds = holds || now
 	}
-	root := gjson.Parse(r.exchange.Body)
-	if len(list) > 0 {
-		root = list[0].in
-	}
+	root := rootOf(r.exchange, list)
 	isSet := func(v gjson.Result) bool { return v.Type == gjson.True || v.Str != "" || v.Num != 0 }
 	for _, found := range []path{findNear(list, moreField(), gjson.Result.IsBool), findNear(list, linkField(), isLeaf), findNear(list, cursorField(), isLeaf)} {
 		if code := found.formatSafely("data"); found != nil && !slices.Contains(conditions, code) {
 			add(code, isSet(found.follow(root)))
 		}
 	}
-	if total := findNear(list, totalField(), isCount); total != nil && total.follow(root).Int() >= int64(count) {
-		add(total.formatSafely("data")+" > "+rows+".length", total.follow(root).Int() > int64(count))
+	if code, total := totalOf(r.exchange, list, count); code != "" {
+		add(code+" > "+rows+".length", total > count)
 	} else if _, size := r.param(sizeParam(), isCount); atoi(size) > 1 && atoi(size) >= count {
 		add(rows+".length >= "+strconv.Itoa(atoi(size)), count == atoi(size))
 	}
 	return conditions, holds
+}
+
+// rootOf is the JSON that a path in a response starts from.
+func rootOf(e *Exchange, p path) gjson.Result {
+	if len(p) > 0 {
+		return p[0].in
+	}
+	return gjson.Parse(e.Body)
+}
+
+// totalOf returns JavaScript for where a response says how many rows its whole list has, and that number. The response itself has count of them.
+func totalOf(e *Exchange, list path, count int) (code string, total int) {
+	for _, name := range slices.Sorted(maps.Keys(e.ResponseHeaders)) {
+		if totalHeader().MatchString(name) {
+			return "response.headers.get(" + plainjson.Literal(name) + ")", atoi(e.ResponseHeaders[name])
+		}
+	}
+	found := findNear(list, totalField(), isCount)
+	if total = int(found.follow(rootOf(e, list)).Int()); found == nil || total < count {
+		return "", 0
+	}
+	return found.formatSafely("data"), total
 }
 
 // formatSafely is format for a value that a later response may lack.
@@ -106,23 +138,30 @@ func (data *templateData) watchForMore(list path, count int, page *document.Docu
 	e := data.exchange
 	holds := hasRelation(e, "next")
 	if page != nil {
-		holds = holds || secondPage().MatchString(e.Body)
+		holds = holds || secondPage().MatchString(e.Body) || hasPagerControl(page)
 		data.More = append(data.More, "/"+secondPage().String()+"/.test(text)")
 	}
 	if data.Rows == "" {
 		conditions, now := signsOfMore(data.request, list, "found", count)
 		data.More = append(data.More, conditions...)
 		holds = holds || now
-		if total := e.ResponseHeaders["x-total-count"]; total != "" {
-			holds = holds || atoi(total) > count
-			data.More = append(data.More, `response.headers.get("x-total-count") > found.length`)
-		}
 		data.More = append(data.More, hasNextHeader)
+	} else {
+		labels := fmt.Sprintf("data.extract(%q, %s)", controls, controlLabels)
+		data.More = append(data.More, "\n  /"+pagerLabel().String()+"/i.test(JSON.stringify("+labels+"))")
 	}
 	if holds {
 		data.Notes = append(data.Notes, noteMore)
 		data.More = nil
 	}
+}
+
+// hasPagerControl finds a pager that is made of forms or of scripts, and so has no address to follow.
+func hasPagerControl(page *document.Document) bool {
+	var fields document.Fields
+	_ = fields.UnmarshalJSON([]byte(controlLabels)) // a constant
+	labels, _ := page.Extract(controls, fields)     // a page that is too large for it shows none
+	return pagerLabel().Match(bytes.ToLower(labels))
 }
 
 func hasRelation(e *Exchange, relation string) bool {

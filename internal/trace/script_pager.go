@@ -134,30 +134,3 @@ func (link pageLink) paging() *paging {
 	return &paging{Kind: "html", FirstPage: first.String(), Next: `.extract("a[href], link[rel~=next]", { href: "@href" })` +
 		"\n    .find(({ href }) => href?.startsWith(" + plainjson.Literal(same) + ") && href.match(/" + strings.ReplaceAll(pattern, "/", `\/`) + "/)?.[1] == " + number + ")?.href"}
 }
-
-// rowSelector is a list's: its parent, the row's tag, and up to two classes.
-var rowSelector = lazy.Regexp(`^(.* > )?([\w-]+)(\.(?:\\.|[\w-])+)(\.(?:\\.|[\w-])+)?$`)
-
-// loosened selects the rows of a list by less than all their classes, since one may tell a state that a later row lacks, as "unread" does.
-func loosened(page *document.Document, rows, field string) string {
-	parts := rowSelector().FindStringSubmatch(rows)
-	if parts == nil {
-		return rows
-	}
-	count := func(selector string) int {
-		matches, _ := page.Select(selector, 0) // one that does not parse matches nothing
-		return len(matches)
-	}
-	now := count(rows)
-	hasField := ":has(" + field + ")"
-	byClass := parts[1] + parts[2] + parts[3]
-	switch {
-	case parts[1] != "" && count(parts[1]+parts[2]+hasField) == now:
-		return parts[1] + parts[2] + hasField
-	case count(byClass) == now:
-		return byClass
-	case parts[1] != "" && count(byClass+hasField) > now:
-		return byClass + hasField
-	}
-	return rows
-}

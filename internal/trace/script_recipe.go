@@ -3,6 +3,7 @@ package trace
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"glovebox/internal/base/lazy"
@@ -14,9 +15,10 @@ import (
 type recipe struct {
 	*request
 	slots   []*slot
-	paged   string // the key of the slot that paging sets
-	stable  string // the start of the address that no load changed
-	studied bool   // by experiment
+	paged   string   // the key of the slot that paging sets
+	stable  string   // the start of the address that no load changed
+	steady  []string // the public parts of the address that no load changed
+	studied bool     // by experiment
 	control repeat.Request
 }
 
@@ -76,6 +78,17 @@ func isSameRoute(a, b string) bool {
 		}
 	}
 	return len(own) == len(others) && differences <= 1
+}
+
+// neededParts are the parameters that say what a request is for, such as `table=products`. A position in a list is none, nor is a
+// longer value with a digit, which may be a time or a token whether or not a load showed that.
+func (r *recipe) neededParts() []string {
+	return slices.DeleteFunc(slices.Clone(r.steady), func(part string) bool {
+		part, _ = url.QueryUnescape(part)
+		name, value, isParam := strings.Cut(part, "=")
+		isPosition := pageParam().MatchString(name) || offsetParam().MatchString(name) || cursorParam().MatchString(name)
+		return !isParam || r.exchange.Streams || isPosition || len(value) >= shortValue && strings.ContainsAny(value, digits)
+	})
 }
 
 var authScheme = lazy.Regexp(`(?i)^((bearer|basic|token|jwt) )?$`)

@@ -37,6 +37,7 @@ const (
 	chosen               // a step chose its record among several, so it stands for that record
 	picked               // the page took it from among several, by a rule that is not known
 	suspected            // an earlier response has it too, and no load showed whether the page took it from there
+	kept                 // the page's storage or a response's header has it too, and no load changes those
 )
 
 // A fresh is a span of a slot's value that the script works out on each run.

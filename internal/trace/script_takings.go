@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser/repeat"
+	"glovebox/safety/redact"
 )
 
 // maxTakingLoads bounds the search for the earlier values of one request.
@@ -84,13 +85,44 @@ func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
 	return givens[:min(len(givens), maxGivens)]
 }
 
-// suspect marks the slots that hold values which no load has cleared. A short value is too often the same by chance.
+// suspect marks the slots that hold values which no load has cleared.
 func suspect(slots []*slot, givens []*given) {
 	for _, g := range givens {
-		for _, s := range slots {
-			if s.origin == unknownOrigin && len(g.value) >= shortValue && strings.ContainsAny(g.value, digits) && len(s.placesOf(g.value)) > 0 {
-				s.origin = suspected
-				s.pick = g.value
+		mark(slots, g.value, suspected)
+	}
+}
+
+// mark gives an origin to the slots that hold a value and have none. A short value is too often the same by chance.
+func mark(slots []*slot, value string, from origin) {
+	if len(value) < shortValue || !strings.ContainsAny(value, digits) {
+		return
+	}
+	for _, s := range slots {
+		if s.origin == unknownOrigin && len(s.placesOf(value)) > 0 {
+			s.origin = from
+			s.pick = value
+		}
+	}
+}
+
+// markKept marks the slots that hold a value from the page's storage or from a response's header. It compares none with a credential.
+func markKept(slots []*slot, earlier []*Exchange, stored map[string]string) {
+	for _, e := range earlier {
+		for name, value := range e.ResponseHeaders {
+			if name != "content-length" && name != "content-type" && !redact.IsCredentialHeader(name) {
+				mark(slots, strings.Trim(value, `"`), kept)
+			}
+		}
+	}
+	for name, value := range stored {
+		if redact.IsCredential(name, value) {
+			continue
+		}
+		value = redact.MaskCredentials(value)
+		mark(slots, value, kept)
+		if gjson.Valid(value) {
+			for _, leaf := range leavesIn(value) {
+				mark(slots, leaf.String(), kept)
 			}
 		}
 	}

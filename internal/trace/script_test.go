@@ -56,6 +56,34 @@ func TestAScriptSaysWhatItMayLack(t *testing.T) {
 	}
 }
 
+func TestAScriptForHTMLSaysWhatItMayLack(t *testing.T) {
+	const lamps = `<ul><li>Desk lamp<li>Floor lamp</ul>`
+	for _, c := range []struct{ rows, html, note string }{
+		{"ul > li", lamps + `<form method=post><input type=submit value=">" title=Next></form>`, noteMore},
+		{"ul > li", lamps + `<button>Load more…</button>`, noteMore},
+		{"ul > li", lamps + `<button disabled>Next</button><a href="/soon">Next year's lamps</a>`, ""},
+		{"body > ul:nth-of-type(1) > li", lamps + `<ul><li>Rug</ul>`, noteGroup},
+		{"body > ul:nth-of-type(1) > li", lamps + `<ul></ul>`, ""},
+	} {
+		element := &Element{Text: "Desk lamp", Selector: "li", List: &List{Rows: c.rows, Row: "li"}}
+		capture := Capture{Exchanges: []*Exchange{{Method: "GET", URL: "http://shop.test/", Own: true, Body: c.html}}}
+		script := must.Get(WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]))
+		if got := strings.Join(script.Notes, "\n"); got != c.note {
+			t.Errorf("%s: got the notes %q, want %q", c.html, got, c.note)
+		}
+	}
+}
+
+func TestAFieldIsReadWhereItWasServed(t *testing.T) {
+	page := must.Get(document.Parse(`<ul><li><b>Saw</b><i class=price>12</i><input value=3></ul>`, "http://shop.test/"))
+	s := &subject{Element: &Element{List: &List{Field: "b", Fields: []struct{ Name, Selector string }{
+		{"name", "b > span"}, {"price", "i.price > span"}, {"badge", "em"}, {"stock", "input@value"},
+	}}}}
+	if got, want := s.extractFields(page, "ul > li"), `{ value: "b", "price": "i.price", "stock": "input@value" }`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestAnAnchorHoldsNoPartOfACredential(t *testing.T) {
 	e := &Exchange{Own: true, Body: `<script>a = {"nonce":"zzzzz9"}; b = {"password":"hushhush","nonce":"yyyyy8"}; c = {"user":"hush","nonce":"xxxxx7"}</script>`}
 	givens := givensIn(e, func(value string) bool { return value == "yyyyy8" })

@@ -20,6 +20,7 @@ import (
 
 // An Element is what a page shows, and what is around it. The browser's page/surroundings.js fills it in.
 type Element struct {
+	Tag        string
 	Text       string
 	Attribute  string // that Text was read from, if it was
 	Selector   string

@@ -34,7 +34,8 @@ export const kindOf = (element) =>
 export function stepFor(element, shared = false) {
   const [name, value = ""] = namingAttribute(element) ?? [];
   if (name === "id" && !shared) return `#${CSS.escape(value)}`;
-  return name && name !== "id" ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
+  const isRowsOwn = shared && name === "name" && /\d/.test(value); // as form-2-copies is
+  return name && name !== "id" && !isRowsOwn ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
 }
 
 /**

@@ -102,6 +102,36 @@ function similarRows(row, element) {
 }
 
 /**
+ * Whether an element and its like siblings are parts of a record, as an owner and a name are: each row around them has as many.
+ * @param {Element} element
+ * @param {number} count
+ */
+function isPartOfRow(element, count) {
+  if (!element.matches(INLINE)) return false;
+  const kind = kindOf(element);
+  for (let row = element.parentElement; row && row !== document.body; row = row.parentElement) {
+    const others = isCell(row) ? [] : similarRows(row, element);
+    if (others.length === 0) continue;
+    const field = selectorFor(element, row);
+    return others.every((other) => {
+      const siblings = other.querySelector(field)?.parentElement?.children ?? [];
+      return [...siblings].filter((sibling) => sibling.matches(kind)).length === count;
+    });
+  }
+  return false;
+}
+
+/**
+ * Whether an element shows a value of its own. A box or a button does not show its value, and an option may not be chosen.
+ * @param {Element} element
+ */
+const isField = (element) =>
+  element.childElementCount === 0 &&
+  !element.matches("option, [type=checkbox], [type=radio], input[type=submit], input[type=button]") &&
+  element.checkVisibility() &&
+  textOf(element) !== "";
+
+/**
  * The list that the element is in, if it is one of many.
  * @param {Element} element
  */
@@ -109,9 +139,9 @@ export function listOf(element) {
   for (let row = element; row.parentElement && row !== document.body; row = row.parentElement) {
     const similar = isCell(row) ? [] : similarRows(row, element);
     const plain = row === element && !row.matches("li, option, a, [class]");
-    if (similar.length === 0 || plain) continue;
+    if (similar.length === 0 || plain || (row === element && isPartOfRow(element, similar.length + 1))) continue;
     const field = row === element ? "" : selectorFor(element, row);
-    const leaves = [...row.querySelectorAll("*")].filter((leaf) => leaf.childElementCount === 0 && textOf(leaf));
+    const leaves = [...row.querySelectorAll("*")].filter(isField);
     const all = new Set(similar);
     // The nearest rows are the likeliest to have come in the same response.
     const above = [...row.parentElement.children].filter((one) => one === row || all.has(one)).indexOf(row);
@@ -122,7 +152,7 @@ export function listOf(element) {
       field,
       fields: leaves.slice(0, MAX_FIELDS).map((leaf) => ({
         name: leaf.getAttribute("itemprop") ?? stableClasses(leaf)[0] ?? leaf.localName,
-        selector: selectorFor(leaf, row),
+        selector: selectorFor(leaf, row) + (leaf.localName === "input" ? "@value" : ""),
       })),
       peers: nearest.map((other) => tracedValueOf((field && other.querySelector(field)) || other)),
     };
@@ -172,6 +202,7 @@ export function describeInContext(element) {
     text: textOf(element),
     url: document.URL,
     setting: {
+      tag: element.localName,
       text: tracedValueOf(element),
       attribute: attributeOf(element),
       selector,

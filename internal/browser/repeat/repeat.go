@@ -39,6 +39,8 @@ type Outcome struct {
 	Moved    bool
 	Elements int       // how many its document has
 	Requests []Request // that the page's scripts made, in order
+	// Stored is the local and the session storage that the load began with, by name.
+	Stored map[string]string
 }
 
 // A Request is one that a load made.
