@@ -123,6 +123,9 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 	// One that waits for the site's answer cannot get it, and one that reaches nothing is held to nothing.
 	stopped := h.script(`await page.goto("`+s.URL+`"); await page.click("#cancel"); await page.waitForURL("**/done", {timeout: 200})`, "--dry-run")
 	stopped.fails(4, "timeout", "Withheld: POST "+s.URL+"/orders/812/cancel", "The script stopped after POST")
+	stoppedID := regexp.MustCompile(`run_\w+`).FindString(stopped.Stderr)
+	a.fails("invalid", "save_script", args{"name": "stopped", "from_dry_run": stoppedID, "meta": args{"writes": nil}}, "stopped before the script's end")
+	a.ok("save_script", args{"name": "stopped", "from_dry_run": stoppedID, "meta": args{"writes": []string{"POST " + s.Host + "/orders"}}})
 	h.script(`await page.goto("`+s.URL+`/done?_wpnonce=4f7a91c2d0")`, "--dry-run").fails(3, "denied", "dry run has withheld it", "Withheld: GET "+s.URL+"/done?_wpnonce=[masked]")
 	idle := h.script(`if (input.url) await fetch(input.url)`, "--dry-run")
 	h.run("scripts", "save", "idle", "--from-dry-run", regexp.MustCompile(`run_\w+`).FindString(idle.Stderr)).ok()

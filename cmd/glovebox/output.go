@@ -122,8 +122,13 @@ func (r *runFlags) print(flags *sharedFlags, run func(*glovebox.Glovebox, runs.J
 		box.Parts().Executor.Delivered(report)
 	}
 	if report.DryRun != nil && !r.report && report.FuelUsed > 0 {
-		fmt.Fprintf(os.Stderr, "\nDry run: no write was sent, and nothing was changed.\n%s`%s` saves it, held to that meta.\n",
-			report.DryRun.Describe(), flags.commandText("scripts", "save", "NAME", "--from-dry-run", report.RunID))
+		fmt.Fprintf(os.Stderr, "\nDry run: no write was sent, and nothing was changed.\n%s", report.DryRun.Describe())
+		words := []string{"scripts", "save", "NAME", "--from-dry-run", report.RunID}
+		if report.Error == nil {
+			fmt.Fprintf(os.Stderr, "`%s` saves it, held to that meta.\n", flags.commandText(words...))
+		} else {
+			fmt.Fprintf(os.Stderr, "`%s` saves it, if JSON has all of its `writes`.\n", flags.commandText(append(words, "--meta", "JSON")...))
+		}
 	}
 	if report.Error != nil {
 		return runFailure(flags, report)

@@ -42,8 +42,8 @@ func (s *Site) scriptOf(task Task) string {
 	return code + "\nawait page.waitForLoadState('networkidle');"
 }
 
-// TestDryRuns tries each task in a dry run, which must change nothing. Saved with that run's meta, the task must
-// be done, or else fail by that meta after a dry run that said it might.
+// TestDryRuns tries each task in a dry run, which must change nothing. One that stops must not be saved as it is. Saved
+// with the meta of any other, the task must be done, or else fail by that meta after a dry run that said it might.
 func TestDryRuns(t *testing.T) {
 	for _, name := range []string{"django", "wordpress"} {
 		t.Run(name, func(t *testing.T) {
@@ -80,7 +80,14 @@ func (s *Site) dryRunAndSave(t *testing.T, agent *Client, task Task) (done bool)
 		t.Fatal("the dry run lists no write")
 	}
 
-	must.Get(agent.Do(t.Context(), Step{"save_script", Args{"name": "task", "from_dry_run": dry.RunID}}))
+	_, err := agent.Do(t.Context(), Step{"save_script", Args{"name": "task", "from_dry_run": dry.RunID}})
+	if dry.Status != "completed" {
+		if !strings.Contains(fmt.Sprint(err), "stopped before the script's end") {
+			t.Errorf("got %v, want saving refused", err)
+		}
+		return false
+	}
+	must.Succeed(t, err)
 	held := runToEnd(t, agent, Step{"run_script", Args{"name": "task"}})
 	if held.Status == "completed" {
 		must.Succeed(t, s.awaitAnswer(t.Context(), task))

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"glovebox/configs"
 	"glovebox/guests"
 	"glovebox/internal/base/plainjson"
@@ -61,6 +63,7 @@ func (ss *Sessions) copyOriginal(s *session.Session) error {
 }
 
 // HeldTo returns the code of an ended dry run, and the meta that holds it to what that run showed. The keys of given, if any, come last.
+// If the run has failed, those must include writes.
 func HeldTo(ctx context.Context, record history.Record, given json.RawMessage) (guests.Source, json.RawMessage, error) {
 	outcome, err := record.Outcome(ctx)
 	if err != nil {
@@ -69,6 +72,10 @@ func HeldTo(ctx context.Context, record history.Record, given json.RawMessage) (
 	if outcome.DryRun == nil {
 		return guests.Source{}, nil, fault.New(fault.Invalid, "run %s is not a dry run that has ended", record.ID).
 			Try("Run the script with dry_run, or --dry-run, and give that run's id.")
+	}
+	if outcome.Error != nil && !gjson.GetBytes(given, "writes").IsArray() {
+		return guests.Source{}, nil, fault.New(fault.Invalid, "dry run %s stopped before the script's end, so held to its writes the script might send some and be refused the rest", record.ID).
+			Try("Give meta.writes too: those of its report, and any that come later. A run under `writes: ask` shows them all.")
 	}
 	request, err := wholeRequest(ctx, record)
 	if err != nil {
