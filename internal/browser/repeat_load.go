@@ -15,6 +15,7 @@ import (
 	"glovebox/internal/browser/page"
 	"glovebox/internal/browser/repeat"
 	"glovebox/internal/browser/storage"
+	"glovebox/safety/redact"
 )
 
 // repeatModule is the part of the page's tools that repeats steps, and reads the element again.
@@ -320,6 +321,19 @@ func (p *repeater) read(ctx context.Context) (outcome repeat.Outcome) {
 	p.call(ctx, p.frame, "readPlace", args{"place": p.element.Place, "attribute": p.element.Attribute, "text": p.element.Text}, &outcome)
 	outcome.Value = p.from.secrets.redact(outcome.Value)
 	return outcome
+}
+
+// Spells implements [repeat.Loader].
+func (p *repeater) Spells(text string) bool {
+	// A bundle may escape other letters.
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+	for _, e := range p.exchanges {
+		if len(words) > 0 && (e.Type == "script" || e.Type == "document") {
+			code := strings.ToLower(redact.MaskCredentials(e.Body))
+			words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(code, word) })
+		}
+	}
+	return len(words) == 0
 }
 
 // Global implements [repeat.Loader].

@@ -17,6 +17,9 @@ import (
 // variants is how many changes each leaf has: a number grows, shrinks, and grows past any likely index.
 const variants = 3
 
+// small is one more variant, of a number or a list: it becomes 2 or 3.
+const small = variants
+
 // A change gives one leaf another value of the same form.
 type change struct {
 	leaf  *leaf
@@ -46,6 +49,11 @@ func isDecimal(text string) bool {
 func (l *leaf) changed(variant, mark int) change {
 	mark %= 23
 	switch {
+	case variant == small && l.kind == listLeaf:
+		members := strings.Repeat(","+l.part.text[l.offset(l.lastComma+1):l.offset(len(l.text))], 2+mark%2)[1:]
+		return change{l, strconv.Itoa(2 + mark%2), []edit{l.edit(0, len(l.text), members)}}
+	case variant == small:
+		return l.replaced(strconv.Itoa(2 + mark%2))
 	case l.kind == listLeaf:
 		return l.resized(variant)
 	case l.kind == sizeLeaf:

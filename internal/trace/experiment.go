@@ -55,6 +55,7 @@ type proof int
 const (
 	unproven proof = iota // it does nothing, or breaks the page
 	switches              // the element shows something else, as it may for an id, a flag or a code
+	chooses               // nothing else bears on the element's words, but it rewords a few other texts too
 	encodes               // the element shows the words that stand for another code, and nothing else stirs
 	varies                // each value gives another text
 	follows               // the element shows the very value that it is given
@@ -64,9 +65,23 @@ const (
 type finding struct {
 	change
 	proof  proof
-	shown  string  // what the element then showed
+	trials []trial // that gave the element another text in its place, the last being of the change
 	source *Source // of one that the element follows
 	column bool    // the same field of the list's other records counts too
+}
+
+// A trial is a load with one change.
+type trial struct {
+	change  change
+	outcome repeat.Outcome
+}
+
+// shown is what the element showed with the finding's change.
+func (f finding) shown() string { return f.trials[len(f.trials)-1].outcome.Value }
+
+// with returns the finding after another trial.
+func (f finding) with(c change, outcome repeat.Outcome, p proof) finding {
+	return finding{change: c, proof: p, trials: append(f.trials, trial{c, outcome})}
 }
 
 var noValue = lazy.Regexp(`NaN|undefined|\bnull\b|Invalid [Dd]ate|\[object `)
@@ -126,7 +141,11 @@ func (x *experiment) shows(text *pageText, c change) string {
 // examine changes one leaf in several ways, until it is plain how the element depends on it.
 func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 	x.examined[l] = true
+	if first == small {
+		return x.examineCapped(ctx, l)
+	}
 	best := finding{change: change{leaf: l}}
+	saturates := false
 	essences := map[string]bool{}
 	chance := 1.0 // that the element has shown the new values by accident
 	for try := range variants {
@@ -137,23 +156,29 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 			x.cleared[l] = true
 			return best
 		}
+		saturates = saturates || did == unchanged
 		if shown := x.shows(x.read(outcome.Value), c); shown != "" && l.alike.quality > 0 {
 			if chance *= 1 - distinctiveness(shown); chance < 0.5 {
 				return finding{change: c, proof: follows}
 			}
 		}
-		if did != unchanged && best.proof == unproven && outcome.Found && !outcome.Moved && x.isIntact(outcome) {
-			best = finding{change: c, proof: switches}
+		if did != unchanged && outcome.Found && !outcome.Moved && x.isIntact(outcome) {
+			best = best.with(c, outcome, switches)
 		}
 		if essence := x.essence(outcome.Value); did == altered && essence != "" && essence != x.essence(x.control.Value) {
 			essences[essence] = true
 			// An index or an id gives other data for a near value, and none for a far one.
 			if len(essences) > 1 && (variant == variants-1 || l.kind != numberLeaf) && l.kind != nameLeaf && x.isSteady(ctx) {
-				return finding{change: c, proof: varies, shown: outcome.Value}
+				return best.with(c, outcome, varies)
 			}
 		}
 		if l.kind == flagLeaf {
 			break
+		}
+	}
+	if saturates && x.isNumeric() && (l.kind == numberLeaf || l.kind == listLeaf) {
+		if capped := x.examineCapped(ctx, l); capped.proof == follows {
+			return capped
 		}
 	}
 	// A page that has searched for the text drops a record that no longer holds it.
@@ -166,13 +191,25 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 	if other := x.peerOf(l); other != nil && !x.isNumeric() {
 		c := l.swapped(other)
 		if outcome, did := x.load(ctx, c); did == altered && x.isIntact(outcome) && x.isSteady(ctx) {
-			best = finding{change: c, proof: switches}
+			best = best.with(c, outcome, switches)
 			if x.List != nil && slices.Contains(x.List.Peers, outcome.Value) {
 				best.proof = encodes
 			}
 		}
 	}
 	return best
+}
+
+// examineCapped gives a count two small values, which a page shows even if it cuts larger ones to "99+".
+func (x *experiment) examineCapped(ctx context.Context, l *leaf) finding {
+	var c change
+	for mark := range 2 {
+		c = l.changed(small, mark)
+		if outcome, did := x.load(ctx, c); did != altered || x.essence(outcome.Value) != c.value {
+			return finding{change: c}
+		}
+	}
+	return finding{change: c, proof: follows}
 }
 
 // isIntact reports whether the page has about as many elements as before: it has lost no row, and shows no page of error.

@@ -149,7 +149,9 @@ func (s *subject) sourceAt(c *candidate, f finding) *Source {
 		} else {
 			source.JoinedWith = []string{all}
 		}
-	case f.proof == encodes:
+	case f.proof == follows && f.leaf.alike.quality == 0:
+		source.Format = "capped"
+	case f.proof == encodes || f.proof == chooses:
 		source.Format = "code"
 	case f.proof == varies:
 		source.Format = "computed"

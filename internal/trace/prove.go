@@ -40,11 +40,17 @@ func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
 	switch {
 	case len(computed) > 0:
 		return append(x.withOtherInputs(ctx, computed[0]), proven...), nil
-	case len(explained) > longestUnit:
+	case len(explained) > longestUnit && !slices.ContainsFunc(switching, func(f finding) bool { return f.proof == varies }):
 		return proven, nil
-	case len(switching) == 1 && !x.isNumeric() && !x.unfinished && x.isSteady(ctx):
-		switching[0].proof = encodes // nothing else that the page received bears on the element
-		return switching, nil
+	}
+	switch code, ok := x.codeAmong(ctx, switching); {
+	case ok && code.proof >= encodes:
+		return append([]finding{code}, proven...), nil
+	case ok:
+		return nil, []finding{code}
+	}
+	for i := range switching {
+		switching[i].proof = switches
 	}
 	return nil, switching
 }
@@ -71,10 +77,10 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 				shown = append(shown, f)
 				break
 			}
-			switch f.proof {
-			case follows:
+			switch {
+			case f.proof == follows:
 				x.inCode = true // and data may have chosen these words
-			case switches:
+			case f.proof <= encodes:
 				switching = append(switching, f)
 			default:
 				computed = append(computed, f)
@@ -108,7 +114,7 @@ func (x *experiment) findUnlike(ctx context.Context, briefly bool) (proven, swit
 	// A number that grows may stay within the same word, or be past the most that is shown.
 	passes := []pass{{textLeaf, 0}, {numberLeaf, 0}, {flagLeaf, 0}, {numberLeaf, 1}, {numberLeaf, 2}, {nullLeaf, 0}}
 	if x.isNumeric() {
-		passes = []pass{{numberLeaf, 0}, {listLeaf, 0}, {textLeaf, 0}, {numberLeaf, 1}, {listLeaf, 1}, {sizeLeaf, 0}, {nullLeaf, 0}}
+		passes = []pass{{numberLeaf, 0}, {listLeaf, 0}, {textLeaf, 0}, {numberLeaf, 1}, {listLeaf, 1}, {numberLeaf, small}, {listLeaf, small}, {sizeLeaf, 0}, {nullLeaf, 0}}
 	}
 	if briefly {
 		passes = passes[:3]
@@ -117,9 +123,11 @@ func (x *experiment) findUnlike(ctx context.Context, briefly bool) (proven, swit
 		if p.kind == nullLeaf && !x.isNumeric() && len(switching) > 0 {
 			break
 		}
-		leaves := x.pick(func(l *leaf) bool { return l.kind == p.kind && (p.variant == 0) != x.cleared[l] })
+		leaves := x.pick(func(l *leaf) bool {
+			return l.kind == p.kind && (p.variant == 0) != x.cleared[l] && (p.variant != small || valueOf(l.shownAs()).number > 3)
+		})
 		for f := range x.search(ctx, leaves, firstOf(leaves), p.variant, kindLoads) {
-			if f.proof != switches {
+			if !f.mayChoose() && !x.choosesAny(ctx, f, switching) {
 				return []finding{f}, nil
 			}
 			switching = append(switching, f)
@@ -146,7 +154,7 @@ func (x *experiment) withOtherInputs(ctx context.Context, first finding) []findi
 		inputs[i].column = x.sumsColumn(ctx, inputs[i])
 		others := x.pick(func(l *leaf) bool { return l.kind == numberLeaf && !x.cleared[l] })
 		for f := range x.search(ctx, others, len(others), 0, limit-x.loads) {
-			if f.proof >= varies {
+			if f.proof == varies {
 				inputs = append(inputs, f)
 				break
 			}
@@ -178,7 +186,7 @@ func (x *experiment) sumsColumn(ctx context.Context, f finding) bool {
 		return false
 	}
 	with, did := x.load(ctx, append(changes, f.change)...)
-	return did == altered && with.Value != without.Value && with.Value != f.shown
+	return did == altered && with.Value != without.Value && with.Value != f.shown()
 }
 
 // overrides reports whether the other inputs cease to count once one is changed, which has then chosen other data.
@@ -188,5 +196,5 @@ func (x *experiment) overrides(ctx context.Context, f finding, inputs []finding)
 		changes = append(changes, input.change)
 	}
 	outcome, did := x.load(ctx, changes...)
-	return did == altered && outcome.Value == f.shown
+	return did == altered && outcome.Value == f.shown()
 }

@@ -27,6 +27,7 @@ var ratings = map[proof]struct {
 	follows:  {0.99, "in a copy of the page it was given another value, and the element showed that"},
 	varies:   {0.95, "in a copy of the page it was given other values, and the element changed with each"},
 	encodes:  {0.9, "in a copy of the page it was given another value, and the element alone changed"},
+	chooses:  {0.6, "in a copy of the page the element changed with no other value, but so did other words"},
 	switches: {0.45, "in a copy of the page the element changed with it, but it may only choose what is shown"},
 }
 
@@ -56,6 +57,8 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	case len(proven) > 0 && len(found.sources) > 0:
 	case len(proven) > 0 || x.inCode:
 		found.unconfirmed = "the value is written in the page's code, or is masked"
+	case len(switching) > 0 && x.err == nil && !x.unfinished:
+		found.unconfirmed = "the values that the element changed with may only choose what is shown"
 	case x.err != nil:
 		found.unconfirmed = x.err.Error()
 	case x.unfinished:
@@ -73,13 +76,13 @@ func (x *experiment) sourcesOf(ctx context.Context, findings []finding) (sources
 		if source == nil {
 			source = x.locate(ctx, f)
 		}
-		if source == nil && i == 0 && f.proof > switches {
+		if source == nil && i == 0 && f.proof >= encodes {
 			return nil // the lesser parts of a text are not its source
 		}
 		if source == nil {
 			continue
 		}
-		source.Confirmed = f.proof > switches
+		source.Confirmed = f.proof >= encodes
 		source.Confidence = ratings[f.proof].confidence
 		source.Evidence = []string{ratings[f.proof].evidence}
 		if source.Confirmed && len(sources) > 0 {

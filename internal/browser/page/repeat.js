@@ -4,6 +4,9 @@ import { digestOf, extraOperations, isProtected, selectAll, stepLabelOf, textsIn
 
 /** @typedef {import("./steps.js").Level} Level */
 
+const MAX_TEXTS = 300;
+const MAX_TEXT_LENGTH = 80;
+
 /**
  * Goes down to a place. At each level it takes the sibling that has the most of the marks, so it follows a row that has moved.
  * `moved` says that a row has none of the texts left that told it from the others, so another may have taken its place.
@@ -19,11 +22,14 @@ function follow(place, shown = "") {
     const parent = shadow ? element?.shadowRoot : (element ?? document);
     const siblings = [...(parent?.children ?? [])].filter((child) => child.localName === tag);
     const marksIn = (/** @type {Element} */ row) => textsIn(row).filter((text) => marks.includes(text));
+    // Another row may come to show what the element did, so that counts only where nothing else does.
+    const worth = (/** @type {string[]} */ texts) =>
+      2 * texts.filter((text) => !isOwn(text)).length || Math.min(1, texts.length);
     element = siblings[index];
     let held = element && marks.length > 0 ? marksIn(element) : [];
     for (const other of held.length < marks.length ? siblings : []) {
       const its = marksIn(other);
-      if (its.length <= held.length) continue;
+      if (worth(its) <= worth(held)) continue;
       element = other;
       held = its;
     }
@@ -48,7 +54,19 @@ function readPlace(_, { place, attribute, text }) {
   const { element, moved } = follow(place, text);
   if (!element || isProtected(element)) return { found: false };
   const value = attribute ? element.getAttribute(attribute) : tracedValueOf(element);
-  return { found: true, moved, value: value ?? "", elements: document.getElementsByTagName("*").length };
+  const elements = document.getElementsByTagName("*").length;
+  return { found: true, moved, value: value ?? "", elements, texts: firstTexts() };
+}
+
+function firstTexts() {
+  const texts = [];
+  const nodes = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  while (texts.length < MAX_TEXTS && nodes.nextNode()) {
+    const { nodeValue, parentElement } = nodes.currentNode;
+    const text = nodeValue?.trim().slice(0, MAX_TEXT_LENGTH);
+    if (text && !parentElement?.matches("script, style, textarea")) texts.push(text);
+  }
+  return texts;
 }
 
 /**

@@ -13,6 +13,8 @@ type Loader interface {
 	Load(ctx context.Context, change Change) (Outcome, error)
 	// Global reads a global of the last load as JSON, or returns "".
 	Global(ctx context.Context, name string) string
+	// Spells reports whether each word of a text is written in the page's scripts or documents, outside any credential.
+	Spells(text string) bool
 	Close()
 }
 
@@ -38,6 +40,7 @@ type Outcome struct {
 	// Moved says that its row has lost the texts that told it from the others, so another record may have taken its place.
 	Moved    bool
 	Elements int       // how many its document has
+	Texts    []string  // the first ones in it
 	Requests []Request // that the page's scripts made, in order
 	// Stored is the local and the session storage that the load began with, by name.
 	Stored map[string]string
