@@ -152,6 +152,14 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 	e := r.exchange
 	since := max(0, e.Began.Sub(l.capture.Exchanges[0].Began))
 	held := map[*slot][]clock.Sample{}
+	explain := func(s *slot, samples []clock.Sample) ([]clock.Part, bool) {
+		return clock.Explain(clock.Evidence{Real: clock.Sample{Now: e.Began, Text: s.value}, Held: samples, Since: since, Zone: l.zone})
+	}
+	withControl := func(s *slot) []clock.Sample { return append(held[s], clock.Sample{Now: e.Began, Text: control[s.key]}) }
+	needsProbes := func(s *slot) bool {
+		parts, ok := explain(s, withControl(s))
+		return !ok || slices.ContainsFunc(parts, func(p clock.Part) bool { return !p.IsPlain() })
+	}
 	for i, probe := range clock.Probes(e.Began, since, l.zone) {
 		if i == len(l.atProbes) {
 			l.shifts = append(l.shifts, probe.Sub(e.Began))
@@ -171,9 +179,15 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 		for _, s := range slots {
 			held[s] = append(held[s], clock.Sample{Now: e.Began.Add(l.shifts[i]), Text: values[s.key]})
 		}
+		if i == 0 && !slices.ContainsFunc(slots, needsProbes) {
+			for _, s := range slots {
+				held[s] = withControl(s)
+			}
+			break
+		}
 	}
 	for _, s := range slots {
-		parts, ok := clock.Explain(clock.Evidence{Real: clock.Sample{Now: e.Began, Text: s.value}, Held: held[s], Since: since, Zone: l.zone})
+		parts, ok := explain(s, held[s])
 		if !ok {
 			return errClock
 		}

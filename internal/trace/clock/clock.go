@@ -80,6 +80,12 @@ func Explain(e Evidence) (parts []Part, ok bool) {
 	return parts, len(parts) > 0
 }
 
+// IsPlain reports whether the part is the time to the millisecond, moved by less than a month. Nothing was rounded then, so
+// two samples tell as much as all the probes.
+func (p Part) IsPlain() bool {
+	return p.unit == 0 && p.period == 0 && p.months == 0 && p.isAbsolute() && p.precision() < time.Second && p.after.Abs() < 27*day
+}
+
 // IsNear reports whether a text holds a date or a time that is within a month of now.
 func IsNear(text string, now time.Time) bool {
 	for _, one := range token().FindAllString(text, -1) {

@@ -3,6 +3,7 @@ package clock
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,6 +76,24 @@ func TestWhatNoFormulaGivesIsNotExplained(t *testing.T) {
 	} {
 		if parts, ok := explain(page, time.UTC, 0); ok {
 			t.Errorf("%s: got %s", what, parts[0].Code())
+		}
+	}
+}
+
+func TestTwoSamplesSettleOnlyAPlainTime(t *testing.T) {
+	for what, page := range map[string]func(time.Time) int64{
+		"plain now":      time.Time.UnixMilli,
+		"plain hour ago": func(t time.Time) int64 { return t.Add(-time.Hour).UnixMilli() },
+		"seconds":        time.Time.Unix,
+		"five seconds":   func(t time.Time) int64 { return t.Truncate(5 * time.Second).UnixMilli() },
+		"a month ago":    func(t time.Time) int64 { return t.AddDate(0, -1, 0).UnixMilli() },
+		"the day's end":  func(t time.Time) int64 { return t.Truncate(day).Add(day).UnixMilli() - 1 },
+	} {
+		sample := func(now time.Time) Sample { return Sample{now, fmt.Sprint(page(now))} }
+		held := []Sample{sample(Probes(captured, 0, time.UTC)[0]), sample(captured)}
+		parts, ok := Explain(Evidence{Real: sample(captured), Held: held, Zone: time.UTC})
+		if got := ok && parts[0].IsPlain(); got != strings.HasPrefix(what, "plain") {
+			t.Errorf("%s: plain is %v", what, got)
 		}
 	}
 }
