@@ -43,7 +43,10 @@ func TestTraceByExperiment(t *testing.T) {
 					new Worker("/worker.js");
 					new Worker(URL.createObjectURL(new Blob(["new WebSocket('ws://" + location.host + "/worker-socket'); fetch('" + origin + "/blob')"])));
 					navigator.serviceWorker.register("/worker.js");
-					document.head.insertAdjacentHTML("beforeend", "<link rel=prefetch href=/next>");
+					document.head.insertAdjacentHTML("beforeend", "<link rel=prefetch href=/next><link rel=prerender href=/drawn><link rel=manifest href=/app>");
+					document.head.append(Object.assign(document.createElement("script"), {type: "speculationrules", text: '{"prefetch":[{"urls":["/guessed"]}]}'}));
+					new SharedWorker(URL.createObjectURL(new Blob(["fetch('" + origin + "/shared')"])));
+					new (document.body.appendChild(document.createElement("iframe")).contentWindow.WebSocket)("ws://" + location.host + "/framed-socket");
 					document.forms[0].submit();
 					Object.assign(document.createElement("a"), {href: "/tab", target: "_blank"}).click();
 				}</script>`)
@@ -78,6 +81,24 @@ func TestTraceByExperiment(t *testing.T) {
 			}
 		},
 	})
+}
+
+func TestATracedWriteIsNotAskedAboutAgain(t *testing.T) {
+	t.Parallel()
+	routes := http.NewServeMux()
+	h := newHome(t).profile(`{extends: local, network: {writes: ask}}`)
+	v := &visitor{agent: h.mcp("--tools", "all"), session: "asked", routes: routes, site: serve(t, routes)}
+	v.route("/order", 0, `{"cents":1299}`)
+	v.open(`<button onclick="fetch('/order', {method: 'POST', body: 'lamp'}).then((r) => r.json()).then((r) => say('$' + r.cents / 100))">Buy</button>`)
+	awaitReply := v.begin("browser_click", v.with(args{"target": "button"}))
+	h.run("approvals", "allow", h.awaitApproval()).ok()
+	wantIn(t, awaitReply().Text, "$12.99")
+
+	v.trace(args{"target": "p"}, `"path":"$.cents"`, `"confirmed":true`)
+	wantJSON(t, h.run("approvals", "--format", "json").ok(), "[]")
+	if orders := slices.DeleteFunc(v.Requests(), func(path string) bool { return path != "/order" }); len(orders) != 1 {
+		t.Errorf("the site had %d orders, want 1", len(orders))
+	}
 }
 
 func TestTraceLearnsNothingHidden(t *testing.T) {

@@ -24,7 +24,7 @@ function follow(place, shown = "") {
     const marksIn = (/** @type {Element} */ row) => textsIn(row).filter((text) => marks.includes(text));
     // Another row may come to show what the element did, so that counts only where nothing else does.
     const worth = (/** @type {string[]} */ texts) =>
-      2 * texts.filter((text) => !isOwn(text)).length || Math.min(1, texts.length);
+      texts.filter((text) => !isOwn(text)).length || Math.min(1, texts.length);
     element = siblings[index];
     let held = element && marks.length > 0 ? marksIn(element) : [];
     for (const other of held.length < marks.length ? siblings : []) {
