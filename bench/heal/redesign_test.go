@@ -18,6 +18,7 @@ import (
 
 	"glovebox/bench/internal/rig"
 	"glovebox/internal/dev/must"
+	"glovebox/internal/document"
 )
 
 var articles = flag.String("pages", "", "a `folder` of real pages, as NAME.html.gz")
@@ -33,12 +34,20 @@ const chooseTargets = `const all = [...document.querySelectorAll("a[href], butto
 			css = step + (css && " > " + css);
 			if (named && document.querySelectorAll(css).length === 1) break;
 		}
-		return {css, n: e.dataset.n};
+		return {css, n: e.dataset.n, command: !!e.closest("button, nav, header, footer, [role=navigation], [role^=menu]") && !e.closest("article")};
 	})`
 
-// variant is a page whose elements are numbered in data-n. A redesign renames every class and id, in its style sheets
-// too, wraps a fifth of the elements, and swaps a tenth with their neighbours.
-func variant(b *testing.B, source []byte, redesigned bool, without []string) string {
+// A change is how far a page is from its source.
+type change int
+
+const (
+	unchanged  change = iota
+	reordered         // a tenth of the common elements are swapped with their neighbours
+	redesigned        // also, a fifth are wrapped, and every class and id is renamed, in the style sheets too
+)
+
+// variant is a page whose elements are numbered in data-n, without those of some numbers.
+func variant(source []byte, how change, without []string) string {
 	root, err := html.Parse(bytes.NewReader(source))
 	must.Do(err)
 	random := rand.New(rand.NewPCG(1, 2))
@@ -49,8 +58,13 @@ func variant(b *testing.B, source []byte, redesigned bool, without []string) str
 		n.Attr = append(n.Attr, html.Attribute{Key: "data-n", Val: fmt.Sprint(i)})
 		if n.DataAtom == atom.Meta || n.DataAtom == atom.Script || n.DataAtom == atom.Link || n.DataAtom == atom.Iframe || slices.Contains(without, fmt.Sprint(i)) {
 			n.Parent.RemoveChild(n)
-		} else if redesigned {
-			redesign(n, random)
+			continue
+		}
+		if how == redesigned {
+			rename(n)
+		}
+		if how != unchanged {
+			move(n, random, how == redesigned)
 		}
 	}
 	var page strings.Builder
@@ -62,7 +76,7 @@ var namedInStyle = regexp.MustCompile(`[.#][A-Za-z_][\w-]*`)
 
 func renamed(name string) string { return fmt.Sprintf("x%08x", crc32.ChecksumIEEE([]byte(name))) }
 
-func redesign(n *html.Node, random *rand.Rand) {
+func rename(n *html.Node) {
 	for i, a := range n.Attr {
 		if slices.Contains([]string{"class", "id", "for", "aria-labelledby"}, a.Key) {
 			names := strings.Fields(a.Val)
@@ -75,6 +89,9 @@ func redesign(n *html.Node, random *rand.Rand) {
 	if n.DataAtom == atom.Style && n.FirstChild != nil {
 		n.FirstChild.Data = namedInStyle.ReplaceAllStringFunc(n.FirstChild.Data, func(name string) string { return name[:1] + renamed(name[1:]) })
 	}
+}
+
+func move(n *html.Node, random *rand.Rand, mayWrap bool) {
 	if !slices.Contains([]atom.Atom{atom.A, atom.Button, atom.Input, atom.Div, atom.Li, atom.Ul, atom.P, atom.Span}, n.DataAtom) {
 		return
 	}
@@ -86,12 +103,33 @@ func redesign(n *html.Node, random *rand.Rand) {
 	if luck := random.Float64(); luck < 0.1 && before != nil {
 		parent.RemoveChild(n)
 		parent.InsertBefore(n, before)
-	} else if luck > 0.8 {
+	} else if luck > 0.8 && mayWrap {
 		wrapper := &html.Node{Type: html.ElementNode, Data: "span", DataAtom: atom.Span}
 		parent.InsertBefore(wrapper, n)
 		parent.RemoveChild(n)
 		wrapper.AppendChild(n)
 	}
+}
+
+// A target is a selector, and the number of the element that it is learned on.
+type target struct {
+	CSS, N  string
+	Command bool // it is a button, or in a menu
+}
+
+// meant gives the element that each target should find after a redesign. An index means a place, so that is what it would find if
+// the page had only been reordered. For a command, or if there is no such place, it is its own element, unless that is gone.
+func meant(source []byte, targets []target, without []string) []string {
+	page := must.Get(document.Parse(variant(source, reordered, without), ""))
+	numbers := make([]string, len(targets))
+	for i, t := range targets {
+		if found := must.Get(page.Select(t.CSS, 2)); len(found) == 1 && !t.Command {
+			numbers[i] = found[0].Value("data-n")
+		} else if !slices.Contains(without, t.N) {
+			numbers[i] = t.N
+		}
+	}
+	return numbers
 }
 
 // BenchmarkRedesign has a saved script learn controls of real pages, and then find them after a redesign, and after their removal.
@@ -104,14 +142,14 @@ func BenchmarkRedesign(b *testing.B) {
 	var total tally
 	for i, file := range files {
 		source := rig.ReadGzip(file)
-		original := variant(b, source, false, nil)
+		original := variant(source, unchanged, nil)
 		r.html.Store(original)
-		var targets []struct{ CSS, N string }
+		var targets []target
 		r.run("run_code", args{"code": fmt.Sprintf("await page.goto(%q); return page.evaluate(() => { %s })", r.url, chooseTargets)}, &targets)
-		var selectors, want []string
+		var selectors, learned []string
 		for _, target := range targets {
 			selectors = append(selectors, target.CSS)
-			want = append(want, target.N)
+			learned = append(learned, target.N)
 		}
 		list, _ := json.Marshal(append([]string{}, selectors...))
 		code := fmt.Sprintf(`await page.goto(%q); const found = [];
@@ -119,14 +157,16 @@ func BenchmarkRedesign(b *testing.B) {
 			return found;`, r.url, list)
 		find := func(name string, without []string) (found []string) {
 			r.Call("save_script", args{"name": name, "code": code})
-			for _, page := range []string{original, variant(b, source, true, without)} {
+			for _, page := range []string{original, variant(source, redesigned, without)} {
 				r.html.Store(page)
 				r.run("run_script", args{"name": name}, &found)
 			}
 			return found
 		}
 		after := find(fmt.Sprint("moved-", i), nil)
-		gone := find(fmt.Sprint("gone-", i), want)
+		gone := find(fmt.Sprint("gone-", i), learned)
+		want := meant(source, targets, nil)
+		successors := meant(source, targets, learned)
 		for j := range want {
 			total.cases++
 			if after[j] == want[j] {
@@ -135,8 +175,9 @@ func BenchmarkRedesign(b *testing.B) {
 				total.wrong++
 				b.Logf("%s: %s found %s, want %s", filepath.Base(file), selectors[j], after[j], want[j])
 			}
-			if gone[j] != "" {
+			if gone[j] != "" && gone[j] != successors[j] {
 				total.pickedWhenGone++
+				b.Logf("%s: %s found %s, though its element is gone", filepath.Base(file), selectors[j], gone[j])
 			}
 		}
 	}
