@@ -35,6 +35,25 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 	)
 	before := oldShelf("Awl", "Clamp", "Mallet", "Plane")
 	after := newShelf("Adze", "Bradawl", "Awl", "Mallet", "Plane", "Spokeshave")
+	// each writes the markup of a row for each name.
+	each := func(row string, names ...string) (html string) {
+		for _, name := range names {
+			html += strings.ReplaceAll(row, "NAME", name)
+		}
+		return html
+	}
+	oldRows := func(row string) string {
+		return "<div class=old>" + each(row, "Awl", "Clamp", "Mallet", "Plane") + "</div>"
+	}
+	newRows := func(row string) string {
+		return "<div class=new>" + each(row, "Adze", "Awl", "Clamp", "Mallet", "Plane") + "</div>"
+	}
+	const (
+		post = `<article><header><h3><a href=/NAME data-is=NAME>NAME</a></h3></header><p>All about the NAME</p></article>`
+		card = `<div class=card><header><a href=/NAME data-is=NAME>NAME</a></header><p>All about the NAME</p></div>`
+		tool = `<li><b>NAME</b> <button aria-label="Delete NAME" data-is=NAME>x</button></li>`
+		sale = `<li><a href=/NAME data-is=NAME>NAME</a> <i>Sale</i></li>`
+	)
 	click := func(target string) string { return fmt.Sprintf("await page.click(%q)", target) }
 	cases := []struct {
 		name, code, before, after string
@@ -59,6 +78,20 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 			before: strings.Replace(before, "<h2>Tools</h2>", "", 1), after: strings.Replace(after, "Tools", "Seen lately", 1)},
 		{name: "a place in a list whose first row is wrapped", code: `await page.locator("a.name").first().click()`,
 			after: strings.Replace(strings.Replace(after, "<div class=card>", "<aside><div class=card>", 1), "</i></div>", "</i></div></aside>", 1)},
+		{name: "a place in a list with a row in a bare wrapper", code: `await page.locator("a.name").first().click()`, want: "Adze",
+			after: strings.Replace(strings.Replace(after, "<div class=card>", "<div><div class=card>", 1), "</i></div>", "</i></div></div>", 1)},
+		{name: "a link in a post's header", code: click(".old article:first-child a"), before: oldRows(post), after: newRows(post), want: "Adze"},
+		{name: "a link in a card's header", code: click(".old .card:first-child a"), before: oldRows(card), after: newRows(card), want: "Adze"},
+		{name: "a button that is named after its record", code: click(".old li:first-child button"), before: oldRows(tool), after: newRows(tool), want: "Adze"},
+		{name: "the first of such buttons", code: `await page.locator(".old button").first().click()`, before: oldRows(tool), after: newRows(tool), want: "Adze"},
+		{name: "a list whose first record is now a lead story", code: `await page.locator("a.name").first().click()`,
+			before: strings.Replace(before, "<h2>Tools</h2>", "", 1),
+			after:  `<section><a href=/item/Awl>Awl</a> $3 <button>Delete</button></section>` + strings.Replace(newShelf("Clamp", "Mallet", "Plane"), "<h2>Tools</h2>", "", 1)},
+		{name: "the first row that has a part", code: `await page.locator(".old li:has(i) a").first().click()`,
+			before: oldRows(sale), after: strings.Replace(newRows(sale), "<i>Sale</i>", "", 1)},
+		{name: "a place in one of two groups", code: click(".old li:nth-child(3) a"), want: "Clamp",
+			before: "<h2>Today</h2><ul class=old>" + each(sale, "Adze", "Awl") + "</ul><h2>Earlier</h2><ul class=old>" + each(sale, "File", "Mallet", "Plane") + "</ul>",
+			after:  "<h2>Today</h2><ul>" + each(sale, "Saw", "Adze", "Awl") + "</ul><h2>Earlier</h2><ul>" + each(sale, "File", "Mallet", "Clamp", "Plane") + "</ul>"},
 		{name: "a place in either of two lists", code: `await page.locator("a.name").first().click()`, after: after + strings.ReplaceAll(newShelf("Awl", "Mallet", "Plane"), "section", "aside")},
 		{name: "a place whose button now does another thing", code: click(".row:first-child .drop"), after: strings.ReplaceAll(after, "Delete", "Order")},
 		{name: "a named record is followed", code: `await page.locator(".row", {hasText: "Mallet"}).locator(".drop").first().click()`, want: "drop Mallet"},

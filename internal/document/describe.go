@@ -26,6 +26,9 @@ func (d *Document) classSelector() string {
 	return strings.Join(append([]string{d.Tag()}, classes[:min(len(classes), 2)]...), ".")
 }
 
+// Parent is the node that holds the element.
+func (d *Document) Parent() *Document { return &Document{d.page, d.node.Parent} }
+
 // Is reports whether both are the same element.
 func (d *Document) Is(other *Document) bool { return d.node == other.node }
 

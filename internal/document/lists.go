@@ -71,6 +71,25 @@ func (d *Document) Lists() (lists []List) {
 	return lists
 }
 
+// Unwrap replaces the element with its child, and returns that, if it is a div or span with no class or id that holds nothing else.
+// Such a wrapper says nothing, and would only set a row apart from its siblings. Otherwise it returns d.
+func (d *Document) Unwrap() *Document {
+	n := d.node
+	if n.DataAtom != atom.Div && n.DataAtom != atom.Span || dom.Attr(n, "class")+dom.Attr(n, "id") != "" || dom.IsHidden(n) {
+		return d
+	}
+	content := slices.DeleteFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool {
+		return child.Type == html.CommentNode || child.Type == html.TextNode && strings.TrimSpace(child.Data) == ""
+	})
+	if len(content) != 1 || content[0].Type != html.ElementNode {
+		return d
+	}
+	n.RemoveChild(content[0])
+	n.Parent.InsertBefore(content[0], n)
+	n.Parent.RemoveChild(n)
+	return &Document{d.page, content[0]}
+}
+
 func isHeadingRow(n *html.Node) bool {
 	return n.DataAtom == atom.Tr && (n.Parent.DataAtom == atom.Thead || dom.ChildByTag(n, atom.Td) == nil)
 }
@@ -124,11 +143,15 @@ func (d *Document) appendLists(lists []List, rows []*html.Node, whole bool) []Li
 	return lists
 }
 
-// branchesOf returns, for nodes of one depth in the page's order, the child of their common ancestor that holds each.
+// branchesOf returns, for nodes in the page's order of which none holds another, the child of their common ancestor that holds each.
 func branchesOf(nodes []*html.Node) []*html.Node {
+	block := &Document{node: nodes[0].Parent}
+	for !block.Holds(&Document{node: nodes[len(nodes)-1]}) {
+		block.node = block.node.Parent
+	}
 	branches := slices.Clone(nodes)
-	for branches[0].Parent != branches[len(branches)-1].Parent {
-		for i := range branches {
+	for i := range branches {
+		for branches[i].Parent != block.node {
 			branches[i] = branches[i].Parent
 		}
 	}
@@ -202,7 +225,6 @@ func isTitle(n *html.Node) bool {
 // Selector is CSS, or else XPath, that finds the rows and nothing else. It is empty if there is none.
 func (l List) Selector() string {
 	first := l.Rows[0]
-	parent := &Document{first.page, first.node.Parent}
 	classes := slices.DeleteFunc(first.Classes(), func(class string) bool {
 		return slices.ContainsFunc(l.Rows, func(row *Document) bool { return !slices.Contains(row.Classes(), class) })
 	})
@@ -216,7 +238,7 @@ func (l List) Selector() string {
 	if len(classes) > 0 {
 		path += fmt.Sprintf(`[contains(concat(" ", @class, " "), " %s ")]`, classes[0])
 	}
-	for _, selector := range []string{parent.classSelector() + " > " + own, own, path, path + "[td]"} {
+	for _, selector := range []string{first.Parent().classSelector() + " > " + own, own, (&Document{first.page, block}).classSelector() + " " + own, path, path + "[td]"} {
 		found, _ := (&Document{first.page, first.page.Root}).Select(selector, len(l.Rows)+1) // an odd tag may not parse
 		if slices.EqualFunc(found, l.Rows, (*Document).Is) {
 			return selector

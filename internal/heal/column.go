@@ -78,6 +78,8 @@ func (c *column) isConstant() bool {
 	return len(c.Samples) > 1 && len(slices.Compact(slices.Clone(c.Samples))) == 1
 }
 
+func (c *column) isControl() bool { return c.Tag == "a" || c.Tag == "button" }
+
 func (c *column) sharedNames(classes []string) float64 {
 	if len(c.Classes) == 0 {
 		return 0
@@ -141,7 +143,7 @@ func (s *columnSearch) find() columnVerdict {
 	}
 	// A wrapper reads as what it wraps, and the innermost comes last.
 	best := sound[len(sound)-1]
-	if at := slices.IndexFunc(sound, func(c column) bool { return c.Tag == s.old.Tag && (len(c.Classes) > 0 || c.Tag == "a") }); at >= 0 {
+	if at := slices.IndexFunc(sound, func(c column) bool { return c.Tag == s.old.Tag && (len(c.Classes) > 0 || c.isControl()) }); at >= 0 {
 		best = sound[at]
 	}
 	differs := func(other column) bool { return !best.equals(other) }

@@ -32,7 +32,7 @@ type list struct {
 type sketch []string
 
 func sketchOf(row *document.Document) (words sketch) {
-	for _, word := range scorer.Words(row.Shown()) {
+	for _, word := range scorer.Words(labelOf(row)) {
 		short := fmt.Sprintf("%05x", crc32.ChecksumIEEE([]byte(word))>>12)
 		if len(words) < sketchWords && !slices.Contains(words, short) {
 			words = append(words, short)
@@ -78,8 +78,9 @@ func introductionOf(l document.List, inputs []string) (title, lead string) {
 // A listMatch is a list of the live page, and how much of the remembered one it has.
 type listMatch struct {
 	document.List
-	survivors int     // how many of the sampled rows it still has
-	likeness  float64 // decides between the lists that hold those rows at different depths
+	found     []float64 // how like each sampled row its successor is; 0 if it has none
+	survivors int       // how many of the sampled rows it still has
+	likeness  float64   // decides between the lists that hold those rows at different depths
 	evidence  string
 }
 
@@ -123,10 +124,23 @@ func (s *listSearch) find(page *document.Document) *listMatch {
 	hasRival := slices.ContainsFunc(matches, func(other listMatch) bool {
 		return 2*other.survivors >= best.survivors && !other.overlaps(best.List)
 	})
-	if hasRival || best.HasStrays() {
+	if hasRival || best.HasStrays() || s.leavesOutOldRow(best) {
 		return nil
 	}
 	return best
+}
+
+// leavesOutOldRow reports whether the page shows a record of the old list only outside the new one, as it may a lead story.
+func (s *listSearch) leavesOutOldRow(m *listMatch) bool {
+	for row, likeness := range s.matched {
+		touches := func(own *document.Document) bool { return own.Holds(&row) || row.Holds(own) }
+		for i := range likeness {
+			if likeness[i] > 0 && m.found[i] == 0 && !slices.ContainsFunc(m.Rows, touches) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // overlaps reports whether two lists are the same records, or parts of them.
@@ -203,6 +217,7 @@ func (s *listSearch) countSurvivors(m *listMatch) {
 			best[at] = likeness[at]
 		}
 	}
+	m.found = best
 	for _, likeness := range best {
 		if likeness > 0 {
 			m.survivors++

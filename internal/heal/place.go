@@ -2,6 +2,7 @@ package heal
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func placeOf(target locator.Target, f *Fingerprint, listing *Listing, inputs []s
 	if !slices.ContainsFunc(listing.Counts, func(count int) bool { return count > 1 }) {
 		return nil
 	}
-	page, byNumber := parseNumbered(listing.Markup)
+	page, byNumber := parseUnwrapped(listing.Markup)
 	element := byNumber[listing.Element]
 	var lists []document.List
 	if element != nil {
@@ -51,11 +52,18 @@ func placeOf(target locator.Target, f *Fingerprint, listing *Listing, inputs []s
 	var places []*place
 	var unlisted *place
 	for i, index := range indexes[:min(len(indexes), len(listing.Counts))] {
-		if listing.Counts[i] < 2 || f.isNamedControl() && !index.OfMatches || f.isField() && !f.HasDuplicates && !f.isInTable() {
+		if listing.Counts[i] < 2 || f.isField() && !f.HasDuplicates && !f.isInTable() {
 			continue
 		}
 		p := &place{FromEnd: index.Position < 0}
-		if element != nil && p.learn(lists, element, numbered(byNumber, listing.Items[i]), inputs) {
+		isListed := element != nil && p.learn(lists, element, itemsOf(index, element, numbered(byNumber, listing.Items[i])), inputs)
+		if f.isNamedControl() && !p.isButtonOfRecord(f) { // a redesign may reorder a menu or a toolbar
+			if !index.OfMatches {
+				continue
+			}
+			p = &place{FromEnd: p.FromEnd}
+		}
+		if isListed {
 			places = append(places, p)
 		} else if element == nil || index.OfMatches && !asksForOwnText(target, f) {
 			unlisted = p
@@ -64,10 +72,15 @@ func placeOf(target locator.Target, f *Fingerprint, listing *Listing, inputs []s
 	if len(places) == 0 {
 		return unlisted
 	}
-	if len(places) > 1 || f.isNamedControl() { // a redesign may reorder a toolbar
+	if len(places) > 1 {
 		return &place{FromEnd: places[len(places)-1].FromEnd}
 	}
 	return places[0]
+}
+
+// isButtonOfRecord reports whether a button stands in rows that say more than it does. Two blocks with a button each are a layout.
+func (p *place) isButtonOfRecord(f *Fingerprint) bool {
+	return f.isButton() && p.List != nil && !p.IsRow && (p.List.Count > 2 || f.isInMarkedRow())
 }
 
 // lastFrameOf is the part of a target that applies in its element's own document.
@@ -94,6 +107,15 @@ func parseNumbered(markup string) (*document.Document, map[int]*document.Documen
 	return page, byNumber
 }
 
+// parseUnwrapped is parseNumbered without bare wrappers, whose numbers lead to what they held.
+func parseUnwrapped(markup string) (*document.Document, map[int]*document.Document) {
+	page, byNumber := parseNumbered(markup)
+	for _, number := range slices.Backward(slices.Sorted(maps.Keys(byNumber))) { // the innermost first
+		byNumber[number] = byNumber[number].Unwrap()
+	}
+	return page, byNumber
+}
+
 func numberOf(element *document.Document) int {
 	number, _ := strconv.Atoi(element.Value(numberAttribute))
 	return number
@@ -106,6 +128,11 @@ func numbered(byNumber map[int]*document.Document, numbers []int) (elements []*d
 		}
 	}
 	return elements
+}
+
+// itemsOf keeps those of an index's matches that it counts. :nth-child and its like start again in each parent.
+func itemsOf(index locator.Index, element *document.Document, matches []*document.Document) []*document.Document {
+	return filter(matches, func(item *document.Document) bool { return index.OfMatches || item.Parent().Holds(element) })
 }
 
 // learn reports whether the items are records of one of the page's lists, and remembers that if it can be found again.
@@ -215,7 +242,7 @@ type Placed struct {
 // FindPlace looks for the remembered list in a page whose elements are numbered, and takes the place in it. In doubt it returns nil.
 func (s *Search) FindPlace(markup string) *Placed {
 	old := s.Old.Index
-	page, _ := parseNumbered(markup)
+	page, _ := parseUnwrapped(markup)
 	if page == nil {
 		return nil
 	}
@@ -225,7 +252,9 @@ func (s *Search) FindPlace(markup string) *Placed {
 	}
 	rows := old.inOrder(match.List)
 	part := (&columnSearch{old: &old.Part, read: labelOf, rows: rows, survivors: match.survivors, known: old.Others}).find()
-	if part.selector == "" && (!old.IsRow || old.Part.isConstant()) {
+	if old.IsRow && old.Part.isControl() && rows[0].Tag() == old.Part.Tag { // and not the label inside it
+		part.selector = ""
+	} else if part.selector == "" && (!old.IsRow || old.Part.isConstant()) {
 		return nil
 	}
 	if old.OfParts {
@@ -239,7 +268,7 @@ func (s *Search) FindPlace(markup string) *Placed {
 	}
 	placed := &Placed{
 		Number:   numberOf(partOf(rows[old.Position], part.selector)),
-		Selector: old.selector(match.Selector(), part.selector),
+		Selector: old.selector(markup, match.List, rows[old.Position], part.selector),
 		Evidence: slices.DeleteFunc([]string{match.evidence, part.evidence, "the same place in the list"}, func(clue string) bool { return clue == "" }),
 		place:    *old,
 	}
@@ -249,17 +278,31 @@ func (s *Search) FindPlace(markup string) *Placed {
 	return placed
 }
 
-// allShowFilters reports whether rows have the texts that the target asks for, and so are the first of those that it means.
+// allShowFilters reports whether rows surely have what the target asks for, and so are the first of those that it means.
 func (s *Search) allShowFilters(rows []*document.Document) bool {
 	return !slices.ContainsFunc(s.target.Steps, func(step locator.Step) bool {
+		if step.Kind == "has" || strings.Contains(step.Value, ":has(") { // what it asks for may now be called otherwise
+			return true
+		}
 		lacks := func(row *document.Document) bool { return !containsFold(row.Shown(), step.Pattern.Text) }
 		isOwn := step.Pattern != nil && s.Old.Index.Part.isConstant() && containsFold(s.Old.Text, step.Pattern.Text)
 		return step.Pattern != nil && step.Kind != "attribute" && !isOwn && (step.Pattern.Regexp || slices.ContainsFunc(rows, lacks))
 	})
 }
 
-func (p *place) selector(rows, part string) string {
-	if rows == "" {
+// selector names the place in the page as it is, with its wrappers. It is empty if the part's selector holds only without them.
+func (p *place) selector(markup string, found document.List, row *document.Document, part string) string {
+	_, byNumber := parseNumbered(markup)
+	var wrapped document.List
+	for _, each := range found.Rows {
+		wrapped.Rows = append(wrapped.Rows, byNumber[numberOf(each)])
+	}
+	if slices.Contains(wrapped.Rows, nil) { // the parser has implied them
+		return ""
+	}
+	rows := wrapped.Selector()
+	element := partOf(byNumber[numberOf(row)], part)
+	if rows == "" || element == nil || numberOf(element) != numberOf(partOf(row, part)) {
 		return ""
 	}
 	nth := p.Position

@@ -4,13 +4,15 @@ import { kindOf, selectorFor, stepFor } from "./address.js";
 import { listingOf, rankOf } from "./listed.js";
 import { nearestMatches } from "./search.js";
 import { labelFor, labelOf, nameOf } from "./shared.js";
-import { classesOf, FIELD, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
+import { classesOf, FIELD, nearestRow, placeInList, rowAround, TEST_IDS, textsIn, traitsOf } from "./traits.js";
 
 /** @typedef {import("./resolve.js").Step} Step */
 /** @typedef {import("./resolve.js").Target} Target */
 
 const quoted = JSON.stringify;
-const MENUS = "nav, header, footer, [role=navigation], [role=menu], [role=menubar], [role=toolbar], [role=tablist]";
+/** The header or footer of a record is none. */
+const MENUS = `nav, :is(header, footer):not(article *, li *, tr *), [role=navigation], [role=menu], [role=menubar],
+  [role=toolbar], [role=tablist]`;
 const MAX_NAME_LENGTH = 80;
 const MAX_OTHERS = 20;
 const MAX_DUPLICATES = 6;
@@ -145,7 +147,7 @@ export function fingerprint(element, { lists } = {}) {
   }).flatMap(([kind, target]) => (target ? [{ kind, target: target.text }] : []));
 
   const place = placeInList(element);
-  const isData = !field && traits.role !== "button" && !element.closest(MENUS);
+  const isData = !field && traits.role !== "button" && !nearestRow(element)?.parentElement?.closest(MENUS);
   return {
     ...traits,
     ...rankOf(element),

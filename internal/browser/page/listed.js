@@ -14,18 +14,36 @@ const MAX_ELEMENTS = 30_000;
 let numbered = [];
 
 /**
+ * The nearest ancestor that is no bare wrapper: a div or span with no class or id, and one child.
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+function holderOf(element) {
+  const parent = element.parentElement;
+  const isAlone = !element.previousElementSibling && !element.nextElementSibling;
+  return isAlone && parent?.matches(":is(div, span):not([class], [id])") ? holderOf(parent) : parent;
+}
+
+/**
+ * @param {Element | null} one
+ * @param {Element | null} other
+ * @returns {boolean}
+ */
+const haveSamePath = (one, other) =>
+  one === other || (!!one && one.localName === other?.localName && haveSamePath(holderOf(one), holderOf(other)));
+
+/**
  * The element's position from 1 among those that the same tags lead to and that share a class with it, and their count.
  * @param {Element} element
  * @param {Map<string, Element[]>} [known] what earlier calls have found, if the page has not run since
  */
 export function rankOf(element, known = new Map()) {
-  const tags = [];
-  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement)
-    tags.unshift(CSS.escape(at.localName));
   const classes = [...element.classList].slice(0, 12).map((name) => `.${CSS.escape(name)}`);
-  const selector = tags.join(">") + (classes.length > 0 ? `:is(${classes})` : `:not([class]:not([class=""]))`);
-  const alike = known.get(selector) ?? selectAll(selector);
-  known.set(selector, alike);
+  const kind = classes.length > 0 ? `:is(${classes})` : `:not([class]:not([class=""]))`;
+  const selector = CSS.escape(element.localName) + kind;
+  const ofKind = known.get(selector) ?? selectAll(selector);
+  known.set(selector, ofKind);
+  const alike = ofKind.filter((other) => haveSamePath(element, other));
   return { rank: alike.indexOf(element) + 1, of: Math.max(alike.length, 1) };
 }
 

@@ -194,12 +194,15 @@ export function rowAround(element) {
   return bare;
 }
 
+/** @param {Element} element */
+export const nearestRow = (element) => rowsAround(element).next().value;
+
 /**
  * The position of the element's nearest row, from 1. Paragraphs are no list.
  * @param {Element} element
  */
 export function placeInList(element) {
-  const [row] = rowsAround(element);
+  const row = nearestRow(element);
   if (!row || (row !== element ? row : row.parentElement)?.matches("p")) return 0;
   let place = 0;
   for (let at = /** @type {Element | null} */ (wrapped(row)); at; at = at.previousElementSibling) place++;
