@@ -50,6 +50,7 @@ module.exports = {
     // The answer to the first click is kept from the browser, as by a slow network, so that the second click posts again.
     let posts = 0;
     await page.route("**/scripts/lab*", async (route) => {
+      if (route.request().method() !== "POST") return; // an update, which could move the button
       const response = await route.fetch({ maxRedirects: 0 });
       if (++posts > 1) await route.fulfill({ response });
     });

@@ -85,7 +85,8 @@ async function download(page, link) {
       expect(complaints).toEqual([]);
       console.log(`${name}: ${Date.now() - began} ms`);
     } catch (error) {
-      console.error(`${name}: ${error.stack}\n\nAt ${page.url()}:\n${(await page.locator("body").innerText()).slice(0, 3000)}`);
+      const shown = await page.locator("body").innerText({ timeout: 5000 }).catch(String);
+      console.error(`${name}: ${error.stack}\n\nAt ${page.url()}:\n${shown.slice(0, 3000)}`);
       process.exitCode = 1;
       break;
     }
