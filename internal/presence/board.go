@@ -50,6 +50,10 @@ func (b Board) read(ctx context.Context, id string) ([]State, error) {
 		err = cmp.Or(err, json.Unmarshal(row.State, &states[i]))
 		states[i].ID = row.ID
 		states[i].Ending = row.EndAsked != 0 && row.EndAsked != states[i].Obeyed
+		states[i].Silent = row.Silent
+		if !row.Pictured || row.Silent {
+			states[i].Picture = ""
+		}
 	}
 	slices.SortFunc(states, func(a, b State) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.ID, b.ID)) })
 	return states, err

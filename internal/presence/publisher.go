@@ -81,7 +81,7 @@ func (p *publisher) obey(a *Agent, order store.Agent) {
 	for _, s := range a.end(order.EndAsked) {
 		p.work.Go(p.parts.Sessions.Remove(s))
 	}
-	if a.watch(order.Watched) {
+	if a.watch(order) {
 		p.work.Go(func() { a.takePicture(p.life) })
 	}
 }

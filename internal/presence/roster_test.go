@@ -92,8 +92,38 @@ func TestEndingStopsOneAgentAndTellsItOnce(t *testing.T) {
 func TestTheAgentsOfADeadProcessAreNotListed(t *testing.T) {
 	onBoth(t, func(t *testing.T, _ *Roster, board Board) {
 		must.Succeed(t, board.DB.PublishAgents(t.Context(), store.AgentNews{Roster: "dead", States: map[string][]byte{"a": []byte("{}")}}))
-		awaitAgents(t, board, 1)
-		must.Get(must.Get(board.DB.Open(t.Context())).Writer.ExecContext(t.Context(), "UPDATE agents SET seen_at = seen_at - $1", 2*store.AgentLease.Milliseconds()))
+		for _, wantSilent := range []bool{false, true} {
+			if got := awaitAgents(t, board, 1)[0].Silent; got != wantSilent {
+				t.Errorf("silent: got %v, want %v", got, wantSilent)
+			}
+			age(t, board, "seen_at", store.AgentLease/2+time.Second)
+		}
 		awaitAgents(t, board, 0)
+	})
+}
+
+// age moves a time of every agent into the past.
+func age(t *testing.T, board Board, column string, by time.Duration) {
+	must.Get(must.Get(board.DB.Open(t.Context())).Writer.ExecContext(t.Context(), "UPDATE agents SET "+column+" = "+column+" - $1", by.Milliseconds()))
+}
+
+func TestAPictureComesBackAfterALapseThatItsProcessDidNotSee(t *testing.T) {
+	onBoth(t, func(t *testing.T, roster *Roster, board Board) {
+		roster.parts.Period = time.Hour // the test makes the exchanges
+		a := roster.Agent("one", Identity{Door: "test"})
+		p := newPublisher(roster)
+		must.Succeed(t, p.exchange())
+		must.Get(board.Watch(t.Context(), a.id))
+		a.view = view{taking: true, picture: []byte("still"), fresh: true}
+		must.Succeed(t, p.exchange())
+
+		age(t, board, "watched_at", time.Minute)
+		if state := must.Get(board.Watch(t.Context(), a.id)); state.Picture != "" {
+			t.Error("the state names a picture that has been deleted")
+		}
+		must.Succeed(t, p.exchange())
+		if state := must.Get(board.Watch(t.Context(), a.id)); state.Picture == "" {
+			t.Error("the picture was not stored again")
+		}
 	})
 }

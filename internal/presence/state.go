@@ -36,6 +36,7 @@ type State struct {
 
 	Ended  bool  // by the operator, and it has not called since
 	Ending bool  `json:"-"` // its process has yet to obey
+	Silent bool  `json:"-"` // its process has missed its heartbeat, so all of this may be stale
 	Obeyed int64 // the last order to end it
 
 	Picture   string // differs for each picture; empty if there is none

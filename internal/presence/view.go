@@ -7,6 +7,7 @@ import (
 
 	"glovebox/internal/browser"
 	"glovebox/internal/browser/step"
+	"glovebox/internal/store"
 	"glovebox/runtime/fault"
 )
 
@@ -21,13 +22,17 @@ type view struct {
 }
 
 // watch says whether someone is looking, and reports whether to take a picture.
-func (a *Agent) watch(watched bool) (take bool) {
+func (a *Agent) watch(order store.Agent) (take bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !watched {
+	if !order.Watched {
 		a.changed = a.changed || a.view.watched // that write also deletes the picture
 		a.view = view{taking: a.view.taking}
 		return false
+	}
+	if !order.Pictured && a.view.digest != "" { // the look lapsed and began again between two exchanges
+		a.view.digest = ""
+		a.view.fresh = true
 	}
 	take = !a.view.taking
 	a.view.watched = true

@@ -18,7 +18,11 @@ type Agent struct {
 	State    []byte // as its process describes it
 	EndAsked int64  // differs for each time that the operator has asked to end it; 0 before the first
 	Watched  bool
+	Pictured bool // the database has its picture
+	Silent   bool // half of its lease has gone by without word from its process
 }
+
+const agentPictured = "EXISTS (SELECT 1 FROM agent_pictures p WHERE p.id = agents.id)"
 
 // AgentNews is what has changed among one roster's agents.
 type AgentNews struct {
@@ -75,8 +79,9 @@ func (db *DB) Agents(ctx context.Context, id string) ([]Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return queryAll(ctx, db, func(a *Agent) []any { return []any{&a.ID, &a.State, &a.EndAsked} },
-		"SELECT id, state, end_asked_at FROM agents WHERE $1 IN ('', id) AND seen_at >= "+engine.now+" - $2", validText(id), AgentLease.Milliseconds())
+	return queryAll(ctx, db, func(a *Agent) []any { return []any{&a.ID, &a.State, &a.EndAsked, &a.Pictured, &a.Silent} },
+		"SELECT id, state, end_asked_at, "+agentPictured+", seen_at < "+engine.now+" - $3 FROM agents WHERE $1 IN ('', id) AND seen_at >= "+engine.now+" - $2",
+		validText(id), AgentLease.Milliseconds(), AgentLease.Milliseconds()/2)
 }
 
 // AgentOrders lists, without their states, the agents of a roster that are watched or have been asked to end.
@@ -86,8 +91,8 @@ func (db *DB) AgentOrders(ctx context.Context, roster string) ([]Agent, error) {
 		return nil, err
 	}
 	watched := "watched_at >= " + engine.now + " - $2"
-	return queryAll(ctx, db, func(a *Agent) []any { return []any{&a.ID, &a.EndAsked, &a.Watched} },
-		"SELECT id, end_asked_at, "+watched+" FROM agents WHERE roster = $1 AND (end_asked_at <> 0 OR "+watched+")", roster, watchLease.Milliseconds())
+	return queryAll(ctx, db, func(a *Agent) []any { return []any{&a.ID, &a.EndAsked, &a.Watched, &a.Pictured} },
+		"SELECT id, end_asked_at, "+watched+", "+agentPictured+" FROM agents WHERE roster = $1 AND (end_asked_at <> 0 OR "+watched+")", roster, watchLease.Milliseconds())
 }
 
 // WatchAgent notes that someone is looking at an agent now. A picture from an earlier look is dropped.
