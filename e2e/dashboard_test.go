@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"html"
 	"io"
 	"net/http"
 	"regexp"
@@ -106,4 +107,22 @@ func TestTheDashboardIsBehindTheOperatorsToken(t *testing.T) {
 	own := other.start(args{"name": "hush"})
 	other.await(own, "completed")
 	connectHTTP(t, s, origin, "first").fails("not_found", "get_run_report", own)
+}
+
+func TestTheDashboardSpellsOutWhatReordersText(t *testing.T) {
+	t.Parallel()
+	const text = "<b>&amp;\u202edaer"
+	h := newHome(t)
+	h.save("turn", `export const meta = {input: {properties: {line: {default: "`+text+`"}, lines: {default: "`+text+`\n"}}}};
+		export default () => { emit({cell: "`+text+`"}); throw new Error("`+text+`") }`)
+	id := decode[report](t, h.run("scripts", "run", "turn", "--report").Stdout).RunID
+	operator := h.console()
+	for path, data := range map[string][]string{
+		"/": nil, "/audit": nil, "/runs/" + id: {"<td>" + text}, "/scripts/turn": {`value="` + text, "\n" + text + "\n</textarea>"},
+	} {
+		_, page := operator.ask("GET", path)
+		wantIn(t, page, `&lt;b&gt;&amp;amp;\u{202e}daer`)
+		wantNotIn(t, page, "\u202e", "<b>&")
+		wantIn(t, html.UnescapeString(page), data...)
+	}
 }

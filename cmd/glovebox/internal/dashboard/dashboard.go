@@ -4,12 +4,12 @@
 package dashboard
 
 import (
-	"bytes"
 	"embed"
 	"encoding/json"
 	"html/template"
 	"net/http"
 	"path/filepath"
+	"strings"
 
 	"glovebox"
 	"glovebox/cmd/glovebox/internal/dashboard/morph"
@@ -182,14 +182,14 @@ func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
 			p.Done = visit.takeDone()
 		}
 	}
-	var text bytes.Buffer
+	var text strings.Builder
 	if err := d.templates.ExecuteTemplate(&text, p.Template, p); err != nil {
 		http.Error(w, fault.From(err).Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(max(p.Status, http.StatusOK))
-	_, _ = text.WriteTo(w) // it fails only if nobody is left to tell
+	_, _ = spelledOut.WriteString(w, text.String()) // it fails only if nobody is left to tell
 }
 
 // isRefresh reports whether live.js is asking, for a page that is open already.

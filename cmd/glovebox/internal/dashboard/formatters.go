@@ -40,6 +40,7 @@ var formatters = template.FuncMap{
 	"gist":       func(value json.RawMessage) string { return clip.Marked(string(value), 48) },
 	"brief":      brief,
 	"visible":    approvals.Visible,
+	"exact":      exact,
 	"withCode":   withCode,
 	"list":       func(items ...string) []string { return items },
 	"join":       strings.Join,
