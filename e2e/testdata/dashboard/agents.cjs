@@ -66,6 +66,10 @@ module.exports = {
     await expect(page.locator("#status")).toHaveText("running");
     await expect(page.locator("#input")).toContainText("shop.test");
     const run = page.url();
+    await page.getByRole("link", { name: "Watch it" }).click();
+    await expect(page.locator("#facts")).toContainText("Queued run");
+    await page.goto(`/?name=${await page.locator("#its-runs a").innerText()}`);
+    await expect(page).toHaveURL(run);
     await page.goto("/schedules");
     await expect(page.locator("#schedules [data-label='Last run']")).toContainText(/running (now|.* ago)/);
     await button("Run now").click();

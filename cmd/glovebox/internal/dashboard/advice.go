@@ -20,6 +20,7 @@ var runAdvice = map[fault.Code]string{
 	fault.NotActionable: "The element was there, and could not be used. See whether something covers it, or has to be done first.",
 	fault.DialogOpen:    "The page opened a dialog. Have the script answer it, with `page.on(\"dialog\", …)`.",
 	fault.Timeout:       "What the script waited for did not happen in time. If the site was only slow, run it again or allow more time.",
+	fault.Cancelled:     "It was stopped before its end, so what it gave may be only a part.",
 	fault.Busy:          "Something that it needs was in use. Run it again.",
 }
 
@@ -30,7 +31,9 @@ var (
 	agentsWords = lazy.Regexp(`(?i)\b(snapshot|refs?|timeout_ms|wait_until)\b`)
 	snakeCase   = lazy.Regexp(`\b[a-z]+(?:_[a-z]+)+\b`)
 	orCommand   = lazy.Regexp("\\b[a-z]+_[a-z_]+,? or (`glovebox [^`]+`),?")
-	toYou       = strings.NewReplacer("The operator can", "You can", "the operator can", "you can", "Ask the operator to", "You can", "ask the operator to ", "")
+	helpTopic   = lazy.Regexp("[Tt]he help topic `(\\w+)`")
+	agentsUser  = lazy.Regexp(`\bthe (user|person)\b`)
+	toYou       = strings.NewReplacer("The operator can", "You can", "the operator can", "you can", "The operator must", "You must", "Ask the operator to", "You can", "ask the operator to ", "")
 )
 
 var operationNames = sync.OnceValue(func() map[string]bool {
@@ -43,8 +46,13 @@ var operationNames = sync.OnceValue(func() map[string]bool {
 
 // adviceFor returns an error's next step for the operator: without the sentences that only an agent can follow.
 func adviceFor(failure *fault.Error) string {
-	sentences := sentence().FindAllString(orCommand().ReplaceAllString(failure.Next, "$1"), -1)
+	next := helpTopic().ReplaceAllString(orCommand().ReplaceAllString(failure.Next, "$1"), "`glovebox help $1`")
+	sentences := sentence().FindAllString(next, -1)
+	aboutItsUser := agentsUser().MatchString(next) // then all of it is how an agent should behave, but what it says of the operator
 	forAgents := func(text string) bool {
+		if aboutItsUser {
+			return !strings.Contains(text, "operator")
+		}
 		return agentsWords().MatchString(text) || slices.ContainsFunc(snakeCase().FindAllString(text, -1), func(word string) bool { return operationNames()[word] })
 	}
 	return toYou.Replace(strings.TrimSpace(strings.Join(slices.DeleteFunc(sentences, forAgents), "")))

@@ -36,6 +36,7 @@ type runPage struct {
 	*store.Run
 	Outcome   history.Outcome
 	Waiting   string // why it is still queued
+	Agent     string // the id of the one that it is running for
 	Approvals pending
 
 	Acceptable, Accepted bool
@@ -70,6 +71,9 @@ func (d *dashboard) run(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if shown.Waiting, err = d.whyQueued(ctx, record.Run); err != nil {
+		return err
+	}
+	if shown.Agent, err = d.agentOf(ctx, record.Run); err != nil {
 		return err
 	}
 	if shown.Approvals, err = d.pending(ctx, record.ID, "/runs/"+record.ID); err != nil {
@@ -109,6 +113,19 @@ func (d *dashboard) whyQueued(ctx context.Context, run *store.Run) (string, erro
 		place = "At least " + place
 	}
 	return "It starts when a worker of its profile has room. " + place, err
+}
+
+func (d *dashboard) agentOf(ctx context.Context, run *store.Run) (id string, err error) {
+	if run.Status != store.Running {
+		return "", nil
+	}
+	agents, err := d.board.List(ctx)
+	for _, agent := range agents {
+		if slices.Contains(agent.Runs, run.ID) {
+			return agent.ID, nil
+		}
+	}
+	return "", err
 }
 
 func (p *runPage) addRequest(ctx context.Context, record history.Record) error {

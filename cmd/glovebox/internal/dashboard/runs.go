@@ -117,6 +117,12 @@ type menu struct {
 func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx := r.Context()
 	shown := runsPage{Query: r.URL.Query()}
+	if id := strings.TrimSpace(shown.Query.Get("name")); strings.HasPrefix(id, "run_") {
+		if run, err := d.parts.DB.Run(ctx, id); err == nil { // or else it is part of a name
+			http.Redirect(w, r, "/runs/"+run.ID, http.StatusSeeOther)
+			return nil
+		}
+	}
 	if shown.List, err = d.listRuns(ctx, shown.Query); err != nil {
 		return err
 	}

@@ -8,12 +8,17 @@ import (
 	"pgregory.net/rapid"
 
 	"glovebox/guests"
+	"glovebox/internal/presence"
 	"glovebox/runtime/fault"
 )
 
 func TestAdviceSpeaksToAPerson(t *testing.T) {
 	for next, want := range map[string]string{
 		"Take a snapshot to see what the page holds.":                                        runAdvice[fault.NotFound],
+		presence.ErrEnded.Next:                                                               runAdvice[fault.NotFound],
+		"Do not send it another way. Ask the person what they want.":                         runAdvice[fault.NotFound],
+		"Tell the person. The operator can raise approvals.timeout.":                         "You can raise approvals.timeout.",
+		"Fix it. The help topic `guest` has the types.":                                      "Fix it. `glovebox help guest` has the types.",
 		"Answer it with browser_dialog.":                                                     runAdvice[fault.NotFound],
 		"Fill it with browser_fill. The operator can add a secret that has `header`.":        "You can add a secret that has `header`.",
 		`The operator can add "127.0.0.1:1" to network.allow_private.`:                       `You can add "127.0.0.1:1" to network.allow_private.`,
