@@ -33,15 +33,15 @@ type Problem struct {
 }
 
 func (p Problem) String() string {
-	var name string
+	var name strings.Builder
 	for _, step := range p.Path {
 		if _, err := strconv.Atoi(step); err == nil {
-			name += "[" + step + "]"
+			name.WriteString("[" + step + "]")
 		} else {
-			name += "." + step
+			name.WriteString("." + step)
 		}
 	}
-	return clip.Marked(cmp.Or(strings.TrimPrefix(name, "."), "it"), maxQuoted) + " " + p.Text
+	return clip.Marked(cmp.Or(strings.TrimPrefix(name.String(), "."), "it"), maxQuoted) + " " + p.Text
 }
 
 // sentenceOf lists the first problems.
