@@ -44,7 +44,7 @@ func HasCue(source []byte) bool {
 		return true
 	}
 	read := -smallPrintBytes // where the last line that was read is: "Copyright ©" has two marks
-	for _, mark := range []string{"©", "&copy", "&#169", "Copyright"} {
+	for _, mark := range []string{"©", "&copy", "&#169", "&#xA9", "&#xa9", "Copyright"} {
 		at := lastIndex(source, mark)
 		if at < 0 || at > read-smallPrintBytes/10 && at < read+smallPrintBytes/10 {
 			continue

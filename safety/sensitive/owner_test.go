@@ -48,6 +48,14 @@ func TestSmallPrint(t *testing.T) {
 	}
 }
 
+func TestACueHasAnySpellingOfTheCopyrightSign(t *testing.T) {
+	for _, sign := range []string{"©", "&copy;", "&#169;", "&#xA9;", "&#xa9;"} {
+		if !HasCue([]byte("<footer>" + sign + " 2026 Ascend. Member FDIC</footer>")) {
+			t.Errorf("%s is no cue, so a fetch would not judge its page", sign)
+		}
+	}
+}
+
 func TestStructuredData(t *testing.T) {
 	for data, want := range map[string]bool{
 		`{"@type": "BankOrCreditUnion", "url": "https://www.ascend.test"}`:                                    true,
