@@ -140,5 +140,5 @@ func (c *call) files() *artifacts.Files {
 
 // requester is the caller as runs and schedules know it.
 func (c *call) requester() runs.Requester {
-	return runs.Requester{Client: c.Client, Profile: c.profile, Operator: c.Operator, AllProfiles: c.AllProfiles, Guest: c.run != nil}
+	return runs.Requester{Client: c.Client, Profile: c.profile, Operator: c.Operator, AllProfiles: c.AllProfiles, Guest: c.run != nil, Narrow: c.Narrow}
 }

@@ -21,8 +21,8 @@ const (
 	keeps
 )
 
-// flows has each operation that is open to guests, which a test checks. One that hands over stored data
-// must also call Narrow with that data's mark; sessions and artifacts do so by themselves.
+// flows has each operation that is open to guests, which a test checks. Sessions, artifacts, runs, state and
+// fingerprints give the caller their mark by themselves; any other store of what a guest writes must do the same.
 var flows = map[flow][]string{
 	broadcasts: {"browser_clipboard", "browser_dialog", "browser_emulate"},
 	gives: {
@@ -44,7 +44,7 @@ var flows = map[flow][]string{
 		"state_clear", "state_get", "state_keys", "state_set", "status", "write_artifact",
 		// A crawl's requests pass the run's policy as it stands.
 		"crawl_answer", "crawl_enqueue", "crawl_next",
-		// These compute, or read what no guest can write.
+		// These compute, or read what only an agent or the operator can store.
 		"describe_script", "document_convert", "document_extract", "document_parse", "document_read", "document_select", "help",
 		"list_schedules", "list_scripts", "parse_date", "parse_number", "parse_yaml",
 	},

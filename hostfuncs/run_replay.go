@@ -27,7 +27,6 @@ func replayRun(ctx context.Context, c *call, args replayArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Narrow(record.Mark)
 	const comparisonBytes = 200
 	rows := &fit.ReportWriter{Files: c.files(), Room: c.budget() - comparisonBytes, Replace: true}
 	defer rows.Close()

@@ -34,7 +34,6 @@ func getRunReport(ctx context.Context, c *call, args runReportArgs) (any, error)
 	if !record.Ended() {
 		return statusOf(c, record.Run), nil
 	}
-	c.Narrow(record.Mark)
 	outcome, err := record.Outcome(ctx)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,6 @@ type runStatusArgs struct {
 
 // statusOf is a run's summary with its next step.
 func statusOf(c *call, run *store.Run) runs.Summary {
-	c.Narrow(run.Mark)
 	status := runs.SummaryOf(run)
 	status.Next = "get_run_status with wait_ms waits for it, and cancel_run stops it."
 	if run.Ended() {
@@ -117,7 +116,6 @@ func listRuns(ctx context.Context, c *call, args listRunsArgs) (any, error) {
 	filter := runs.Filter{Name: args.Name, Status: args.Status, Schedule: args.Schedule, Before: args.Before, Limit: cmp.Or(int(args.Limit), defaultListed)}
 	summaries, err := c.parts.RunIndex.List(ctx, c.requester(), filter)
 	for i, summary := range summaries {
-		c.Narrow(summary.Mark)
 		if summary.Error != nil {
 			summaries[i].Error = fault.New(summary.Error.Code, "%.200s", summary.Error.Message)
 			c.pageText = true

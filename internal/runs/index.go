@@ -8,7 +8,6 @@ import (
 	"glovebox/internal/runs/history"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
-	"glovebox/safety/confine"
 )
 
 // Index finds runs, whether they execute in this process, in another, or have
@@ -57,6 +56,7 @@ func (x *Index) Find(ctx context.Context, by Requester, id string) (history.Reco
 	if foreign && !by.Operator {
 		return history.Record{}, store.NoRun(id)
 	}
+	by.give(run)
 	return history.Record{Run: run, DB: x.parts.DB}, x.queue.adopt(ctx, by, run)
 }
 
@@ -114,6 +114,7 @@ func (x *Index) List(ctx context.Context, by Requester, filter Filter) ([]Summar
 	found, err := x.parts.DB.Runs(ctx, wanted)
 	summaries := make([]Summary, len(found))
 	for i := range found {
+		by.give(&found[i])
 		summaries[i] = SummaryOf(&found[i])
 		err = cmp.Or(err, x.queue.adopt(ctx, by, &found[i]))
 	}
@@ -141,7 +142,6 @@ type Summary struct {
 	DurationMS float64      `json:"duration_ms,omitempty"`
 	Error      *fault.Error `json:"error,omitempty"`
 	Next       string       `json:"next,omitempty"`
-	Mark       confine.Mark `json:"-"`
 }
 
 // Progress is how far a guest says that it has come.
@@ -156,7 +156,7 @@ func SummaryOf(run *store.Run) Summary {
 	summary := Summary{
 		RunID: run.ID, Status: run.Status, Health: run.Health, Name: run.Name, Version: run.Version, Profile: run.Profile, Schedule: run.Schedule, DueAt: run.DueAt,
 		RetryOf: run.RetryOf, RetriedAs: run.RetriedAs, CreatedAt: moment(run.CreatedAt), StartedAt: moment(run.StartedAt),
-		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run), DryRun: run.DryRun, Mark: run.Mark,
+		RowCount: run.RowCount, FuelUsed: run.Fuel, DurationMS: run.DurationMS, Error: history.Failure(run), DryRun: run.DryRun,
 	}
 	if run.Done > 0 || run.Total > 0 {
 		summary.Progress = &Progress{Done: run.Done, Total: run.Total}

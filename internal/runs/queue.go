@@ -14,6 +14,7 @@ import (
 	"glovebox/internal/scripts"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
+	"glovebox/safety/confine"
 	"glovebox/safety"
 )
 
@@ -27,6 +28,15 @@ type Requester struct {
 	Operator    bool // a command or the dashboard, which may name a run of any profile
 	AllProfiles bool // its lists have every profile's runs and schedules
 	Guest       bool // a running script
+	// Narrow, if set, hears the mark of each run that the requester is given.
+	Narrow func(confine.Mark)
+}
+
+// give comes before the requester has a run.
+func (r Requester) give(run *store.Run) {
+	if r.Narrow != nil {
+		r.Narrow(run.Mark)
+	}
 }
 
 // owner is who alone may see the requester's runs and schedules.
