@@ -89,7 +89,7 @@ func (d *Dispatcher) Answer(ctx context.Context, run *runs.Run, operation string
 	if c.policy, err = run.PolicyUnder(c.profile); err != nil {
 		return nil, err
 	}
-	c.Narrow(run.Mark())
+	c.Narrow(run.Mark()) // its sessions may not have that yet
 	result, err := d.dispatch(ctx, c, args)
 	if c.pageText {
 		run.NotePageText()

@@ -3,6 +3,7 @@ package browser
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -72,7 +73,7 @@ func (cl *confinedLoads) judgeEmbedded(f *frame, url string, redirected bool) er
 
 func (cl *confinedLoads) isThirdParty(host string) bool {
 	c := cl.context
-	return c.config.Ledger.ThirdParties(c.policy().Within)[host]
+	return c.config.Ledger.IsThirdParty(host, c.policy().Within)
 }
 
 // navigationRequested notes whether a frame is following a link or a form that the agent may have driven.
@@ -103,7 +104,7 @@ func (cl *confinedLoads) requestSent(f *frame, e *requestEvent, navigates bool) 
 		}
 	}
 	// A page that has gone can still send a beacon, which is not its successor's.
-	if f != t.main || hostOf(e.DocumentURL) == hostOf(t.main.document.url) {
+	if f != t.main || e.DocumentURL == t.main.document.url || hostOf(e.DocumentURL) == hostOf(t.main.document.url) {
 		cl.noteLoad(t, url)
 	}
 }
@@ -116,11 +117,22 @@ func (cl *confinedLoads) noteLoad(t *tabState, url string) {
 	}
 }
 
-// noteReached comes before the proxy is let through to a host and port.
-func (cl *confinedLoads) noteReached(hostPort string) {
+// noteReached comes before the proxy is let through to a host and port. It reports whether that has been asked for before.
+func (cl *confinedLoads) noteReached(hostPort string) (again bool) {
+	again = cl.reached[hostPort]
 	if len(cl.reached) < maxRememberedHosts {
 		cl.reached[hostPort] = true
 	}
+	return again
+}
+
+// needsNoWait reports whether a further connection may open without a round trip to Chrome. To hold back one to a
+// third party would stop no visit, which could take an earlier one. It takes the lock.
+func (cl *confinedLoads) needsNoWait(hostPort string) bool {
+	c := cl.context
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Since(c.guard.stopped[hostPort]) > stoppedFor && cl.isThirdParty(hostOf("https://"+hostPort))
 }
 
 // isStray reports whether a host and port is neither within the bound nor one of its third parties.

@@ -115,9 +115,9 @@ func (g *networkGuard) admit(ctx context.Context, from *instance, hostPort strin
 	if c.backend.traits().shut {
 		return false
 	}
-	c.update(func() { c.confined.noteReached(hostPort) })
+	again := locked(c, func() bool { return c.confined.noteReached(hostPort) })
 	visit := c.policy().Visit("https://" + hostPort)
-	if visit.Allowed {
+	if visit.Allowed || again && visit.Rule == safety.RuleConfined && c.confined.needsNoWait(hostPort) {
 		return true
 	}
 	if visit.Rule == safety.RuleSensitive {

@@ -204,7 +204,7 @@ func (w crawlWeb) Allows(url string) error {
 	if err != nil {
 		return err
 	}
-	if err = policy.Confine(w.run.Mark()).Visit(url).Err(); err != nil {
+	if err = policy.Visit(url).Err(); err != nil {
 		w.record(url, 0, err)
 	}
 	return err

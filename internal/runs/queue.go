@@ -14,8 +14,8 @@ import (
 	"glovebox/internal/scripts"
 	"glovebox/internal/store"
 	"glovebox/runtime/fault"
-	"glovebox/safety/confine"
 	"glovebox/safety"
+	"glovebox/safety/confine"
 )
 
 // queueClient holds the sessions of queued runs that no HTTP client owns.

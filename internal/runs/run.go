@@ -162,15 +162,17 @@ func (p *progressRelay) pass(done, total int) {
 
 type narrowedPolicy struct {
 	profile *configs.Profile
+	mark    confine.Mark
 	policy  *safety.Policy
 }
 
-// PolicyUnder returns a profile's policy, narrowed to the script's meta.allow and meta.writes.
+// PolicyUnder returns a profile's policy, narrowed to the script's meta.allow and meta.writes, and to the run's mark.
 func (r *Run) PolicyUnder(profile *configs.Profile) (*safety.Policy, error) {
-	if len(r.allow) == 0 && r.writes.IsZero() {
+	mark := r.Mark()
+	if len(r.allow) == 0 && r.writes.IsZero() && mark == "" {
 		return profile.Policy, nil
 	}
-	if known := r.narrowed.Load(); known != nil && known.profile == profile {
+	if known := r.narrowed.Load(); known != nil && known.profile == profile && known.mark == mark {
 		return known.policy, nil
 	}
 	policy, err := profile.Policy.Narrow(r.allow)
@@ -178,7 +180,8 @@ func (r *Run) PolicyUnder(profile *configs.Profile) (*safety.Policy, error) {
 		policy, err = policy.LimitWrites(r.writes)
 	}
 	if err == nil {
-		r.narrowed.Store(&narrowedPolicy{profile, policy})
+		policy = policy.Confine(mark)
+		r.narrowed.Store(&narrowedPolicy{profile, mark, policy})
 	}
 	return policy, err
 }

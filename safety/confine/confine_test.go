@@ -22,6 +22,17 @@ func TestAJoinCoversOnlyWhatBothCover(t *testing.T) {
 	})
 }
 
+func TestAMarkCoversTheHostsOfItsSites(t *testing.T) {
+	hosts := []string{"a.test", "a.test.", "www.a.test", "ba.test", "test", "a.co.uk", "co.uk", "github.io", "one.github.io", "127.0.0.1", "27.0.0.1", "[::1]", "[1::1]"}
+	for _, signedIn := range hosts {
+		for _, host := range hosts {
+			if got := Of(Site(signedIn), "z.test").Covers(host); got != (Site(host) == Site(signedIn)) {
+				t.Errorf("a sign-in to %s covers %s: got %v", signedIn, host, got)
+			}
+		}
+	}
+}
+
 func TestSite(t *testing.T) {
 	for host, want := range map[string]string{
 		"mail.example.com": "example.com", "example.com.": "example.com", "a.b.co.uk": "b.co.uk", "one.github.io": "one.github.io",
@@ -78,5 +89,8 @@ func TestOnlyCodeThatCouldHaveTheDataSeals(t *testing.T) {
 	}
 	if got := l.ThirdParties(within); len(got) != 1 || !got["cdn.test"] {
 		t.Errorf("got the third parties %v, want cdn.test", got)
+	}
+	if !l.IsThirdParty("cdn.test", within) || l.IsThirdParty("its-own.test", within) {
+		t.Error("IsThirdParty disagrees with them")
 	}
 }

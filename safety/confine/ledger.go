@@ -16,41 +16,48 @@ type Ledger struct {
 	Cell
 
 	mu           sync.Mutex
-	thirdParties map[use]bool
-	planted      map[string]bool // by origin; "" stands for all
+	thirdParties map[string][]string // by host, the origins of the pages that have used it; each list is replaced, never changed
+	uses         int                 // in all of those
+	planted      map[string]bool     // by origin; "" stands for all
 	sealed       bool
 	given        given
 }
-
-// use says that a page of an origin has loaded something from a host.
-type use struct{ page, host string }
 
 // NoteLoad hears that a page of an origin asks for something from a host. That becomes one of its third
 // parties, unless a run may be behind the request: it has planted code in the session, or has named the host.
 func (l *Ledger) NoteLoad(page, host string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.thirdParties[use{page, host}] || len(l.planted) > 0 || len(l.thirdParties) >= maxEntries || l.given.names(host) {
+	if slices.Contains(l.thirdParties[host], page) || len(l.planted) > 0 || l.uses >= maxEntries || l.given.names(host) {
 		return
 	}
 	if l.thirdParties == nil {
-		l.thirdParties = map[use]bool{}
+		l.thirdParties = map[string][]string{}
 	}
-	l.thirdParties[use{page, host}] = true
+	l.thirdParties[host] = append(slices.Clip(l.thirdParties[host]), page)
+	l.uses++
 }
 
 // ThirdParties returns the hosts that pages have used by themselves, of those origins that are within the bound.
 func (l *Ledger) ThirdParties(within func(origin string) bool) map[string]bool {
 	l.mu.Lock()
-	uses := slices.Collect(maps.Keys(l.thirdParties))
+	uses := maps.Clone(l.thirdParties)
 	l.mu.Unlock()
 	hosts := map[string]bool{}
-	for _, used := range uses {
-		if !hosts[used.host] && within(used.page) {
-			hosts[used.host] = true
+	for host, pages := range uses {
+		if slices.ContainsFunc(pages, within) {
+			hosts[host] = true
 		}
 	}
 	return hosts
+}
+
+// IsThirdParty reports whether a host is among [Ledger.ThirdParties].
+func (l *Ledger) IsThirdParty(host string, within func(origin string) bool) bool {
+	l.mu.Lock()
+	pages := l.thirdParties[host]
+	l.mu.Unlock()
+	return slices.ContainsFunc(pages, within)
 }
 
 // NotePlanted hears that a run has put code or content into the pages of an origin, or with "" into any.
@@ -88,6 +95,7 @@ func (l *Ledger) Inherit(original *Ledger) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.thirdParties = maps.Clone(original.thirdParties)
+	l.uses = original.uses
 	l.planted = maps.Clone(original.planted)
 	l.sealed = original.sealed
 	l.given = given{size: original.given.size, unread: slices.Clone(original.given.unread), sites: maps.Clone(original.given.sites)}

@@ -36,7 +36,19 @@ func OfURLs(urls ...string) Mark {
 func (m Mark) Sites() []string { return strings.Fields(strings.Trim(string(m), "[]")) }
 
 // Covers reports whether data with the mark may go to a host.
-func (m Mark) Covers(host string) bool { return m == "" || slices.Contains(m.Sites(), Site(host)) }
+func (m Mark) Covers(host string) bool {
+	if m == "" {
+		return true
+	}
+	host = strings.TrimSuffix(strings.Trim(host, "[]"), ".")
+	for site := range strings.FieldsSeq(strings.Trim(string(m), "[]")) {
+		// Every request asks, and most are settled without the list of public suffixes.
+		if host == site || strings.HasSuffix(host, site) && Site(host) == site {
+			return true
+		}
+	}
+	return false
+}
 
 // Join returns the mark of data that is made from both: it may go only where both may.
 func (m Mark) Join(other Mark) Mark {
