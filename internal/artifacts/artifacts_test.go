@@ -36,6 +36,7 @@ func newStore(t *testing.T) (*Store, *configs.Profile) {
 type notingRun struct{ notes []string }
 
 func (*notingRun) ID() string                { return "run_1" }
+func (*notingRun) IsDryRun() bool            { return false }
 func (r *notingRun) NoteStored(saved Saved)  { r.notes = append(r.notes, "stored "+saved.Artifact) }
 func (r *notingRun) NoteEvicted(name string) { r.notes = append(r.notes, "evicted "+name) }
 
