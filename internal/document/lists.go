@@ -84,6 +84,11 @@ func (d *Document) Unwrap() *Document {
 	if len(content) != 1 || content[0].Type != html.ElementNode {
 		return d
 	}
+	for _, beside := range []*html.Node{dom.PreviousElement(n), dom.NextElement(n)} {
+		if beside != nil && beside.Data == n.Data && dom.Attr(beside, "class") == "" && strings.Contains(buildOf(beside), " ") {
+			return d // it is a row with a part fewer, such as the divider
+		}
+	}
 	n.RemoveChild(content[0])
 	n.Parent.InsertBefore(content[0], n)
 	n.Parent.RemoveChild(n)
