@@ -123,7 +123,7 @@ test-dry-runs: engine browser
 test-asking: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestAsking/$(APPS)' ./e2e/apps
 
-# Saved scripts that learn on an old version of each of four such applications, and run on a new one with other data.
+# Saved scripts that learn on an old version of each of several such applications, and run on a new one with other data.
 test-healing: engine browser
 	$(PLAIN_TEST) -tags apps -timeout 30m -v -run 'TestHealing/$(APPS)' ./e2e/apps
 
