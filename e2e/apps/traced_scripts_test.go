@@ -18,7 +18,7 @@ type tracedScript struct {
 	name   string
 	steps  []Step
 	target string
-	change string // a shell script, which runs as the application's own do
+	change string // a shell script, which runs as the application's own do; empty if the list is no data
 	// cells are paths in a row of the result. Their values must be the answer to the question, in any order of rows.
 	cells    []string
 	question string
@@ -89,6 +89,9 @@ var tracedScripts = map[*App][]tracedScript{
 		change: `python manage.py shell -c 'from library.models import Book; Book.objects.filter(id=40).update(title="Renamed today")'`,
 		cells:  []string{"value"}, question: "SELECT title FROM library_book",
 	}, {
+		name: "models, each with its own class", steps: []Step{open("/admin/")}, target: "#content-main .model-book th a",
+		cells: []string{"value"}, question: "VALUES ('Books'), ('Publishers'), ('Shelfs'), ('Subjects')", notes: []string{"showed 6 elements"},
+	}, {
 		name: "a column of inputs", steps: []Step{open("/admin/library/book/")}, target: "#id_form-2-copies",
 		change: `python manage.py shell -c 'from library.models import Book; Book.objects.filter(id=41).update(copies=77)'`,
 		cells:  []string{"a", "value"}, question: "SELECT title, copies FROM library_book",
@@ -131,7 +134,7 @@ func checkTracedScript(t *testing.T, site *Site, agent Driver, script tracedScri
 	}
 	after, err := site.Answer(t.Context(), script.question)
 	must.Succeed(t, err)
-	if after == before {
+	if after == before && script.change != "" {
 		t.Fatal("the change left the answer as it was")
 	}
 	// Only the cells are returned, so that the reply is not cut.

@@ -35,13 +35,13 @@ func (s *subject) searchHTML(p *part, global func(string) string) (states []*pay
 	}
 	if s.List != nil {
 		for _, rows := range []string{s.List.Row, s.List.Rows} {
-			if s.isShownAt(page, rows+" "+s.List.Field) {
+			if s.isShownAt(page, below(rows, s.List.Field)) {
 				source.rows = rows
 			}
 		}
 	}
 	if source.rows != "" && source.Path != s.Selector {
-		source.Path = strings.TrimSpace(source.rows + " " + s.List.Field)
+		source.Path = below(source.rows, s.List.Field)
 	}
 	return states, []*Source{source}
 }

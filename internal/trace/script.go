@@ -129,10 +129,14 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 	}
 	var list path
 	if c == nil {
-		data.Rows = cmp.Or(source.rows, source.Path)
+		served := script.subject.servedList(page, source)
+		data.Rows = source.Path
+		if served != nil {
+			data.Rows = served.Rows
+		}
 		data.IsList = true
-		data.IsOne = source.rows == ""
-		data.Fields = script.subject.extractFields(page, source.rows)
+		data.IsOne = served == nil
+		data.Fields = script.subject.extractFields(page, served)
 	} else {
 		data.Plain = c.plain
 		data.Wrapped = c.wrapped
@@ -143,6 +147,9 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 	}
 	if data.IsList && !data.IsOne && !e.Streams {
 		script.choosePaging(ctx, l, data, list, page)
+	}
+	if note := script.shortfall(data, page, capture); note != "" {
+		data.Notes = append(data.Notes, note)
 	}
 	script.chooseRequests(ctx, l, data)
 
@@ -165,9 +172,6 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 	var pager *paging
 	if page != nil {
 		pager = pagingInHTML(page, e.URL)
-		if data.Rows != "" {
-			data.Rows = loosened(page, data.Rows, script.subject.List.Field)
-		}
 	}
 	data.Paging = data.paging(list, l.capture.Exchanges)
 	switch {
@@ -192,7 +196,7 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 	if (data.Paging == nil || data.Paging.Param == "" && data.Paging.FirstPage == "") && data.exchange == e && hasEarlierPage(e, list, page, data.Paging != nil) {
 		data.Notes = append(data.Notes, noteEarlier)
 	}
-	if isOneOfGroups(list, script.source.Kind == GraphQL) || page != nil && hasOtherGroups(page, data.Rows) {
+	if isOneOfGroups(list, script.source.Kind == GraphQL) {
 		data.Notes = append(data.Notes, noteGroup)
 	}
 }

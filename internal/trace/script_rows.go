@@ -1,20 +1,63 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"glovebox/internal/base/lazy"
+	"github.com/tidwall/gjson"
+
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
 )
 
-// extractFields returns the fields for extract, as JavaScript: the value, and the rest of its row. rows is empty if it is in none.
-func (s *subject) extractFields(page *document.Document, rows string) string {
+const maxFields = 12
+
+// servedList is the element's list in the markup of its source. It is nil if the element is in none there.
+func (s *subject) servedList(page *document.Document, source *Source) *List {
+	switch {
+	case s.List == nil || page == nil:
+		return nil
+	case source.rows != "":
+		return &List{Rows: source.rows, Field: s.List.Field, Fields: s.List.Fields}
+	}
+	// The page has built its rows from other markup, such as XML.
+	found, _ := page.Select(source.Path, 2) // a selector that only Chrome knows matches nothing
+	if len(found) != 1 {
+		return nil
+	}
+	var row *document.Document
+	var rows document.List
+	for _, list := range page.Lists() {
+		first := list.Rows[0]
+		areSiblings := len(list.Rows) > 1 && first.Parent().Is(list.Rows[len(list.Rows)-1].Parent()) && first.Tag() != "td"
+		at := slices.IndexFunc(list.Rows, func(one *document.Document) bool { return one.Holds(found[0]) })
+		if areSiblings && at >= 0 && (row == nil || row.Holds(list.Rows[at])) {
+			row = list.Rows[at]
+			rows = list
+		}
+	}
+	if row == nil || rows.Selector() == "" {
+		return nil
+	}
+	list := &List{Rows: rows.Selector()}
+	if !row.Is(found[0]) {
+		list.Field = found[0].SelectorIn(row)
+	}
+	for _, part := range row.Inner(10 * maxFields) {
+		if len(list.Fields) < maxFields && len(part.Inner(1)) == 0 && part.Value("") != "" {
+			list.Fields = append(list.Fields, struct{ Name, Selector string }{part.Tag(), part.SelectorIn(row)})
+		}
+	}
+	return list
+}
+
+// extractFields returns the fields for extract, as JavaScript: the value, and the rest of its row. list is nil if it is in none.
+func (s *subject) extractFields(page *document.Document, list *List) string {
 	own := ""
-	if rows != "" {
-		own = s.List.Field
+	if list != nil {
+		own = list.Field
 	}
 	if attribute := s.servedAttribute(); attribute != "" {
 		own += "@" + attribute
@@ -23,13 +66,13 @@ func (s *subject) extractFields(page *document.Document, rows string) string {
 	if own != "" {
 		members[0] = "value: " + plainjson.Literal(own)
 	}
-	if rows == "" {
+	if list == nil {
 		return "{ " + members[0] + " }"
 	}
 	selectors := []string{"", own}
 	taken := map[string]int{"value": 1}
-	for _, field := range s.List.Fields {
-		selector := asServed(page, rows, field.Selector)
+	for _, field := range list.Fields {
+		selector := asServed(page, list.Rows, field.Selector)
 		if slices.Contains(selectors, selector) {
 			continue
 		}
@@ -45,10 +88,17 @@ func (s *subject) extractFields(page *document.Document, rows string) string {
 // asServed is a field's selector in the HTML as it was served, where the page's code has not yet wrapped a text in an element of its own.
 // It is empty if the HTML has no such field, which would be null in every row.
 func asServed(page *document.Document, rows, field string) string {
-	for field != "" && countIn(page, rows+" "+strings.TrimSuffix(field, "@value")) == 0 {
+	found, _ := page.Select(rows, 0) // they have been found before
+	hasField := func(row *document.Document) bool { return countIn(row, strings.TrimSuffix(field, "@value")) > 0 }
+	for field != "" && !slices.ContainsFunc(found, hasField) {
 		field = field[:max(0, strings.LastIndex(field, " > "))]
 	}
 	return field
+}
+
+// below selects a field in all rows.
+func below(rows, field string) string {
+	return strings.TrimSpace(rows + " " + strings.TrimPrefix(field, ":scope "))
 }
 
 // countIn is 0 for a selector that does not parse.
@@ -57,34 +107,51 @@ func countIn(page *document.Document, selector string) int {
 	return len(matches)
 }
 
-// rowSelector is a list's: its parent, the row's tag, and up to two classes.
-var rowSelector = lazy.Regexp(`^(.* > )?([\w-]+)(\.(?:\\.|[\w-])+)(\.(?:\\.|[\w-])+)?$`)
-
-// loosened selects the rows of a list by less than all their classes, since one may tell a state that a later row lacks, as "unread" does.
-func loosened(page *document.Document, rows, field string) string {
-	parts := rowSelector().FindStringSubmatch(rows)
-	if parts == nil {
-		return rows
+// shortfall is a note if the page shows more elements like the traced one than the script has rows for. page is the source's markup, if it is that.
+func (script *Script) shortfall(data *templateData, page *document.Document, capture Capture) string {
+	list := script.subject.List
+	if list == nil || data.Streams || slices.Contains(data.Notes, noteGroup) || slices.Contains(data.Notes, noteMore) {
+		return ""
 	}
-	now := countIn(page, rows)
-	hasField := ":has(" + field + ")"
-	byClass := parts[1] + parts[2] + parts[3]
+	shown := list.Count
+	var rows int
 	switch {
-	case parts[1] != "" && countIn(page, parts[1]+parts[2]+hasField) == now:
-		return parts[1] + parts[2] + hasField
-	case countIn(page, byClass) == now:
-		return byClass
-	case parts[1] != "" && countIn(page, byClass+hasField) > now:
-		return byClass + hasField
+	case data.Rows != "" && page != nil:
+		rows = countIn(page, data.Rows)
+		likes := list.Likes
+		if data.Paging != nil { // the tab may show later pages too
+			served := strings.Join(strings.Fields(page.TextContent()+data.exchange.Body), "")
+			likes = slices.DeleteFunc(slices.Clone(likes), func(like string) bool { return !strings.Contains(served, strings.ReplaceAll(like, " ", "")) })
+		}
+		shown = len(likes)
+	case data.Rows != "" || data.Paging != nil || !script.hasRowsElsewhere(capture):
+		return ""
+	case data.IsList:
+		rows = sizeOf(script.want)
+	default:
+		rows = 1
 	}
-	return rows
+	if rows >= shown {
+		return ""
+	}
+	return fmt.Sprintf("The page showed %d elements like the traced one, and the script reads %d of them. The others are in another group or response.", shown, rows)
 }
 
-var placeInParent = lazy.Regexp(`:nth-of-type\(\d+\)`)
-
-// hasOtherGroups reports whether a selector of rows would find more of them, but that it names what holds them by its place.
-func hasOtherGroups(page *document.Document, rows string) bool {
-	holder, _, _ := strings.Cut(rows, ":has(")
-	anywhere := placeInParent().ReplaceAllString(holder, "") + strings.TrimPrefix(rows, holder)
-	return countIn(page, anywhere) > countIn(page, rows)
+// hasRowsElsewhere reports whether another response is built as the source's is, and has what another row shows.
+// Without that, like elements may be the members of one record, or the parts of one text.
+func (script *Script) hasRowsElsewhere(capture Capture) bool {
+	c := script.source.found
+	return slices.ContainsFunc(capture.Exchanges, func(e *Exchange) bool {
+		if e == c.exchange || e.URL == c.exchange.URL && e.PostData == c.exchange.PostData {
+			return false
+		}
+		first := slices.Clone(c.path)
+		if at := first.innermostList(); at >= 0 {
+			first[at].key = gjson.Parse("0")
+		}
+		v := valueIn(first.follow(gjson.Parse(e.Body)))
+		return v != nil && slices.ContainsFunc(script.subject.List.Likes, func(like string) bool {
+			return script.subject.read(like).match(v).quality > 0
+		})
+	})
 }

@@ -62,8 +62,6 @@ func TestAScriptForHTMLSaysWhatItMayLack(t *testing.T) {
 		{"ul > li", lamps + `<form method=post><input type=submit value=">" title=Next></form>`, noteMore},
 		{"ul > li", lamps + `<button>Load more…</button>`, noteMore},
 		{"ul > li", lamps + `<button disabled>Next</button><a href="/soon">Next year's lamps</a>`, ""},
-		{"body > ul:nth-of-type(1) > li", lamps + `<ul><li>Rug</ul>`, noteGroup},
-		{"body > ul:nth-of-type(1) > li", lamps + `<ul></ul>`, ""},
 	} {
 		element := &Element{Text: "Desk lamp", Selector: "li", List: &List{Rows: c.rows, Row: "li"}}
 		capture := Capture{Exchanges: []*Exchange{{Method: "GET", URL: "http://shop.test/", Own: true, Body: c.html}}}
@@ -76,10 +74,10 @@ func TestAScriptForHTMLSaysWhatItMayLack(t *testing.T) {
 
 func TestAFieldIsReadWhereItWasServed(t *testing.T) {
 	page := must.Get(document.Parse(`<ul><li><b>Saw</b><i class=price>12</i><input value=3></ul>`, "http://shop.test/"))
-	s := &subject{Element: &Element{List: &List{Field: "b", Fields: []struct{ Name, Selector string }{
+	s := &subject{Element: &Element{List: &List{Rows: "ul > li", Field: "b", Fields: []struct{ Name, Selector string }{
 		{"name", "b > span"}, {"price", "i.price > span"}, {"badge", "em"}, {"stock", "input@value"},
 	}}}}
-	if got, want := s.extractFields(page, "ul > li"), `{ value: "b", "price": "i.price", "stock": "input@value" }`; got != want {
+	if got, want := s.extractFields(page, s.List), `{ value: "b", "price": "i.price", "stock": "input@value" }`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -40,6 +40,8 @@ type List struct {
 	Field     string // the element in its row; empty if it is the row
 	Fields    []struct{ Name, Selector string }
 	Peers     []string // what other rows show in its place
+	Count     int      // of the rows that have the field
+	Likes     []string // the start of what each element like it shows, in this list and in others beside it
 }
 
 // An Exchange is a request with its response or its messages.

@@ -1,19 +1,21 @@
 // An element and its surroundings, for a person's pick and for a trace.
 
-import { kindOf, selectorFor, stableClasses, stepFor, xpathFor } from "./address.js";
+import { selectorFor, stableClasses, stepFor, xpathFor } from "./address.js";
 import { NOT_CONTENT } from "./name.js";
 import { fieldValue, isProtected, protectedFieldProblem } from "./protect.js";
 import { describe, pinnedRefFor } from "./refs.js";
+import { fieldFor, fieldIn, INLINE, likesOf, rowOf, rowsAround, similarRows } from "./rows.js";
 import { levelOf, wayTo } from "./steps.js";
 import { eachChild, normaliseSpace, parentOf } from "./tree.js";
 
 const MAX_NEIGHBOURS = 24;
 const MAX_PEERS = 8;
+const MAX_LIKES = 2000;
+const MAX_LIKE_LENGTH = 40;
 const MAX_FIELDS = 12;
 const MAX_MARKS = 40;
 const MAX_SIBLINGS = 500;
 const MAX_TEXT_LENGTH = 2000;
-const INLINE = "span, b, i, em, strong, sup, sub, small, mark, a, bdi, abbr";
 
 /**
  * Adds the texts at and below a node to a list, until that is full.
@@ -69,7 +71,7 @@ function neighboursOf(element) {
     const texts = [];
     const room = MAX_NEIGHBOURS - neighbours.length;
     // Other rows belong to other records, so the search stops at the list.
-    if (neighbours.length > 0 && similarRows(at, element).length > 0 && at !== element && !isCell(at)) break;
+    if (neighbours.length > 0 && at !== element && similarRows(at, element).length > 0) break;
     let before = at.previousSibling;
     let after = at.nextSibling;
     while ((before || after) && texts.length < room) {
@@ -83,42 +85,6 @@ function neighboursOf(element) {
     if (texts.length > 0) distance++;
   }
   return neighbours.filter(({ text }) => text.length <= MAX_TEXT_LENGTH);
-}
-
-/** @param {Element} element */
-const isCell = (element) => element.matches("td, th, dt, dd, [role=cell], [role=gridcell]");
-
-/**
- * The siblings of a row that are built like it.
- * @param {Element} row
- * @param {Element} element
- */
-function similarRows(row, element) {
-  const kind = kindOf(row);
-  const similar = [...(row.parentNode?.children ?? [])].filter((other) => other !== row && other.matches(kind));
-  if (similar.length === 0 || row === element) return similar;
-  const field = selectorFor(element, row);
-  return similar.filter((other) => other.querySelector(field));
-}
-
-/**
- * Whether an element and its like siblings are parts of a record, as an owner and a name are: each row around them has as many.
- * @param {Element} element
- * @param {number} count
- */
-function isPartOfRow(element, count) {
-  if (!element.matches(INLINE)) return false;
-  const kind = kindOf(element);
-  for (let row = element.parentElement; row && row !== document.body; row = row.parentElement) {
-    const others = isCell(row) ? [] : similarRows(row, element);
-    if (others.length === 0) continue;
-    const field = selectorFor(element, row);
-    return others.every((other) => {
-      const siblings = other.querySelector(field)?.parentElement?.children ?? [];
-      return [...siblings].filter((sibling) => sibling.matches(kind)).length === count;
-    });
-  }
-  return false;
 }
 
 /**
@@ -136,27 +102,30 @@ const isField = (element) =>
  * @param {Element} element
  */
 export function listOf(element) {
-  for (let row = element; row.parentElement && row !== document.body; row = row.parentElement) {
-    const similar = isCell(row) ? [] : similarRows(row, element);
-    const plain = row === element && !row.matches("li, option, a, [class]");
-    if (similar.length === 0 || plain || (row === element && isPartOfRow(element, similar.length + 1))) continue;
-    const field = row === element ? "" : selectorFor(element, row);
-    const leaves = [...row.querySelectorAll("*")].filter(isField);
-    const all = new Set(similar);
-    // The nearest rows are the likeliest to have come in the same response.
-    const above = [...row.parentElement.children].filter((one) => one === row || all.has(one)).indexOf(row);
-    const nearest = similar.slice(0, Math.max(MAX_PEERS, above + MAX_PEERS / 2)).slice(-MAX_PEERS);
-    return {
-      rows: `${selectorFor(row.parentElement)} > ${kindOf(row)}`,
-      row: kindOf(row),
-      field,
-      fields: leaves.slice(0, MAX_FIELDS).map((leaf) => ({
-        name: leaf.getAttribute("itemprop") ?? stableClasses(leaf)[0] ?? leaf.localName,
-        selector: selectorFor(leaf, row) + (leaf.localName === "input" ? "@value" : ""),
-      })),
-      peers: nearest.map((other) => tracedValueOf((field && other.querySelector(field)) || other)),
-    };
-  }
+  const row = rowOf(element);
+  if (!row?.parentElement) return undefined;
+  const { rows, field, step, anywhere } = rowsAround(row, element);
+  const values = rows.flatMap((one) => fieldIn(one, field) ?? []);
+  // The nearest rows are the likeliest to have come in the same response.
+  const end = Math.max(MAX_PEERS, values.indexOf(element) + MAX_PEERS / 2);
+  const others = values.filter((one) => one !== element);
+  const leaves = [...row.querySelectorAll("*")].filter(isField).slice(0, MAX_FIELDS);
+  return {
+    rows: `${selectorFor(row.parentElement)} > ${step}`,
+    row: anywhere,
+    field,
+    fields: leaves.map((leaf) => ({
+      name: leaf.getAttribute("itemprop") ?? stableClasses(leaf)[0] ?? leaf.localName,
+      selector: fieldFor(leaf, row, rows) + (leaf.localName === "input" ? "@value" : ""),
+    })),
+    peers: others.slice(0, end).slice(-MAX_PEERS).map(tracedValueOf),
+    count: values.length,
+    likes: likesOf(row, field)
+      .slice(0, MAX_LIKES)
+      .filter((one) => one.checkVisibility())
+      .map((one) => tracedValueOf(one)?.slice(0, MAX_LIKE_LENGTH))
+      .filter(Boolean),
+  };
 }
 
 /**
