@@ -20,7 +20,7 @@ func TestATracedScriptHasEveryRow(t *testing.T) {
 		{"a row without the value", `<ul><li><i class=tool>Plane</i><i class=stock>2</i><li><i class=stock>3</i><li><i class=tool>Saw</i><i class=stock>1</i></ul>`, `["Plane",null,"Saw"]`, nil},
 		{"headings", `<h3>Saw</h3><p>1<h3>Plane</h3><p>2<h3>Rasp</h3><p>3`, tools, nil},
 		{"rows in rows", `<div class=tool><b>Saw</b></div><div class=tool><div class=tool><b>Rasp</b></div><b>Plane</b></div>`, `["Saw","Plane"]`, []string{"showed 3 elements"}},
-		{"a form's fields", `<p class="line tool"><output name=tool>Plane</output><p class="line maker"><output name=maker>Ash</output>`, `["Plane"]`, nil},
+		{"a form's fields", `<p class="line tool"><output id=tool name=tool>Plane</output><p class="line maker"><output name=maker>Ash</output>`, `["Plane"]`, nil},
 		{"a page's regions", `<div id=menu><b class=tool>Plane</b></div><div id=bar><p><b class=tool>Saw</b></div>`, `["Plane"]`, nil},
 		{"groups", `<div class="cutting box"><ul><li>Saw<li>Plane</ul></div><div class="filing box"><ul><li>Rasp</ul></div>`, `["Saw","Plane"]`, []string{"showed 3 elements"}},
 		{"a row that was not served", `<ul><li>Saw<li>Plane</ul><script>document.querySelector("ul").innerHTML += "<li>Rasp"</script>`, `["Saw","Plane"]`, []string{"showed 3 elements"}},

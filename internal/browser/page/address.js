@@ -13,8 +13,8 @@ export const stableClasses = (element) => [...element.classList].filter((name) =
  * @param {Element} element
  * @returns {[string, string] | undefined}
  */
-function namingAttribute(element) {
-  for (const name of ["id", ...NAMING_ATTRIBUTES]) {
+function namingAttribute(element, names = ["id", ...NAMING_ATTRIBUTES]) {
+  for (const name of names) {
     const value = element.getAttribute(name);
     if (value && !UNSTABLE.test(value)) return [name, value];
   }
@@ -32,10 +32,10 @@ export const kindOf = (element) =>
  * @param {boolean} shared whether the step must fit other rows too
  */
 export function stepFor(element, shared = false) {
-  const [name, value = ""] = namingAttribute(element) ?? [];
-  if (name === "id" && !shared) return `#${CSS.escape(value)}`;
+  const [name, value = ""] = namingAttribute(element, shared ? NAMING_ATTRIBUTES : undefined) ?? [];
+  if (name === "id") return `#${CSS.escape(value)}`;
   const isRowsOwn = shared && name === "name" && /\d/.test(value); // as form-2-copies is
-  return name && name !== "id" && !isRowsOwn ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
+  return name && !isRowsOwn ? `${CSS.escape(element.localName)}[${name}="${value}"]` : kindOf(element);
 }
 
 /**
