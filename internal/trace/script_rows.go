@@ -98,7 +98,8 @@ func asServed(page *document.Document, rows, field string) string {
 
 // below selects a field in all rows.
 func below(rows, field string) string {
-	return strings.TrimSpace(rows + " " + strings.TrimPrefix(field, ":scope "))
+	field = strings.TrimPrefix(field, ":scope ")
+	return strings.TrimSpace(strings.TrimSuffix(rows, ":has("+field+")") + " " + field)
 }
 
 // countIn is 0 for a selector that does not parse.
