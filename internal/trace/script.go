@@ -271,6 +271,9 @@ func (script *Script) chooseData(data *templateData) path {
 	to := c.path[:end]
 	data.Data = to.format("data")
 	script.want = to.follow(gjson.Parse(c.json))
+	if data.IsList && script.want.IsObject() && end < len(c.path)-1 && isRecord(script.want) {
+		data.IsList = false
+	}
 	if data.IsList && script.want.IsObject() {
 		data.Type = c.path[end : end+1].follow(script.want).Get("__typename").Str
 		script.kind = data.Type
@@ -315,6 +318,17 @@ func (c *candidate) listOfLists(peers []*pageText) (list int, share float64) {
 		}
 	}
 	return list, share
+}
+
+// isRecord reports whether an object that holds rows is a record with some like parts: at least half of its members are plain values.
+func isRecord(object gjson.Result) bool {
+	plain := 0
+	for _, member := range object.ForEach {
+		if member.Type != gjson.JSON {
+			plain++
+		}
+	}
+	return 2*plain >= sizeOf(object)
 }
 
 // keyedRow returns JavaScript that makes a row of a member of an object, and the name that its key has there.
