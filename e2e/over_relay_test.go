@@ -40,6 +40,7 @@ var notOverRelay = map[string]string{
 	"TestCaptureOfTraffic/a_shared_worker_that_is_announced_before_its_page":  sharedWorkersAreUnseen,
 	"TestGuardLetsNoUDPOut":                                                   socketsAreUnseen,
 	"TestGuardCarriesHTTP2WebSocketsAndStreamsThroughAnUpstreamProxy":         "a person's Chrome does not use the profile's proxy",
+	"TestTraceFindsEachFixturesSource":                                        "a person's page is not repeated, so no source is confirmed",
 	"TestPageThatLoopsForever":                                                scriptsCannotBeStopped,
 }
 
