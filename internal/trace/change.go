@@ -17,8 +17,14 @@ import (
 // variants is how many changes each leaf has: a number grows, shrinks, and grows past any likely index.
 const variants = 3
 
-// small is one more variant, of a number or a list: it becomes 2 or 3.
-const small = variants
+// Two more variants are tried only where those leave a doubt.
+const (
+	small    = variants + iota // a number or a list's length becomes 2 or 3
+	reversed                   // a number shrinks, even to nothing or below, and a time goes forward
+)
+
+// marks is how many leaves can get changes of different sizes in one load. It is a prime.
+const marks = 23
 
 // A change gives one leaf another value of the same form.
 type change struct {
@@ -47,7 +53,7 @@ func isDecimal(text string) bool {
 
 // changed returns one of the leaf's variants. Leaves with different marks get different values, so the element can tell which it shows.
 func (l *leaf) changed(variant, mark int) change {
-	mark %= 23
+	mark %= marks
 	switch {
 	case variant == small && l.kind == listLeaf:
 		members := strings.Repeat(","+l.part.text[l.offset(l.lastComma+1):l.offset(len(l.text))], 2+mark%2)[1:]
@@ -90,9 +96,13 @@ func (l *leaf) extended() change {
 	return change{l, l.text + more, []edit{l.edit(len(l.text), len(l.text), more)}}
 }
 
-// timeShift changes the month, the day, the hour and the minute. It goes back, since a page may not expect the future.
+// timeShift changes the year, the month, the day, the hour and the minute, since a page may show any one alone. The second
+// variant stays near, for a page that shows only what is recent. They go back, since a page may not expect the future.
 func timeShift(variant, mark int) time.Duration {
-	days := []int{33, 2, 430}[variant] + mark
+	if variant == reversed {
+		return -timeShift(0, mark)
+	}
+	days := []int{398, 2, 830}[variant] + mark
 	if days%7 == 0 {
 		days++ // and the day of the week
 	}
@@ -118,7 +128,14 @@ func otherNumber(text string, variant, mark int) string {
 	if size == 0 {
 		unit = 1
 	}
-	step := float64(mark)
+	if variant == reversed {
+		if size < 2*unit {
+			return strconv.FormatFloat(v.number-math.Copysign(unit, v.number), 'f', len(fraction), 64)
+		}
+		variant = 1
+	}
+	// Neighbours get factors that are far apart, and others in each variant, or their ratio would stay as it is.
+	step := float64(mark * []int{9, 16, 5}[variant] % marks)
 	other := []float64{size*(1.6+0.07*step) + unit*(1+step), size * (0.45 - 0.01*step), size*(7+step) + 13*unit}[variant]
 	if variant == 1 && size < 2*unit {
 		other = size + unit*(4+step)

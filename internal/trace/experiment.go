@@ -68,6 +68,7 @@ type finding struct {
 	trials []trial // that gave the element another text in its place, the last being of the change
 	source *Source // of one that the element follows
 	column bool    // the same field of the list's other records counts too
+	oneWay bool    // a number that does nothing when it is reversed
 }
 
 // A trial is a load with one change.
@@ -141,10 +142,16 @@ func (x *experiment) shows(text *pageText, c change) string {
 // examine changes one leaf in several ways, until it is plain how the element depends on it.
 func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 	x.examined[l] = true
-	if first == small {
-		return x.examineCapped(ctx, l)
-	}
 	best := finding{change: change{leaf: l}}
+	switch {
+	case first == small:
+		return x.examineCapped(ctx, l)
+	case first == reversed && !x.movesBack(ctx, best):
+		x.cleared[l] = true
+		return best
+	case first == reversed:
+		first = 0
+	}
 	saturates := false
 	essences := map[string]bool{}
 	chance := 1.0 // that the element has shown the new values by accident
@@ -169,7 +176,9 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 			essences[essence] = true
 			// An index or an id gives other data for a near value, and none for a far one.
 			if len(essences) > 1 && (variant == variants-1 || l.kind != numberLeaf) && l.kind != nameLeaf && x.isSteady(ctx) {
-				return best.with(c, outcome, varies)
+				best = best.with(c, outcome, varies)
+				best.oneWay = l.kind == numberLeaf && !x.movesBack(ctx, best)
+				return best
 			}
 		}
 		if l.kind == flagLeaf {
@@ -198,6 +207,16 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 		}
 	}
 	return best
+}
+
+// movesBack reports whether the element changes when a finding's number is reversed.
+func (x *experiment) movesBack(ctx context.Context, f finding) bool {
+	c := f.leaf.changed(reversed, 0)
+	if slices.ContainsFunc(f.trials, func(t trial) bool { return t.change.value == c.value }) {
+		return true
+	}
+	_, did := x.load(ctx, c)
+	return did != unchanged && x.err == nil
 }
 
 // examineCapped gives a count two small values, which a page shows even if it cuts larger ones to "99+".

@@ -144,7 +144,7 @@ func (s *subject) sourceAt(c *candidate, f finding) *Source {
 	case f.column:
 		source.Format = "computed from the list"
 		all := lastIndex().ReplaceAllString(source.Path, "${1}[*]")
-		if s.List == nil {
+		if s.List == nil || f.oneWay {
 			source.Path = all
 		} else {
 			source.JoinedWith = []string{all}

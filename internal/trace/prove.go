@@ -39,7 +39,11 @@ func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
 	const longestUnit = 3
 	switch {
 	case len(computed) > 0:
-		return append(x.withOtherInputs(ctx, computed[0]), proven...), nil
+		first := x.decisive(ctx, computed[0])
+		if first.proof == switches {
+			return nil, []finding{first}
+		}
+		return append(x.withOtherInputs(ctx, first), proven...), nil
 	case len(explained) > longestUnit && !slices.ContainsFunc(switching, func(f finding) bool { return f.proof == varies }):
 		return proven, nil
 	}
@@ -144,17 +148,40 @@ func firstOf(leaves []*leaf) int {
 	return len(leaves)
 }
 
+// decisive looks past a number that moves the element one way only, as any point of a series moves its highest, for one
+// that moves it both ways. There is none in a tie or at a limit, and the first then stands. If the loads run out, it is not proven.
+func (x *experiment) decisive(ctx context.Context, first finding) finding {
+	if !first.oneWay {
+		return first
+	}
+	x.unfinished = false
+	others := x.pick(func(l *leaf) bool { return l.kind == numberLeaf && !x.cleared[l] })
+	for f := range x.search(ctx, others, len(others), reversed, kindLoads) {
+		if f.proof >= varies && !f.oneWay {
+			return f
+		}
+	}
+	if column := x.columnOf(first.leaf); len(column) > 0 {
+		_, did := x.load(ctx, changesOf(column, variants-1)...)
+		first.column = did == altered
+	}
+	if x.unfinished || x.err != nil {
+		first.proof = switches
+	}
+	return first
+}
+
 // withOtherInputs adds the other numbers that a value is computed from, as a sum or a product is. It leaves out one that only chooses among them.
 func (x *experiment) withOtherInputs(ctx context.Context, first finding) []finding {
 	inputs := []finding{first}
-	if first.proof != varies || first.leaf.kind != numberLeaf {
+	if first.proof != varies || first.leaf.kind != numberLeaf || first.column {
 		return inputs
 	}
 	for i, limit := 0, x.loads+moreLoads; i < len(inputs) && i < maxParts; i++ {
 		inputs[i].column = x.sumsColumn(ctx, inputs[i])
 		others := x.pick(func(l *leaf) bool { return l.kind == numberLeaf && !x.cleared[l] })
 		for f := range x.search(ctx, others, len(others), 0, limit-x.loads) {
-			if f.proof == varies {
+			if f.proof == varies && (!f.oneWay || first.oneWay) {
 				inputs = append(inputs, f)
 				break
 			}
