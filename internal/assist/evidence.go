@@ -35,7 +35,7 @@ func GatherEvidence(ctx context.Context, tab browser.Tab, element *browser.Eleme
 	for _, t := range traffic {
 		exchange := &trace.Exchange{
 			ID: t.ID, Method: t.Method, URL: t.URL, Type: t.Type, RequestHeaders: t.RequestHeaders, ResponseHeaders: t.ResponseHeaders,
-			Began: t.Began, PostData: t.PostData, Body: t.Body, Streams: t.Streams(), Own: t.Own, Redacted: t.Redacted,
+			Began: t.Began, PostData: t.PostData, Body: t.Body, Streams: t.Streams(), Own: t.Own, Redacted: t.Redacted, IsError: t.IsError(),
 		}
 		for i, message := range t.Messages {
 			if !message.Binary && !message.Cut {

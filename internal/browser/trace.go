@@ -79,14 +79,17 @@ func (tr *Traffic) complete(ctx context.Context, c *Context) {
 		}
 		return
 	}
-	succeeded := tr.Status/100 == 2 || tr.Status == http.StatusNotModified
-	if tr.Pending || tr.Type == "ping" || !succeeded && !tr.Own {
+	hasData := tr.Status/100 == 2 || tr.Status == http.StatusNotModified || tr.Own
+	if tr.Pending || tr.Type == "ping" || !hasData && !tr.IsError() {
 		return
 	}
 	body, err := c.bodies.Body(ctx, tr.Request)
 	tr.Body = hide(body)
-	tr.Lost = err != nil
+	tr.Lost = err != nil && hasData // an error often has no body
 }
+
+// IsError reports whether a script's request was answered with a status of 400 or more. The page may still show what the body says.
+func (tr *Traffic) IsError() bool { return tr.Status >= http.StatusBadRequest && !tr.Own }
 
 // Global returns as JSON an object that is a global of the element's document, or "" if reading it would have an effect.
 func (t Tab) Global(ctx context.Context, of *ElementInfo, name string) string {

@@ -103,6 +103,10 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 		return nil, errors.New("the value is in a header: fetch the URL, and read it from response.headers")
 	}
 	e := source.exchange
+	if e.IsError {
+		return nil, errors.New("the value is in an error response: fetch the URL, and read the body whatever its status")
+	}
+	capture = capture.withoutErrorBodies()
 	c := source.found
 	if c != nil && c.state != nil && c.state.Argument {
 		return nil, errors.New("the state is in the midst of the page's code, under no name")

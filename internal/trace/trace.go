@@ -55,6 +55,7 @@ type Exchange struct {
 	Messages                        []Message
 	Own                             bool // its response is the element's document
 	Redacted                        bool // the request held a secret
+	IsError                         bool // a script's request got a status of 400 or more
 }
 
 // A Message is one of a WebSocket or of an event stream.
@@ -73,6 +74,19 @@ type Capture struct {
 	// Repeat loads the page again from the capture, unchanged, and returns the means to do so with changes, which
 	// the caller closes. Its error says why the page cannot be repeated. It may be nil.
 	Repeat func(context.Context) (repeat.Loader, repeat.Outcome, error)
+}
+
+// withoutErrorBodies is the capture as a script may use it, since a script throws at such a status.
+func (c Capture) withoutErrorBodies() Capture {
+	c.Exchanges = slices.Clone(c.Exchanges)
+	for i, e := range c.Exchanges {
+		if e.IsError {
+			bare := *e
+			bare.Body = ""
+			c.Exchanges[i] = &bare
+		}
+	}
+	return c
 }
 
 // Options choose which sources are given.

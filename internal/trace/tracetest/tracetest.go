@@ -16,7 +16,7 @@
 //
 // A path with a query answers only that query. The type ws sends its lines as
 // messages once the page has sent one, and a stream stays open. A first line that
-// starts "Link: " or "X-Name: " is sent as that header.
+// starts "Link: " or "X-Name: " is sent as that header, and one such as "Status: 404" as the status.
 //
 // The files in sets/ are alike. The benchmark runs them all, and the tests only the cases whose name starts with "* ".
 package tracetest
@@ -155,7 +155,7 @@ func (c Case) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.NotFound(w, r)
 }
 
-var headerLine = regexp.MustCompile(`^(Link|X-[\w-]+): (.*)\n?`)
+var headerLine = regexp.MustCompile(`^(Link|Status|X-[\w-]+): (.*)\n?`)
 
 func (f file) serve(w http.ResponseWriter, r *http.Request) {
 	body := f.body()
@@ -164,12 +164,18 @@ func (f file) serve(w http.ResponseWriter, r *http.Request) {
 		body = prelude + body
 		kind = "text/html"
 	}
+	status := http.StatusOK
 	if found := headerLine.FindStringSubmatch(body); found != nil {
-		w.Header().Set(found[1], found[2])
+		if found[1] == "Status" {
+			status = must.Get(strconv.Atoi(found[2]))
+		} else {
+			w.Header().Set(found[1], found[2])
+		}
 		body = body[len(found[0]):]
 	}
 	if kind != "ws" {
 		w.Header().Set("Content-Type", kind)
+		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
 		if kind == "text/event-stream" {
 			_, _ = io.WriteString(w, "\n\n")
