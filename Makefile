@@ -76,9 +76,9 @@ test-packages:
 	$(PLAIN_TEST) ./runtime/meter
 	$(PLAIN_TEST) ./hostfuncs -run BadArguments
 
-# These use the binary as a release builds it, into which the race detector cannot see.
+# These use the binary as a release builds it, into which the race detector cannot see. Many of them mostly wait.
 test-binary:
-	$(PLAIN_TEST) -timeout 20m ./e2e
+	$(PLAIN_TEST) -timeout 20m -parallel 4 ./e2e
 
 # The targets that have a peer, and every feature through each interface. On Linux. PARTS="crawl fuel" runs only those.
 bench: engine browser bench/node_modules

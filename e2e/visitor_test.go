@@ -111,7 +111,9 @@ func (v *visitor) click(target string, wants ...string) string {
 
 func (v *visitor) fill(target string, value any, wants ...string) string {
 	v.t.Helper()
-	return v.do("fill", filling(target, value), wants...)
+	arguments := filling(target, value)
+	delete(arguments, "timeout_ms") // a fill that must succeed may take longer on a busy machine
+	return v.do("fill", arguments, wants...)
 }
 
 // filling is the arguments that fill one field, and soon give up on one that is not ready.

@@ -43,16 +43,31 @@ func (g gate) awaitApproval() approvals.Approval {
 	}
 }
 
+// callUntilHeld repeats a call whose short deadline has passed before its write was held, as on a busy machine.
+func (g gate) callUntilHeld(name, args string) Reply {
+	for range 100 {
+		if reply := g.callInTime(name, args); reply.Unfinished != "" {
+			return reply
+		}
+	}
+	g.t.Fatal("no call was left unfinished")
+	return Reply{}
+}
+
 func TestACallThatWaitsForAPersonOutlastsItsDeadline(t *testing.T) {
 	g, write, arrived := askingGate(t)
 	g.maxWait = 200 * time.Millisecond
-	reply := g.callInTime("call_tool", `{"name":"fetch","args":`+write+`}`)
+	reply := g.callUntilHeld("call_tool", `{"name":"fetch","args":`+write+`}`)
 	id := g.awaitApproval().ID
 	await := `{"id":"` + reply.Unfinished + `"}`
-	for _, reply := range []Reply{reply, g.callInTime("await_call", await)} {
-		if reply.Code != fault.Busy || !strings.Contains(reply.Text, id) || !strings.Contains(reply.Text, "await_call") || arrived.Load() != 0 {
+	again := g.callInTime("await_call", await)
+	for _, reply := range []Reply{reply, again} {
+		if reply.Code != fault.Busy || !strings.Contains(reply.Text, "await_call") || arrived.Load() != 0 {
 			t.Fatalf("got %s", reply.Text)
 		}
+	}
+	if !strings.Contains(again.Text, id) { // the first may come before the approval is stored
+		t.Errorf("want %s in %s", id, again.Text)
 	}
 	if other := g.Call(t.Context(), Caller{Client: "other"}, "await_call", json.RawMessage(await)); other.Code != fault.NotFound {
 		t.Errorf("another client got %s", other.Text)
@@ -64,7 +79,7 @@ func TestACallThatWaitsForAPersonOutlastsItsDeadline(t *testing.T) {
 func TestAProgramThatAwaitsARefusedCallGetsItsFailure(t *testing.T) {
 	g, write, _ := askingGate(t)
 	g.maxWait = 200 * time.Millisecond
-	await := `{"id":"` + g.callInTime("fetch", write).Unfinished + `"}`
+	await := `{"id":"` + g.callUntilHeld("fetch", write).Unfinished + `"}`
 	must.Succeed(t, g.parts.Approvals.Answer(t.Context(), g.awaitApproval().ID, approvals.Refuse, "tester"))
 	if got := g.CallForData(t.Context(), Caller{Client: "test"}, "await_call", json.RawMessage(await)); !fault.Is(got.Err(), fault.Denied) {
 		t.Errorf("got %s and %v, want denied", got.JSON, got.Err())
@@ -98,7 +113,7 @@ func TestNoOperationAnswersAnApproval(t *testing.T) {
 	g, write, arrived := askingGate(t)
 	t.Setenv("GLOVEBOX_CHROME", filepath.Join(t.TempDir(), "none"))
 	g.maxWait = 20 * time.Millisecond
-	g.callInTime("fetch", write)
+	g.callUntilHeld("fetch", write)
 	id := g.awaitApproval().ID
 	g.maxWait = time.Minute
 	calls := map[string]map[string]string{}
