@@ -60,7 +60,7 @@ func TestAClientGeneratedFromTheDescriptionUsesTheAPI(t *testing.T) {
 	wantJSON(t, output, `{"title": "Stock", "items": 3000, "wholeText": true, "picture": "image/png", "file": "PNG", "typed": ["completed", "Lamp"],
 		"started": [202, true], "rows": "n\n1\n2\n", "refusal": [403, "denied"]}`)
 	must.Succeed(t, server.Stop()) // which completes the audit log
-	wantIn(t, h.run("audit").ok(), "browser_fill", "read_artifact", "denied")
+	h.audited("browser_fill", "read_artifact", "denied")
 }
 
 func TestReadinessAndMetricsFollowTheDatabase(t *testing.T) {

@@ -101,11 +101,15 @@ func TestAPersonAnswersFromAnotherProcess(t *testing.T) {
 		s.wantWrites(t)
 
 		var decisions []string
-		for line := range strings.Lines(h.run("audit", "--format", "jsonl").ok()) {
-			if entry := decode[struct{ Operation, Decision, By string }](t, line); entry.Operation == "approval" && strings.HasPrefix(entry.By, "cli:") {
-				decisions = append(decisions, entry.Decision)
+		eventually(t, "the audit log has five decisions", func() bool {
+			decisions = nil
+			for line := range strings.Lines(h.run("audit", "--format", "jsonl").ok()) {
+				if entry := decode[struct{ Operation, Decision, By string }](t, line); entry.Operation == "approval" && strings.HasPrefix(entry.By, "cli:") {
+					decisions = append(decisions, entry.Decision)
+				}
 			}
-		}
+			return len(decisions) >= 5
+		})
 		wantIn(t, strings.Join(decisions, " "), "allowed refused allowed_kind allowed_kind refused")
 	})
 }
@@ -154,5 +158,5 @@ func TestAPersonAnswersInTheClientsFormOrNotInTime(t *testing.T) {
 	person.choices <- "Allow once"
 	wantIn(t, a.ok("browser_click", args{"target": "#star"}), "Starred")
 	s.wantWrites(t, `PUT /stars {"n":5}`)
-	wantIn(t, h.run("audit", "--format", "jsonl").ok(), `"decision":"expired"`, `"by":"mcp:`)
+	h.audited(`"decision":"expired"`, `"by":"mcp:`)
 }

@@ -215,7 +215,7 @@ func TestADryRunChangesNothingThatLasts(t *testing.T) {
 			t.Errorf("output_dir has %v", copies)
 		}
 		wantNotIn(t, a.ok("browser_sessions", nil), "fresh")
-		wantIn(t, h.run("audit").ok(), "dry_run")
+		h.audited("dry_run")
 	})
 }
 

@@ -201,6 +201,16 @@ func eventually(t *testing.T, what string, happened func() bool) {
 	}
 }
 
+// audited waits until the audit log has each text. A server that is still running writes its entries in batches.
+func (h *home) audited(wants ...string) {
+	h.t.Helper()
+	for _, want := range wants {
+		eventually(h.t, "the audit log has "+want, func() bool {
+			return strings.Contains(h.run("audit", "--format", "jsonl").ok(), want)
+		})
+	}
+}
+
 // in returns the same home, reporting to a subtest.
 func (h home) in(t *testing.T) *home {
 	h.t = t

@@ -38,7 +38,7 @@ func TestPageTools(t *testing.T) {
 			v.do("dialog", args{"accept": true}, `now answered: "agreed"`)
 			v.do("call_page_tool", calling("once", nil), "done")
 			v.cannot("not_found", "call_page_tool", args{"name": "once", "timeout_ms": 50})
-			wantIn(t, v.Home.run("audit").ok(), "browser_call_page_tool", "declines")
+			v.Home.in(t).audited("browser_call_page_tool", "declines")
 			wantNotIn(t, v.open("<h1>Plain</h1>"), "page tools")
 		},
 		"forms' tools": func(_ *testing.T, v *visitor) {
