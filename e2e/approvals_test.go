@@ -78,27 +78,27 @@ func TestAPersonAnswersFromAnotherProcess(t *testing.T) {
 		wantIn(t, message, `"event":"approval"`, id, "why = late")
 		wantNotIn(t, shown+message, "k7Qm2xW9pL4z")
 		wantAgentCannotAnswer(t, origin, id)
-		s.wantWrites(t)
+		s.wantNew(t)
 		person.run("approvals", "allow", id).ok()
 		wantIn(t, awaitReply().Text, `"result":"Cancelled"`)
 		person.run("approvals", "allow", id).fails(2, "invalid", "no longer waits")
-		s.wantWrites(t, cancelOrder)
+		s.wantNew(t, cancelOrder)
 
 		awaitReply = a.begin("run_script", run)
 		person.run("approvals", "deny", person.awaitApproval()).ok()
 		awaitReply().wantError(t, "a refused run", "denied", "a person refused it")
-		s.wantWrites(t)
+		s.wantNew(t)
 
 		awaitReply = a.begin("run_script", run)
 		person.run("approvals", "allow", person.awaitApproval(), "--kind").ok()
 		wantIn(t, awaitReply().Text+a.ok("run_script", run), `"result":"Cancelled"`)
-		s.wantWrites(t, cancelOrder, cancelOrder)
+		s.wantNew(t, cancelOrder, cancelOrder)
 
 		a.ok("save_script", args{"name": "cancel", "code": cancelScript + " // changed"})
 		awaitReply = a.begin("run_script", run)
 		person.run("approvals", "deny", person.awaitApproval()).ok()
 		awaitReply().wantError(t, "a new version", "denied")
-		s.wantWrites(t)
+		s.wantNew(t)
 
 		var decisions []string
 		eventually(t, "the audit log has five decisions", func() bool {
@@ -154,9 +154,9 @@ func TestAPersonAnswersInTheClientsFormOrNotInTime(t *testing.T) {
 	wantIn(t, form, "an agent, with no script", `button "Star"`, "PUT "+s.URL+"/stars", "| n = 5")
 	h.wantPicture(regexp.MustCompile(`ask_\w+`).FindString(form))
 	a.fails("denied", "browser_click", args{"target": "#star"}, "nobody approved it within 3s")
-	s.wantWrites(t)
+	s.wantNew(t)
 	person.choices <- "Allow once"
 	wantIn(t, a.ok("browser_click", args{"target": "#star"}), "Starred")
-	s.wantWrites(t, `PUT /stars {"n":5}`)
+	s.wantNew(t, `PUT /stars {"n":5}`)
 	h.audited(`"decision":"expired"`, `"by":"mcp:`)
 }

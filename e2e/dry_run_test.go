@@ -9,9 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"glovebox"
@@ -22,15 +20,9 @@ import (
 	"glovebox/internal/store/storetest"
 )
 
-// orderSite has a form, a button that writes by script, and a page that saves itself. It keeps the writes that arrive.
-type orderSite struct {
-	*site
-	mu     sync.Mutex
-	writes []string
-}
-
-func newOrderSite(t *testing.T) *orderSite {
-	s := &orderSite{}
+// newOrderSite has a form, a button that writes by script, and a page that saves itself.
+func newOrderSite(t *testing.T) *ledger {
+	s := new(ledger)
 	html := pages{
 		"/": `<form method=post action=/orders/812/cancel><input id=why name=why><input type=hidden name=csrf_token value=k7Qm2xW9pL4z>
 			<button id=cancel>Cancel</button></form>
@@ -49,9 +41,7 @@ func newOrderSite(t *testing.T) *orderSite {
 			return
 		}
 		body, _ := io.ReadAll(r.Body)
-		s.mu.Lock()
-		s.writes = append(s.writes, fmt.Sprintf("%s %s %s", r.Method, r.URL.Path, body))
-		s.mu.Unlock()
+		s.add(fmt.Sprintf("%s %s %s", r.Method, r.URL.Path, body))
 		if r.Header.Get("Sec-Fetch-Mode") == "navigate" {
 			http.Redirect(w, r, "/done", http.StatusSeeOther)
 		} else {
@@ -59,17 +49,6 @@ func newOrderSite(t *testing.T) *orderSite {
 		}
 	}))
 	return s
-}
-
-// wantWrites requires exactly these to have arrived since it was last called.
-func (s *orderSite) wantWrites(t *testing.T, want ...string) {
-	t.Helper()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !slices.Equal(s.writes, want) {
-		t.Errorf("the site got the writes %q, want %q", s.writes, want)
-	}
-	s.writes = nil
 }
 
 const cancelOrder = "POST /orders/812/cancel why=late&csrf_token=k7Qm2xW9pL4z"
@@ -103,7 +82,7 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 		return page.url()`)
 
 	dry := decode[dryReport](t, a.ok("run_code", args{"code": code, "dry_run": true}))
-	s.wantWrites(t)
+	s.wantNew(t)
 	dry.wantMeta(t, strings.ReplaceAll(`{"allow":["HOST"],"writes":["POST HOST/log$","POST HOST/orders/*/cancel$","PUT HOST/stars$"]}`, "HOST", s.Host))
 	if got := dry.DryRun.Writes; len(got) != 3 || got[1].URL != s.URL+"/orders/812/cancel" || !strings.HasPrefix(got[1].Body, "why=late&csrf_token=") || got[1].Otherwise != dryrun.Sent {
 		t.Fatalf("got %+v", got)
@@ -115,9 +94,9 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 	a.fails("denied", "run_script", args{"name": "cancel", "input": args{"then": "write"}}, "meta.writes")
 	a.fails("denied", "run_script", args{"name": "cancel", "input": args{"then": "leave"}}, "meta.allow")
 	wantIn(t, a.ok("run_script", args{"name": "cancel", "dry_run": true, "input": args{"then": "write"}}), `"otherwise":"refused"`, "A real run would not send")
-	s.wantWrites(t)
+	s.wantNew(t)
 	wet := decode[report](t, a.ok("run_script", args{"name": "cancel", "session": "fresh"}))
-	s.wantWrites(t, `PUT /stars {"n":5}`, cancelOrder, "POST /log done")
+	s.wantNew(t, `PUT /stars {"n":5}`, cancelOrder, "POST /log done")
 	a.fails("invalid", "save_script", args{"name": "cancel", "from_dry_run": wet.RunID}, "not a dry run")
 
 	// One that waits for the site's answer cannot get it, and one that reaches nothing is held to nothing.
@@ -132,7 +111,7 @@ func TestADryRunListsItsWritesAndItsMetaHoldsTheScript(t *testing.T) {
 	a.fails("denied", "run_script", args{"name": "idle", "input": args{"url": other.URL}}, "meta.allow")
 	queued := args{"run_id": decode[summary](t, a.ok("start_run", args{"name": "cancel", "dry_run": true})).RunID}
 	wantIn(t, a.await(queued, "completed"), `"dry_run":{"writes":[{"method":"PUT"`)
-	s.wantWrites(t)
+	s.wantNew(t)
 	if got := other.Requests(); len(got) > 0 {
 		t.Errorf("the other host got %q", got)
 	}
@@ -155,9 +134,9 @@ func TestADryRunThroughTheHTTPAndGoAPIs(t *testing.T) {
 	box := glovebox.New(profile, glovebox.Options{Home: configs.Folders{Data: h.Dir, Cache: filepath.Join(suiteDir, "cache")}})
 	defer box.Close()
 	dryReport{DryRun: *must.Get(box.Run(t.Context(), glovebox.Script{Code: code, DryRun: true})).DryRun}.wantMeta(t, want)
-	s.wantWrites(t)
+	s.wantNew(t)
 	must.Get(box.Run(t.Context(), glovebox.Script{Code: code}))
-	s.wantWrites(t, "PUT /stars 5")
+	s.wantNew(t, "PUT /stars 5")
 
 	listed := decode[[]runs.Summary](t, must.Get(box.Call(t.Context(), "list_runs", nil)).Text)
 	if len(listed) != 3 || listed[0].DryRun || !listed[1].DryRun || !listed[2].DryRun {
@@ -178,7 +157,7 @@ func TestADryRunWorksInACopyOfItsSession(t *testing.T) {
 		return seen`}))
 	wantIn(t, fmt.Sprint(string(dry.Result), dry.DryRun.Caveats, dry.DryRun.Writes), "kept:user=ann:undefined", `a copy of session "default"`, "draft")
 	wantIn(t, a.ok("browser_navigate", args{"go": "reload"}), "kept:user=ann:undefined")
-	s.wantWrites(t)
+	s.wantNew(t)
 }
 
 func TestADryRunChangesNothingThatLasts(t *testing.T) {
