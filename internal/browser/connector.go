@@ -35,6 +35,9 @@ func (n *connector) connect(ctx context.Context) (*chromeContext, error) {
 		return nil, errClosed
 	}
 	c := n.context
+	if err := c.TakeStateLoss(); err != nil { // a new Chrome would hide it
+		return nil, err
+	}
 	cc, err := c.backend.open(ctx)
 	if err != nil {
 		return nil, err

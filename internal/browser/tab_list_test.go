@@ -69,6 +69,16 @@ func TestALossFailsOnlyACallThatNeedsThePage(t *testing.T) {
 	}
 }
 
+func TestNoNewChromeHidesALossOfCookies(t *testing.T) {
+	c := contextWithTabs()
+	c.stateChanges.Checkpoint(t.Context(), nil)
+	c.stateChanges.MarkChanged()
+	c.connector.unreportedLoss = true
+	if _, err := c.connector.connect(t.Context()); !errors.Is(err, ErrStateLost) {
+		t.Errorf("got %v, want the loss", err)
+	}
+}
+
 func TestChooseOffer(t *testing.T) {
 	offers := []offer{
 		{TabSummary: TabSummary{ID: "t1", URL: "https://mail.test/", Busy: true}},

@@ -73,14 +73,18 @@ func (s *Session) Restore(ctx context.Context, state storage.State, replace bool
 func (s *Session) State(ctx context.Context, sites []string) (state storage.State, err error) {
 	s.signIn.stateMu.Lock()
 	defer s.signIn.stateMu.Unlock()
-	if running := s.signIn.running.Load(); running != nil {
+	running := s.signIn.running.Load() // first, so that a loss which clears it is seen below
+	if err := s.TakeStateLoss(); err != nil {
+		return state, err
+	}
+	if running != nil {
 		if state, err = running.State(ctx, sites); err == nil {
 			s.signIn.jar.Store(storage.NewStateJar(state))
 			if sites == nil {
 				running.Checkpoint()
 			}
 		}
-	} else if err = s.TakeStateLoss(); err == nil {
+	} else {
 		s.signIn.jar.CompareAndSwap(nil, new(storage.StateJar))
 		jar := s.signIn.jar.Load()
 		err = s.HTTP.ShareCookies(ctx, jar) // fetch may have had them to itself
