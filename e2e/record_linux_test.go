@@ -253,7 +253,8 @@ func TestRecordAtTheCommandLine(t *testing.T) {
 	record.Stderr = &stderr
 	must.Succeed(t, record.Start())
 	d.arriveAt("Results")
-	d.do("key", "ctrl+l")
+	// The address bar is clicked, since Chrome offers a shortcut to the page first, and keys typed meanwhile go there too.
+	d.do("search", "--onlyvisible", "--name", "Results", "mousemove", "--window", "%1", "600", "62", "click", "1")
 	d.do("type", s.URL+"/?again\n")
 	d.arriveAt("Shop")
 	d.click(20)
