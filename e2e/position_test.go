@@ -36,6 +36,23 @@ func TestPositionsDragsAndScrolls(t *testing.T) {
 				onmouseup = e => say(held, "on", e.target.id)</script>`)
 			v.do("drag", args{"target": "#saw", "to": "#shelf"}, "saw on shelf")
 		},
+		"a drag from a list that is filtered after the press": func(_ *testing.T, v *visitor) {
+			const list = `<style>p { height: 60px; margin: 0 }</style><body style="user-select:none"><p id=axe>Axe<p id=saw>Saw<p id=awl>Awl<div id=shelf style="height:200px"></div>`
+			v.open(list + `<script>let held;
+				onmousedown = () => axe.hidden = true;
+				onmousemove = e => held ??= e.buttons ? e.target.id : undefined;
+				onmouseup = e => e.target === shelf && say("carried", held)</script>`)
+			v.do("drag", args{"target": "#saw", "to": "#shelf"}, "carried saw")
+			v.open(list + `<script>saw.draggable = awl.draggable = true;
+				onmousedown = () => { axe.hidden = true };
+				ondragstart = e => e.dataTransfer.setData("text", e.target.id);
+				ondragover = () => false;
+				ondrop = e => say(e.dataTransfer.getData("text"), "on", e.target.id)</script>`)
+			v.do("drag", args{"target": "#saw", "to": "#shelf"}, "saw on shelf")
+			v.open(list + `<script>onmousedown = () => axe.hidden = true;
+				onmouseup = e => { axe.hidden = false; if (e.target === shelf) say("folded for each drag") }</script>`)
+			v.do("drag", args{"target": "#saw", "to": "#shelf"}, "folded for each drag")
+		},
 		"a drop that is refused": func(_ *testing.T, v *visitor) {
 			v.open(`<div draggable=true>Saw</div><p>Shelf</p><canvas></canvas>`)
 			v.cannot("not_actionable", "drag", args{"target": "text=Saw", "to": "text=Shelf"}, "the page is as it was")

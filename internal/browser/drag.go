@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	// dragEffectWait is how long a page may take to show that a drag did something.
 	dragEffectWait = 500 * time.Millisecond
 )
+
+var errSlipped = errors.New("the source slipped from under the pointer")
 
 // Drag says how to drag.
 type Drag struct {
@@ -62,9 +65,11 @@ type dragging struct {
 	Drag
 	source, goal element
 	goalAim      Aim
+	// slippedOnce says that the source has left the pointer after a press. If it does so again, that is how the page drags.
+	slippedOnce bool
 }
 
-func (d dragging) try(ctx context.Context) error {
+func (d *dragging) try(ctx context.Context) error {
 	// What has become of the goal must not be taken for a fault of the source's target.
 	if err := d.source.find(ctx); err != nil {
 		return err
@@ -86,11 +91,16 @@ func (d dragging) try(ctx context.Context) error {
 		h.letGo("left", 1)
 		return h.finish(false) // it fails as a click does whose target has moved, and is tried again
 	}
-	return step.Final(d.perform(ctx, h, start)) // the page has seen a press, so there is no second try
+	if err := d.perform(ctx, h, start); !errors.Is(err, errSlipped) {
+		return step.Final(err) // the page has seen a drag, so there is no second try
+	}
+	d.slippedOnce = true
+	return step.Transient{Err: fault.New(fault.NotActionable, "%s moved from under the pointer as its drag began", d.source.Chosen).
+		Try("Wait until the page is still, and drag again.")}
 }
 
 // takeHold presses at start. If the source has moved from there meanwhile, the press is kept from the page.
-func (d dragging) takeHold(ctx context.Context, start spot) (h *hand, holds bool) {
+func (d *dragging) takeHold(ctx context.Context, start spot) (h *hand, holds bool) {
 	t := d.source.tab()
 	t.input.swapDragData(nil)
 	h = t.input.hand(ctx, start)
@@ -107,11 +117,14 @@ func (d dragging) takeHold(ctx context.Context, start spot) (h *hand, holds bool
 	h.flush(0)
 	holds = true
 	_ = d.source.doc.call(ctx, "tookHold", nil, &holds) // a page that cannot be asked has reacted to the press
+	if holds && !d.slippedOnce && !d.Force && d.source.Target != nil {
+		_ = d.source.doc.call(ctx, "watchGrip", nil, nil)
+	}
 	return h, holds
 }
 
 // perform moves the pressed pointer to the goal and drops there. After a failure it lets go where it began.
-func (d dragging) perform(ctx context.Context, h *hand, start spot) error {
+func (d *dragging) perform(ctx context.Context, h *hand, start spot) error {
 	t := d.source.tab()
 	if err := cmp.Or(h.err, d.carry(ctx, h)); err != nil || h.err != nil {
 		h.goal = start
@@ -122,6 +135,14 @@ func (d dragging) perform(ctx context.Context, h *hand, start spot) error {
 		t.input.setPointer(h.mouse)
 		return cmp.Or(err, h.err)
 	}
+	slipped := false
+	_ = d.source.doc.call(ctx, "gripSlipped", nil, &slipped)
+	if slipped {
+		h.goal = start
+		h.move(1)
+		h.letGo("left", 1)
+		return cmp.Or(h.finish(false), errSlipped)
+	}
 	h.letGo("left", 1)
 	if err := h.finish(true); err != nil || !d.Confirm {
 		return err
@@ -130,7 +151,7 @@ func (d dragging) perform(ctx context.Context, h *hand, start spot) error {
 }
 
 // carry takes the pressed pointer to the goal.
-func (d dragging) carry(ctx context.Context, h *hand) error {
+func (d *dragging) carry(ctx context.Context, h *hand) error {
 	inPlace := d.goalAim
 	inPlace.NoScroll = true
 	end, outOfView := d.goal.aim(ctx, "dropPoint", inPlace, nil)
@@ -159,12 +180,12 @@ func (d dragging) carry(ctx context.Context, h *hand) error {
 	return nil
 }
 
-func (d dragging) documents() map[*doc]bool {
+func (d *dragging) documents() map[*doc]bool {
 	return map[*doc]bool{d.source.doc: true, d.goal.doc: true}
 }
 
 // confirm fails if the page has taken no drop, sent no request and changed nothing.
-func (d dragging) confirm(ctx context.Context, since actionStart) error {
+func (d *dragging) confirm(ctx context.Context, since actionStart) error {
 	c := d.source.doc.context()
 	onCanvas := false
 	err := step.Retry(ctx, dragEffectWait, func() error {

@@ -1,6 +1,7 @@
 // The operations by which the host finds where to put the pointer.
 
 import { dragEffect, noteDragged, noteOwnScroll, watchDrag } from "./dragged.js";
+import { gripSlipped, noteGrip, watchGrip } from "./grip.js";
 import { frameIDs } from "./outline.js";
 import {
   elementAt,
@@ -118,6 +119,8 @@ export const AIM_OPERATIONS = {
   watchDrag,
   dragEffect,
   tookHold,
+  watchGrip,
+  gripSlipped,
   under(_, { position }) {
     const hit = shownAt(position);
     const frame = frameIDs.get(hit);
@@ -140,6 +143,7 @@ export const AIM_OPERATIONS = {
     if (!aim.force) refuseFrame(subject, point);
     if (!aim.force && !aim.trial && !aim.inViewport) expectPress(subject, point, true);
     noteDragged(subject);
+    noteGrip(subject, point);
     return point;
   },
   async dropPoint(element, { checks, ...aim }) {

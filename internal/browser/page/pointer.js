@@ -151,6 +151,12 @@ export function visiblePoint(element, only) {
 const holds = ({ left, top, right, bottom }, { x, y }) => x >= left && x <= right && y >= top && y <= bottom;
 
 /**
+ * @param {Element} element
+ * @param {Point} point
+ */
+export const coversPoint = (element, point) => boxesOf(element).some((box) => holds(box, point));
+
+/**
  * Where a position in an element lies in the viewport. It counts from inside the border, as `offsetX` does.
  * @param {Element} element
  * @param {Point} position
@@ -394,8 +400,7 @@ function movedWithFocus({ element, focus }, { x, y }) {
   const tookFocus = focused?.matches("a[href], button, input") && focused.contains(element);
   if (focus === focused || !(leftField || tookFocus)) return false;
   if (!isVisible(element) || element.matches("[aria-haspopup], [aria-expanded], [role=option]")) return false;
-  const holdsPoint = (/** @type {DOMRect} */ box) => holds(box, { x, y });
-  return isDisabled(element) || !(pressReaches(element, elementAt({ x, y })) || boxesOf(element).some(holdsPoint));
+  return isDisabled(element) || !(pressReaches(element, elementAt({ x, y })) || coversPoint(element, { x, y }));
 }
 
 /**
