@@ -156,6 +156,11 @@ func TestDropDownsAndSliders(t *testing.T) {
 				<ul id=list role=listbox hidden onclick="this.hidden = true; document.querySelector('button').ariaExpanded = false"><li role=option>Extra small<li role=option>Large</ul>`)
 			v.cannot("not_actionable", "fill", filling("button", "Extra small"), `holds "Small"`)
 		},
+		"a list that does not end": func(_ *testing.T, v *visitor) {
+			v.open(`<div><button role=combobox aria-controls=list aria-expanded=false onclick="list.hidden = false; this.ariaExpanded = true">Size</button></div>
+				<ul id=list role=listbox hidden style="height:60px;overflow:auto"><li role=option style="height:9000000px">Small</ul>`)
+			v.cannot("not_actionable", "fill", filling("button", "Large"), "has more options")
+		},
 	})
 }
 

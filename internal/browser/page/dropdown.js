@@ -58,6 +58,8 @@ class Chooser {
      * @type {string[]}
      */
     this.answers = [];
+    /** The last scroll through the list ran out of time, so it may hold options that were not seen. */
+    this.hasUnseen = false;
   }
 
   /**
@@ -158,7 +160,8 @@ class Chooser {
       yield {};
       if (box.scrollHeight <= scrollHeight) break;
     }
-    return this.look(label);
+    this.hasUnseen = performance.now() >= deadline;
+    return this.look(label, this.hasUnseen); // an unseen option may match better
   }
 
   /**
@@ -288,9 +291,18 @@ class Chooser {
    * @returns {Routine<Problem>}
    */
   async *notFound(label) {
+    const { hasUnseen } = this;
     yield* this.leave();
     const earlier = this.before.find(({ element }) => element.matches("input"))?.text;
     if (earlier && !this.showing(earlier) && (yield* this.choose(earlier))) yield* this.leave();
+    if (hasUnseen) {
+      const state = `did not show ${JSON.stringify(label)} in ${SCROLL_WAIT_MS / 1000} s of scrolling, and has more options`;
+      return notActionable(
+        this.list.control,
+        state,
+        "Open it, scroll its list with browser_scroll, and click the option.",
+      );
+    }
     const offered = [...this.offered].filter((text) => text && !this.answers.includes(text));
     const next = offered.length > 0 ? `Choose from ${listOptions(offered, label)}. ` : "";
     const message = `${describe(this.list.control)} has no option ${JSON.stringify(label)}`;
