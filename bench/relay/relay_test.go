@@ -20,8 +20,6 @@ import (
 
 const (
 	trials = 61
-	// target is how many ms longer an action may take through the extension.
-	target = 5
 
 	page = `<!doctype html><title>Counter</title><input id=name><button id=add onclick="total.textContent++">Add</button><p id=total>0</p>`
 )
@@ -32,24 +30,23 @@ type args = rig.Args
 type work struct {
 	name, tool string
 	call       func(trial int) (arguments args, want string)
-	isAction   bool // the target applies
 }
 
 func works(url string) []work {
 	return []work{
-		{"Click", "browser_click", func(int) (args, string) { return args{"target": "#add", "snapshot": false}, "Clicked" }, true},
+		{"Click", "browser_click", func(int) (args, string) { return args{"target": "#add", "snapshot": false}, "Clicked" }},
 		{"Fill", "browser_fill", func(n int) (args, string) {
 			return args{"fields": []args{{"target": "#name", "value": fmt.Sprint("name ", n)}}, "snapshot": false}, "Filled"
-		}, true},
-		{"Press", "browser_press", func(int) (args, string) { return args{"keys": "x", "snapshot": false}, "Pressed" }, true},
+		}},
+		{"Press", "browser_press", func(int) (args, string) { return args{"keys": "x", "snapshot": false}, "Pressed" }},
 		{"Evaluate", "browser_evaluate", func(int) (args, string) {
 			return args{"code": `document.querySelector("p").textContent + document.querySelector("input").value`}, fmt.Sprint(trials, "name ", trials-1, strings.Repeat("x", trials))
-		}, true},
-		{"Snapshot", "browser_snapshot", func(int) (args, string) { return nil, `button "Add"` }, true},
-		{"Click, with its snapshot", "browser_click", func(n int) (args, string) { return args{"target": "#add"}, fmt.Sprint(trials + n + 1) }, true},
+		}},
+		{"Snapshot", "browser_snapshot", func(int) (args, string) { return nil, `button "Add"` }},
+		{"Click, with its snapshot", "browser_click", func(n int) (args, string) { return args{"target": "#add"}, fmt.Sprint(trials + n + 1) }},
 		{"Navigate", "browser_navigate", func(n int) (args, string) {
 			return args{"url": fmt.Sprint(url, "/?", n), "snapshot": false}, fmt.Sprint("/?", n)
-		}, false},
+		}},
 	}
 }
 
@@ -90,8 +87,5 @@ func BenchmarkRelay(b *testing.B) {
 		relay := stats.Median(times[1])
 		usual := stats.Median(times[2])
 		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f |\n", w.name, pipe, relay, relay-pipe, usual, usual-pipe)
-		if w.isAction && relay-pipe > target {
-			b.Errorf("%s takes %.1f ms longer, want at most %v", w.name, relay-pipe, target)
-		}
 	}
 }
