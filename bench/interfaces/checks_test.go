@@ -1,10 +1,12 @@
 package interfaces
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/base64"
 	"fmt"
 	"image/png"
+	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -74,3 +76,15 @@ func pdfOfAll(t *trial, output string) error {
 }
 
 func fileOfAll(t *trial, output string) error { return everyLamp(t, string(t.file(output))) }
+
+func workbookOfAll(t *trial, output string) error {
+	workbook, err := zip.NewReader(strings.NewReader(output), int64(len(output)))
+	if err != nil {
+		return err
+	}
+	cells, err := fs.ReadFile(workbook, "xl/worksheets/sheet1.xml")
+	if err != nil {
+		return err
+	}
+	return everyLamp(t, string(cells))
+}

@@ -56,8 +56,9 @@ var inTabs = []feature{
 		tool: `browser_clipboard {"text": "$each(Lamp #,)$"};; browser_clipboard {}`,
 	},
 	{
-		name: "Choose a file", size: 500, unit: "rows", page: "upload", recorded: emitLamps, reset: emptied, effect: `field.files[0].text()`,
-		tool: `browser_click {"target": "#field", "snapshot": false};; browser_choose_files {"files": [{"name": "$run.json"}]}`,
+		name: "Choose a file", size: 500, unit: "names", page: "upload", reset: emptied, effect: `field.files[0].text()`,
+		recorded: `require("fs").writeFileSync("lamps-$n.txt", "$each(Lamp #,)$")`,
+		tool:     `browser_click {"target": "#field", "snapshot": false};; browser_choose_files {"files": [{"name": "lamps-$n.txt"}]}`,
 	},
 	{
 		name: "List a page's tools", size: 5, unit: "tools", page: "tools",
@@ -188,6 +189,15 @@ var inLibrary = []feature{
 	{
 		name: "List schedules", size: 5, unit: "schedules", saved: `return 1`, given: createSchedules, undo: deleteSchedules, check: counts("lamp-"),
 		tool: `list_schedules {}`, guest: `return host.call("list_schedules")`, command: "schedules list",
+	},
+	{
+		name: "Pause and resume schedules", size: 1, unit: "schedules", saved: `return 1`, given: createSchedules, undo: deleteSchedules, check: counts(`"paused":true`),
+		tool: `$each(pause_schedule {"name": "lamp-#"};; resume_schedule {"name": "lamp-#"};;)$`,
+	},
+	{
+		name: "Run schedules now, and wait", size: 1, unit: "schedules", saved: `return 1`, given: createSchedules, undo: deleteSchedules,
+		check: counts(`"completed"`),
+		tool:  `$each(run_schedule {"name": "lamp-#"};; get_run_status {"run_id": "$run", "wait_ms": 30000};;)$`,
 	},
 	{
 		name: "Help", size: 1, unit: "topics", check: counts("Click an element once"),

@@ -42,6 +42,7 @@ const (
 	columns   = `SELECT TEXT("h2") AS name, NUMBER(TEXT(".price")) AS price, ATTR("a", "href") AS link `
 	emitLamps = `for (let i = 0; i < $n; i++) emit({name: "Lamp " + i, price: i + 0.5})`
 	readLamps = `for (let i = 0; i < $n; i++) emit(await (await fetch("$site/item/" + i)).text())`
+	sendLamps = `for (let i = 0; i < $n; i++) await fetch("$site/item/" + i, {method: "POST", body: "Lamp " + i})`
 	parsed    = `const url = "$site/list/$n", doc = parseHTML(await (await fetch(url)).text(), url); `
 	emptied   = `document.querySelectorAll("input, output, select").forEach((e) => { e.value = "" })`
 	values    = `[...document.querySelectorAll("input, output, select")].map((e) => e.value).join()`
@@ -53,7 +54,7 @@ const (
 		func main() { for i := range $n { sdk.Emit(row{fmt.Sprint("Lamp ", i), float64(i) + 0.5}) } }`
 )
 
-var features = slices.Concat(browsing, inTabs, scraping, inSessions, running, inLibrary, formats("json", "jsonl", "table", "csv", "html", "xml", "yaml"))
+var features = slices.Concat(browsing, inTabs, scraping, inFiles, inSessions, running, inLibrary, formats("json", "jsonl", "table", "csv", "html", "xml", "yaml"))
 
 var browsing = []feature{
 	{
@@ -97,6 +98,11 @@ var browsing = []feature{
 		tool: `browser_extract {"selector": "table"}`, guest: `return page.extract("table")`, query: `SELECT * EACH "table"`,
 	},
 	{
+		name: "Extract an endless list", size: 40, unit: "rows", anew: `browser_navigate {"url": "$site/endless/$n", "snapshot": false}`,
+		tool:  `browser_extract {"selector": "li", "fields": {"name": ""}, "scroll": true, "limit": $n}`,
+		guest: `return page.extract("li", {name: ""}, {scroll: true, limit: $n})`,
+	},
+	{
 		name: "Read by locator, one by one", size: 20, unit: "products", page: "list",
 		guest: `for (const product of await page.locator(".product").all()) emit(await product.locator("h2").textContent())`,
 	},
@@ -134,6 +140,12 @@ var browsing = []feature{
 		tool:  `browser_fill {"fields": [{"target": "#field", "value": "Lamp $last"}], "snapshot": false}`,
 		guest: `await page.selectOption("#field", "Lamp $last")`,
 		query: `INSERT "Lamp $last" INTO "#field"`,
+	},
+	{
+		name: "Choose in a custom drop-down", size: 200, unit: "options", page: "menu",
+		reset: `field.textContent = "None"`, effect: `field.textContent`, check: holds("Lamp $last"),
+		tool:  `browser_fill {"fields": [{"target": "#field", "value": "Lamp $last"}], "snapshot": false}`,
+		guest: `await page.selectOption("#field", "Lamp $last")`,
 	},
 	{
 		name: "Press keys", size: 8, unit: "keys", page: "controls", reset: emptied, effect: `field.value.length + " keys"`, check: holds("$n keys"),
@@ -255,6 +267,20 @@ var scraping = []feature{
 			for (const row of doc.extract("h1", {name: ""})) emit(row) })`,
 		query: `FOR EACH link IN (SELECT ATTR("href") FROM STATIC "$site/links/$n" EACH "a") SELECT TEXT("h1") FROM STATIC link END`,
 	},
+	crawlWith("A rendered crawl", `true`, 3),
+	crawlWith("A crawl that renders where it must", `"auto"`, 50),
+	{
+		name: "Read dates", size: 500, unit: "dates", check: counts("2024-12-31"),
+		guest: `for (let i = 0; i < $n; i++) emit(parseDate("On 31 December 2024 came lamp " + i, "en-GB"))`,
+		query: `FOR EACH i IN RANGE(0, $last) SELECT DATE("On 31 December 2024 came lamp " || i, "en-GB") AS day END`,
+	},
+}
+
+func crawlWith(name, render string, size int) feature {
+	return feature{
+		name: name, size: size, unit: "pages", command: "run -",
+		guest: `await crawl(Array.from({length: $n}, (_, i) => "$site/item/" + i), ({doc}) => emit(doc.extract("h1", {name: ""})), {render: ` + render + `})`,
+	}
 }
 
 var running = []feature{
@@ -273,6 +299,22 @@ var running = []feature{
 	},
 	{
 		name: "Log", size: 50, unit: "lines", guest: `for (let i = 0; i < $n; i++) console.log("Lamp", i)`, command: "run - --report",
+	},
+	{
+		name: "Format and sort with Intl", size: 500, unit: "rows", command: "run -",
+		guest: `const money = new Intl.NumberFormat("de-DE", {style: "currency", currency: "EUR"});
+			const rows = Array.from({length: $n}, (_, i) => "Lamp " + i + " " + money.format(i * 7.5));
+			return rows.sort(new Intl.Collator("de").compare)`,
+	},
+	{
+		name: "Hash", size: 200, unit: "digests", command: "run -",
+		guest: `for (let i = 0; i < $n; i++) {
+			const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode("Lamp " + i));
+			if (digest.byteLength === 32) emit("Lamp " + i) }`,
+	},
+	{
+		name: "A dry run", size: 5, unit: "writes", command: "run - --dry-run --report", stdin: sendLamps,
+		tool: `run_code ` + rig.JSON(rig.Args{"code": sendLamps, "dry_run": true}),
 	},
 	{
 		name: "Build TypeScript", size: 200, unit: "lines",
@@ -319,5 +361,5 @@ func formats(names ...string) (all []feature) {
 	for _, name := range names {
 		all = append(all, feature{name: "Output as " + name, size: 2000, unit: "rows", command: "run - --format " + name, stdin: emitLamps})
 	}
-	return all
+	return append(all, feature{name: "Output as xlsx", size: 2000, unit: "rows", command: "run - --format xlsx", stdin: emitLamps, check: workbookOfAll})
 }

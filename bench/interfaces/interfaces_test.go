@@ -46,8 +46,8 @@ func BenchmarkFeatures(b *testing.B) {
 	fmt.Printf("\n%s\n", table)
 }
 
-// untimed need a person at a window, or a saved script that has failed.
-var untimed = []string{"request_login", "request_demonstration", "choose_candidate"}
+// untimed need a person, or a saved script that has failed.
+var untimed = []string{"request_login", "request_demonstration", "await_call", "choose_candidate"}
 
 // requireEveryOperation keeps the table in step with the reference.
 func requireEveryOperation(b *testing.B) {
@@ -158,7 +158,7 @@ func (t *trial) perform(operations string) string {
 		}
 		output := t.call(operation, strings.ReplaceAll(arguments, "$run", t.run))
 		outputs = append(outputs, output)
-		if operation == "start_run" {
+		if operation == "start_run" || operation == "run_schedule" {
 			t.run = runID(output)
 		}
 	}

@@ -67,13 +67,29 @@ var pages = map[string]func(n int) string{
 	"api": func(n int) string {
 		return "[" + strings.TrimSuffix(each(n, `{"name":"Lamp #","price":#.5},`), ",") + "]"
 	},
+	"csv":  sheetAs("csv"),
+	"xlsx": sheetAs("xlsx"),
+	"docx": docx,
+	"endless": func(n int) string {
+		return fmt.Sprintf(`<ul id="out"></ul><script>const more = () => { for (let i = 0; i < 20 && out.children.length < %d; i++)
+			out.insertAdjacentHTML("beforeend", "<li style='height: 60px'>Lamp " + out.children.length) };
+			more(); onscroll = more</script>`, n)
+	},
+	"menu": func(n int) string {
+		return `<div><button id="field" role="combobox" aria-controls="list" aria-expanded="false" onclick="list.hidden = false; this.ariaExpanded = true">None</button></div>
+			<ul id="list" role="listbox" hidden style="height: 200px; overflow: auto"
+			onclick="field.textContent = event.target.textContent; this.hidden = true; field.ariaExpanded = false">` + each(n, `<li role="option">Lamp #`) + `</ul>`
+	},
 	"rendered": func(n int) string {
 		return fmt.Sprintf(`<ul id="out"></ul><script>fetch("/api/%d").then((response) => response.json()).then((rows) => {
 			out.innerHTML = rows.map((row) => "<li><b>" + row.name + "</b> <i>" + row.price + "</i>").join("") })</script>`, n)
 	},
 }
 
-var contentTypes = map[string]string{"api": "application/json", "script": "text/javascript", "file": "application/octet-stream", "picture": "image/svg+xml"}
+var contentTypes = map[string]string{
+	"api": "application/json", "script": "text/javascript", "picture": "image/svg+xml", "csv": "text/csv",
+	"file": "application/octet-stream", "xlsx": "application/octet-stream", "docx": "application/octet-stream",
+}
 
 func serve(b *testing.B) string {
 	var made sync.Map // so that no figure includes making a page

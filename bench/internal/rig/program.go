@@ -27,7 +27,7 @@ func (h *Home) HTTPAPI() Caller {
 		response := must.Get(http.DefaultClient.Do(request))
 		defer response.Body.Close()
 		body := string(must.Get(io.ReadAll(response.Body)))
-		if response.StatusCode != http.StatusOK {
+		if response.StatusCode >= http.StatusMultipleChoices {
 			b.Fatalf("%s %.300s: %s %.2000s", operation, JSON(arguments), response.Status, body)
 		}
 		result := gjson.Parse(body)
