@@ -31,10 +31,13 @@ var (
 	makeTarget     = regexp.MustCompile(`\bmake ([\w-]+)`)
 )
 
-// Each page's examples run in order, in one home, as a reader would try them.
 func TestEveryExampleInTheManual(t *testing.T) {
 	t.Parallel()
-	manual := readManual(t)
+	tryManual(t, readManual(t))
+}
+
+// tryManual runs each page's examples in order, in one home, as a reader would try them.
+func tryManual(t *testing.T, manual []manualPage) {
 	proxy, authority := serveExampleSites(t)
 	for _, page := range manual {
 		if len(page.Blocks) == 0 {
