@@ -27,6 +27,7 @@ var parts = []part{
 	{"chromium", "browse", "BesidePeers/^chromium$", "1x"},
 	{"crawl", "scrape", "BesideCrawlee", "3x"},
 	{"fuel", "sandbox", "FuelOverhead", "10x"},
+	{"node", "sandbox", "BesideNode", "5x"},
 	{"fresh", "sandbox", "FreshGuest", "1000x"},
 	{"interfaces", "interfaces", ".", "1x"},
 }

@@ -1,0 +1,87 @@
+//go:build linux
+
+package sandbox
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"glovebox/bench/internal/rig"
+	"glovebox/bench/internal/score"
+	"glovebox/internal/dev/must"
+)
+
+const timesNode = 5
+
+// inNode runs a script's default export as Glovebox does.
+const inNode = `const [script, input] = process.argv.slice(1);
+	import(script).then((module) => console.log(JSON.stringify(module.default(JSON.parse(fs.readFileSync(input, "utf8"))))))`
+
+// timedResult is what testdata/phases.js returns.
+type timedResult struct {
+	Phases []struct {
+		Name string
+		MS   float64
+	}
+	Result any
+}
+
+func (r timedResult) total() (ms float64) {
+	for _, phase := range r.Phases {
+		ms += phase.MS
+	}
+	return ms
+}
+
+// besideNode runs a script in turn in a new process of each, under the default limits.
+// It checks that the results agree, and shows the phases of each one's best run.
+func besideNode(b *testing.B, work, script string, input any) {
+	home := rig.NewHome(b, "{}")
+	script = must.Get(filepath.Abs(script))
+	inputFile := home.Write("input.json", rig.JSON(input))
+	var best [2]timedResult
+	least := [2]float64{math.Inf(1), math.Inf(1)}
+	for b.Loop() {
+		var runs [2]timedResult
+		rig.Decode(home.Run("run", script, "--input", "@"+inputFile), &runs[0])
+		must.Do(json.Unmarshal(must.Get(exec.Command("node", "-e", inNode, script, inputFile).Output()), &runs[1]))
+		if runs[0].Result == nil || !reflect.DeepEqual(runs[0].Result, runs[1].Result) {
+			b.Fatalf("got %.300s, want Node's %.300s", rig.JSON(runs[0].Result), rig.JSON(runs[1].Result))
+		}
+		for i, run := range runs {
+			if run.total() < least[i] {
+				best[i] = run
+				least[i] = run.total()
+			}
+		}
+	}
+	table := score.Table{{work, "Glovebox, ms", "Node, ms", "Ratio"}}
+	for i, ours := range best[0].Phases {
+		theirs := best[1].Phases[i].MS
+		table = append(table, []string{ours.Name, score.Figure(ours.MS), score.Figure(theirs), fmt.Sprintf("%.1f", ours.MS/theirs)})
+	}
+	s := score.Score{Group: "Sandbox", Work: work, Unit: "ms", Ours: least[0], Other: least[1], Against: "Node", Target: timesNode}
+	fmt.Printf("\n%s\n", append(table, []string{"in all", score.Figure(s.Ours), score.Figure(s.Other), s.RatioCell()}))
+	score.Record(b, s)
+}
+
+func BenchmarkBesideNodeRows(b *testing.B) { besideNode(b, "100,000 rows", "testdata/rows.js", nil) }
+
+func BenchmarkBesideNodeCheerio(b *testing.B) {
+	const count = 10
+	files := must.Get(filepath.Glob(filepath.Join(os.Getenv("GLOVEBOX_ARTICLES"), "*.html.gz")))
+	if len(files) < count {
+		b.Skip("set GLOVEBOX_ARTICLES to a folder of real pages; docs/performance.md describes it")
+	}
+	var pages []string
+	for _, file := range files[:count] {
+		pages = append(pages, string(rig.ReadGzip(file)))
+	}
+	besideNode(b, "cheerio on ten real pages", "testdata/cheerio.js", pages)
+}
