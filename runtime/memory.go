@@ -7,6 +7,9 @@ import (
 	"glovebox/runtime/fault"
 )
 
+// smallMemory is how much of a memory stays in small pages, so that a small guest holds only what it touches.
+const smallMemory = 8 << 20
+
 // linearMemory is a guest's memory: address space reserved once, outside the Go heap,
 // so that growth copies nothing and the end of a run frees it at once. Only the
 // goroutine of the run uses it.
@@ -34,6 +37,9 @@ func (m *linearMemory) Reallocate(size uint64) []byte {
 	}
 	if err := commit(m.reserved[:size]); err != nil {
 		m.guest.Stop(hostOutOfMemory(err))
+	}
+	if m.size <= smallMemory && size > smallMemory {
+		preferLargePages(m.reserved[smallMemory:])
 	}
 	m.size = size
 	return m.reserved[:size:size]
