@@ -30,12 +30,12 @@ type Limits struct {
 	Tabs      int // open tabs
 }
 
-// DefaultLimits end an endless loop in a second or two, and leave room for a
-// crawl of an hour.
+// DefaultLimits end an endless loop in a few seconds, and leave room for a
+// crawl of an hour, or for a bundled parser to read a page of 2 MB.
 func DefaultLimits() Limits {
 	return Limits{
 		Fuel:          2_000_000_000_000,
-		FuelBurst:     10_000_000_000,
+		FuelBurst:     40_000_000_000,
 		Memory:        128 << 20,
 		Timeout:       time.Hour,
 		Input:         16 << 20,
