@@ -27,8 +27,11 @@ func TestPlainValuesAreWrittenAsTheEngineWould(t *testing.T) {
 	fuel := func(use string) uint64 {
 		return decode[report](t, h.script(`const row = {a: [1.5, "é日"], b: {c: null}}; for (let i = 0; i < 1000; i++) `+use, "--report").ok()).FuelUsed
 	}
-	if direct, stringified := fuel("emit(row)"), fuel("JSON.stringify(row)"); direct*2 > stringified {
-		t.Errorf("emit took %d fuel, and JSON.stringify %d: want under half", direct, stringified)
+	byEngine := fuel("JSON.stringify(row, {})")
+	for _, use := range []string{"emit(row)", "JSON.stringify(row)"} {
+		if direct := fuel(use); direct*2 > byEngine {
+			t.Errorf("%s took %d fuel, and the engine's JSON.stringify %d: want under half", use, direct, byEngine)
+		}
 	}
 	h.script(`const row = {}; row.self = row; emit(row)`).fails(1, "script_error", "not JSON")
 }

@@ -1,4 +1,4 @@
-// Emits seeded random values, each followed by the JSON that the engine makes of it.
+// Emits seeded random values, each followed by the JSON that the engine makes of it. A replacer keeps the host out.
 
 let state = 1;
 const below = (count) => (state = (state * 48271) % 2147483647) % count;
@@ -46,5 +46,7 @@ function value(depth) {
 
 for (const row of [...unusual.map((make) => make()), ...Array.from({ length: 2000 }, () => value(2) ?? null)]) {
   emit(row);
-  emit(JSON.stringify(row));
+  const json = JSON.stringify(row, (_, part) => part);
+  if (JSON.stringify(row) !== json) throw new Error(`JSON.stringify gave ${JSON.stringify(row)}, and the engine ${json}`);
+  emit(json);
 }

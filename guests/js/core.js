@@ -32,6 +32,8 @@ export const Native = {
   exit: 20,
   digest: 21,
   intl: 22,
+  // JSON.stringify of plain data; false for any other value.
+  stringifyPlain: 23,
 };
 
 /** @typedef {{code: string, message: string, next?: string}} Fault */
@@ -219,6 +221,18 @@ for (const [type, method, replacement] of /** @type {[Function, string, string][
     return implementation.apply(this, args);
   };
 }
+
+// The host writes plain data several times as fast as the engine does. A method, since the original is no constructor.
+const arrayPrototype = Array.prototype;
+const objectPrototype = Object.prototype;
+JSON.stringify = {
+  /** @param {unknown} value @param {any} replacer @param {any} space */
+  stringify(value, replacer, space) {
+    const mayBePlain = typeof value === "object" && !("toJSON" in arrayPrototype || "toJSON" in objectPrototype);
+    const text = mayBePlain && !replacer && !space && native(Native.stringifyPlain, value);
+    return text || stringify(value, replacer, space);
+  },
+}.stringify;
 
 /**
  * Runs a script. One that returns a value ends there; one that returns nothing goes on while it has work in flight.

@@ -36,6 +36,7 @@ const (
 	nativeExit
 	nativeDigest
 	nativeIntl
+	nativeStringifyPlain
 )
 
 // linkImports gives the engine its imports. It has no module loader and no
@@ -90,6 +91,11 @@ func (l *eventLoop) native(which int, first, second value) value {
 			return l.call("qjs_get_false")
 		}
 		l.finish(slices.Clone(result))
+	case nativeStringifyPlain:
+		if text := l.plainJSON(first); text != nil {
+			return l.newString(text)
+		}
+		return l.call("qjs_get_false")
 	case nativeFail:
 		l.fail(l.toString(first))
 	case nativeEncode:

@@ -4,15 +4,17 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 const (
-	maxPlainDepth = 32      // also ends a cycle
-	maxPlainBytes = 4 << 20 // also ends a value that holds another a billion times
-	plainByteCost = 16      // fuel
+	maxPlainDepth = 32       // also ends a cycle
+	maxPlainBytes = 32 << 20 // also ends a value that holds another a billion times
+	maxKeptBytes  = 4 << 20  // of a buffer that is used again
+	plainByteCost = 16       // fuel
 )
 
 // plainWriter writes JSON straight from the engine's memory, some twenty times
@@ -30,7 +32,9 @@ type plainWriter struct {
 func (v *vm) plainJSON(of value) []byte {
 	w := plainWriter{vm: v, out: v.plainBuffer[:0]}
 	ok := w.value(v.unbox(of), 0)
-	v.plainBuffer = w.out
+	if cap(w.out) <= maxKeptBytes {
+		v.plainBuffer = w.out
+	}
 	v.guest.Charge(plainByteCost * uint64(len(w.out)+w.work))
 	if !ok {
 		return nil
@@ -76,6 +80,9 @@ func (w *plainWriter) container(object uint64, depth int) bool {
 func (w *plainWriter) array(items, count uint64, depth int) bool {
 	w.out = append(w.out, '[')
 	for i := range count {
+		if cap(w.out)-len(w.out) < len(w.out)/16 { // append grows a large buffer by a quarter, and would leave five times its size behind
+			w.out = slices.Grow(w.out, len(w.out))
+		}
 		if i > 0 {
 			w.out = append(w.out, ',')
 		}
