@@ -75,9 +75,9 @@ func (e *Engine) CompileBuilt(ctx context.Context, key [32]byte, build Build) (*
 }
 
 // CompileInterpreter prepares a trusted module that runs untrusted scripts,
-// for a Job with a Drive function. imports adds its functions to the module "env".
-func (e *Engine) CompileInterpreter(ctx context.Context, binary []byte, imports func(wazero.HostModuleBuilder)) (*Module, error) {
-	module, err := e.compile(ctx, sha256.Sum256(binary), prebuilt(binary), writeMetered) // loading compiles it
+// for a Job with a Drive function. key and build are as in CompileBuilt, and imports adds its functions to the module "env".
+func (e *Engine) CompileInterpreter(ctx context.Context, key [32]byte, build Build, imports func(wazero.HostModuleBuilder)) (*Module, error) {
+	module, err := e.compile(ctx, key, build, writeMetered) // loading compiles it
 	if err != nil {
 		return nil, err
 	}

@@ -31,11 +31,8 @@ type Interpreter struct {
 
 // NewInterpreter compiles the engine, or loads it from the cache.
 func NewInterpreter(ctx context.Context, compiler *runtime.Engine, cache diskcache.Cache) (*Interpreter, error) {
-	binary, err := engine.Binary(ctx, cache)
-	if err != nil {
-		return nil, err
-	}
-	module, err := compiler.CompileInterpreter(ctx, binary, linkImports)
+	build := func(ctx context.Context) ([]byte, error) { return engine.Binary(ctx, cache) }
+	module, err := compiler.CompileInterpreter(ctx, engine.Version(), build, linkImports)
 	if err != nil {
 		return nil, err
 	}

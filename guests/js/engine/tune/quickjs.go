@@ -1,0 +1,101 @@
+package tune
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// What the passes know of the pinned build, which names few of its functions.
+const (
+	imports = 12
+
+	freeValue      = 40 // JS_FreeValue
+	freeValueRT    = 41 // JS_FreeValueRT
+	interpreter    = 95 // JS_CallInternal
+	pollInterrupts = 96 // js_poll_interrupts
+	fmod           = 297
+
+	contextRuntime = 8        // the offset of JSContext.rt
+	traceFlags     = 760      // the offset of JSRuntime.dump_flags
+	firstCounted   = -9 << 32 // a value from here up points to just after its count of references
+)
+
+// withoutTracing takes each test of a trace flag as false. Nothing sets one, and the interpreter tests one at every instruction.
+func withoutTracing(code []instruction) []instruction {
+	return replace(code, func(rest []instruction) (int, []instruction) {
+		if startsWith(rest, opI32Load8U, opI32Const, opI32And) && rest[0].operand&^3 == traceFlags {
+			return 3, []instruction{do(opDrop), i32(0)}
+		}
+		return 0, nil
+	})
+}
+
+// dispatchDirectly makes the interpreter branch on an opcode. Its computed goto was compiled
+// to a load from a constant table, and then a branch on what that holds.
+func (m *module) dispatchDirectly() {
+	memory := m.initialMemory()
+	f := m.functions[interpreter]
+	f.code = replace(f.code, func(rest []instruction) (int, []instruction) {
+		if !startsWith(rest, opI32Const, opI32Shl, opI32Load, opI32Const, opI32Sub, opBrTable) {
+			return 0, nil
+		}
+		table := memory[rest[2].operand:]
+		cases := rest[5].labels
+		direct := do(opBrTable)
+		for opcode := range 256 {
+			chosen := binary.LittleEndian.Uint32(table[4*opcode:]) - uint32(rest[3].operand)
+			direct.labels = append(direct.labels, cases[min(chosen, uint32(len(cases)-1))])
+		}
+		return 6, []instruction{direct}
+	})
+}
+
+// addFastPaths gives some functions a short body for their usual case, which can then be inlined.
+func (m *module) addFastPaths() {
+	m.functions[pollInterrupts].code = []instruction{i32(0)} // no handler is set: fuel stops a script
+
+	free := m.moveBody(freeValueRT)
+	m.functions[freeValueRT].dropReference(get(0), get(1), free)
+	m.functions[freeValue].dropReference(get(0), with(opI32Load, contextRuntime), get(1), free)
+
+	divide := m.moveBody(fmod)
+	m.functions[fmod].remainderOfIntegers(get(0), get(1), divide)
+}
+
+// moveBody copies a function to a new index, and returns a call of the copy.
+func (m *module) moveBody(index int) instruction {
+	moved := *m.functions[index]
+	m.functions[index].locals = nil
+	m.functions = append(m.functions, &moved)
+	return with(opCall, int64(len(m.functions)-1))
+}
+
+// dropReference leaves only the last reference to a value to the code that frees it.
+func (f *function) dropReference(free ...instruction) {
+	const value = 1
+	address := f.addLocal(typeI32)
+	count := f.addLocal(typeI32)
+	f.code = slices.Concat([]instruction{
+		get(value), i64(firstCounted), do(opI64GeU), with(opIf, typeNone),
+		get(value), do(opI32WrapI64), i32(4), do(opI32Sub), tee(address), do(opI32Load), tee(count),
+		i32(1), do(opI32GtS), with(opIf, typeNone),
+		get(address), get(count), i32(1), do(opI32Sub), do(opI32Store),
+		do(opElse),
+	}, free, []instruction{do(opEnd), do(opEnd)})
+}
+
+// remainderOfIntegers divides once where both numbers are whole and positive. The C library takes a step for each bit.
+func (f *function) remainderOfIntegers(otherwise ...instruction) {
+	var whole [2]int64
+	f.code = []instruction{with(opBlock, typeNone)}
+	for param := range int64(2) {
+		whole[param] = f.addLocal(typeI64)
+		f.code = append(f.code,
+			// 2^63 saturates, and would convert back to itself. Adding one makes it negative.
+			get(param), do(opI64FromF64), tee(whole[param]), i64(1), do(opI64Add), i64(1), do(opI64GtS),
+			get(whole[param]), do(opF64FromI64), get(param), do(opF64Eq),
+			do(opI32And), do(opI32Eqz), with(opBrIf, 0))
+	}
+	f.code = append(f.code, get(whole[0]), get(whole[1]), do(opI64RemU), do(opF64FromI64), do(opReturn), do(opEnd))
+	f.code = append(f.code, otherwise...)
+}
