@@ -45,6 +45,7 @@ dist: completions
 
 # Installs the last commit in each way, and uses the result. On Linux, with bash-completion and qemu-user.
 test-release: browser
+	.ci/install wine
 	go test -tags release -count=1 -timeout 30m -v -run TestRelease ./e2e
 
 # Builds the image, and uses the compose file's services. On Linux, as root, with Docker.

@@ -44,9 +44,9 @@ func TestRelease(t *testing.T) {
 	execute(t, clone, "env", "GOBIN="+top+"/go/bin", "go", "install", "./cmd/glovebox") // first, while the clone has no engine
 	execute(t, clone, "make", "install", "PREFIX="+top+"/made")
 	execute(t, clone, "make", "install", "uninstall", "DESTDIR="+top+"/undone")
-	execute(t, clone, "make", "dist", "VERSION=v0", "TARGETS=linux_amd64 linux_arm64")
+	execute(t, clone, "make", "dist", "VERSION=v0", "TARGETS=linux_amd64 linux_arm64 windows_amd64")
 	execute(t, clone+"/dist", "sha256sum", "--check", "--strict", "SHA256SUMS")
-	execute(t, top, "sh", "-ec", "for archive in clone/dist/*.tar.gz; do tar xzf $archive; done")
+	execute(t, top, "sh", "-ec", "for archive in clone/dist/*.tar.gz; do tar xzf $archive; done; mv clone/dist/*.zip .")
 	must.Succeed(t, os.RemoveAll(clone))
 	if left := execute(t, top, "find", "undone", "-type", "f"); left != "" {
 		t.Errorf("make uninstall left:\n%s", left)
@@ -86,6 +86,7 @@ func TestRelease(t *testing.T) {
 		a.shell("echo 'for (;;);' | "+emulated+"run - --fuel 10000000").fails(4, "out_of_fuel")
 		wantIn(t, a.shell(emulated+"runs").ok(), "completed", "out_of_fuel")
 	})
+	t.Run("windows under Wine", func(t *testing.T) { checkWindows(t, top+"/glovebox_v0_windows_amd64.zip") })
 	t.Run("notices", func(t *testing.T) { checkNotices(t, unpacked) })
 	t.Run("bash completion", func(t *testing.T) {
 		a := newAccount(t, top, ordinary, top+"/made/bin")
