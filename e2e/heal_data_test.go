@@ -54,6 +54,23 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 		tool = `<li><b>NAME</b> <button aria-label="Delete NAME" data-is=NAME>x</button></li>`
 		sale = `<li><a href=/NAME data-is=NAME>NAME</a> <i>Sale</i></li>`
 	)
+	const (
+		pictured = `<li><a href=/NAME title=NAME data-is=picture><img width=9 height=9></a> <a class=t href=/NAME data-is=NAME>NAME</a></li>`
+		step     = `<section class=op><h3>NAME</h3><p>How to NAME</p></section>`
+		newStep  = `<div class="x y"><h2>NAME</h2><p>How to NAME</p></div>`
+		group    = `<div class="x z"><h2>NAME</h2></div>`
+	)
+	// The files are shown by two frameworks, with other words around their names. One has gone, and its size is now another's.
+	file := func(name string, size int) string {
+		return fmt.Sprintf(`<div class="file row" id=file-%s><input type=checkbox title=Rename> <span class=name>%s</span> <i>2 hours ago</i> <i class=size>%d B</i></div>`, name[:5], name, size)
+	}
+	newFile := func(name string, size int) string {
+		return fmt.Sprintf(`<li data-key=file-%s><input type=checkbox aria-label="Select %s" data-is=%[2]q> <b>%[2]s</b> <u>1 hour ago</u> <tt>%d B</tt></li>`, name[:5], name, size)
+	}
+	files := `<div class=old><div class=row><button>Name</button> <button>Size</button></div>` +
+		file("costs.csv", 120) + file("draft.txt", 340) + file("notes.txt", 48) + file("orders.csv", 775) + file("scrap.txt", 17) + "</div>"
+	newFiles := "<p>Name Size</p><ul>" + newFile("budget.csv", 212) + newFile("costs.csv", 655) + newFile("notes.txt", 48) + newFile("orders.csv", 930) +
+		newFile("scrap.txt", 17) + newFile("wages.csv", 340) + "</ul>"
 	click := func(target string) string { return fmt.Sprintf("await page.click(%q)", target) }
 	cases := []struct {
 		name, code, before, after string
@@ -96,6 +113,39 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 		{name: "a place whose button now does another thing", code: click(".row:first-child .drop"), after: strings.ReplaceAll(after, "Delete", "Order")},
 		{name: "a named record is followed", code: `await page.locator(".row", {hasText: "Mallet"}).locator(".drop").first().click()`, want: "drop Mallet"},
 		{name: "a named record that has gone", code: `await page.locator(".row", {hasText: "Clamp"}).locator(".drop").first().click()`},
+		{name: "a part of a named record, after a rewrite", code: `return page.textContent(".file:has-text('costs') .size")`, before: files, after: newFiles, want: "655 B"},
+		{name: "a part of a record by its id", code: `return page.textContent("#file-costs .size")`, before: files, after: newFiles, want: "655 B"},
+		{name: "a record's name, under another id", code: `return page.textContent("#file-costs .size")`, before: files, after: strings.Replace(newFiles, "file-costs", "file-9", 1)},
+		{name: "a record whose value is now another's", code: `return page.textContent(".file:has-text('draft') .size")`, before: files, after: newFiles},
+		{name: "a record that only another one names", code: `return page.textContent(".file:has-text('draft') .size")`,
+			before: files, after: strings.Replace(newFiles, "<b>wages.csv</b>", "<b>wages.csv</b> <s>draft.txt</s>", 1)},
+		{name: "a record that is now in another block", code: `return page.textContent(".old .file:has-text('costs') .size")`,
+			before: files + "<h2>Bin</h2>" + strings.NewReplacer("old", "bin", ".csv", ".bak", "costs", "sums", ".txt", ".tmp").Replace(files),
+			after:  strings.ReplaceAll(newFiles, "costs", "sums") + "<h2>Bin</h2><ul>" + newFile("costs.csv", 1) + newFile("a.bak", 2) + "</ul>"},
+		{name: "a place after a rewrite", code: `return page.locator(".name").first().textContent()`, before: files, after: newFiles, want: "budget.csv"},
+		{name: "the box that selects a row", code: `await page.locator(".file input").nth(1).click()`, before: files, after: newFiles, want: "costs.csv"},
+		{name: "a place among the titles of groups", code: `return page.locator(".op h3").first().textContent()`, want: "Sow",
+			before: "<h1>Plants</h1>" + each(step, "Dig", "Prune") + "<h1>Orders</h1>" + each(step, "Pay", "Ship"),
+			after:  each(group, "Bulbs") + each(newStep, "Sow") + each(group, "Plants") + each(newStep, "Dig", "Prune") + each(group, "Orders") + each(newStep, "Pay", "Ship")},
+		{name: "a new lead story", code: `await page.locator("a.name").first().click()`,
+			after: strings.Replace(after, "<div class=grid>", "<aside><a href=/item/Vice data-is=Vice>Vice</a></aside><div class=grid>", 1)},
+		{name: "a list that has gone, and had a twin", code: click(".old li:first-child a"),
+			before: oldRows(sale) + "<aside>" + each(sale, "Awl", "Mallet", "Plane") + "</aside>", after: "<aside>" + each(sale, "Mallet", "Awl", "Plane") + "</aside>"},
+		{name: "records in a nav", code: click(".old li:first-child a"), before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav>" + newRows(sale) + "</nav>"},
+		{name: "those, under a selector that still matches", code: click(".old li:first-child a"), want: "Adze",
+			before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav><div class=old>" + each(sale, "Adze", "Awl", "Clamp") + "</div></nav>"},
+		{name: "a menu's link that has kept its place", code: click(".old li:nth-child(2) a"), want: "Clamp",
+			before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav><div>" + each(sale, "Adze", "Clamp", "Awl") + "</div></nav>"},
+		{name: "a place in a list that has another place", code: click(".old:first-child li:first-child a"),
+			before: "<main>" + oldRows(sale) + "<div class=old>" + each(sale, "File", "Saw") + "</div></main>",
+			after:  "<main><div>" + each(sale, "File", "Saw") + "</div><div>" + each(sale, "Awl", "Clamp", "Mallet", "Plane") + "</div></main>"},
+		{name: "a link of a text", code: click(".old a:first-child"), before: `<p class=old>See <a href=/a data-is=a>Terms</a> and <a href=/b data-is=b>Privacy</a>`,
+			after: `<p>See <a href=/b data-is=b>Privacy</a> and <a href=/a data-is=a>Terms</a>`},
+		{name: "a title beside its picture", code: click(".old li:first-child .t"), before: oldRows(pictured), after: strings.ReplaceAll(newRows(pictured), "class=t", ""), want: "Adze"},
+		{name: "a title with the same text", code: `return page.textContent(".title")`, before: `<article><h1 class=title>On saws</h1><p>By Ann</article>`,
+			after: `<p style="height: 300px">Blog</p><div><b>On saws</b></div>`, want: "On saws"},
+		{name: "the old title, now as a link", code: `return page.textContent(".title")`, before: `<article><h1 class=title>On saws</h1><p>By Ann</article>`,
+			after: `<p style="height: 300px">Blog</p><div><b>On awls</b></div><footer><a href=/saws>On saws</a></footer>`},
 		{name: "a field below a widget with a heading", code: click("div > textarea"),
 			before: `<fieldset><input><h2>Chosen tags</h2><div><textarea name=note></textarea></div></fieldset>`,
 			after:  `<fieldset><fieldset><legend>Tags</legend><input></fieldset><p><textarea name=note data-is=note></textarea></fieldset>`, want: "note"},

@@ -132,7 +132,7 @@ func TestSavedScriptsHeal(t *testing.T) {
 		{name: "presence and counts", code: `await page.click("#save"); return [await page.isVisible("#save"), await page.locator("#save").count(), await page.$("#save")]`,
 			before: bar, after: newBar, want: `[false,0,null]`, selector: `role=button[name="Save"]`},
 		{name: "a twin follows its row", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob", "Cy"), after: healRows("line", "Bob", "Cy", "Ann"),
-			want: `"Bob"`, selector: `li >> has-text="Bob" i >> role=button[name="Delete"]`},
+			want: `"Bob"`, selector: `ul > li.line >> has-text="Bob" i >> button.line-x`},
 		{name: "a twin whose row is gone", code: `await page.click("li:has-text('Bob') .row-x")`, before: healRows("row", "Ann", "Bob"), after: healRows("row", "Ann", "Cy")},
 		{name: "the only row is another record", code: `await page.click("[data-is=Cy]")`, before: healRows("row", "Cy"), after: healRows("row", "Bob")},
 		{name: "the only row is the same record", code: `await page.click(".row-x")`, before: healRows("row", "Ann"), after: healRows("line", "Ann"),

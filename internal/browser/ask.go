@@ -38,7 +38,8 @@ func (t Tab) Ask(ctx context.Context, q Question) (answer json.RawMessage, err e
 	case q.Ask == "visible": // a presence check never heals
 		err = t.withTarget(ctx, q.Target, ask)
 	default:
-		err = t.withElement(ctx, step.Step{Target: q.Target, Exact: q.Ask == "ref"}, ask) // a ref is asked for by waitForSelector
+		forText := q.Ask == "textContent" || q.Ask == "innerText"
+		err = t.withElement(ctx, step.Step{Target: q.Target, Exact: q.Ask == "ref", ForText: forText}, ask) // a ref is asked for by waitForSelector
 	}
 	return answer, err
 }

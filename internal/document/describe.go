@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -102,6 +103,18 @@ func (d *Document) Inner(limit int) (elements []*Document) {
 // SelectorIn returns a selector whose first match in row is d. If it can, that is one by a name that no other part of
 // the row has: its own, its parent's or that of what it holds, such as an icon. Otherwise it goes by position.
 func (d *Document) SelectorIn(row *Document) string {
+	for name := range d.NamesIn(row) {
+		return name
+	}
+	own := d.classSelector()
+	if first, _ := row.Select(own, 1); len(first) == 1 && first[0].Is(d) {
+		return own
+	}
+	return "." + pathBelow(row.node, d.node)
+}
+
+// NamesIn yields the selectors that find d by a name, and no other part of the row.
+func (d *Document) NamesIn(row *Document) iter.Seq[string] {
 	own := d.classSelector()
 	names := []string{own, d.Tag() + namingAttribute(d.node)}
 	for _, class := range d.Classes() {
@@ -113,15 +126,13 @@ func (d *Document) SelectorIn(row *Document) string {
 	for _, inner := range d.Inner(2) {
 		names = append(names, own+":has("+inner.Kind()+")")
 	}
-	for _, name := range names {
-		if found, _ := row.Select(name, 2); len(found) == 1 && found[0].Is(d) {
-			return name
+	return func(yield func(string) bool) {
+		for _, name := range names {
+			if found, _ := row.Select(name, 2); len(found) == 1 && found[0].Is(d) && !yield(name) {
+				return
+			}
 		}
 	}
-	if first, _ := row.Select(own, 1); len(first) == 1 && first[0].Is(d) {
-		return own
-	}
-	return "." + pathBelow(row.node, d.node)
 }
 
 // namingAttribute is CSS for an attribute that says what the element is for, if it has one that needs no escapes and numbers no record.

@@ -1,6 +1,7 @@
 package heal
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +14,7 @@ import (
 const (
 	maxParts    = 150 // of a row
 	checkedRows = 1000
+	sameValues  = "same values"
 )
 
 // A column is what one selector reads from a sample of rows. Samples are digests of its values.
@@ -22,6 +24,9 @@ type column struct {
 	Shape   string   `json:"shape,omitempty"`  // of the first value
 	Shapes  []string `json:"shapes,omitempty"` // of the others, where they differ
 	Samples []string `json:"samples"`
+	Rows    []int    `json:"rows,omitempty"`     // which of the sampled rows gave each; older entries do not say
+	Unseen  bool     `json:"unseen,omitempty"`   // its first element showed no text
+	Ticks   bool     `json:"ticks,omitempty"`    // it was a checkbox before the row's first text, which selects the row
 	StandIn string   `json:"stand_in,omitempty"` // the selector that it had healed to
 
 	selector string
@@ -44,12 +49,24 @@ func partOf(row *document.Document, selector string) *document.Document {
 
 func columnOf(rows []*document.Document, selector string, read reader) column {
 	c := column{selector: selector}
-	for _, row := range rows {
-		if part := partOf(row, selector); part != nil {
+	for i, row := range rows {
+		if part := partOf(row, selector); part != nil && read(part) != "" {
+			c.Ticks = ticksRow(part, row) && (c.Ticks || c.Samples == nil)
 			c.add(part, read(part))
+			c.Rows = append(c.Rows, i)
 		}
 	}
 	return c
+}
+
+func ticksRow(part, row *document.Document) bool {
+	if part.Tag() != "input" || part.Value("type") != "checkbox" {
+		return false
+	}
+	parts := row.Inner(maxParts)
+	return !slices.ContainsFunc(parts[:max(slices.IndexFunc(parts, part.Is), 0)], func(before *document.Document) bool {
+		return !before.Holds(part) && (before.Tag() == "input" || before.Shown() != "")
+	})
 }
 
 func (c *column) add(element *document.Document, value string) {
@@ -61,10 +78,22 @@ func (c *column) add(element *document.Document, value string) {
 		c.Tag = element.Tag()
 		c.Classes = element.Classes()
 		c.Shape = shape
+		c.Unseen = element.Shown() == ""
 	} else if shape != c.Shape && !slices.Contains(c.Shapes, shape) {
 		c.Shapes = append(c.Shapes, shape)
 	}
 	c.Samples = append(c.Samples, valueDigest(value))
+}
+
+// survivorsIn yields the index of each sample whose row is still there, and that row.
+func (c *column) survivorsIn(p pairing) iter.Seq2[int, *document.Document] {
+	return func(yield func(int, *document.Document) bool) {
+		for i, at := range c.Rows {
+			if at < len(p.successors) && p.successors[at] != nil && !yield(i, p.successors[at]) {
+				return
+			}
+		}
+	}
 }
 
 func (c *column) equals(other column) bool { return slices.Equal(c.Samples, other.Samples) }
@@ -100,9 +129,11 @@ func (c *column) isProse() bool {
 
 // hasForm reports whether a value has the form of those that were learned.
 func (c *column) hasForm(value string) bool {
-	shape := patternOf(value)
+	isLike := func(shape string) bool {
+		return strings.ReplaceAll(shape, " ", "") == strings.ReplaceAll(patternOf(value), " ", "")
+	}
 	count := func(is func(rune) bool) int { return len(filter([]rune(value), is)) }
-	return shape == c.Shape || slices.Contains(c.Shapes, shape) || c.isProse() && count(unicode.IsLetter) > count(unicode.IsDigit)
+	return isLike(c.Shape) || slices.ContainsFunc(c.Shapes, isLike) || c.isProse() && count(unicode.IsLetter) > count(unicode.IsDigit)
 }
 
 var secondaryAmount = lazy.Regexp(`(?i)\b(s|del|strike|old|was|compare|original|previous|rrp|msrp|shipping|delivery|postage|fee|deposit|savings?|month(ly)?)\b`)
@@ -114,12 +145,12 @@ func isSecondaryAmount(tag string, classes []string) bool {
 
 // A columnSearch looks for a remembered column in the rows of a live list.
 type columnSearch struct {
-	old       *column
-	read      reader
-	rows      []*document.Document // those that were sampled come first
-	survivors int                  // how many of the old rows are among them, if that is known
-	known     []string             // the selectors of the rows' other parts, when it was learned
-	claimed   []column             // what the script's other fields read
+	old     *column
+	read    reader
+	rows    []*document.Document
+	pairing          // of the old rows with those, if it is known
+	known   []string // the selectors of the rows' other parts, when it was learned
+	claimed []column // what the script's other fields read
 }
 
 // A columnVerdict has a selector and the evidence for it, or else why a column that resembled the old one will not do, if any did.
@@ -129,8 +160,8 @@ type columnVerdict struct{ selector, evidence, doubt string }
 func (s *columnSearch) find() columnVerdict {
 	candidates := s.candidates()
 	fitting := filter(candidates, s.hasSameValues)
-	evidence := "same values"
-	if len(fitting) == 0 && !s.old.isConstant() {
+	evidence := sameValues
+	if len(fitting) == 0 && (!s.old.isConstant() || s.old.Ticks) {
 		fitting = filter(candidates, s.hasLikeValues)
 		evidence = "values of the same form"
 	}
@@ -142,6 +173,9 @@ func (s *columnSearch) find() columnVerdict {
 		return columnVerdict{doubt: fitting[0].selector + " resembles it, but not in every row"}
 	}
 	// A wrapper reads as what it wraps, and the innermost comes last.
+	if alike := filter(sound, func(c column) bool { return c.Unseen == s.old.Unseen }); len(alike) > 0 && !slices.ContainsFunc(sound, func(c column) bool { return !c.equals(alike[0]) }) {
+		sound = alike // a title, and not the picture that is named after it
+	}
 	best := sound[len(sound)-1]
 	if at := slices.IndexFunc(sound, func(c column) bool { return c.Tag == s.old.Tag && (len(c.Classes) > 0 || c.isControl()) }); at >= 0 {
 		best = sound[at]
@@ -156,9 +190,9 @@ func (s *columnSearch) find() columnVerdict {
 
 // candidates lists the columns that no other field reads, and that are a secondary amount only if the old one was.
 func (s *columnSearch) candidates() (columns []column) {
-	sample := sampleOf(s.rows)
+	sample := s.sample()
 	isSecondary := isSecondaryAmount(s.old.Tag, s.old.Classes)
-	for _, selector := range selectorsIn(sample) {
+	for _, selector := range selectorsIn(sample, s.bestSelector) {
 		c := columnOf(sample, selector, s.read)
 		c.known = slices.Contains(s.known, selector)
 		if len(c.Samples) > 0 && !slices.ContainsFunc(s.claimed, c.equals) && isSecondaryAmount(c.Tag, c.Classes) == isSecondary {
@@ -168,17 +202,61 @@ func (s *columnSearch) candidates() (columns []column) {
 	return columns
 }
 
-func (s *columnSearch) hasSameValues(other column) bool {
-	expected := min(len(s.old.Samples), len(other.Samples))
-	if s.survivors >= 2 {
-		expected = min(expected, s.survivors)
+// sample has the old rows that are still there first, in their old order.
+func (s *columnSearch) sample() []*document.Document {
+	survivors := filter(s.successors, func(row *document.Document) bool { return row != nil })
+	others := filter(s.rows[:min(len(s.rows), 2*sampledRows)], func(row *document.Document) bool { return !slices.Contains(survivors, row) })
+	return sampleOf(append(survivors, others...))
+}
+
+// bestSelector is the first of a part's names under which the most rows have their old values. One class may be the value's own, as a status's is.
+func (s *columnSearch) bestSelector(part, row *document.Document) string {
+	best := part.SelectorIn(row)
+	most, of := s.agreement(best)
+	for name := range part.NamesIn(row) {
+		if len(most) == of {
+			break
+		}
+		if kept, _ := s.agreement(name); len(kept) > len(most) {
+			best = name
+			most = kept
+		}
 	}
-	// Known elements without a class are known by their place, which may now be the field's.
-	return 2*s.old.countShared(other) > expected && (!other.known || len(other.Classes) == 0)
+	return best
+}
+
+// agreement returns the old values that a selector still gives in their own rows, and how many such rows there are.
+func (s *columnSearch) agreement(selector string) (kept []string, of int) {
+	for i, row := range s.old.survivorsIn(s.pairing) {
+		of++
+		if part := partOf(row, selector); part != nil && valueDigest(s.read(part)) == s.old.Samples[i] {
+			kept = append(kept, s.old.Samples[i])
+		}
+	}
+	return kept, of
+}
+
+// hasSameValues reports whether most of the old rows have their old values in a column. Half will do if one of those was
+// a text that no other row had. Where the rows cannot be told, it is enough that the values are there.
+func (s *columnSearch) hasSameValues(other column) bool {
+	if other.known && len(other.Classes) > 0 { // one without a class is known by its place, which may now be the field's
+		return false
+	}
+	kept, of := s.agreement(other.selector)
+	if of < 2 {
+		return 2*s.old.countShared(other) > min(len(s.old.Samples), len(other.Samples))
+	}
+	isTelling := func(value string) bool {
+		return strings.Contains(s.old.Shape, "a") && len(filter(s.old.Samples, func(other string) bool { return other == value })) == 1
+	}
+	return 2*len(kept) > of || 2*len(kept) == of && slices.ContainsFunc(kept, isTelling)
 }
 
 func (s *columnSearch) hasLikeValues(other column) bool {
 	old := s.old
+	if old.Ticks {
+		return other.Ticks && !other.known
+	}
 	hasLikeForm := other.Shape == old.Shape || old.isProse() && other.isProse()
 	if other.known || !hasLikeForm {
 		return false
@@ -219,7 +297,7 @@ func (s *columnSearch) holdsInEveryRow(selector string) bool {
 			return false
 		}
 	}
-	return !s.isShownOtherwise(empty, filled)
+	return !s.isShownOtherwise(empty, filled, partOf(filled[0], selector).Tag())
 }
 
 func (s *columnSearch) showsForm(part *document.Document) bool {
@@ -228,7 +306,8 @@ func (s *columnSearch) showsForm(part *document.Document) bool {
 }
 
 // isShownOtherwise reports whether an empty row has a value of the learned form, in a kind of part that the filled rows lack.
-func (s *columnSearch) isShownOtherwise(empty, filled []*document.Document) bool {
+// One that wraps others counts only if it has the tag of the filled parts, or a form that tells.
+func (s *columnSearch) isShownOtherwise(empty, filled []*document.Document, tag string) bool {
 	usual := map[string]bool{}
 	for _, row := range sampleOf(filled) {
 		for _, part := range row.Inner(maxParts) {
@@ -237,7 +316,7 @@ func (s *columnSearch) isShownOtherwise(empty, filled []*document.Document) bool
 	}
 	isValue := func(part *document.Document) bool {
 		wraps := slices.ContainsFunc(part.Inner(3), func(inner *document.Document) bool { return s.read(inner) != "" })
-		return !usual[part.Kind()] && s.showsForm(part) && (!wraps || s.old.hasTellingForm())
+		return !usual[part.Kind()] && s.showsForm(part) && (!wraps || part.Tag() == tag || s.old.hasTellingForm())
 	}
 	return slices.ContainsFunc(empty, func(row *document.Document) bool { return slices.ContainsFunc(row.Inner(maxParts), isValue) })
 }
@@ -251,15 +330,25 @@ func sampleOf(rows []*document.Document) []*document.Document {
 }
 
 // selectorsIn names each part of the first few rows.
-func selectorsIn(rows []*document.Document) (selectors []string) {
+func selectorsIn(rows []*document.Document, name func(part, row *document.Document) string) (selectors []string) {
 	for _, row := range rows[:min(len(rows), 5)] {
 		for _, part := range row.Inner(maxParts) {
-			if selector := part.SelectorIn(row); len(selectors) < maxParts && !slices.Contains(selectors, selector) {
+			if selector := name(part, row); len(selectors) < maxParts && !slices.Contains(selectors, selector) {
 				selectors = append(selectors, selector)
 			}
 		}
 	}
 	return selectors
+}
+
+// selectorsBeside names the parts of the first few rows, but for those that some selectors find.
+func selectorsBeside(rows []*document.Document, own ...string) []string {
+	return slices.DeleteFunc(selectorsIn(rows, func(part, row *document.Document) string {
+		if slices.ContainsFunc(own, func(selector string) bool { return partOf(row, selector) != nil && partOf(row, selector).Is(part) }) {
+			return ""
+		}
+		return part.SelectorIn(row)
+	}), isEmpty)
 }
 
 // valueDigest ignores spacing and in a long text its order, which a new layout changes.

@@ -3,7 +3,6 @@ package heal
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -75,7 +74,6 @@ type extraction struct {
 	rowSelector string // the one in use, as are the fields
 	fields      document.Fields
 	rows        []*document.Document
-	survivors   int
 	changed     bool // a selector in use is not the script's
 	lostField   bool
 }
@@ -113,8 +111,11 @@ func (x *extraction) healRows(sameInput bool) {
 	if len(x.rows) > 0 || x.memory.isResolved(x.key) || asksForState(x.selector) || x.old.Rows.Count == 0 && !sameInput {
 		return
 	}
-	search := listSearch{old: &x.old.Rows, inputs: x.memory.inputs, fit: x.shareOfFieldsIn}
-	match := search.find(x.page)
+	search := listSearch{matcher: newMatcher(&x.old.Rows), inputs: x.memory.inputs, fit: x.shareOfFieldsIn}
+	for _, field := range x.scriptFields {
+		search.wanted = append(search.wanted, wantedColumn{new(x.old.Fields[fieldKey(field)]), readerOf(field)})
+	}
+	match := search.find(x.page.Lists())
 	if match == nil {
 		return
 	}
@@ -123,7 +124,6 @@ func (x *extraction) healRows(sameInput bool) {
 		return
 	}
 	x.changed = true
-	x.survivors = match.survivors
 	x.memory.Report(Heal{Target: x.selector, Reason: "it found no rows", Selector: selector, Evidence: []string{match.evidence, "no other list fits"}})
 }
 
@@ -158,25 +158,27 @@ func countForms(rows []*document.Document, field document.ValueField, old *colum
 }
 
 func (x *extraction) healFields() {
-	var broken []document.ValueField
-	var claimed []column
+	var broken, working []document.ValueField
 	for _, field := range x.scriptFields {
 		if x.isBroken(field) {
 			broken = append(broken, field)
 		} else if field.Selector != "" {
-			claimed = append(claimed, columnOf(sampleOf(x.rows), field.Selector, readerOf(field)))
+			working = append(working, field)
 		}
 	}
 	for _, field := range broken {
 		old := x.old.Fields[fieldKey(field)]
-		search := columnSearch{old: &old, read: readerOf(field), rows: x.rows, survivors: x.survivors, known: x.old.Selectors, claimed: claimed}
+		search := x.searchFor(field, &old)
+		for _, other := range working {
+			search.claimed = append(search.claimed, columnOf(search.sample(), other.Selector, readerOf(other)))
+		}
 		verdict := search.find()
 		if verdict.selector == "" {
 			x.lose(field, &old, verdict.doubt)
 			continue
 		}
 		x.use(field, verdict.selector)
-		claimed = append(claimed, columnOf(sampleOf(x.rows), verdict.selector, search.read))
+		working = append(working, document.ValueField{Selector: verdict.selector, Attr: field.Attr})
 		x.memory.Report(Heal{
 			Target: x.selector, Field: field.Name, Reason: x.complaintAbout(field), Selector: verdict.selector,
 			Evidence: []string{verdict.evidence, "no other part of the rows fits"},
@@ -184,12 +186,16 @@ func (x *extraction) healFields() {
 	}
 }
 
+func (x *extraction) searchFor(field document.ValueField, old *column) *columnSearch {
+	return &columnSearch{old: old, read: readerOf(field), rows: x.rows, pairing: newMatcher(&x.old.Rows).pair(x.rows), known: x.old.Selectors}
+}
+
 func (x *extraction) use(field document.ValueField, selector string) {
 	x.fields = x.fields.WithSelector(field.Name, selector)
 	x.changed = true
 }
 
-// isBroken reports whether a learned field is in no row, or goes by a position that now holds something else.
+// isBroken reports whether a learned field is in no row, has lost its values to another part, or goes by a position that now holds something else.
 // One that is missing from only some rows, such as a sold-out item's price, is not.
 func (x *extraction) isBroken(field document.ValueField) bool {
 	old, known := x.old.Fields[fieldKey(field)]
@@ -202,11 +208,14 @@ func (x *extraction) isBroken(field document.ValueField) bool {
 	case !x.isInSomeRow(field):
 		return true
 	case isPositional(field.Selector) && hasNewRows:
-		search := columnSearch{old: &old, read: readerOf(field), rows: x.rows, survivors: x.survivors}
+		search := x.searchFor(field, &old)
 		now := columnOf(sampleOf(x.rows), field.Selector, search.read)
-		return !search.holdsInEveryRow(field.Selector) || x.survivors >= 2 && !old.hasTellingForm() && !search.hasSameValues(now)
+		return !search.holdsInEveryRow(field.Selector) || search.survivors >= 2 && !old.hasTellingForm() && !search.hasSameValues(now)
 	}
 	good, bad := countForms(x.rows, field, &old)
+	if good+bad == 0 { // it may rightly be empty, unless its values are on show elsewhere in their rows
+		return x.searchFor(field, &old).find().evidence == sameValues
+	}
 	return (hasNewRows || isPositional(field.Selector) && len(old.Samples) > 2 && bad > 2) && good == 0 && bad > 0
 }
 
@@ -251,10 +260,14 @@ func (x *extraction) lose(field document.ValueField, old *column, doubt string) 
 func (x *extraction) learn(address string) {
 	sample := sampleOf(x.rows)
 	now := listFingerprint{
-		Rows: x.rememberRows(), Fields: map[string]column{}, Selectors: selectorsIn(sample),
+		Rows: x.rememberRows(), Fields: map[string]column{},
 		InputDigest: x.memory.inputDigest(address), Learned: time.Now(), Mark: x.memory.Marks.Mark().Join(x.old.Mark),
 	}
-	maps.Copy(now.Fields, x.old.Fields)
+	for key, old := range x.old.Fields { // one that no row has now is kept, but its rows were other rows
+		old.Rows = nil
+		now.Fields[key] = old
+	}
+	var inUse []string
 	for i, field := range x.fields.ValueFields() {
 		c := columnOf(sample, field.Selector, readerOf(field))
 		if len(c.Samples) == 0 {
@@ -264,9 +277,9 @@ func (x *extraction) learn(address string) {
 			c.StandIn = field.Selector
 		}
 		now.Fields[fieldKey(x.scriptFields[i])] = c
-		// A replacement must stay a candidate for the next run.
-		now.Selectors = slices.DeleteFunc(now.Selectors, func(selector string) bool { return selector == field.Selector })
+		inUse = append(inUse, field.Selector)
 	}
+	now.Selectors = selectorsBeside(sample, inUse...) // a replacement must stay a candidate for the next run
 	x.memory.store(x.key, now)
 }
 
@@ -276,13 +289,17 @@ func (x *extraction) rememberRows() list {
 	}
 	lists := x.page.Lists()
 	at := slices.IndexFunc(lists, func(l document.List) bool {
-		return slices.EqualFunc(l.Rows[:min(len(l.Rows), checkedRows)], x.rows, (*document.Document).Is)
+		if len(l.Rows) < len(x.rows) || !slices.ContainsFunc(l.Rows, x.rows[0].Is) {
+			return false
+		}
+		rows := recordsOf(l, x.rows).Rows
+		return slices.EqualFunc(rows[:min(len(rows), checkedRows)], x.rows, (*document.Document).Is)
 	})
 	found := document.List{Rows: x.rows[:1], Whole: true}
 	if at >= 0 {
-		found = lists[at]
+		found = recordsOf(lists[at], x.rows)
 	}
-	rows := rememberList(found, sampleOf(x.rows), x.memory.inputs)
+	rows := rememberList(found, lists, sampleOf(x.rows), x.memory.inputs)
 	if at < 0 {
 		rows.Filtered = true
 		rows.Count = len(x.rows)

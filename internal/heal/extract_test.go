@@ -44,6 +44,16 @@ func packages(rowClass string, rows ...string) string {
 	return page + "</div>"
 }
 
+func TestAFieldHealsInANewRowWithAClassOfItsOwn(t *testing.T) {
+	const fields = `{"name": "i", "value": ".answer"}`
+	first := NewMemory("shop", nil, nil)
+	extracted(first, `<li><i>a</i> <p class=answer>200 Placed</p><li><i>b</i> <p class=answer>409 Sold</p>`, "li", fields)
+	got := extracted(nextRun(first), `<li><i>a</i> <p class="x good"><b>201</b> <u>Placed</u></p><li><i>b</i> <p class="x bad"><b>409</b> <u>Sold</u></p>`, "li", fields)
+	if want := "[[a 201 Placed] [b 409 Sold]]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 func TestAFieldHealsInEveryRowOrIsLost(t *testing.T) {
 	before := packages("pkg", "awl: by=Ann, ver=v1.0.2, lic=MIT", "saw: by=Bob, ver=v2.1.0, lic=ISC", "vice: by=Cy, ver=v0.3.1, lic=Zlib")
 	cases := []struct {
@@ -86,6 +96,18 @@ func TestAFieldHealsInEveryRowOrIsLost(t *testing.T) {
 		{
 			name: "new rows too", field: ".ver", want: "v4.0.0 v1.0.2 v2.1.0",
 			after: packages("card", "adze: v=v4.0.0, l=MIT", "awl: a=Ann, v=v1.0.2, l=MIT", "saw: a=Bob, v=v2.1.0, l=ISC"),
+		},
+		{
+			name: "an element that is still there, and has lost its value to another", field: ".by", want: "Di Ann Bob",
+			after: packages("pkg", "adze: by=, a=Di", "awl: by=, a=Ann", "saw: by=, a=Bob"),
+		},
+		{
+			name: "a class that is the value's own", field: ".lic", want: "BSD MIT ISC",
+			after: packages("pkg", "adze: 'l bsd'=BSD", "awl: 'l mit'=MIT", "saw: 'l isc'=ISC"),
+		},
+		{
+			name: "the old values, each in another row", field: ".by", want: "- - -", lost: true,
+			after: packages("pkg", "awl: r=Bob, ver=v1.0.2", "saw: r=Cy, ver=v2.1.0", "vice: r=Ann, ver=v0.3.1"),
 		},
 		{
 			name: "no longer on show", field: ".by", want: "- -", lost: true,

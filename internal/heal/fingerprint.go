@@ -41,7 +41,8 @@ type Fingerprint struct {
 	SiblingClasses []string      `json:"beside,omitempty"`  // the classes of the other elements around it
 
 	Index   *place   `json:"index,omitempty"`   // set if the target means a place among items
-	Listing *Listing `json:"listing,omitempty"` // what Index is worked out from
+	Record  *record  `json:"record,omitempty"`  // set if it means a part of a row that it names
+	Listing *Listing `json:"listing,omitempty"` // what those are worked out from
 
 	Learned      time.Time     `json:"learned"`
 	InputDigest  string        `json:"setting,omitempty"` // a digest of the input and the URL
@@ -144,9 +145,13 @@ func (s *Description) isInTable() bool { return strings.Contains(s.Path, "/tr[")
 
 func (s *Description) isInMarkedRow() bool { return s.isInTable() || strings.Contains(s.Path, "/li[") }
 
-// isNamedControl reports whether the element is a command of a toolbar or a menu, and no part of a record.
+// isCommand reports whether the element is a button of a toolbar or a menu, and no part of a record.
 // One of many with a number in its name may be a record all the same: a time, a size or a page.
-func (f *Fingerprint) isNamedControl() bool {
-	isCommand := f.isButton() || f.Role == "link" && f.Place > 0 && !f.InList
-	return isCommand && !f.isRepeatedInRows() && !f.isInTable() && (f.Of < 3 || !digitRun().MatchString(f.Text))
+func (f *Fingerprint) isCommand() bool {
+	return f.isButton() && !f.isRepeatedInRows() && !f.isInTable() && (f.Of < 3 || !digitRun().MatchString(f.Text))
+}
+
+// isMenuLink reports whether the element is a link in a menu. Nothing tells whether it is a command or a record, such as a recent file.
+func (f *Fingerprint) isMenuLink() bool {
+	return f.Role == "link" && f.Place > 0 && !f.InList && !f.isInTable()
 }

@@ -1,8 +1,7 @@
 package heal
 
 import (
-	"fmt"
-	"hash/crc32"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,102 +11,175 @@ import (
 
 const (
 	sampledRows = 20
-	sketchWords = 40
+	nearTexts   = 3  // are remembered on each side of a list
+	leadTexts   = 30 // before a list are searched for a record that stands apart
 )
 
-// A list is what is remembered of some rows. Its texts are kept only as digests.
+// A list is what is remembered of some rows, and of what was around them. Its texts are kept only as digests.
 type list struct {
 	column            // of the rows' whole texts
 	Sketches []sketch `json:"sketches,omitempty"` // of the same rows; older entries have only the column
+	Names    []sketch `json:"names,omitempty"`    // of the same rows
 	Count    int      `json:"count,omitempty"`
-	Title    string   `json:"title,omitempty"` // the heading that it stood under
-	Lead     string   `json:"lead,omitempty"`  // the last text before it
 
-	Partial  bool `json:"partial,omitempty"`  // the page had more rows like these in other blocks
-	Grouped  bool `json:"grouped,omitempty"`  // they fell into smaller lists
-	Filtered bool `json:"filtered,omitempty"` // the script chose them from a list, by something that a redesign hides
+	Title string `json:"title,omitempty"` // the heading that it stood under
+	Lead  string `json:"lead,omitempty"`  // the last text before it
+	Intro sketch `json:"intro,omitempty"` // the heading, and the last few texts before it
+	Aside sketch `json:"aside,omitempty"` // the texts between its rows, and the first few after them
+
+	Rival    float64 `json:"rival,omitempty"`    // the fidelity with which another list of the page had these rows
+	Preceded bool    `json:"preceded,omitempty"` // something like a record stood before it
+	Partial  bool    `json:"partial,omitempty"`  // the page had more rows like these in other blocks
+	Grouped  bool    `json:"grouped,omitempty"`  // they fell into smaller lists
+	Filtered bool    `json:"filtered,omitempty"` // the script chose them from a list, by something that a redesign hides
 }
 
-// A sketch is a short digest of each of the first words of a row, in any order.
-type sketch []string
+func (l *list) sampled() int { return max(len(l.Sketches), len(l.Samples)) }
 
-func sketchOf(row *document.Document) (words sketch) {
-	for _, word := range scorer.Words(labelOf(row)) {
-		short := fmt.Sprintf("%05x", crc32.ChecksumIEEE([]byte(word))>>12)
-		if len(words) < sketchWords && !slices.Contains(words, short) {
-			words = append(words, short)
-		}
-	}
-	return words
-}
-
-func (s sketch) countIn(other sketch) (count int) {
-	for _, word := range s {
-		if slices.Contains(other, word) {
-			count++
-		}
-	}
-	return count
-}
-
-// rememberList describes a list by a sample of its rows. inputs are the run's, which a heading may repeat.
-func rememberList(found document.List, sample []*document.Document, inputs []string) list {
+// rememberList describes one of a page's lists by a sample of its rows. inputs are the run's, which a heading may repeat.
+func rememberList(found document.List, all []document.List, sample []*document.Document, inputs []string) list {
 	l := list{Count: len(found.Rows), Partial: !found.Whole, Grouped: found.Grouped}
-	l.Title, l.Lead = introductionOf(found, inputs)
-	for _, row := range sample {
-		l.add(row, row.Value(""))
-		l.Sketches = append(l.Sketches, sketchOf(row))
+	for i, name := range namesOf(sample) {
+		l.add(sample[i], sample[i].Value(""))
+		l.Sketches = append(l.Sketches, sketchOf(labelOf(sample[i])))
+		l.Names = append(l.Names, sketchOf(name))
+	}
+	title, lead := found.Introduction()
+	l.Title = introductionDigest(title, inputs)
+	l.Lead = introductionDigest(lead, inputs)
+	around := found.Surroundings(nearTexts)
+	l.Intro = sketchOf(title + " " + textOf(around.Before))
+	l.Aside = sketchOf(textOf(slices.Concat(around.After, around.Between)))
+	l.Preceded = isPreceded(found, func(string) bool { return false })
+
+	m := newMatcher(&l)
+	for _, other := range all {
+		if 2*len(other.Rows) > len(sample) && !overlap(other, found) {
+			if p := m.pair(other.Rows); 2*p.survivors > len(sample) && !l.isRetitled(other, true, inputs) {
+				l.Rival = max(l.Rival, p.fidelity())
+			}
+		}
 	}
 	return l
 }
 
-// introductionOf gives digests of a list's title and lead, without their numbers and the values of the input.
-func introductionOf(l document.List, inputs []string) (title, lead string) {
+// introductionDigest is that of a list's title or lead, without its numbers and the values of the input.
+func introductionDigest(text string, inputs []string) string {
 	echoes := scorer.Words(strings.Join(inputs, " "))
-	digestOf := func(text string) string {
-		words := filter(scorer.Words(digitRun().ReplaceAllString(text, " ")), func(word string) bool { return !slices.Contains(echoes, word) })
-		if len(words) == 0 {
-			return ""
-		}
-		return digest(strings.Join(words, " "))
+	words := filter(scorer.Words(digitRun().ReplaceAllString(text, " ")), func(word string) bool { return !slices.Contains(echoes, word) })
+	if len(words) == 0 {
+		return ""
 	}
-	title, lead = l.Introduction()
-	return digestOf(title), digestOf(lead)
+	return digest(strings.Join(words, " "))
+}
+
+// isRetitled reports whether a list stands under another heading than the old one did. One with most of the old rows
+// may have a heading of words that stood before it, or gain a first heading if the last text before it is the same.
+func (l *list) isRetitled(candidate document.List, hasMost bool, inputs []string) bool {
+	title, lead := candidate.Introduction()
+	isKept := slices.Contains([]string{"", l.Title}, introductionDigest(title, inputs))
+	isGained := l.Title == "" && l.Lead != "" && introductionDigest(lead, inputs) == l.Lead
+	return l.Count > 0 && !isKept && (!hasMost || !isGained && !sketchOf(title).isIn(l.Intro))
+}
+
+// overlap reports whether two lists are the same records, or parts of them.
+func overlap(one, other document.List) bool {
+	return touches(one.Rows[0], other.Rows) || touches(other.Rows[0], one.Rows)
+}
+
+// touches reports whether an element is one of the rows, is in one, or holds one.
+func touches(element *document.Document, rows []*document.Document) bool {
+	return slices.ContainsFunc(rows, func(row *document.Document) bool { return row.Holds(element) || element.Holds(row) })
+}
+
+// recordsOf leaves out of a list the rows that hold none of the items and are built unlike those that do, such as a header.
+func recordsOf(l document.List, items []*document.Document) document.List {
+	at := slices.IndexFunc(l.Rows, func(row *document.Document) bool { return row.Holds(items[0]) })
+	var kinds []string
+	for _, part := range l.Rows[at].Inner(maxParts) {
+		kinds = append(kinds, part.Kind())
+	}
+	l.Rows = filter(l.Rows, func(row *document.Document) bool {
+		parts := row.Inner(maxParts)
+		known := filter(parts, func(part *document.Document) bool { return slices.Contains(kinds, part.Kind()) })
+		return 3*len(known) >= len(parts) || slices.ContainsFunc(items, row.Holds)
+	})
+	return l
+}
+
+// isPreceded reports whether something like one more record stands before a list, as a lead story does: a link or a
+// button such as each row has. It looks no further back than a text that isLead accepts.
+func isPreceded(l document.List, isLead func(string) bool) bool {
+	rows := sampleOf(l.Rows)
+	having := map[string]int{}
+	for _, row := range rows {
+		var purposes []string
+		for _, part := range append(row.Inner(maxParts), row) {
+			purposes = append(purposes, purposeOf(part))
+		}
+		for _, purpose := range slices.Compact(slices.Sorted(slices.Values(purposes))) {
+			having[purpose]++
+		}
+	}
+	for _, text := range slices.Backward(l.Surroundings(leadTexts).Before) {
+		if isLead(text.Shown()) {
+			break
+		}
+		controls, _ := text.Parent().Closest("a, button") // the selectors are valid
+		menus, _ := text.Parent().Closest("nav")
+		if len(controls) > 0 && len(menus) == 0 && purposeOf(controls[0]) != "" && 2*having[purposeOf(controls[0])] > len(rows) {
+			return true
+		}
+	}
+	return false
+}
+
+// purposeOf is what the like controls of several records have in common: a button's label, or the form of a link's address.
+func purposeOf(control *document.Document) string {
+	if control.Tag() == "button" {
+		return labelOf(control)
+	}
+	address, err := url.Parse(control.Value("href"))
+	if control.Tag() != "a" || err != nil {
+		return ""
+	}
+	parts := strings.FieldsFunc(address.Path+"/"+address.Fragment, func(r rune) bool { return r == '/' })
+	query, _, _ := strings.Cut(address.RawQuery, "=")
+	if len(parts) == 0 && query == "" {
+		return ""
+	}
+	return address.Host + strings.Repeat("/", len(parts)) + "?" + query
 }
 
 // A listMatch is a list of the live page, and how much of the remembered one it has.
 type listMatch struct {
 	document.List
-	found     []float64 // how like each sampled row its successor is; 0 if it has none
-	survivors int       // how many of the sampled rows it still has
-	likeness  float64   // decides between the lists that hold those rows at different depths
-	evidence  string
+	pairing
+	source   document.List // with the rows that are no records
+	score    float64       // decides between the lists that hold the old rows at different depths
+	evidence string
+}
+
+// A wantedColumn is one that the script reads.
+type wantedColumn struct {
+	*column
+	read reader
 }
 
 // A listSearch looks for a remembered list in one page.
 type listSearch struct {
-	old    *list
+	*matcher
 	inputs []string
+	wanted []wantedColumn
 	// fit tells what share of the parts that the script reads a list has, under their old selectors. It may be nil.
 	fit func(rows []*document.Document) float64
-
-	peculiar []sketch // of each sampled row, the words that tell it from most others
-	matched  map[document.Document][]float64
 }
 
 // find returns the one list that clearly is the remembered one, or nil. That is one with most of the old rows,
-// or else one of a like kind that is introduced by the same words. It is never one under another title,
-// and one that had no title may gain one only if it has both the rows and the words.
-func (s *listSearch) find(page *document.Document) *listMatch {
-	s.matched = map[document.Document][]float64{}
-	for _, row := range s.old.Sketches {
-		s.peculiar = append(s.peculiar, filter(row, func(word string) bool {
-			having := filter(s.old.Sketches, func(other sketch) bool { return slices.Contains(other, word) })
-			return len(having) == 1 || 2*len(having) <= len(s.old.Sketches)
-		}))
-	}
+// or else one of a like kind that is introduced by the same words. It must have every record that is on show.
+func (s *listSearch) find(lists []document.List) *listMatch {
 	var matches []listMatch
-	for _, candidate := range page.Lists() {
+	for _, candidate := range lists {
 		if m := s.compare(candidate); m.evidence != "" {
 			matches = append(matches, m)
 		}
@@ -117,68 +189,61 @@ func (s *listSearch) find(page *document.Document) *listMatch {
 	}
 	best := &matches[0]
 	for i := range matches {
-		if matches[i].likeness > best.likeness {
+		if matches[i].score > best.score {
 			best = &matches[i]
 		}
 	}
 	hasRival := slices.ContainsFunc(matches, func(other listMatch) bool {
-		return 2*other.survivors >= best.survivors && !other.overlaps(best.List)
+		return 2*other.survivors >= best.survivors && !overlap(other.List, best.List) && !best.outdoes(other.fidelity())
 	})
-	if hasRival || best.HasStrays() || s.leavesOutOldRow(best) {
+	if hasRival || s.old.Rival > 0 && !best.outdoes(s.old.Rival) || !s.isWhole(best) {
 		return nil
 	}
 	return best
 }
 
-// leavesOutOldRow reports whether the page shows a record of the old list only outside the new one, as it may a lead story.
-func (s *listSearch) leavesOutOldRow(m *listMatch) bool {
+// outdoes reports whether the rows say clearly more of what the old ones said than those of another list do, such as a menu of their names.
+func (m *listMatch) outdoes(fidelity float64) bool { return fidelity < 0.75*m.fidelity() }
+
+// isWhole reports whether the page shows no record of the list outside it: a like element, an old row, or a new lead story.
+func (s *listSearch) isWhole(m *listMatch) bool {
+	isLead := func(text string) bool { return s.old.Lead != "" && introductionDigest(text, s.inputs) == s.old.Lead }
+	if m.source.HasStrays() || !s.old.Preceded && isPreceded(m.source, isLead) {
+		return false
+	}
 	for row, likeness := range s.matched {
-		touches := func(own *document.Document) bool { return own.Holds(&row) || row.Holds(own) }
 		for i := range likeness {
-			if likeness[i] > 0 && m.found[i] == 0 && !slices.ContainsFunc(m.Rows, touches) {
-				return true
+			if likeness[i] >= 0.5 && m.successors[i] == nil && !touches(&row, m.Rows) {
+				return false
 			}
 		}
 	}
-	return false
-}
-
-// overlaps reports whether two lists are the same records, or parts of them.
-func (m listMatch) overlaps(other document.List) bool {
-	isIn := func(row *document.Document, rows []*document.Document) bool {
-		return slices.ContainsFunc(rows, func(outer *document.Document) bool { return outer.Holds(row) })
-	}
-	return isIn(m.Rows[0], other.Rows) || isIn(other.Rows[0], m.Rows)
+	return true
 }
 
 // compare leaves the evidence empty for a list that cannot be the old one.
 func (s *listSearch) compare(candidate document.List) listMatch {
 	old := s.old
-	m := listMatch{List: candidate}
+	m := listMatch{List: candidate, source: candidate}
 	first := candidate.Rows[0]
 	classes := first.Classes()
 	changedState := first.Tag() == old.Tag && len(classes) < len(old.Classes) && isSubset(classes, old.Classes)
 	if changedState || !s.hasSameExtent(candidate) {
 		return m
 	}
-	s.countSurvivors(&m)
-	sampled := max(len(old.Sketches), len(old.Samples))
-	hasMost := 2*m.survivors > sampled
-	if old.Filtered && (m.survivors < sampled || len(candidate.Rows) != old.Count) || !hasMost && (len(candidate.Rows) < 2 || first.Shown() == "") {
+	m.pairing = s.pair(candidate.Rows)
+	hasMost := 2*m.survivors > old.sampled()
+	if old.Filtered && (m.survivors < old.sampled() || len(candidate.Rows) != old.Count) || !hasMost && (len(candidate.Rows) < 2 || first.Shown() == "") {
 		return m
 	}
-	title, lead := introductionOf(candidate, s.inputs)
-	isIntroduced := lead != "" && lead == old.Lead
-	hasGainedTitle := old.Title == "" && hasMost && isIntroduced
-	if old.Count > 0 && title != "" && title != old.Title && !hasGainedTitle {
-		return m
-	}
-	if !hasMost && !isIntroduced && old.StandIn == "" {
+	_, lead := candidate.Introduction()
+	isIntroduced := old.Lead != "" && introductionDigest(lead, s.inputs) == old.Lead
+	if !hasMost && !isIntroduced && old.StandIn == "" || old.isRetitled(candidate, hasMost, s.inputs) || !s.keepRecords(&m) {
 		return m
 	}
 	var fit float64
 	if s.fit != nil {
-		fit = s.fit(candidate.Rows)
+		fit = s.fit(m.Rows)
 	}
 	names := old.sharedNames(classes)
 	switch {
@@ -186,66 +251,48 @@ func (s *listSearch) compare(candidate document.List) listMatch {
 		m.evidence = "most of the same rows"
 	case isIntroduced && (m.survivors >= 2 || names >= 0.5 || fit == 1):
 		m.evidence = "like rows after the same words"
-	case first.Tag() == old.Tag && names >= 0.5 && candidate.Selector() == old.StandIn:
+	case first.Tag() == old.Tag && names >= 0.5 && m.Selector() == old.StandIn:
 		m.evidence = "the rows that stood in before"
 	}
-	m.likeness += fit/2 + names/10
+	m.score = m.likeness + s.shareOfValuesIn(m.pairing) + fit/2 + names/10
 	if first.Tag() == old.Tag {
-		m.likeness += 0.05
+		m.score += 0.05
 	}
 	return m
+}
+
+// shareOfValuesIn is the share of the wanted values that their rows still hold, in any part.
+func (s *listSearch) shareOfValuesIn(p pairing) float64 {
+	var held, all float64
+	for _, c := range s.wanted {
+		for i, row := range c.survivorsIn(p) {
+			all++
+			if slices.ContainsFunc(append(row.Inner(maxParts), row), func(part *document.Document) bool { return valueDigest(c.read(part)) == c.Samples[i] }) {
+				held++
+			}
+		}
+	}
+	return held / max(all, 1)
+}
+
+// keepRecords drops the rows that say only what stood around the old list, such as a header or a group's title,
+// and all with the same classes as those. It fails if that drops an old row, or all.
+func (s *listSearch) keepRecords(m *listMatch) bool {
+	around := slices.Concat(s.old.Intro, s.old.Aside)
+	kindOf := func(row *document.Document) string { return row.Value("class") }
+	var kinds []string
+	for _, row := range m.Rows {
+		if !slices.Contains(m.successors, row) && sketchOf(row.Shown()).isIn(around) {
+			kinds = append(kinds, kindOf(row))
+		}
+	}
+	isDropped := func(row *document.Document) bool { return row != nil && slices.Contains(kinds, kindOf(row)) }
+	m.Rows = slices.DeleteFunc(slices.Clone(m.Rows), isDropped)
+	return len(m.Rows) > 0 && !slices.ContainsFunc(m.successors, isDropped)
 }
 
 // hasSameExtent tells the items under one heading from those under all. Either may hold the old rows, and each begins with another.
 func (s *listSearch) hasSameExtent(candidate document.List) bool {
 	isOnly := candidate.Whole && !candidate.Grouped
 	return isOnly || candidate.Whole != s.old.Partial && candidate.Grouped == s.old.Grouped
-}
-
-// countSurvivors pairs each old row with at most one of the list's.
-func (s *listSearch) countSurvivors(m *listMatch) {
-	best := make([]float64, max(len(s.old.Sketches), len(s.old.Samples)))
-	for _, row := range m.Rows {
-		likeness := s.likenessOf(row)
-		at := -1
-		for i := range likeness {
-			if likeness[i] > best[i] && (at < 0 || likeness[i] > likeness[at]) {
-				at = i
-			}
-		}
-		if at >= 0 {
-			best[at] = likeness[at]
-		}
-	}
-	m.found = best
-	for _, likeness := range best {
-		if likeness > 0 {
-			m.survivors++
-			m.likeness += likeness
-		}
-	}
-}
-
-// likenessOf says how like each old row an element is. That is 0 unless it has half of its words, and of those that set it apart.
-func (s *listSearch) likenessOf(row *document.Document) []float64 {
-	likeness, known := s.matched[*row]
-	if known {
-		return likeness
-	}
-	words := sketchOf(row)
-	for i, old := range s.old.Sketches {
-		shared := 2 * float64(old.countIn(words)) / float64(max(len(old)+len(words), 1))
-		if shared < 0.5 || 2*s.peculiar[i].countIn(words) <= len(s.peculiar[i]) && shared < 1 {
-			shared = 0
-		}
-		likeness = append(likeness, shared)
-	}
-	if len(s.old.Sketches) == 0 && row.Tag() == s.old.Tag {
-		likeness = make([]float64, len(s.old.Samples))
-		if at := slices.Index(s.old.Samples, valueDigest(row.Value(""))); at >= 0 {
-			likeness[at] = 1
-		}
-	}
-	s.matched[*row] = likeness
-	return likeness
 }

@@ -202,7 +202,10 @@ func (m *Memory) Learn(target, address string, now Fingerprint) {
 	listing := now.Listing
 	now.Listing = nil
 	if parsed, err := locator.Parse(target); err == nil && listing != nil {
-		now.Index = placeOf(parsed, &now, listing, m.inputs)
+		page := parseNumbered(listing.Markup)
+		if now.Index = placeOf(parsed, &now, page, listing, m.inputs); now.Index == nil {
+			now.Record = recordOf(parsed, page, listing, m.inputs)
+		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -18,7 +18,7 @@ func (s *Search) isEligible(c *Candidate) bool {
 func (s *Search) isSameKind(c *Candidate) bool {
 	old := s.Old
 	return !c.Hidden && c.isField() == old.isField() && c.isFrame() == old.isFrame() &&
-		(old.isContent() || !c.isContent() || s.isIdentified(c)) && (old.isErrorNotice() || !c.isErrorNotice())
+		(old.isContent() || !c.isContent() || s.isIdentified(c) || s.ForText && old.Role == "link") && (old.isErrorNotice() || !c.isErrorNotice())
 }
 
 // isInSameRecord reports whether the candidate is about what the old element was about: what the target names, and the same dialog, group, link and row.
@@ -117,9 +117,9 @@ func (s *Search) namesRecord() bool {
 }
 
 // isKnownByText reports whether the only candidate with the old text needs no row to vouch for it. That is so if the target
-// asks for nothing else, or if it has no row and the old one only seemed to: the blocks of a header can look like rows.
+// asks for nothing else, if it was a value of its own that is only read, or if it has no row and the old one only seemed to: the blocks of a header can look like rows.
 func (s *Search) isKnownByText(c *Candidate) bool {
-	return c.isOnlyWithText && (s.asksOnlyForText() || c.Row == "" && !s.Old.isInMarkedRow())
+	return c.isOnlyWithText && (s.asksOnlyForText() || s.ForText && s.Old.isContent() || c.Row == "" && !s.Old.isInMarkedRow())
 }
 
 // asksOnlyForText reports whether the target would take any element with the old one's text, wherever it is.

@@ -28,6 +28,8 @@ type Search struct {
 	Old *Fingerprint // of the element as it was learned
 	// Exact refuses an element whose text has changed: a wait is often for that text.
 	Exact bool
+	// ForText says that the step only reads the text, so that a link may have become plain text.
+	ForText bool
 
 	target       locator.Target
 	inputs       []string // the values of the run's input
@@ -44,7 +46,8 @@ type Verdict struct {
 	Chance   float64  // that it is right; 0 if it was not chosen by its score
 	Selector string   // of a place; empty for a winner that is best named by its own fingerprint
 
-	place *place // as it is now
+	place  *place // this or the record, as it is now
+	record *record
 }
 
 // textMayVary reports whether the text may rightly differ from what was learned.
@@ -66,10 +69,17 @@ func (s *Search) targetIdentifies() bool {
 
 // ExpectedLabel is the label with which the script's own element is accepted without a search. Empty accepts any.
 func (s *Search) ExpectedLabel() string {
-	if s.textMayVary() || s.mayMeanItsRow() || s.Old.Index != nil && !s.Old.Chosen {
+	if s.textMayVary() || s.mayMeanItsRow() || s.takesAnyRecord() {
 		return ""
 	}
 	return s.Old.Label
+}
+
+// takesAnyRecord reports whether the target may rightly find another record. An index into the middle of a menu may not.
+func (s *Search) takesAnyRecord() bool {
+	old := s.Old
+	isInMidMenu := old.Index != nil && old.Index.OfSiblings && old.isMenuLink() && old.Place > 1 && !old.Index.FromEnd
+	return old.Index != nil && !old.Chosen && !isInMidMenu
 }
 
 // SelectorFor is the selector that should replace the script's target, given the element that replaces the old one.
@@ -86,6 +96,7 @@ func (s *Search) SelectorFor(now *Fingerprint, verdict Verdict) string {
 // Successor is the fingerprint to learn of a winner. The target still means the place that it meant.
 func (s *Search) Successor(now Fingerprint, verdict Verdict) Fingerprint {
 	now.Index = cmp.Or(verdict.place, s.Old.Index)
+	now.Record = cmp.Or(verdict.record, s.Old.Record)
 	return now
 }
 
@@ -121,15 +132,16 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 	return Verdict{Stands: winner.Found, Winner: winner, Evidence: best.Evidence, Chance: best.Chance}
 }
 
-// isOnlyWithItsText reports whether a control had a text to itself, and one candidate has it now. Its looks and its place
-// then do not matter. A value is not known by its text, unless the target asks for that: another record may have it.
+// isOnlyWithItsText reports whether an element had a text to itself, and one candidate has it now. Its looks and its place
+// then do not matter. A value in a list is not known by its text, unless the target asks for that: another record may have it.
 func (s *Search) isOnlyWithItsText(winner *Candidate, all []Candidate) bool {
 	old := s.Old
 	hasText := func(c Candidate) bool { return !c.Hidden && strings.EqualFold(c.Text, old.Text) }
 	isRival := func(c Candidate) bool {
 		return hasText(c) && s.isSameKind(&c) && !c.Holds(&winner.Element) && !winner.Holds(&c.Element)
 	}
-	isNamedByText := !old.isContent() && wordRun().MatchString(old.Text) || asksForOwnText(s.target, old)
+	isSingle := old.Of == 1 && !old.isNumeric() && winner.Of == 1 && !winner.isInMarkedRow() && (winner.isContent() || old.Href != "")
+	isNamedByText := (!old.isContent() || isSingle) && wordRun().MatchString(old.Text) || asksForOwnText(s.target, old)
 	return isNamedByText && !old.HasDuplicates && !s.textMayVary() && !old.LeadsElsewhere(&winner.Element) && hasText(*winner) && !slices.ContainsFunc(all, isRival)
 }
 

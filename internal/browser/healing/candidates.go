@@ -15,10 +15,10 @@ import (
 // maxOffers is how many candidates a failed step offers to its caller.
 const maxOffers = 3
 
-// judge takes the place in its list if the target means one, and otherwise chooses among the elements that resemble the old one.
+// judge takes the row of a list if the target means one and finds nothing, and otherwise chooses among the elements that resemble the old one.
 func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Verdict, []heal.Candidate, error) {
-	if search.HasList() {
-		verdict, err := judgePlace(ctx, own.Document, search)
+	if search.HasList() && !own.Unexpected {
+		verdict, err := judgeInList(ctx, own.Document, search)
 		if verdict.Winner != nil || err != nil {
 			return verdict, nil, err
 		}
@@ -30,12 +30,12 @@ func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Ve
 	return search.Judge(candidates), candidates, nil
 }
 
-func judgePlace(ctx context.Context, document step.Document, search *heal.Search) (heal.Verdict, error) {
+func judgeInList(ctx context.Context, document step.Document, search *heal.Search) (heal.Verdict, error) {
 	var markup string
 	if err := document.Query(ctx, &step.Element{Document: document}, "numberedMarkup", nil, &markup); err != nil {
 		return heal.Verdict{}, err
 	}
-	placed := search.FindPlace(markup)
+	placed := search.FindInList(markup)
 	if placed == nil {
 		return heal.Verdict{}, nil
 	}
@@ -44,7 +44,7 @@ func judgePlace(ctx context.Context, document step.Document, search *heal.Search
 	if err != nil || candidate == nil {
 		return heal.Verdict{}, err
 	}
-	return search.JudgePlace(placed, candidate), nil
+	return search.JudgePlaced(placed, candidate), nil
 }
 
 // candidatesFor has the page list the elements that may be the one that old describes.

@@ -105,7 +105,7 @@ func (h *healer) checkFor(element *step.Element, learn bool) step.Check {
 	if !learn {
 		return step.Check{}
 	}
-	lists := step.Lists{Among: []locator.Target{}, Markup: h.memory.HasRoomForList()}
+	lists := step.Lists{Among: []locator.Target{}, Row: heal.RowOf(*element.Target), Markup: h.memory.HasRoomForList()}
 	for _, index := range element.Target.Indexes() {
 		lists.Among = append(lists.Among, index.Among)
 	}
@@ -163,6 +163,7 @@ func (h *healer) search(ctx context.Context, element *step.Element, search *heal
 	}
 	url := element.Document.URL()
 	search.Exact = h.Exact
+	search.ForText = h.ForText
 	verdict, candidates, err := judge(ctx, element, search)
 	h.lastSearch = time.Now()
 	if err != nil {

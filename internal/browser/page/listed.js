@@ -66,32 +66,44 @@ export function numberedPage() {
 export const numberedElement = (number) => numbered[number - 1]?.deref();
 
 /**
+ * What the start of a target finds, and the nearest of those that holds the element.
+ * @param {Element} element
+ * @param {Target} start
+ */
+function matchesAround(element, start) {
+  try {
+    const items = resolveSteps(start.steps, document);
+    let own = /** @type {Element | null} */ (element);
+    while (own && !items.includes(own)) own = parentOf(own);
+    return { items, own };
+  } catch {
+    return { items: [], own: null }; // the start of a selector need not be one
+  }
+}
+
+/**
  * The displayed items that an index picks from. They are none unless the element is in one of them.
  * @param {Element} element
  * @param {Target} among
  */
 function itemsOf(element, among) {
-  try {
-    const items = resolveSteps(among.steps, document);
-    let own = /** @type {Element | null} */ (element);
-    while (own && !items.includes(own)) own = parentOf(own);
-    const isRow = (/** @type {Element} */ item) => !item.matches("thead > tr, tr:not(:has(> td))");
-    return own && items.length > 1 ? items.filter((item) => item.checkVisibility() && isRow(item)) : [];
-  } catch {
-    return []; // the start of a selector need not be one
-  }
+  const { items, own } = matchesAround(element, among);
+  const isRow = (/** @type {Element} */ item) => !item.matches("thead > tr, tr:not(:has(> td))");
+  return own && items.length > 1 ? items.filter((item) => item.checkVisibility() && isRow(item)) : [];
 }
 
 /**
- * What the host needs to tell whether a target means a place in a list.
+ * What the host needs to tell whether a target means a place or a record in a list.
  * @param {Element} element
- * @param {{ among: Target[], markup?: boolean }} asked
+ * @param {{ among: Target[], row?: Target, markup?: boolean }} asked
  */
-export function listingOf(element, { among, markup: withMarkup }) {
+export function listingOf(element, { among, row, markup: withMarkup }) {
   const lists = among.map((target) => itemsOf(element, target));
   const counts = lists.map((items) => items.length);
-  if (!withMarkup || counts.every((count) => count < 2)) return { counts };
+  const named = withMarkup && row && matchesAround(element, row).own;
+  const isRecord = named && rankOf(named).of > 1;
+  if (!withMarkup || (!isRecord && counts.every((count) => count < 2))) return { counts };
   const { markup, numbers } = numberedPage();
   const items = lists.map((list) => list.map((item) => numbers.get(item) ?? 0));
-  return { counts, markup, items, element: numbers.get(element) };
+  return { counts, markup, items, element: numbers.get(element), row: isRecord ? numbers.get(named) : 0 };
 }

@@ -17,6 +17,8 @@ type Step struct {
 	Wait bool
 	// Exact says that an element with another text cannot stand in.
 	Exact bool
+	// ForText says that the step only reads the element's text.
+	ForText bool
 }
 
 // Hook is called as each step begins. It returns [Direct] for a step that it does not care about.
@@ -80,7 +82,8 @@ type Check struct {
 // Lists asks what the items are that a target's indexes pick from.
 type Lists struct {
 	Among  []locator.Target `json:"among"`
-	Markup bool             `json:"markup"` // with the whole page, if an index has more than one
+	Row    *locator.Target  `json:"row,omitempty"` // the start of the target, if that picks a row by its name
+	Markup bool             `json:"markup"`        // with the whole page, if an index has more than one or that row has others like it
 }
 
 // ErrUnexpected ends a call whose element has not the label in [Check.Expect]. Nothing was done to it.
