@@ -22,6 +22,7 @@ func TestARenderedCrawlReadsPagesWhole(t *testing.T) {
 	t.Parallel()
 	site := serve(t, pages{
 		"/slow":    addItems + `setTimeout(add, 800, 60)</script>`,
+		"/late":    addItems + `setTimeout(add, 200, 3)</script>`,
 		"/endless": addItems + `add(Infinity)</script>`,
 		"/clock":   `<li></li><script>setInterval(() => document.querySelector("li").textContent = Date.now(), 50)</script>`,
 		"/button":  addItems + `</script><button onclick="add(Infinity)">More</button>`,
@@ -37,6 +38,8 @@ func TestARenderedCrawlReadsPagesWhole(t *testing.T) {
 	for _, c := range []struct{ name, paths, handler, options, want, incomplete string }{
 		{name: "a list that fills slowly, and a clock", paths: `"/slow", "/clock"`, handler: count, want: `[1, 60]`},
 		{name: "a list without end", paths: `"/endless"`, handler: `({doc}) => doc.extract("li")`, options: "timeout: 4000", want: `[]`, incomplete: "/endless"},
+		{name: "a list without end that is ready, and one that never is", paths: `"/endless", "/late"`, options: `ready: "li:nth-child(9)"`, want: `[false, true]`,
+			handler: `({doc}) => seen.push(doc.extract("li").length !== 3)`},
 		{name: "a list that the handler starts", paths: `"/button"`, want: `[]`, incomplete: "/button",
 			handler: `async ({page}) => { await page.click("button"); await page.extract("li") }`},
 		{name: "links that the handler reveals", paths: `"/links"`, want: `["More Next", "Plain Plain"]`,

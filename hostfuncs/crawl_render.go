@@ -1,6 +1,12 @@
 package hostfuncs
 
-import "context"
+import (
+	"context"
+
+	"github.com/tidwall/gjson"
+
+	"glovebox/internal/browser"
+)
 
 // A rendered crawl calls the first before it reads a page, and the second after a handler that had the tab.
 func init() {
@@ -9,16 +15,23 @@ func init() {
 }
 
 type crawlAwaitWholeArgs struct {
-	Patient bool `json:"patient,omitempty"`
+	Patient bool   `json:"patient,omitempty"`
+	Ready   target `json:"ready,omitzero" type:"string"`
 	inTab
 }
 
 func crawlAwaitWhole(ctx context.Context, c *call, args crawlAwaitWholeArgs) (any, error) {
-	tab, err := findTab(ctx, c, args.inTab, targetTimeout)
+	tab, err := findTab(ctx, c, args.inTab, targetTimeout, args.Ready.Target)
 	if err != nil {
 		return nil, err
 	}
-	return tab.AwaitWhole(ctx, args.Patient)
+	return tab.AwaitWhole(ctx, args.Patient, func() (bool, error) {
+		if len(args.Ready.Steps) == 0 {
+			return false, nil
+		}
+		counts, err := tab.Ask(ctx, browser.Question{Target: args.Ready.Target, Ask: "count"})
+		return gjson.GetBytes(counts, "attached").Int() > 0, err
+	})
 }
 
 func crawlIsGrowing(ctx context.Context, c *call, args inTab) (any, error) {

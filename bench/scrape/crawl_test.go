@@ -39,10 +39,11 @@ func (c *contender) report(b *testing.B, name string) {
 
 // A race is a script of ours beside the same work in Crawlee.
 type race struct {
-	script string
-	peer   []string // Node's arguments, before the input file
-	chrome string   // the program that both are to use, if they need one
-	rows   int
+	script  string
+	options rig.Args // of our crawl
+	peer    []string // Node's arguments, before the input file
+	chrome  string   // the program that both are to use, if they need one
+	rows    int
 }
 
 // run has both crawl a site in turn. They must give the same rows, unless those are of articles, whose white space differs.
@@ -51,7 +52,7 @@ func (r race) run(b *testing.B, s *site) (ours, peer contender) {
 	if r.chrome != "" {
 		home.Env = append(home.Env, "GLOVEBOX_CHROME="+must.Get(exec.LookPath(r.chrome)))
 	}
-	input := s.inputIn(home)
+	input := s.inputIn(home, r.options)
 	for b.Loop() {
 		ours.crawl(b, s, glovebox(home, r.script, "@"+input))
 		node := exec.Command("node", append(r.peer, input)...)
@@ -84,7 +85,6 @@ func recordMemory(b *testing.B, ours, peer contender) {
 var cheerioOnLists = []string{"crawlee.js", "list"}
 
 func BenchmarkBesideCrawlee(b *testing.B) {
-	const shell = "chromium-headless-shell"
 	b.Run("extract", func(b *testing.B) {
 		s := serve(b, listPages(200), 0)
 		ours, peer := race{script: "list", peer: cheerioOnLists, rows: 200 * productsPerPage}.run(b, s)
@@ -98,14 +98,33 @@ func BenchmarkBesideCrawlee(b *testing.B) {
 	})
 	b.Run("rendered", func(b *testing.B) {
 		s := serveShop(b, 100, 1)
-		ours, peer := race{script: "rendered", peer: []string{"crawlee-browser.js", "always"}, chrome: shell, rows: 100 * productsPerPage}.run(b, s)
+		ours, peer := inChrome(s, rig.Args{"render": true, "ready": ".product"}, "always").run(b, s)
 		recordRate(b, "100 rendered pages", s, ours, peer, 2)
 	})
 	b.Run("mixed", func(b *testing.B) {
 		s := serveShop(b, 300, 10)
-		ours, peer := race{script: "auto", peer: []string{"crawlee-browser.js", "adaptive"}, chrome: shell, rows: 300 * productsPerPage}.run(b, s)
+		ours, peer := inChrome(s, rig.Args{"render": "auto", "ready": ".product"}, "adaptive").run(b, s)
 		recordRate(b, "300 mixed pages", s, ours, peer, 5)
 	})
+}
+
+// BenchmarkUntold gives Glovebox no selector to wait for, so it waits for each rendered page to be quiet. Crawlee keeps its own.
+func BenchmarkUntold(b *testing.B) {
+	b.Run("rendered", func(b *testing.B) {
+		s := serveShop(b, 100, 1)
+		inChrome(s, rig.Args{"render": true}, "always").run(b, s)
+	})
+	b.Run("mixed", func(b *testing.B) {
+		s := serveShop(b, 300, 10)
+		inChrome(s, rig.Args{"render": "auto"}, "adaptive").run(b, s)
+	})
+}
+
+func inChrome(s *site, options rig.Args, crawler string) race {
+	return race{
+		script: "list", options: options, peer: []string{"crawlee-browser.js", crawler},
+		chrome: "chromium-headless-shell", rows: len(s.urls) * productsPerPage,
+	}
 }
 
 // BenchmarkListPages is a crawl long enough for Node to have optimised its code.
@@ -136,7 +155,7 @@ func BenchmarkSlowSite(b *testing.B) {
 	home := rig.NewHome(b, rig.Loopback)
 	var ours contender
 	for b.Loop() {
-		ours.crawl(b, s, glovebox(home, "list", "@"+s.inputIn(home)))
+		ours.crawl(b, s, glovebox(home, "list", "@"+s.inputIn(home, nil)))
 	}
 	ours.report(b, "Glovebox")
 	if len(ours.rows) != len(s.urls)*productsPerPage {

@@ -120,6 +120,6 @@ func serveShop(b *testing.B, pages, period int) *site {
 }
 
 // inputIn writes the file that tells a crawler where the pages are.
-func (s *site) inputIn(home *rig.Home) string {
-	return home.Write("input.json", rig.JSON(rig.Args{"urls": s.urls}))
+func (s *site) inputIn(home *rig.Home, options rig.Args) string {
+	return home.Write("input.json", rig.JSON(rig.Args{"urls": s.urls, "options": options}))
 }

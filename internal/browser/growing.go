@@ -17,12 +17,18 @@ const (
 type Growth struct {
 	Paused     bool `json:"paused,omitempty"`     // it grew after more than quietTime
 	Unfinished bool `json:"unfinished,omitempty"` // it was still growing or loading when the time ran out
+	Ready      bool `json:"ready,omitempty"`      // the caller's test ended the wait
 }
 
 // AwaitWhole waits until the page is quiet, and for as long as it grows, up to the tab's timeout.
 // If patient, or once the page has paused, it takes longer to count as quiet.
-func (t Tab) AwaitWhole(ctx context.Context, patient bool) (growth Growth, err error) {
+// isReady is asked first and after each change, and ends the wait early by reporting true.
+func (t Tab) AwaitWhole(ctx context.Context, patient bool, isReady func() (bool, error)) (growth Growth, err error) {
 	watch := t.watchGrowth()
+	watch.isDone = func() (_ bool, err error) {
+		growth.Ready, err = isReady()
+		return growth.Ready, err
+	}
 	for hasGrown := false; ; hasGrown = true {
 		quiet := quietTime
 		if patient || growth.Paused {
@@ -30,6 +36,9 @@ func (t Tab) AwaitWhole(ctx context.Context, patient bool) (growth Growth, err e
 		}
 		began := time.Now()
 		grew, loading, err := watch.next(ctx, began, quiet)
+		if growth.Ready {
+			return growth, err
+		}
 		isLate := !time.Now().Before(watch.deadline)
 		if err != nil || !grew || isLate {
 			wasCutShort := hasGrown && isLate && time.Since(began) < quiet // between two additions, perhaps
@@ -53,11 +62,12 @@ type growthWatch struct {
 	lastAction time.Time
 	deadline   time.Time
 	largest    int // 0 until the document has been measured
+	isDone     func() (bool, error)
 }
 
 func (t Tab) watchGrowth() *growthWatch {
 	lastAction := locked(t.context, func() time.Time { return t.settler.lastAction })
-	return &growthWatch{tab: t, lastAction: lastAction, deadline: time.Now().Add(t.Timeout)}
+	return &growthWatch{tab: t, lastAction: lastAction, deadline: time.Now().Add(t.Timeout), isDone: func() (bool, error) { return false, nil }}
 }
 
 // next waits until the page grows or is quiet. A move to another document counts as growth.
@@ -65,17 +75,20 @@ func (w *growthWatch) next(ctx context.Context, lastStir time.Time, quiet time.D
 	limit := time.Now().Add(min(time.Until(w.deadline), loadingWait))
 	p := patience{lastStir: lastStir, quiet: quiet, requests: w.lastAction, limit: limit}
 	err = w.tab.withTarget(ctx, Target{}, func(e element) (err error) {
-		if err := e.doc.loadModule(ctx, sizeModule); err != nil {
-			return err
-		}
 		measure := func() (bool, error) {
+			if done, err := w.isDone(); done || err != nil {
+				return done, err
+			}
+			if err := e.doc.loadModule(ctx, sizeModule); err != nil {
+				return false, err
+			}
 			var size int
 			err := e.doc.call(ctx, "size", nil, &size)
 			grew = w.largest > 0 && size > w.largest
 			w.largest = max(w.largest, size)
 			return grew, err
 		}
-		if _, err := measure(); grew || err != nil {
+		if stop, err := measure(); stop || err != nil {
 			return err
 		}
 		loading, err = e.doc.whileChanging(ctx, p, measure)

@@ -1,4 +1,8 @@
-await crawl(input.urls, ({ doc }) => {
-  const fields = { name: "h2", price: { css: ".price", type: "number" }, link: "a@href" };
-  for (const row of doc.extract(".product", fields)) emit(row);
-});
+await crawl(
+  input.urls,
+  ({ doc }) => {
+    const fields = { name: "h2", price: { css: ".price", type: "number" }, link: "a@href" };
+    for (const row of doc.extract(".product", fields)) emit(row);
+  },
+  input.options ?? {},
+);

@@ -71,7 +71,7 @@ export const OPTIONS = {
     ],
     crawl: [
       2,
-      `${FETCH} concurrency maxPages maxDepth sameSite robots retries delay render skipMedia resume`,
+      `${FETCH} concurrency maxPages maxDepth sameSite robots retries delay render ready skipMedia resume`,
       NO_PROXY,
     ],
   },

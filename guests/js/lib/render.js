@@ -27,20 +27,21 @@ export class Renderer {
    * Returns what the crawl needs to know of a page. With a number for its tab, the page is waited for until it is whole,
    * and stays until it is released.
    * @param {{url: string, tab?: number, patient?: boolean}} task
-   * @param {{timeout?: number, cache?: number}} options
+   * @param {{timeout?: number, cache?: number, ready?: string}} options
    */
-  async load({ url, tab, patient }, options) {
+  async load({ url, tab, patient }, { ready, ...options }) {
     const reused = this.#idle.pop();
     const page = reused ?? (await browser.open());
     try {
       if (reused && url.includes("#")) await page.goto("about:blank"); // or the last route's content and state would stay
       const response = await page.goto(url, options);
       const isHTML = response?.ok() === true && /html/i.test(typeOf(response));
-      const growth = tab && isHTML ? await page.tab.send("crawl_await_whole", { patient }, limitOf(options)) : {};
+      const growth =
+        tab && isHTML ? await page.tab.send("crawl_await_whole", { patient, ready }, limitOf(options)) : {};
       const content = await contentOf(page, url, response);
       if (tab) this.shown.set(tab, { page, type: content.type, isHTML, unfinished: growth.unfinished });
       else this.#idle.push(page);
-      return { ...content, paused: growth.paused };
+      return { ...content, paused: growth.paused, ready: growth.ready };
     } catch (error) {
       await close(page); // it may be stuck, or show a dialog
       // The idle ones may have gone with it, and each would use up a retry.

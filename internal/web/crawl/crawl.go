@@ -62,6 +62,7 @@ type Answer struct {
 	Type       string `json:"type,omitempty"` // as it was served
 	Text       string `json:"text,omitempty"`
 	Paused     bool   `json:"paused,omitempty"` // before it grew
+	Ready      bool   `json:"ready,omitempty"`  // it matched Options.Ready, so nothing is known of its pauses
 
 	// What the handler found.
 	Growing bool `json:"growing,omitempty"` // the page was, when it was read

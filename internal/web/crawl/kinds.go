@@ -90,8 +90,8 @@ const (
 	compareBoth           // the handler gets it rendered, and its questions are put to both
 )
 
-// choose samples the first pages of a kind, some of the rest, and any with an empty element that no sample had.
-func (ks *kinds) choose(k *kind, page document.Scripting) treatment {
+// choose samples the first pages of a kind, some of the rest, and any that lacks its content or has an empty element that no sample had.
+func (ks *kinds) choose(k *kind, page document.Scripting, lacksContent bool) treatment {
 	ks.mu.Lock()
 	defer ks.mu.Unlock()
 	if k.needsBrowser {
@@ -99,7 +99,7 @@ func (ks *kinds) choose(k *kind, page document.Scripting) treatment {
 	}
 	k.sinceSample++
 	isNovel := slices.ContainsFunc(page.Slots, func(slot string) bool { return !k.slots[slot] })
-	if k.agreed < firstSamples || k.sinceSample >= samplePeriod || isNovel {
+	if k.agreed < firstSamples || k.sinceSample >= samplePeriod || isNovel || lacksContent {
 		k.sinceSample = 0
 		return compareBoth
 	}

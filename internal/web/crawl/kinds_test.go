@@ -32,7 +32,7 @@ func TestAKindIsSampledAtFirstAndThenNowAndAgain(t *testing.T) {
 	}
 	var sampled []int
 	for i := range 45 {
-		if ks.choose(k, document.Scripting{}) == compareBoth {
+		if ks.choose(k, document.Scripting{}, false) == compareBoth {
 			sampled = append(sampled, i)
 			ks.noteSample(k, home, document.Scripting{}, true)
 		}

@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 
+	"glovebox/internal/document/selector"
 	"glovebox/runtime/fault"
 )
 
@@ -17,15 +18,16 @@ const (
 
 // Options configure a crawl. The zero value stays on the site, obeys robots.txt and has a page limit.
 type Options struct {
-	Concurrency int   `json:"concurrency,omitempty"` // pages of one host that are loading or being handled
-	MaxPages    *int  `json:"maxPages,omitempty"`
-	MaxDepth    *int  `json:"maxDepth,omitempty"` // links followed from a first URL
-	SameSite    *bool `json:"sameSite,omitempty"`
-	Robots      *bool `json:"robots,omitempty"`
-	Retries     *int  `json:"retries,omitempty"`
-	DelayMS     int   `json:"delay,omitempty"`  // between two requests to one host
-	Render      bool  `json:"render,omitempty"` // the guest loads each page in a tab
-	Auto        bool  `json:"auto,omitempty"`   // with Render: only the kinds of page that need it
+	Concurrency int    `json:"concurrency,omitempty"` // pages of one host that are loading or being handled
+	MaxPages    *int   `json:"maxPages,omitempty"`
+	MaxDepth    *int   `json:"maxDepth,omitempty"` // links followed from a first URL
+	SameSite    *bool  `json:"sameSite,omitempty"`
+	Robots      *bool  `json:"robots,omitempty"`
+	Retries     *int   `json:"retries,omitempty"`
+	DelayMS     int    `json:"delay,omitempty"`  // between two requests to one host
+	Render      bool   `json:"render,omitempty"` // the guest loads each page in a tab
+	Auto        bool   `json:"auto,omitempty"`   // with Render: only the kinds of page that need it
+	Ready       string `json:"ready,omitempty"`  // with Render: a page that matches this selector is whole
 
 	Checkpoint *Checkpoint `json:"-"` // may be nil
 }
@@ -46,7 +48,14 @@ func (o Options) check() error {
 			return fault.New(fault.Invalid, "crawl: %s: got %d, want 0 to %d", option.name, option.value, option.most).Try("Leave it out for the default.")
 		}
 	}
-	return nil
+	if o.Ready == "" {
+		return nil
+	}
+	if !o.Render {
+		return fault.New(fault.Invalid, "crawl: ready is for pages that are rendered").Try("Leave it out, or pass render.")
+	}
+	_, err := selector.Compile(o.Ready)
+	return err
 }
 
 func (o Options) perHost() int      { return cmp.Or(o.Concurrency, defaultConcurrency) }

@@ -25,15 +25,17 @@ func (v *visit) visitAuto() error {
 		return v.handle(fetched, nil)
 	}
 	var page document.Scripting
+	lacksContent := false
 	err = v.withParsed([]*fetch.Response{fetched}, func(tasks []*Task) error {
 		page = tasks[0].Doc.Scripting()
-		return nil
+		lacksContent, err = v.lacksContent(tasks[0].Doc)
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	k := v.kinds.of(fetched.URL, page.Scripts)
-	switch v.kinds.choose(k, page) {
+	switch v.kinds.choose(k, page, lacksContent) {
 	case useFetched:
 		v.unrendered = true
 		return v.handle(fetched, nil)
@@ -45,6 +47,15 @@ func (v *visit) visitAuto() error {
 		v.kinds.noteSample(k, v.url, page, !v.differs)
 	}
 	return err
+}
+
+// lacksContent reports whether a page has no match for Options.Ready, if that is set.
+func (v *visit) lacksContent(page *document.Document) (bool, error) {
+	if v.options.Ready == "" {
+		return false, nil
+	}
+	found, err := page.Select(v.options.Ready, 1)
+	return len(found) == 0, err
 }
 
 func isHTML(response *fetch.Response) bool {
@@ -96,7 +107,7 @@ func (v *visit) render(k *kind) (*fetch.Response, error) {
 	header := http.Header{"Content-Type": {shown.Type}, "Retry-After": {shown.RetryAfter}}
 	body := []byte("\uFEFF" + shown.Text) // the mark says UTF-8, and leaves the served charset for the page's links
 	response := &fetch.Response{URL: url, Status: cmp.Or(shown.Status, http.StatusOK), Header: header, Body: body}
-	if response.OK() {
+	if response.OK() && !shown.Ready {
 		v.kinds.noteLoad(k, shown.Paused)
 	}
 	return response, v.follow(url)

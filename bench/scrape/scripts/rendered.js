@@ -1,8 +1,0 @@
-await crawl(
-  input.urls,
-  ({ doc }) => {
-    const fields = { name: "h2", price: { css: ".price", type: "number" }, link: "a@href" };
-    for (const row of doc.extract(".product", fields)) emit(row);
-  },
-  { render: true },
-);
