@@ -9,10 +9,14 @@ import (
 
 	"golang.org/x/net/html"
 
+	"glovebox/internal/document/tidy"
 	"glovebox/runtime/fault"
 )
 
 func parseHTML(source string) (*html.Node, error) {
+	if root := tidy.Parse(source); root != nil {
+		return root, nil
+	}
 	input := &heapLimitedReader{rest: source}
 	root, err := html.Parse(input)
 	if input.exceeded {
