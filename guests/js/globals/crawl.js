@@ -99,6 +99,7 @@ class CrawlRunner {
       const { code = "script_error", message, next } = describe(thrown);
       answer = { error: { code, message, next } };
     }
+    crawled?.release();
     callSync("crawl_answer", { crawl: this.#crawl, task: task.id, ...answer, differs: crawled?.differs });
   }
 }

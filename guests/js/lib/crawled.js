@@ -33,6 +33,8 @@ export class Crawled {
   #readAsLoaded = false;
   /** @type {any} */
   #doc;
+  /** @type {import("./document.js").Tree | undefined} */
+  #tree;
 
   /** @param {number} crawl @param {any} task @param {import("./render.js").Shown} [shown] if it was rendered */
   constructor(crawl, task, shown) {
@@ -45,7 +47,8 @@ export class Crawled {
   /** The handler's argument. */
   view() {
     const { url, status, depth, data, body, type, document, unrendered } = this.#task;
-    const doc = new Document({ id: document, url, observe: this.#shown && this.#observe.bind(this) });
+    this.#tree = { id: document, url, elements: {}, observe: this.#shown && this.#observe.bind(this) };
+    const doc = new Document(this.#tree);
     if (this.#shown?.isHTML) followTab(doc, this.#shown);
     this.#doc = doc;
     const rows = (/** @type {unknown} */ table) =>
@@ -60,6 +63,11 @@ export class Crawled {
     const shown = this.#shown;
     if (!shown?.taken) return shown?.unfinished;
     return (shown.unfinished && this.#readAsLoaded) || isGrowing(shown);
+  }
+
+  /** Frees the page's elements at once. They and their tree refer to each other, which would leave them to the collector. */
+  release() {
+    if (this.#tree) this.#tree.elements = {};
   }
 
   #takePage() {

@@ -12,7 +12,7 @@ import { HEADINGS, inTableOrder, isReordered } from "./order.js";
  * @property {boolean} [keepsCase] in tagName, as DOMParser does for XML
  * @property {() => number} [parse] sends the source again, once the host has had to drop it
  * @property {(name: string, args: object, answer: unknown) => void} [observe] is told of each question that is put to it
- * @property {Record<number, Element>} [elements] so that one element is one object
+ * @property {Record<number, Element>} elements so that one element is one object
  */
 /** @typedef {[number: number, tag: string, text: string | null, link: string, ...attributes: string[]]} Selected */
 /**
@@ -65,7 +65,7 @@ export function parseServed(html, url, type, language) {
     finalizer.register(this, id);
     return id;
   }
-  const tree = { id: 0, url, parse };
+  const tree = { id: 0, url, parse, elements: {} };
   tree.id = tree.parse();
   return new Document(tree);
 }
@@ -109,10 +109,9 @@ function selectOnHost({ _tree: tree, _selected: selected, _batch: batch, _index:
  * @param {Tree} tree @param {Selected} selected @returns {Element}
  */
 function elementOf(tree, selected) {
-  tree.elements ??= {};
   let element = tree.elements[selected[0]];
   if (element) return element;
-  element = /** @type {any} */ ({ __proto__: Element.prototype, _tree: tree, _selected: selected });
+  element = /** @type {any} */ ({ __proto__: prototype, _tree: tree, _selected: selected });
   tree.elements[selected[0]] = element;
   return element;
 }
@@ -130,7 +129,8 @@ class ParentNode {
 
   /** @param {string} selector @returns {Element | null} */
   querySelector(selector) {
-    const found = select(this, selector, "first");
+    const cached = this._batch?.first[selector]; // as in select, whose call would be a tenth of the time
+    const found = cached?.answers[this._index - cached.from] ?? selectOnHost(this, selector, "first");
     return found ? elementOf(this._tree, found) : null;
   }
 
@@ -314,7 +314,8 @@ export class Element extends ParentNode {
   }
 
   get href() {
-    return this.getAttribute("href") === null ? "" : this._selected[3];
+    const selected = this._selected;
+    return selected[FIRST_ATTRIBUTE] === "href" || this.hasAttribute("href") ? selected[3] : "";
   }
 
   get src() {
@@ -358,7 +359,7 @@ export class Element extends ParentNode {
 
   /** @param {string} css */
   matches(css) {
-    return this.closest(css) === this;
+    return select(this, css, "closest")[0] === this._selected[0];
   }
 
   get parentElement() {
@@ -374,8 +375,10 @@ export class Element extends ParentNode {
   }
 }
 
+const { prototype } = Element;
+
 for (const name of ["alt", "content", "name", "title"]) {
-  Object.defineProperty(Element.prototype, name, {
+  Object.defineProperty(prototype, name, {
     get() {
       return this.getAttribute(name) ?? "";
     },
