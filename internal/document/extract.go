@@ -70,10 +70,24 @@ func (x *extraction) compile(f field) (err error) {
 	return nil
 }
 
-func (x *extraction) matches(f *field, scope *html.Node) iter.Seq[*html.Node] {
+// scopeOf is the cell of a field that names a column, which is nil if the row has none.
+func (x *extraction) scopeOf(f *field, row *html.Node) *html.Node {
 	if f.column != "" {
-		scope = x.cellUnder(scope, f.column)
+		return x.cellUnder(row, f.column)
 	}
+	return row
+}
+
+func (x *extraction) firstMatch(f *field, row *html.Node) *html.Node {
+	scope := x.scopeOf(f, row)
+	if scope != nil && f.selector != "" {
+		return selector.First(x.selectors[f.selector], x.Search, scope)
+	}
+	return scope
+}
+
+func (x *extraction) matches(f *field, row *html.Node) iter.Seq[*html.Node] {
+	scope := x.scopeOf(f, row)
 	if scope != nil && f.selector != "" {
 		return x.selectors[f.selector].Find(x.Search, scope)
 	}
@@ -145,26 +159,29 @@ func (x *extraction) object(fields []field, n *html.Node) {
 
 func (x *extraction) field(f *field, scope *html.Node) {
 	if f.all {
-		x.open('[')
+		x.list(f, scope)
+		return
 	}
-	for match := range x.matches(f, scope) {
-		if f.all && f.fields != nil {
-			x.objects(f.fields, match)
-			continue
-		}
+	switch match := x.firstMatch(f, scope); {
+	case match != nil:
 		x.value(f, match)
-		if !f.all {
-			return
-		}
-	}
-	switch {
-	case f.all:
-		x.end(']')
 	case f.kind == "boolean":
 		x.writeRaw("false")
 	default:
 		x.writeRaw("null")
 	}
+}
+
+func (x *extraction) list(f *field, scope *html.Node) {
+	x.open('[')
+	for match := range x.matches(f, scope) {
+		if f.fields != nil {
+			x.objects(f.fields, match)
+		} else {
+			x.value(f, match)
+		}
+	}
+	x.end(']')
 }
 
 func (x *extraction) value(f *field, n *html.Node) {

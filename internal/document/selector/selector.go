@@ -24,6 +24,24 @@ type Selector interface {
 	Find(s *Search, scope *html.Node) iter.Seq[*html.Node]
 }
 
+// First returns the first match below scope, or nil. For CSS it allocates nothing.
+func First(wanted Selector, s *Search, scope *html.Node) *html.Node {
+	if list, ok := wanted.(CSS); ok {
+		for n := range list.Find(s, scope) {
+			return n
+		}
+		return nil
+	}
+	return firstOf(wanted.Find(s, scope))
+}
+
+func firstOf(nodes iter.Seq[*html.Node]) *html.Node {
+	for n := range nodes {
+		return n
+	}
+	return nil
+}
+
 var compiledCSS = sync.OnceValue(func() *lru.Cache[string, CSS] {
 	cache, _ := lru.New[string, CSS](256) // fails only for a size below one
 	return cache
