@@ -220,8 +220,13 @@ func (c *Crawl) ask(task *Task) (Answer, error) {
 	}
 }
 
-// A batch of tasks ends at batchBytes of bodies and data, since it must fit in one reply.
-const batchBytes = 1 << 20
+const (
+	// A batch of tasks ends at batchBytes of bodies and data, since it must fit in one reply.
+	batchBytes = 1 << 20
+	// A host's active pages make at least so many batches. A guest answers a batch
+	// as a whole, so if one had them all, nothing would load while it was handled.
+	fewestBatches = 3
+)
 
 // Next waits for tasks and returns a batch of those that are ready. It returns none when the crawl has ended.
 func (c *Crawl) Next(ctx context.Context) (tasks []*Task, err error) {
@@ -234,7 +239,7 @@ func (c *Crawl) Next(ctx context.Context) (tasks []*Task, err error) {
 		return nil, ctx.Err()
 	}
 	size := tasks[0].size()
-	for size < batchBytes {
+	for size < batchBytes && len(tasks)*fewestBatches < c.options.perHost() {
 		select {
 		case task := <-c.ready:
 			tasks = append(tasks, task)
