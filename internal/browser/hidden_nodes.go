@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-rod/rod/lib/proto"
+	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/internal/browser/step"
@@ -24,14 +24,7 @@ type exposedNodes struct {
 	frames      map[proto.PageFrameID]bool
 	unexplained uncounted // the last that no closed root of this document was behind
 
-	handles  sync.Map    // to the document, by world
-	outlined atomic.Bool // most of what is hidden has then been handed over
-}
-
-func (r *exposedNodes) count() int {
-	r.Lock()
-	defer r.Unlock()
-	return len(r.nodes)
+	handles sync.Map // to the document, by world
 }
 
 // add needs the lock.
@@ -171,19 +164,17 @@ func (d *doc) exposeListeners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var found struct {
-		Listeners []struct {
-			Type          string
-			BackendNodeID proto.DOMBackendNodeID
-		}
-	}
+	var found gjson.Result // each root of a React application has over a hundred listeners, so it may be megabytes
 	if err := own.send(ctx, proto.DOMDebuggerGetEventListeners{ObjectID: document, Depth: new(-1), Pierce: true}, &found); err != nil {
 		return err
 	}
 	_, err = d.expose(ctx, func(*world) (nodes []node, _ error) {
-		for _, listener := range found.Listeners {
-			n := node{listener.BackendNodeID, "listener"}
-			if slices.Contains(pointerEvents, listener.Type) && !d.exposed.nodes[n] && len(nodes) < maxListeners && (len(nodes) == 0 || nodes[len(nodes)-1] != n) {
+		for _, listener := range found.Get("listeners").ForEach {
+			if !slices.Contains(pointerEvents, listener.Get("type").Str) {
+				continue
+			}
+			n := node{proto.DOMBackendNodeID(listener.Get("backendNodeId").Int()), "listener"}
+			if !d.exposed.nodes[n] && len(nodes) < maxListeners && (len(nodes) == 0 || nodes[len(nodes)-1] != n) {
 				nodes = append(nodes, n)
 			}
 		}

@@ -100,7 +100,6 @@ func (t Tab) snapshot(ctx context.Context, target Target, options outlineOptions
 // outline reads the element and the frames in it.
 func (e element) outline(ctx context.Context, options outlineOptions) (snapshot Snapshot, err error) {
 	d := e.doc
-	known := d.exposed.count()
 	var together errgroup.Group
 	together.Go(func() error {
 		_, err := d.exposeClosedRootsAfter(ctx, &options.counted)
@@ -108,19 +107,11 @@ func (e element) outline(ctx context.Context, options outlineOptions) (snapshot 
 	})
 	together.Go(func() error { return d.exposeFrames(ctx) })
 	together.Go(func() error { return d.exposeListeners(ctx) })
-	// A later outline seldom has more to be exposed, so it does not wait to hear. It is made again if it had.
-	read := func() error { return e.call(ctx, "outline", args{"links": options.links}, &snapshot) }
-	early := e.Target == nil && d.exposed.outlined.Swap(true)
-	if early {
-		together.Go(read)
-	}
 	if err := together.Wait(); err != nil {
 		return snapshot, err
 	}
-	if !early || d.exposed.count() != known {
-		if err := read(); err != nil {
-			return snapshot, err
-		}
+	if err := e.call(ctx, "outline", args{"links": options.links}, &snapshot); err != nil {
+		return snapshot, err
 	}
 	snapshot.Text = withFrameOutlines(ctx, e.tab(), d.withRefs(snapshot.Text), options)
 	return snapshot, context.Cause(ctx)
