@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -62,16 +63,20 @@ func (t Tab) Changes(ctx context.Context) (Snapshot, error) {
 }
 
 // LateChanges is [Tab.Changes], but gives a page that has not changed until quietTime after the action to do so.
-// Many put off drawing by a timer.
+// Many put off drawing by a timer. A download or a new tab is answer enough.
 func (t Tab) LateChanges(ctx context.Context) (snapshot Snapshot, err error) {
 	changed := func() (bool, error) {
 		snapshot, err = t.Changes(ctx)
 		return err != nil || !snapshot.Partial || snapshot.Text != "", nil
 	}
-	if done, _ := changed(); done {
+	c := t.context
+	acted := locked(c, func() time.Time { return t.settler.lastAction })
+	ledElsewhere := locked(c, func() bool {
+		return c.downloads.BeganAfter(acted) || slices.ContainsFunc(c.tabs.unreportedPopups, func(popup *tabState) bool { return popup.closed == nil })
+	})
+	if done, _ := changed(); done || ledElsewhere {
 		return snapshot, err
 	}
-	acted := locked(t.context, func() time.Time { return t.settler.lastAction })
 	p := patience{lastStir: acted, quiet: quietTime, requests: acted, limit: time.Now().Add(quietTime)}
 	if _, failure := t.top().whileChanging(ctx, p, changed); failure != nil {
 		return t.Changes(ctx) // the page has moved on, or opened a dialog
