@@ -135,7 +135,7 @@ func (e element) fill(ctx context.Context, field Field, wanted args, delay time.
 		err = t.input.press(ctx, keyboard.Typing(field.Value), delay)
 	default:
 		insert := []proto.Request{proto.InputInsertText{Text: field.Value}}
-		err = t.input.dispatch(ctx, inputEvents{in: e.doc, to: e.doc.ancestry()[0].target, events: insert, since: &since})
+		err = t.input.dispatch(ctx, inputEvents{in: e.doc, to: e.doc.ancestry()[0].target, events: insert, fillsText: true, since: &since})
 	}
 	if err != nil {
 		return err

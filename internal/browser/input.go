@@ -56,6 +56,7 @@ type inputEvents struct {
 	to           *target
 	events       []proto.Request
 	awaitDrawing bool         // the page may react only with its next frame, as to a move or a scroll
+	fillsText    bool         // the one event is the text that the document expects, so that can tell when it has come
 	since        *actionStart // if they are the last part of an action that began earlier
 }
 
@@ -72,7 +73,13 @@ func (in *inputDriver) dispatch(ctx context.Context, input inputEvents) error {
 		return err
 	}
 	t.context.update(func() { input.in.wasActedIn = true })
-	err := input.to.sendAll(ctx, input.events...)
+	var err error
+	if input.fillsText {
+		t.attribution.announceIfAgents()
+		input.since.text = input.to.Start(input.events[0])
+	} else {
+		err = input.to.sendAll(ctx, input.events...)
+	}
 	leftPage := step.IsGone(err) || devtools.Refused(err) && !locked(t.context, input.in.shown)
 	if err == nil || leftPage {
 		err = t.settler.settle(ctx, input.in, *input.since, input.awaitDrawing)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"glovebox/internal/browser/devtools"
 	"glovebox/internal/browser/step"
 	"glovebox/runtime/fault"
 )
@@ -38,7 +39,8 @@ type actionStart struct {
 	document      *doc
 	lastRequestID int
 	navigations   int
-	onlyLoads     bool // it brings or reads a page, so what that sends is not its doing
+	onlyLoads     bool              // it brings or reads a page, so what that sends is not its doing
+	text          *devtools.Pending // the command that inserts a fill's text. The page is asked to settle without waiting for its answer
 }
 
 // begin marks the start of an action.
@@ -70,8 +72,13 @@ func (s *settler) awaitCalm(ctx context.Context, in *doc, since actionStart, awa
 	deadline := time.Now().Add(loadingWait)
 	for round := 0; ; round++ {
 		activity := locked(c, func() int { return s.activity })
-		var state struct{ Loading, Downloading, FillHolds bool }
-		err := in.call(ctx, "settle", args{"drawn": awaitDrawing}, &state)
+		var state struct{ Loading, Downloading, FillHolds, LacksText bool }
+		err := in.call(ctx, "settle", args{"drawn": awaitDrawing, "awaitsText": since.text != nil && !since.text.Answered()}, &state)
+		if state.LacksText {
+			if err = goneIfRefused(in.ancestry()[0].target.awaitReply(ctx, since.text, nil)); err == nil {
+				continue
+			}
+		}
 		gone := step.IsGone(err)
 		switch {
 		case errors.Is(err, errNoAnswer):

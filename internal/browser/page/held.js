@@ -5,7 +5,7 @@ import { pressSurfaceOf } from "./pointer.js";
 import { Problem } from "./problem.js";
 import { fieldValue, isProtected } from "./protect.js";
 import { describe } from "./refs.js";
-import { waitUntilQuiet } from "./settle.js";
+import { isScriptingDisabled, waitUntilQuiet } from "./settle.js";
 import { focusedElement, isVisible, normaliseSpace } from "./tree.js";
 
 /**
@@ -40,12 +40,16 @@ let toLeave;
  */
 let keyless;
 
+/** Whether the text that the host sends for a fill has come, and who waits for it. */
+const sentText = { hasCome: false, wake: () => {} };
+
 export const filledFields = () => [...expectations.keys()];
 
 /** @param {boolean} [follows] the call has filled another field of this document */
 export function resetFill(follows) {
   toLeave = undefined;
   keyless = undefined;
+  sentText.hasCome = false;
   if (!follows) {
     expectations.clear();
     earlier.clear();
@@ -190,6 +194,28 @@ export function expectText(field, value) {
     return completed || matchesValue(now, value);
   };
   expectValue(field, holds, () => fieldValue(field));
+}
+
+/** @param {Event} event a `beforeinput`, which no script can make trusted */
+export function noteText(event) {
+  if (!event.isTrusted) return;
+  sentText.hasCome = true;
+  sentText.wake();
+}
+
+/** After this the host waits for Chrome's word that the text was sent, since it may have gone elsewhere. */
+const MAX_TEXT_WAIT_MS = 20;
+
+/** Input and calls reach a page by different ways. Returns whether the fill's text has come, and the page's listeners have run. */
+export async function awaitText() {
+  if (!sentText.hasCome && !isScriptingDisabled()) {
+    await new Promise((resolve) => {
+      sentText.wake = () => setTimeout(resolve);
+      setTimeout(resolve, MAX_TEXT_WAIT_MS);
+    });
+    sentText.wake = () => {};
+  }
+  return sentText.hasCome;
 }
 
 /**

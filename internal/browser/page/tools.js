@@ -7,7 +7,7 @@ import { listenToClipboard } from "./clipboard.js";
 import { trackFramePositions, waitForFramePaint } from "./drawn.js";
 import { codeInputsOf, fieldOf } from "./field.js";
 import { beginFill, checkFileCount, fillSecret } from "./fill.js";
-import { confirmFill, fillHolds, leaveField, releaseKey, resetFill } from "./held.js";
+import { awaitText, confirmFill, fillHolds, leaveField, noteText, releaseKey, resetFill } from "./held.js";
 import { contentOf, markupOf } from "./html.js";
 import { QUESTIONS } from "./inspect.js";
 import { nodeOrProblem, pin, refuseClosedRoots } from "./nodes.js";
@@ -270,6 +270,7 @@ function listen() {
   }
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
   addEventListener(SETTINGS.protectedQuestion, answerWhetherProtected, true);
+  addEventListener("beforeinput", noteText, true);
   for (const type of ["beforeinput", "paste", "drop", "copy", "cut", "dragstart"]) {
     addEventListener(type, guardEdit, true);
   }
@@ -339,6 +340,7 @@ async function perform(request) {
 /** @param {Request} request */
 async function answer(request) {
   if (request.driven) agentIsActing = true; // for a document that came after the action began
+  if (request.args.awaitsText && !(await awaitText())) return { value: { lacksText: true } };
   exemption.granted = request.trusted;
   refresh();
   const asksForPassword = scanFields(request.operation === "settle" || request.args.follows);
