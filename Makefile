@@ -14,7 +14,7 @@ PACKAGES  = $$(go list ./... | grep -v -e /bench -e /e2e)
 # Property tests try the same cases every time. RAPID_SEED=0 picks new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-dry-runs test-healing test-traces test-relay test-writes bench fuzz soak conformance lint format docs engine browser npm
+.PHONY: build demo check test test-packages test-binary test-apps test-asking test-confinement test-dashboard test-dry-runs test-healing test-traces test-relay test-writes bench bench-apps fuzz soak conformance lint format docs engine browser npm
 .PHONY: completions install uninstall dist test-deploy test-release vulncheck
 
 build: engine
@@ -85,6 +85,10 @@ test-binary:
 bench: engine browser bench/node_modules
 	go -C bench/wasmtime mod download
 	go run ./bench $(PARTS)
+
+# The tasks of test-apps beside Playwright MCP. APPS=django runs one; PEER=unsettled takes away that server's pauses.
+bench-apps: engine browser bench/node_modules
+	$(PLAIN_TEST) -tags apps -timeout 30m -run '^$$' -bench 'BesidePlaywright/$(or $(PEER),default)/$(APPS)' -benchtime $(or $(ROUNDS),1)x ./e2e/apps
 
 bench/node_modules: bench/package-lock.json | npm
 	@echo "Installing the peers into bench/node_modules"

@@ -32,7 +32,8 @@ type listDriver interface {
 
 // Client is an MCP client, as a [Driver] for any server that has a step's tool.
 type Client struct {
-	Home string // of a Glovebox
+	Home    string // of a Glovebox
+	Replied int    // bytes of text in the replies that were no errors
 
 	client *client.Client
 	site   *Site
@@ -94,10 +95,12 @@ func (c *Client) Do(ctx context.Context, step Step) (string, error) {
 			texts = append(texts, text.Text)
 		}
 	}
+	reply := strings.Join(texts, "\n")
 	if result.IsError {
-		return "", errors.New(strings.Join(texts, "\n"))
+		return "", errors.New(reply)
 	}
-	return strings.Join(texts, "\n"), nil
+	c.Replied += len(reply)
+	return reply, nil
 }
 
 // Follow takes the steps in order, up to the first that fails, and returns the last reply.
