@@ -50,7 +50,9 @@ func TestFill(t *testing.T) {
 				<input id=box type=checkbox onclick="return false"><input id=radio type=radio checked><select id=size><option>S<option disabled>M</select>
 				<input id=locked readonly><input id=off disabled><input id=stubborn oninput="this.value = 'mine'"><p id=text>Text</p>
 				<select id=back onchange="this.selectedIndex = 0"><option>S<option>L</select><input id=kept value=100 oninput="this.value = 100">
-				<input id=whole oninput="this.value = this.value.replace(/\D/g, '')">`)
+				<input id=whole oninput="this.value = this.value.replace(/\D/g, '')"><input id=deaf onbeforeinput="return false">
+				<input id=shy onfocus="queueMicrotask(() => this.blur())">
+				<input id=slow oninput="for (const end = Date.now() + 60; Date.now() < end;);" onblur="this.value = 'late'">`)
 			for _, c := range []struct{ target, value, code, cause string }{
 				{"#date", "31/12/2030", "invalid", "2030-12-31"},
 				{"#range", "500", "invalid", "range"},
@@ -66,6 +68,9 @@ func TestFill(t *testing.T) {
 				{"#back", "L", "not_actionable", "did not keep"},
 				{"#kept", "10", "not_actionable", `"100"`},
 				{"#whole", "-1.5", "not_actionable", `"15"`},
+				{"#deaf", "x", "not_actionable", "did not keep"},
+				{"#shy", "x", "not_actionable", "did not keep"},
+				{"#slow", "x", "not_actionable", `"late"`},
 				{"#text", "x", "invalid", "not a field"},
 			} {
 				v.cannot(c.code, "fill", args{"fields": []args{{"target": c.target, "value": c.value}}, "timeout_ms": 50}, c.cause)
