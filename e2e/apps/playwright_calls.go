@@ -58,6 +58,7 @@ var (
 	}
 	multipleSelects = []string{"#id_subjects_from"}
 	searchedLists   = []string{".field-publisher [role=combobox]"}
+	checkedOnKeys   = []string{"#red-ui-clipboard-dialog-import-text"}
 	choosers        = []string{"#id_contents", the("button", "Upload Files"), "#input_import_file", "text=Select Files"}
 	// shownOnHover are rows whose controls are out of reach until then.
 	shownOnHover = []string{"#post-104", `tr:has-text("Does oil help?")`, `tr:has-text("Cheap watches")`}
@@ -150,6 +151,8 @@ func filling(fill Step) (calls []Step) {
 			flush(click(visible(target)), Step{"browser_file_upload", Args{"paths": []string{"uploads/" + value}}})
 		case slices.Contains(searchedLists, target):
 			flush(click(visible(target)), typeInto(visible("[role=searchbox]"), value), click(visible(".select2-results >> "+the("option", value))))
+		case slices.Contains(checkedOnKeys, target):
+			flush(typeInto(target, value), pressKey("End"))
 		case slices.Contains(multipleSelects, target):
 			flush(Step{"browser_select_option", Args{"target": target, "values": strings.Split(value, ", ")}})
 		case slices.Contains(selects, target):
