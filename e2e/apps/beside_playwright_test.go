@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,13 +30,51 @@ func BenchmarkBesidePlaywright(b *testing.B) {
 	for _, peer := range peers {
 		for _, name := range withTasks() {
 			b.Run(peer.name+"/"+name, func(b *testing.B) {
-				ours, theirs := newTally(), newTally()
+				ours := newTally()
+				theirs := newTally()
 				for round := 0; b.Loop(); round++ {
 					takeTurns(b, All[name], round, peer.flags, ours, theirs)
 				}
 				reportBeside(b, All[name], ours, theirs, peer.flags == nil)
 			})
 		}
+	}
+}
+
+// opening is the steps that bring a task's first page, and wait for it to be ready.
+func opening(task Task) []Step {
+	return task.Steps[:1+slices.IndexFunc(task.Steps[1:], func(step Step) bool { return step.Tool != "browser_wait" })]
+}
+
+var elapsed = regexp.MustCompile(`### Result\n(\d+)`)
+
+// BenchmarkFirstPages is a floor for the tasks: the time that the application and Chrome take for each one's first page,
+// in a new tab. It is timed inside a Playwright script, with no snapshot, guard or MCP.
+func BenchmarkFirstPages(b *testing.B) {
+	for _, name := range withTasks() {
+		b.Run(name, func(b *testing.B) {
+			site := All[name].StartFor(b)
+			playwright := site.Playwright(b, must.Get(exec.LookPath("chromium-headless-shell")), "--timeout-settle", "0")
+			must.Get(Follow(b.Context(), playwright, site.SignIn))
+			times := taskTimes{}
+			for b.Loop() {
+				for _, task := range site.Tasks {
+					must.Succeed(b, closeTab(b.Context(), playwright))
+					reply := must.Get(playwright.Client.Do(b.Context(), runCode(`{
+						const began = Date.now(), [first, ...waits] = %s;
+						await page.goto(%s + first.Args.url, {waitUntil: "domcontentloaded"});
+						for (const {Args: {target, state}} of waits) {
+							const matches = page.locator(state ? target : target + " >> visible=true");
+							while ((await matches.count() > 0) === (state === "detached")) await page.waitForTimeout(20);
+						}
+						return Date.now() - began;
+					}`, opening(task), site.URL)))
+					times[task.Name] = append(times[task.Name], must.Get(time.ParseDuration(elapsed.FindStringSubmatch(reply)[1]+"ms")))
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times.seconds(), "s")
+		})
 	}
 }
 
@@ -78,8 +118,8 @@ func (c *contender) attempt(b *testing.B, task Task) error {
 	}
 	replied, linked := c.bytes()
 	c.times[task.Name] = append(c.times[task.Name], took)
-	load := c.steps[0]
-	for i := 1; task.Steps[i].Tool == "browser_wait"; i++ {
+	var load time.Duration
+	for i := range opening(task) {
 		load += c.steps[i]
 	}
 	c.loads[task.Name] = append(c.loads[task.Name], load)
@@ -95,7 +135,8 @@ func takeTurns(b *testing.B, app *App, round int, flags []string, ours, theirs *
 	b.Setenv("GLOVEBOX_CHROME", chrome)
 	ourSite, ourDriver := way(byTools).signIn(this, app)
 	theirSite, theirDriver := way(func(t testing.TB, site *Site) Driver { return site.Playwright(t, chrome, flags...) }).signIn(this, app)
-	glovebox, playwright := ourDriver.(*Client), theirDriver.(*Playwright)
+	glovebox := ourDriver.(*Client)
+	playwright := theirDriver.(*Playwright)
 	pair := []*contender{
 		{Driver: glovebox, tally: ours, site: ourSite, bytes: func() (int, int) { return glovebox.Replied, 0 }},
 		{Driver: playwright, tally: theirs, site: theirSite, bytes: func() (int, int) { return playwright.Replied, playwright.LinkedBytes() }},
