@@ -25,8 +25,12 @@ func BenchmarkBesidePeers(b *testing.B) {
 				{"Glovebox", gloveboxIn(home, false)}, {"With snapshots", gloveboxIn(home, true)},
 				{"Chrome alone", startBare}, {"Chrome, watched", startWatched},
 			}
+			articles, skipped := newsArticles()
+			if skipped != "" {
+				b.Log("No news pages: ", skipped)
+			}
 			for b.Loop() {
-				r := race{b: b, group: browser[1], chrome: must.Get(exec.LookPath(browser[0])), entrants: append(ours, peers...), site: serve(b)}
+				r := race{b: b, group: browser[1], chrome: must.Get(exec.LookPath(browser[0])), entrants: append(ours, peers...), site: serve(b, articles)}
 				r.run()
 			}
 		})
@@ -58,6 +62,9 @@ func (r *race) run() {
 	}
 	for _, row := range rows {
 		r.record(row, r.measure(row, contenders))
+	}
+	if len(r.site.articles) > 0 { // last, so that the servers' memory is measured alike with and without it
+		r.record(newsRow, r.measure(newsRow, contenders))
 	}
 }
 

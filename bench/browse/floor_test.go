@@ -61,7 +61,6 @@ func (c watched) extract(urls []string) string { return pageByPage(c, urls) }
 func (c *bare) do(commands ...proto.Request) { must.Do(c.Do(c.Life, commands...)) }
 
 func (c *bare) running() *server        { return nil }
-func (c *bare) snapshot() string        { return "" }
 func (c *bare) close()                  { c.process.Close() }
 func (c *bare) aim(id, _ string) string { return `document.getElementById("` + id + `")` }
 
@@ -78,6 +77,9 @@ func (c *bare) value(expression string) *proto.RuntimeRemoteObject {
 
 func (c *bare) evaluate(expression string) string { return c.value(expression).Value.JSON("", "") }
 func (c *bare) extract(urls []string) string      { return pageByPage(c, urls) }
+
+// snapshot is less than any tool gives, but needs the same layout.
+func (c *bare) snapshot() string { return c.value("document.body.innerText").Value.Str() }
 
 func (c *bare) click(element string) {
 	box := c.value(element + ".getBoundingClientRect().toJSON()").Value

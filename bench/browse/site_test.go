@@ -25,6 +25,7 @@ const (
 type site struct {
 	*httptest.Server
 	submitted atomic.Pointer[string] // the last form, encoded
+	articles  []rig.Article
 }
 
 func repeat(count int, format string, more ...func(int) any) string {
@@ -54,8 +55,8 @@ fetch("/api" + location.search).then((response) => response.json()).then((rows) 
 });
 </script>`
 
-func serve(b *testing.B) *site {
-	s := &site{}
+func serve(b *testing.B, articles []rig.Article) *site {
+	s := &site{articles: articles}
 	pages := map[string]string{
 		"/list": `<nav><a href="/list">Home</a> <a href="/form">Contact</a></nav><main><h1>Lamps</h1><ul>` + repeat(listProducts,
 			`<li><a href="/product/%[1]d">Lamp %[1]d</a> <span>%[2]s</span> <button>Add to cart</button></li>`, price) + `</ul></main>`,
@@ -68,8 +69,14 @@ func serve(b *testing.B) *site {
 			repeat(tableRows, `<tr><td>%[1]d<td>Customer %[1]d<td>%[2]s<td><a href="/order/%[1]d">Open</a>`, price) + `</table>`,
 	}
 	s.Server = rig.Site(b, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		number, _ := strconv.Atoi(r.URL.Query().Get("n"))
+		if r.URL.Path == "/news" {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Header().Set("Content-Encoding", "gzip") // as news sites do, and Glovebox then checks that the page is whole
+			_, _ = w.Write(articles[number].Gzipped)
+			return
+		}
 		if r.URL.Path == "/api" {
-			number, _ := strconv.Atoi(r.FormValue("n"))
 			var rows []map[string]any
 			for i := number * renderedRows; i < (number+1)*renderedRows; i++ {
 				rows = append(rows, map[string]any{"name": fmt.Sprint("Item ", i), "price": price(i)})

@@ -1,12 +1,7 @@
 package scrape
 
 import (
-	"encoding/json"
-	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"testing"
 
 	"glovebox/bench/internal/rig"
@@ -16,31 +11,11 @@ import (
 
 const f1Target = 0.96
 
-// An article is a real page and the text that people marked as its body.
-type article struct {
-	URL  string `json:"url"`
-	Body string `json:"articleBody"`
-	id   string
-	html string
-}
-
-// articles reads the folder that GLOVEBOX_ARTICLES names: expected.json and an
-// ID.html.gz for each of its keys, as in scrapinghub/article-extraction-benchmark.
-func articles(b *testing.B) (all []article) {
+func articles(b *testing.B) []rig.Article {
 	b.Helper()
-	dir := os.Getenv("GLOVEBOX_ARTICLES")
-	if dir == "" {
-		b.Skip("set GLOVEBOX_ARTICLES to a folder of labelled pages; docs/performance.md describes it")
-	}
-	var byID map[string]article
-	if err := json.Unmarshal(must.Get(os.ReadFile(filepath.Join(dir, "expected.json"))), &byID); err != nil {
-		b.Fatal(err)
-	}
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		a := byID[id]
-		a.id = id
-		a.html = string(rig.ReadGzip(filepath.Join(dir, id+".html.gz")))
-		all = append(all, a)
+	all := rig.Articles()
+	if len(all) == 0 {
+		b.Skip(rig.NoArticles)
 	}
 	return all
 }
@@ -52,14 +27,14 @@ func BenchmarkMainContent(b *testing.B) {
 	found := make([]string, len(pages))
 	for b.Loop() {
 		for i, page := range pages {
-			found[i] = must.Get(document.Parse(page.html, page.URL)).Text(true)
+			found[i] = must.Get(document.Parse(page.HTML, page.URL)).Text(true)
 		}
 	}
 	var precision, recall float64
 	for i, page := range pages {
 		p, r := overlap(shingles(found[i]), shingles(page.Body))
 		if min(p, r) < 0.95 && testing.Verbose() {
-			b.Logf("%s: precision %.2f, recall %.2f", page.id, p, r)
+			b.Logf("%s: precision %.2f, recall %.2f", page.ID, p, r)
 		}
 		precision = precision + p/float64(len(pages))
 		recall = recall + r/float64(len(pages))

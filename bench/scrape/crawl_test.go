@@ -139,7 +139,7 @@ func BenchmarkListPages(b *testing.B) {
 func BenchmarkArticlePages(b *testing.B) {
 	var pages []string
 	for _, article := range slices.Repeat(articles(b), 5) {
-		pages = append(pages, article.html)
+		pages = append(pages, article.HTML)
 	}
 	s := serve(b, pages, 0)
 	ours, peer := race{script: "article", peer: []string{"crawlee.js", "article"}, rows: len(pages)}.run(b, s)
