@@ -25,6 +25,7 @@ type part struct{ name, folder, benchmarks, times string }
 var parts = []part{
 	{"shell", "browse", "BesidePeers/^chromium-headless-shell$", "1x"},
 	{"chromium", "browse", "BesidePeers/^chromium$", "1x"},
+	{"floor", "browse", "Floor", "1x"},
 	{"crawl", "scrape", "BesideCrawlee", "3x"},
 	{"fuel", "sandbox", "FuelOverhead", "10x"},
 	{"node", "sandbox", "BesideNode", "5x"},

@@ -17,20 +17,18 @@ import (
 
 var turns = stats.Turns{Rounds: 7, Turn: 120 * time.Millisecond, Budget: 5 * time.Second, Lull: 40 * time.Millisecond}
 
+var browsers = []struct{ executable, name string }{{"chromium-headless-shell", "Headless shell"}, {"chromium", "Full Chromium"}}
+
 func BenchmarkBesidePeers(b *testing.B) {
-	for _, browser := range [][2]string{{"chromium-headless-shell", "Headless shell"}, {"chromium", "Full Chromium"}} {
-		b.Run(browser[0], func(b *testing.B) {
+	for _, browser := range browsers {
+		b.Run(browser.executable, func(b *testing.B) {
 			home := rig.NewHome(b, "{extends: local}")
 			ours := []entrant{
 				{"Glovebox", gloveboxIn(home, false)}, {"With snapshots", gloveboxIn(home, true)},
 				{"Chrome alone", startBare}, {"Chrome, watched", startWatched},
 			}
-			articles, skipped := newsArticles()
-			if skipped != "" {
-				b.Log("No news pages: ", skipped)
-			}
 			for b.Loop() {
-				r := race{b: b, group: browser[1], chrome: must.Get(exec.LookPath(browser[0])), entrants: append(ours, peers...), site: serve(b, articles)}
+				r := race{b: b, group: browser.name, chrome: must.Get(exec.LookPath(browser.executable)), entrants: append(ours, peers...), site: serve(b, newsArticles(b))}
 				r.run()
 			}
 		})

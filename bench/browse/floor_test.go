@@ -18,17 +18,19 @@ type bare struct {
 	b       *testing.B
 	process *process.Process
 	loaded  chan struct{}
+	tracer  tracer
 }
 
 func startBare(b *testing.B, path string) contender {
 	b.Setenv("GLOVEBOX_CHROME", path)
 	process := must.Get(process.Start(process.Options{}))
-	c := &bare{b: b, process: process, loaded: make(chan struct{}, 1)}
+	c := &bare{b: b, process: process, loaded: make(chan struct{}, 1), tracer: tracer{complete: make(chan struct{})}}
 	c.Life = b.Context()
 	c.Conn = devtools.Connect(process, func(event *cdp.Event) {
 		if event.Method == "Page.loadEventFired" {
 			c.loaded <- struct{}{}
 		}
+		c.tracer.handle(event)
 	})
 	var context proto.TargetCreateBrowserContextResult
 	must.Do(c.Call(c.Life, proto.TargetCreateBrowserContext{ProxyServer: "direct://"}, &context))

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	"glovebox/bench/internal/rig"
 	"glovebox/bench/internal/stats"
@@ -17,20 +18,22 @@ const newsPages = 10
 var newsRow = row{work: "Load and snapshot 10 news pages", unit: "ms", target: 0.33, sample: (*trial).news}
 
 // newsArticles picks evenly from the articles. They name hundreds of real hosts, so
-// there are none on a machine that could reach those. skipped says why there are none.
-func newsArticles() (picked []rig.Article, skipped string) {
+// there are none on a machine that could reach those.
+func newsArticles(b *testing.B) (picked []rig.Article) {
 	all := rig.Articles()
 	if len(all) == 0 {
-		return nil, rig.NoArticles
+		b.Log("No news pages:", rig.NoArticles)
+		return nil
 	}
 	leadsOut := func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }
 	if slices.ContainsFunc(must.Get(net.Interfaces()), leadsOut) {
-		return nil, "they need a network with only loopback, which `make bench` makes"
+		b.Log("No news pages: they need a network with only loopback, which `make bench` makes")
+		return nil
 	}
 	for i := range newsPages {
 		picked = append(picked, all[i*len(all)/newsPages])
 	}
-	return picked, ""
+	return picked
 }
 
 var longWord = regexp.MustCompile(`[\pL\pN]{5,}`)
@@ -40,10 +43,7 @@ func (t *trial) news() (took float64) {
 	var words, shown int
 	for i, article := range t.site.articles {
 		var snapshot string
-		took += stats.Milliseconds(func() {
-			t.navigate(fmt.Sprint(t.site.URL, "/news?n=", i))
-			snapshot = t.snapshot()
-		})
+		took += stats.Milliseconds(func() { snapshot = t.readArticle(i) })
 		for _, word := range longWord.FindAllString(article.Body, -1) {
 			words++
 			if strings.Contains(snapshot, word) {
@@ -55,4 +55,9 @@ func (t *trial) news() (took float64) {
 		t.b.Fatalf("%T showed %d of the articles' %d long words", t.contender, shown, words)
 	}
 	return took
+}
+
+func (t *trial) readArticle(number int) (snapshot string) {
+	t.navigate(fmt.Sprint(t.site.URL, "/news?n=", number))
+	return t.snapshot()
 }
