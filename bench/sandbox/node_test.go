@@ -3,7 +3,6 @@
 package sandbox
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -30,6 +29,8 @@ type timedResult struct {
 		MS   float64
 	}
 	Result any
+
+	processor float64 // ms that the whole process took, which other load moves little
 }
 
 func (r timedResult) total() (ms float64) {
@@ -37,6 +38,16 @@ func (r timedResult) total() (ms float64) {
 		ms += phase.MS
 	}
 	return ms
+}
+
+// timedRun runs a command that prints a timedResult.
+func timedRun(b *testing.B, command *exec.Cmd) (r timedResult) {
+	command.Stderr = os.Stderr
+	output, err := command.Output()
+	must.Succeed(b, err)
+	rig.Decode(string(output), &r)
+	r.processor = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds() * 1000
+	return r
 }
 
 // besideNode runs a script in turn in a new process of each, under the default limits.
@@ -47,14 +58,17 @@ func besideNode(b *testing.B, work, script string, input any) {
 	inputFile := home.Write("input.json", rig.JSON(input))
 	var best [2]timedResult
 	least := [2]float64{math.Inf(1), math.Inf(1)}
+	processor := least
 	for b.Loop() {
-		var runs [2]timedResult
-		rig.Decode(home.Run("run", script, "--input", "@"+inputFile), &runs[0])
-		must.Do(json.Unmarshal(must.Get(exec.Command("node", "-e", inNode, script, inputFile).Output()), &runs[1]))
+		runs := [2]timedResult{
+			timedRun(b, home.Command("run", script, "--input", "@"+inputFile)),
+			timedRun(b, exec.Command("node", "-e", inNode, script, inputFile)),
+		}
 		if runs[0].Result == nil || !reflect.DeepEqual(runs[0].Result, runs[1].Result) {
 			b.Fatalf("got %.300s, want Node's %.300s", rig.JSON(runs[0].Result), rig.JSON(runs[1].Result))
 		}
 		for i, run := range runs {
+			processor[i] = min(processor[i], run.processor)
 			if run.total() < least[i] {
 				best[i] = run
 				least[i] = run.total()
@@ -62,13 +76,16 @@ func besideNode(b *testing.B, work, script string, input any) {
 		}
 	}
 	table := score.Table{{work, "Glovebox, ms", "Node, ms", "Ratio"}}
-	for i, ours := range best[0].Phases {
-		theirs := best[1].Phases[i].MS
-		table = append(table, []string{ours.Name, score.Figure(ours.MS), score.Figure(theirs), fmt.Sprintf("%.1f", ours.MS/theirs)})
+	addRow := func(name string, ours, theirs float64) {
+		table = append(table, []string{name, score.Figure(ours), score.Figure(theirs), fmt.Sprintf("%.1f", ours/theirs)})
 	}
-	s := score.Score{Group: "Sandbox", Work: work, Unit: "ms", Ours: least[0], Other: least[1], Against: "Node", Target: timesNode}
-	fmt.Printf("\n%s\n", append(table, []string{"in all", score.Figure(s.Ours), score.Figure(s.Other), s.RatioCell()}))
-	score.Record(b, s)
+	for i, ours := range best[0].Phases {
+		addRow(ours.Name, ours.MS, best[1].Phases[i].MS)
+	}
+	addRow("all phases", least[0], least[1])
+	addRow("processor time, from start to exit", processor[0], processor[1])
+	fmt.Printf("\n%s\n", table)
+	score.Record(b, score.Score{Group: "Sandbox", Work: work, Unit: "ms", Ours: least[0], Other: least[1], Against: "Node", Target: timesNode})
 }
 
 func BenchmarkBesideNodeRows(b *testing.B) { besideNode(b, "100,000 rows", "testdata/rows.js", nil) }

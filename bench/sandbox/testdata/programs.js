@@ -9,7 +9,7 @@ const programs = {
   sort: () => Array.from({ length: 40_000 }, () => random(1e6)).sort((a, b) => a - b)[777],
   json() {
     const rows = text(12_000).split(" ").map((name, i) => ({ name, price: i / 4, tags: ["a", name] }));
-    return JSON.parse(JSON.stringify(rows)).length;
+    return JSON.parse(JSON.stringify(rows, {})).length; // any replacer keeps the work in the engine
   },
   regexp: () => text(20_000).replace(/w([a-f]\w*)@(\d+)\.\w+/g, "$2:$1").length,
   floats() {
