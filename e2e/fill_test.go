@@ -51,7 +51,7 @@ func TestFill(t *testing.T) {
 				<input id=locked readonly><input id=off disabled><input id=stubborn oninput="this.value = 'mine'"><p id=text>Text</p>
 				<select id=back onchange="this.selectedIndex = 0"><option>S<option>L</select><input id=kept value=100 oninput="this.value = 100">
 				<input id=whole oninput="this.value = this.value.replace(/\D/g, '')"><input id=deaf onbeforeinput="return false">
-				<input id=shy onfocus="queueMicrotask(() => this.blur())">
+				<input id=shy onfocus="queueMicrotask(() => this.disabled = true)">
 				<input id=slow oninput="for (const end = Date.now() + 60; Date.now() < end;);" onblur="this.value = 'late'">`)
 			for _, c := range []struct{ target, value, code, cause string }{
 				{"#date", "31/12/2030", "invalid", "2030-12-31"},
