@@ -46,6 +46,7 @@ type repeater struct {
 	backend *scratch
 	tab     Tab
 	script  *devtools.Pending // that added the last load's
+	code    []string          // once it has been asked for
 
 	// How the page is loaded, which the control settles.
 	state   pageState
@@ -323,17 +324,16 @@ func (p *repeater) read(ctx context.Context) (outcome repeat.Outcome) {
 	return outcome
 }
 
-// Spells implements [repeat.Loader].
-func (p *repeater) Spells(text string) bool {
-	// A bundle may escape other letters.
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-	for _, e := range p.exchanges {
-		if len(words) > 0 && (e.Type == "script" || e.Type == "document") {
-			code := strings.ToLower(redact.MaskCredentials(e.Body))
-			words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(code, word) })
+// Code implements [repeat.Loader].
+func (p *repeater) Code() []string {
+	if p.code == nil {
+		for _, e := range p.exchanges {
+			if e.Type == "script" || e.Type == "document" {
+				p.code = append(p.code, strings.ToLower(redact.MaskCredentials(e.Body)))
+			}
 		}
 	}
-	return len(words) == 0
+	return p.code
 }
 
 // Global implements [repeat.Loader].

@@ -17,10 +17,11 @@ import (
 // variants is how many changes each leaf has: a number grows, shrinks, and grows past any likely index.
 const variants = 3
 
-// Two more variants are tried only where those leave a doubt.
+// More variants are tried only where those leave a doubt.
 const (
 	small    = variants + iota // a number or a list's length becomes 2 or 3
 	reversed                   // a number shrinks, even to nothing or below, and a time goes forward
+	far                        // a number or a list grows past any table and any key
 )
 
 // marks is how many leaves can get changes of different sizes in one load. It is a prime.
@@ -60,6 +61,8 @@ func (l *leaf) changed(variant, mark int) change {
 		return change{l, strconv.Itoa(2 + mark%2), []edit{l.edit(0, len(l.text), members)}}
 	case variant == small:
 		return l.replaced(strconv.Itoa(2 + mark%2))
+	case variant == far && l.kind == numberLeaf:
+		return l.replaced(strconv.FormatFloat(math.Trunc(valueOf(l.text).number)*1e3+1000003+float64(mark), 'f', 0, 64))
 	case l.kind == listLeaf:
 		return l.resized(variant)
 	case l.kind == sizeLeaf:
@@ -198,13 +201,16 @@ func otherLetter(letter rune, by int) rune {
 	return 'x'
 }
 
-// resized gives a list its members twice, without the last, or three times.
+// resized gives a list its members twice, without the last, or more often.
 func (l *leaf) resized(variant int) change {
 	end := len(l.text)
 	if variant == 1 {
 		return change{l, strconv.Itoa(l.length - 1), []edit{l.edit(max(0, l.lastComma), end, "")}}
 	}
 	copies := 1 + variant/2
+	if variant == far {
+		copies = 3 + min(100/l.length, maxPlainTextBytes/len(l.text))
+	}
 	return change{l, strconv.Itoa(l.length * (1 + copies)), []edit{l.edit(end, end, strings.Repeat(","+l.written(), copies))}}
 }
 

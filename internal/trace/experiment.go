@@ -55,7 +55,7 @@ type proof int
 const (
 	unproven proof = iota // it does nothing, or breaks the page
 	switches              // the element shows something else, as it may for an id, a flag or a code
-	chooses               // nothing else bears on the element's words, but it rewords a few other texts too
+	chooses               // nothing else bears on the element's words, but they are a sentence, or it rewords a few other texts too
 	encodes               // the element shows the words that stand for another code, and nothing else stirs
 	varies                // each value gives another text
 	follows               // the element shows the very value that it is given
@@ -64,11 +64,12 @@ const (
 // A finding is a leaf that bears on the element, with a change that showed it.
 type finding struct {
 	change
-	proof  proof
-	trials []trial // that gave the element another text in its place, the last being of the change
-	source *Source // of one that the element follows
-	column bool    // the same field of the list's other records counts too
-	oneWay bool    // a number that does nothing when it is reversed
+	proof    proof
+	trials   []trial // that gave the element another text in its place, the last being of the change
+	source   *Source // of one that the element follows
+	column   bool    // the same field of the list's other records counts too
+	restyles bool    // no trial gave the element another value, only another style
+	oneWay   bool    // a number that does nothing when it is reversed
 }
 
 // A trial is a load with one change.
@@ -81,8 +82,9 @@ type trial struct {
 func (f finding) shown() string { return f.trials[len(f.trials)-1].outcome.Value }
 
 // with returns the finding after another trial.
-func (f finding) with(c change, outcome repeat.Outcome, p proof) finding {
-	return finding{change: c, proof: p, trials: append(f.trials, trial{c, outcome})}
+func (x *experiment) with(f finding, c change, outcome repeat.Outcome, p proof) finding {
+	restyles := (f.restyles || len(f.trials) == 0) && x.restyles(outcome.Value, c.leaf)
+	return finding{change: c, proof: p, trials: append(f.trials, trial{c, outcome}), restyles: restyles}
 }
 
 var noValue = lazy.Regexp(`NaN|undefined|\bnull\b|Invalid [Dd]ate|\[object `)
@@ -154,7 +156,8 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 	}
 	saturates := false
 	essences := map[string]bool{}
-	chance := 1.0 // that the element has shown the new values by accident
+	chance := 1.0  // that the element has shown the new values by accident
+	isNew := false // one of them is not a key that another column has
 	for try := range variants {
 		variant := (first + try) % variants
 		c := l.changed(variant, 0)
@@ -165,18 +168,26 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 		}
 		saturates = saturates || did == unchanged
 		if shown := x.shows(x.read(outcome.Value), c); shown != "" && l.alike.quality > 0 {
-			if chance *= 1 - distinctiveness(shown); chance < 0.5 {
+			isNew = isNew || !x.mayBeKey(c)
+			if chance *= 1 - distinctiveness(shown); chance < 0.5 && isNew {
 				return finding{change: c, proof: follows}
 			}
 		}
 		if did != unchanged && outcome.Found && !outcome.Moved && x.isIntact(outcome) {
-			best = best.with(c, outcome, switches)
+			best = x.with(best, c, outcome, switches)
 		}
-		if essence := x.essence(outcome.Value); did == altered && essence != "" && essence != x.essence(x.control.Value) {
+		if essence := x.essence(outcome.Value); did == altered && essence != "" && essence != x.essence(x.control.Value) && !x.restyles(outcome.Value, l) {
 			essences[essence] = true
 			// An index or an id gives other data for a near value, and none for a far one.
 			if len(essences) > 1 && (variant == variants-1 || l.kind != numberLeaf) && l.kind != nameLeaf && x.isSteady(ctx) {
-				best = best.with(c, outcome, varies)
+				best = x.with(best, c, outcome, switches)
+				if x.onlyPicks(ctx, best) {
+					break
+				}
+				if chance < 0.5 {
+					return finding{change: c, proof: follows}
+				}
+				best.proof = varies
 				best.oneWay = l.kind == numberLeaf && !x.movesBack(ctx, best)
 				return best
 			}
@@ -200,7 +211,7 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 	if other := x.peerOf(l); other != nil && !x.isNumeric() {
 		c := l.swapped(other)
 		if outcome, did := x.load(ctx, c); did == altered && x.isIntact(outcome) && x.isSteady(ctx) {
-			best = best.with(c, outcome, switches)
+			best = x.with(best, c, outcome, switches)
 			if x.List != nil && slices.Contains(x.List.Peers, outcome.Value) {
 				best.proof = encodes
 			}
@@ -237,11 +248,17 @@ func (x *experiment) isIntact(outcome repeat.Outcome) bool {
 	return max(outcome.Elements-x.control.Elements, x.control.Elements-outcome.Elements) <= slack
 }
 
-// columnOf lists the other leaves of the same name in the same part.
+// columnOf lists the other leaves in a leaf's place in the records of a list, or of an object that has them by key.
+// Two members that only share a name, such as open.count and closed.count, are no column.
 func (x *experiment) columnOf(l *leaf) []*leaf {
-	return x.pick(func(other *leaf) bool {
+	named := x.pick(func(other *leaf) bool {
 		return other != l && other.part == l.part && other.name == l.name && other.kind == l.kind && l.name != "" && !l.isCount()
 	})
+	listed := slices.DeleteFunc(slices.Clone(named), func(other *leaf) bool { return other.route != l.route })
+	if len(listed) == 0 && len(named) > 1 {
+		return named
+	}
+	return listed
 }
 
 // peerOf returns one of those with another value, which is then likely to be a code that the page knows.

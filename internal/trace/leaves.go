@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strconv"
@@ -74,6 +75,7 @@ type leaf struct {
 	part      *part
 	kind      leafKind
 	name      string // of its member or attribute
+	route     uint64 // a digest of the names of the members that it is in
 	length    int    // of a list
 	lastComma int    // in a list's excerpt
 
@@ -102,6 +104,7 @@ type lexer struct {
 	part    *part
 	leaves  []*leaf
 	nesting int
+	route   uint64 // of the next leaf
 }
 
 func (p *part) leaves() []*leaf {
@@ -140,7 +143,7 @@ func (l *lexer) add(x excerpt, kind leafKind, name string) {
 	if kind == textLeaf && (isDecimal(x.text) || isoTime().MatchString(x.text)) {
 		kind = numberLeaf
 	}
-	l.leaves = append(l.leaves, &leaf{excerpt: x, part: l.part, kind: kind, name: name})
+	l.leaves = append(l.leaves, &leaf{excerpt: x, part: l.part, kind: kind, name: name, route: l.route})
 }
 
 // value adds a text, or what is in it if that is JSON or markup.
@@ -159,23 +162,28 @@ func (l *lexer) value(x excerpt, kind leafKind, name string) {
 	l.nesting--
 }
 
+var routeSeed = maphash.MakeSeed()
+
 // A bracket is one that is open.
 type bracket struct {
 	at, commas, lastComma int
 	name                  string
 	quotedKey             bool
+	route                 uint64
 }
 
 // code adds the literals of JSON or of a script. In a script, only a text under a quoted key counts as data.
 func (l *lexer) code(x excerpt, isScript bool) {
 	text := x.text
-	open := []bracket{{}}
+	open := []bracket{{route: l.route}}
 	for i := 0; i < len(text); {
 		in := &open[len(open)-1]
+		l.route = in.route
 		end := i + 1
 		switch c := text[i]; {
 		case c == '{' || c == '[' || c == '(':
-			open = append(open, bracket{at: i, name: in.name, quotedKey: in.quotedKey && c == '['})
+			route := 31*in.route + maphash.String(routeSeed, in.name)
+			open = append(open, bracket{at: i, name: in.name, quotedKey: in.quotedKey && c == '[', route: route})
 		case c == ',':
 			in.commas++
 			in.lastComma = i

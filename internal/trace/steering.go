@@ -14,8 +14,9 @@ import (
 // This file tells them apart.
 
 const (
-	maxStirred   = 2 // other texts that a code may reword too, such as a button's. What rewords more steers the page
-	maxKeyLength = 8 // of a text that a change may turn into another record's key
+	maxStirred    = 2 // other texts that a code may reword too, such as a button's. What rewords more steers the page
+	maxLabelWords = 4 // that name a code. A sentence says more than the code does
+	maxKeyLength  = 8 // of a text that a change may turn into another record's key
 )
 
 var languageName = lazy.Regexp(`(?i)lang|locale|lng|culture`)
@@ -50,7 +51,7 @@ func (x *experiment) stirred(outcome repeat.Outcome) int {
 // codeAmong returns the one of the choosers that the element's words stand for, with its proof, if there is one.
 func (x *experiment) codeAmong(ctx context.Context, choosers []finding) (code finding, ok bool) {
 	left := slices.DeleteFunc(slices.Clone(choosers), func(f finding) bool {
-		return x.isLanguage(f.leaf) || f.proof == switches && (x.isNumeric() || x.stirred(f.trials[0].outcome) > maxStirred)
+		return x.isLanguage(f.leaf) || f.restyles || f.proof == switches && (x.isNumeric() || x.stirred(f.trials[0].outcome) > maxStirred)
 	})
 	if len(left) == 0 || len(left) > maxParts {
 		return code, false
@@ -69,9 +70,11 @@ func (x *experiment) codeAmong(ctx context.Context, choosers []finding) (code fi
 	}
 	switch {
 	case code.proof > switches:
-	case x.unfinished || !x.loader.Spells(x.Text) || !x.isSteady(ctx):
+	case x.unfinished || !x.spells(x.Text) || !x.isSteady(ctx):
 		return code, false // the words may be from storage, or from a value that was not reached
-	case x.stirred(code.trials[0].outcome) > 0:
+	case x.rotates(ctx, code.leaf):
+		return code, false
+	case len(strings.Fields(x.Text)) > maxLabelWords || slices.ContainsFunc(code.trials, func(t trial) bool { return x.stirred(t.outcome) > 0 }):
 		code.proof = chooses
 	default:
 		code.proof = encodes

@@ -27,7 +27,7 @@ var ratings = map[proof]struct {
 	follows:  {0.99, "in a copy of the page it was given another value, and the element showed that"},
 	varies:   {0.95, "in a copy of the page it was given other values, and the element changed with each"},
 	encodes:  {0.9, "in a copy of the page it was given another value, and the element alone changed"},
-	chooses:  {0.6, "in a copy of the page the element changed with no other value, but so did other words"},
+	chooses:  {0.6, "in a copy of the page it alone picks these words from the page's code, but no load can show whether they stand for it"},
 	switches: {0.45, "in a copy of the page the element changed with it, but it may only choose what is shown"},
 }
 

@@ -13,8 +13,8 @@ type Loader interface {
 	Load(ctx context.Context, change Change) (Outcome, error)
 	// Global reads a global of the last load as JSON, or returns "".
 	Global(ctx context.Context, name string) string
-	// Spells reports whether each word of a text is written in the page's scripts or documents, outside any credential.
-	Spells(text string) bool
+	// Code is the page's scripts and documents in lower case, with credentials masked.
+	Code() []string
 	Close()
 }
 

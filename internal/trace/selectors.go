@@ -1,0 +1,142 @@
+package trace
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A number may change the element without being its source: as a key, as an index into a table in the page's code, or as a
+// count of decimals. A source gives new values however far it goes. A selector gives only those that the page already has.
+
+// tableBytes is how near to one another the numbers of one table in the code are taken to be.
+const tableBytes = 1000
+
+// mayBeKey reports whether a change may only have picked another record: another column has both the old value and the new.
+func (x *experiment) mayBeKey(c change) bool {
+	type column struct {
+		part *part
+		name string
+	}
+	holders := func(text string) map[column]bool {
+		found := map[column]bool{}
+		for _, l := range x.pick(func(l *leaf) bool { return l.text == text }) {
+			found[column{l.part, l.name}] = true
+		}
+		return found
+	}
+	old := holders(c.leaf.text)
+	for at := range holders(c.value) {
+		if old[at] && at != (column{c.leaf.part, c.leaf.name}) {
+			return true
+		}
+	}
+	return false
+}
+
+// isQuantity reports whether a leaf is a count, or a number that is no time.
+func (l *leaf) isQuantity() bool {
+	_, isTime := instantOf(valueOf(l.text))
+	return l.kind == listLeaf || l.kind == numberLeaf && !isTime
+}
+
+// onlyPicks reports whether a quantity that has given the element several values may have picked them all from a table.
+func (x *experiment) onlyPicks(ctx context.Context, f finding) bool {
+	if !f.leaf.isQuantity() {
+		return false
+	}
+	shown := []string{x.control.Value}
+	areKeys := f.leaf.kind == numberLeaf
+	for _, t := range f.trials {
+		shown = append(shown, t.outcome.Value)
+		areKeys = areKeys && x.mayBeKey(t.change)
+	}
+	switch {
+	case !x.isNumeric() && x.spells(strings.Join(shown, " ")):
+		return true
+	case !areKeys && (!x.isNumeric() || !x.tabulates(shown)):
+		return false
+	}
+	outcome, did := x.load(ctx, f.leaf.changed(far, 0))
+	return did != altered || slices.Contains(shown, outcome.Value) || !areKeys && x.tabulates(append(shown, outcome.Value))
+}
+
+// rotates reports whether a number goes round a list, as a day does that picks a saying: each step gives other words, however far it has gone.
+func (x *experiment) rotates(ctx context.Context, l *leaf) bool {
+	if l.kind != numberLeaf || !l.isQuantity() {
+		return false
+	}
+	first, did := x.load(ctx, l.changed(far, 0))
+	if did == broken {
+		return false
+	}
+	next, did := x.load(ctx, l.changed(far, 1))
+	return did != broken && next.Value != first.Value && !strings.ContainsAny(next.Value, digits)
+}
+
+// restyles reports whether a text is the element's own value in another style: in another case, to other decimals, or cut elsewhere.
+func (x *experiment) restyles(text string, by *leaf) bool {
+	const shortestCut = 3
+	other := x.read(text)
+	if !x.isNumeric() {
+		short, long := min(x.shown.alphanumeric, other.alphanumeric), max(x.shown.alphanumeric, other.alphanumeric)
+		return short != "" && short == long || by.isQuantity() && len(short) >= shortestCut && strings.HasPrefix(long, short)
+	}
+	own, its := numeral().FindAllString(x.shown.text, -1), numeral().FindAllString(other.text, -1)
+	return slices.EqualFunc(own, its, func(a, b string) bool {
+		for _, one := range numbersIn(a) {
+			for _, two := range numbersIn(b) {
+				if math.Abs(one.value-two.value) <= max(one.unit, two.unit)/2 && (one.unit != two.unit || one.value == two.value) {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
+// spells reports whether each word of a text is written in the page's code.
+func (x *experiment) spells(text string) bool {
+	// A bundle may escape other letters.
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+	for _, code := range x.loader.Code() {
+		words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(code, word) })
+	}
+	return len(words) == 0
+}
+
+// tabulates reports whether each text has a number of its own that is written in the page's code, all near one another.
+func (x *experiment) tabulates(texts []string) bool {
+	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
+	holders := map[string][]int{}
+	for i, text := range texts {
+		for _, number := range numeral().FindAllString(normalise(text), -1) {
+			holders[significant(number)] = append(holders[significant(number)], i)
+		}
+	}
+	for _, code := range x.loader.Code() {
+		lastSeen := slices.Repeat([]int{-tableBytes}, len(texts))
+		for at := 0; at < len(code); at++ {
+			from := at
+			for at < len(code) && (isWordByte(code[at]) || code[at] == '.') {
+				at++
+			}
+			if at == from || code[from] > '9' {
+				continue
+			}
+			if of := holders[significant(code[from:at])]; len(of) < len(texts) {
+				for _, i := range of {
+					lastSeen[i] = at
+				}
+			}
+			if at-slices.Min(lastSeen) < tableBytes {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// significant is a number's digits without its marks and its outer zeros, so $19.90 is like 1990.
+func significant(number string) string { return strings.Trim(alphanumeric(number), "0") }
