@@ -72,6 +72,13 @@ func TestTraceByExperiment(t *testing.T) {
 			v.unconfirmed("i", "shows something else when nothing is changed")
 			v.trace(args{"target": "u"}, `"confirmed":true`)
 		},
+		"a copy that differs in a number from its data proves nothing": func(_ *testing.T, v *visitor) {
+			v.route("/stock", 0, `{"counts":[4170,5280],"most":9000}`)
+			v.open(`<p></p><script>var pick; fetch("/stock").then((r) => r.json()).then((s) =>
+				(pick = (i) => document.querySelector("p").textContent = s.counts[i] + " of " + s.most)(0))</script>`, "4170")
+			v.do("evaluate", args{"code": `pick(1)`})
+			v.unconfirmed("p", "shows another number")
+		},
 		"words that a value may only pick from the code are not confirmed": func(_ *testing.T, v *visitor) {
 			v.route("/me", 0, `{"shop":1}`)
 			v.open(`<script>const shops = [["Harbour Street", "Open late"], ["Mill Lane", "Closed on Sundays"], ["Corn Market", "By appointment"], ["Old Quay", "Always open"]];

@@ -13,8 +13,8 @@ var Prometheus = declare(App{
 	Seed: `"$APP/usr/bin/promtool" check metrics <files/shop.txt`,
 	Serve: `sed -i "s/PORT/$PORT/" prometheus.yml && "$APP/usr/bin/prometheus" --config.file prometheus.yml --storage.tsdb.path series \
 		--web.listen-address "127.0.0.1:$PORT" --web.local-assets "$APP/usr/share/prometheus/web" --web.user-assets files --log.level error`,
-	Ready: "/api/v1/query?query=shop_stock",
+	// The first scrape comes some seconds after the start. Until then the count is no number, and this query is refused.
+	Ready: "/api/v1/query?query=topk(scalar(count(shop_stock)),up)",
 	Ask: `query() { "$APP/usr/bin/promtool" query instant "$URL" "$1" | sed 's/ @.*//'; }
-		until query shop_stock | grep -q shop; do sleep 0.2; done # the first scrape comes some seconds after the start
 		eval "$1"`,
 })

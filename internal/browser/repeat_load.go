@@ -60,7 +60,7 @@ type repeater struct {
 }
 
 // Open loads the page without a change, in a scratch context, and returns that outcome too. It tries the first address
-// with the steps, and the last without. Unless the element then shows what it did, the error says why not.
+// with the steps, and the last without. Unless the element then shows what it did, but for a [repeat.OddFigure], the error says why not.
 func (r *Replica) Open(ctx context.Context) (repeat.Loader, repeat.Outcome, error) {
 	p := &repeater{Replica: r, backend: newScratch(r.from)}
 	control, err := p.control(ctx)
@@ -98,8 +98,11 @@ func (p *repeater) control(ctx context.Context) (outcome repeat.Outcome, err err
 		}
 		p.timeout = controlTimeout
 		began := time.Now()
-		if outcome, err = p.load(ctx, repeat.Change{}, p.seek); err != nil || p.isAsBefore(outcome) {
+		if outcome, err = p.load(ctx, repeat.Change{}, p.seek); err != nil || p.isAsBefore(outcome) || p.isNearlyAsBefore(outcome) {
 			p.timeout = leastTimeout + 3*time.Since(began)
+			if len(p.tab.Workers()) > 0 { // which may have been quick by chance
+				p.linger = max(p.linger, controlLinger)
+			}
 			return outcome, err
 		}
 		found = found || outcome.Found
@@ -112,6 +115,10 @@ func (p *repeater) control(ctx context.Context) (outcome repeat.Outcome, err err
 
 func (p *repeater) isAsBefore(outcome repeat.Outcome) bool {
 	return outcome.Found && outcome.Value == p.element.Text
+}
+
+func (p *repeater) isNearlyAsBefore(outcome repeat.Outcome) bool {
+	return outcome.Found && !outcome.Moved && repeat.OddFigure(p.element.Text, outcome.Value) >= 0
 }
 
 // seek lets time pass until the element shows its value, and notes how much that took.
@@ -131,6 +138,7 @@ func (p *repeater) seek(ctx context.Context) (outcome repeat.Outcome) {
 	began := time.Now()
 	outcome = p.await(ctx, outcome, controlLinger, p.isAsBefore)
 	p.linger += 2 * time.Since(began)
+	p.interim = slices.DeleteFunc(p.interim, func(value string) bool { return value == outcome.Value })
 	return outcome
 }
 

@@ -19,6 +19,7 @@ const (
 
 var (
 	errSpent    = errors.New("the experiment reached its limit of loads or of time")
+	errAstray   = errors.New("the element shows another number when nothing is changed, and that follows what the page received")
 	errUnsteady = errors.New("the element differs between two loads in which nothing was changed")
 )
 
@@ -28,6 +29,7 @@ type experiment struct {
 	global   func(name string) string // of the capture
 	loader   repeat.Loader
 	control  repeat.Outcome
+	odd      int     // the figure in which that differs from the tab, or -1
 	leaves   []*leaf // the likeliest first
 	loads    int
 	deadline time.Time
@@ -105,10 +107,19 @@ func (x *experiment) load(ctx context.Context, changes ...change) (repeat.Outcom
 	case outcome.Value == x.control.Value:
 		x.steady = true
 		return outcome, unchanged
+	case x.movesOddFigure(outcome):
+		x.err = errAstray
+		return outcome, broken
 	case outcome.Moved || !strings.ContainsFunc(outcome.Value, isSymbolic) || noValue().MatchString(outcome.Value) && !noValue().MatchString(x.control.Value):
 		return outcome, broken
 	}
 	return outcome, altered
+}
+
+// movesOddFigure reports whether a change has reached the figure in which the copy differs. The copy then has other data than the tab.
+func (x *experiment) movesOddFigure(outcome repeat.Outcome) bool {
+	own, its := repeat.Figures(x.control.Value), repeat.Figures(outcome.Value)
+	return x.odd >= 0 && len(own) == len(its) && own[x.odd] != its[x.odd]
 }
 
 // isSteady makes sure that a difference is a change's doing. The element must once have come through a load as it was.

@@ -2,9 +2,12 @@ package trace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"glovebox/internal/browser/repeat"
 )
 
 // A verdict is what an experiment has shown.
@@ -45,8 +48,17 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	}
 	defer x.loader.Close()
 	x.leaves = <-listed
+	if x.odd = repeat.OddFigure(s.Text, x.control.Value); x.odd >= 0 {
+		repeated := *s.Element
+		repeated.Text = x.control.Value
+		x.subject = newSubject(&repeated, capture)
+		x.leaves = x.leavesOf(capture)
+	}
 
 	proven, switching := x.run(ctx)
+	if errors.Is(x.err, errAstray) {
+		return verdict{unconfirmed: x.err.Error()}
+	}
 	found := verdict{sources: x.sourcesOf(ctx, append(proven, switching...)), inert: map[valueAt]bool{}}
 	for _, l := range x.pick(func(l *leaf) bool { return l.alike.quality > 0 }) {
 		at := valueAt{l.part.exchange, valueOf(l.text).text}
@@ -85,6 +97,9 @@ func (x *experiment) sourcesOf(ctx context.Context, findings []finding) (sources
 		source.Confirmed = f.proof >= encodes
 		source.Confidence = ratings[f.proof].confidence
 		source.Evidence = []string{ratings[f.proof].evidence}
+		if x.odd >= 0 {
+			source.Evidence = append(source.Evidence, fmt.Sprintf("figure %d of the text is another in the copy, as a time would be, and was not traced", x.odd+1))
+		}
 		if source.Confirmed && len(sources) > 0 {
 			source.Confidence = min(source.Confidence, sources[0].Confidence)
 		}

@@ -93,12 +93,22 @@ function point(element, types, init) {
 const SPREADS = { bubbles: true, cancelable: true, composed: true };
 const ARRIVAL = ["pointerover", "mouseover", "pointerenter", "mouseenter", "pointermove", "mousemove"];
 
+/**
+ * @param {any} element
+ * @param {MouseEventInit} keys
+ */
+function press(element, keys) {
+  point(element, [...ARRIVAL, "pointerdown", "mousedown"], { detail: 1, ...keys });
+  element.closest("a, button, input, select, textarea, [tabindex]")?.focus({ preventScroll: true });
+  point(element, ["pointerup", "mouseup"], { detail: 1, ...keys });
+}
+
 /** @type {Record<string, (element: any, detail: any) => void>} */
 const STEPS = {
+  mousedown: press,
   click(element, keys) {
-    point(element, [...ARRIVAL, "pointerdown", "mousedown"], { detail: 1, ...keys });
-    element.closest("a, button, input, select, textarea, [tabindex]")?.focus({ preventScroll: true });
-    point(element, ["pointerup", "mouseup", "click"], { detail: 1, ...keys });
+    press(element, keys);
+    point(element, ["click"], { detail: 1, ...keys });
   },
   dblclick: (element) => point(element, ["dblclick"], { detail: 2 }),
   contextmenu: (element) => point(element, [...ARRIVAL, "mousedown", "contextmenu", "mouseup"], { button: 2 }),

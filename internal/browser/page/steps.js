@@ -76,6 +76,8 @@ export function stepLabelOf(element) {
  */
 const DETAILS = {
   click: ({ isTrusted, ctrlKey, shiftKey, metaKey }) => (isTrusted ? { ctrlKey, shiftKey, metaKey } : undefined),
+  // A menu that acts on the press or the release may be gone before there is a click.
+  mousedown: (event) => (event.button === 0 ? DETAILS.click?.(event, null) : undefined),
   dblclick: ({ isTrusted }) => (isTrusted ? {} : undefined),
   contextmenu: ({ isTrusted }) => (isTrusted ? {} : undefined),
   mousemove: ({ isTrusted }) => (isTrusted ? {} : undefined),
@@ -113,6 +115,12 @@ function note(event) {
   const element = target instanceof Element ? target : (document.scrollingElement ?? document.documentElement);
   const detail = steps.length > MAX_STEPS ? undefined : DETAILS[kind]?.(event, element);
   if (detail === undefined) return;
+  // The press may have scrolled or replaced its element, so its place is the surer.
+  const pressed = steps.findLast((step) => step.kind !== "scroll");
+  if (kind === "click" && pressed?.kind === "mousedown") {
+    pressed.kind = kind;
+    return;
+  }
   if (supersedes(kind, element)) steps.pop();
   // Of the pointer's way only the end matters.
   if (kind === "mousemove" && steps.at(-1)?.kind === kind && steps.at(-2)?.kind === kind) steps.splice(-2, 1);

@@ -4,7 +4,11 @@ package repeat
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
+
+	"glovebox/internal/base/lazy"
 )
 
 // A Loader loads a page again and again, from its capture alone. Calls come one at a time.
@@ -52,4 +56,28 @@ type Request struct {
 	Headers           map[string]string // as the page spelt them
 	Answer            int               // the id of the captured request whose response it got; 0 for none
 	AfterStep         bool              // a step had been repeated by then
+}
+
+var figure = lazy.Regexp(`\d+(?:[.,:]\d+)*`)
+
+// Figures are a text's numbers and times of day.
+func Figures(text string) []string { return figure().FindAllString(text, -1) }
+
+// OddFigure returns the place of the one figure in which a copy's text differs from the tab's, as a load time does. The
+// text must have another figure, or this one must be a time of day, for the rest to be worth tracing. Otherwise it returns -1.
+func OddFigure(tab, repeated string) int {
+	own, its := Figures(tab), Figures(repeated)
+	if len(own) != len(its) || !slices.Equal(figure().Split(tab, -1), figure().Split(repeated, -1)) {
+		return -1
+	}
+	for i := range own {
+		if own[i] == its[i] {
+			continue
+		}
+		if slices.Equal(own[i+1:], its[i+1:]) && (len(own) > 1 || strings.Contains(own[i], ":")) {
+			return i
+		}
+		break
+	}
+	return -1
 }
