@@ -81,8 +81,9 @@ func TestTraceByExperiment(t *testing.T) {
 		},
 		"words that a value may only pick from the code are not confirmed": func(_ *testing.T, v *visitor) {
 			v.route("/me", 0, `{"shop":1}`)
-			v.open(`<script>const shops = [["Harbour Street", "Open late"], ["Mill Lane", "Closed on Sundays"], ["Corn Market", "By appointment"], ["Old Quay", "Always open"]];
-				fetch("/me").then((r) => r.json()).then(({shop}) => document.body.innerHTML = "<h1>" + (shops[shop] ?? shops[0]).join("</h1><p>"))</script>`)
+			v.route("/shops.js", 0, `const shops = [["Harbour Street", "Open late"], ["Mill Lane", "Closed on Sundays"], ["Corn Market", "By appointment"], ["Old Quay", "Always open"]];
+				fetch("/me").then((r) => r.json()).then(({shop}) => document.body.innerHTML = "<h1>" + (shops[shop] ?? shops[0]).join("</h1><p>"))`, "Content-Type", "text/javascript")
+			v.open(`<script src=/shops.js></script>`, "Mill Lane")
 			v.unconfirmed("h1", "may only choose what is shown")
 		},
 		"a page that cannot be repeated gives resemblance": func(t *testing.T, v *visitor) {

@@ -227,22 +227,54 @@ func TestATracedScriptStaysRight(t *testing.T) {
 			total.Store(8)
 			v.wantRun(code, nil, all, "counts 8 rows, and its pages gave 3")
 		},
-		"it follows an id in the document, and says when one is in storage or a header": func(_ *testing.T, v *visitor) {
+		"it follows an id in the document, in a header and in storage": func(t *testing.T, v *visitor) {
 			var day atomic.Int64
 			v.answer("/desk", func(*http.Request) string {
 				return fmt.Sprintf(`<html data-rows="/runs/%d/rows">`, 71+day.Load()) + tracedHelpers + fmt.Sprintf(`const build = %d;`, 4171+day.Load()) + `
 					fetch("/head").then((r) => get(document.documentElement.dataset.rows + "?" + new URLSearchParams({
-						build, since: JSON.parse(localStorage.seen).last, rev: r.headers.get("x-revision")}))).then(list)</script>`
+						build, ...JSON.parse(localStorage.seen ?? "{}"), rev: r.headers.get("x-revision")}))).then(list)</script>`
 			})
-			v.route("/head", 0, `{}`, "X-Revision", "55012")
+			v.routes.HandleFunc("/head", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("X-Revision", fmt.Sprint(55+day.Load())) })
 			v.answer("/runs/{id}/rows", func(r *http.Request) string {
-				return `[{"name":"Desk lamp"},{"name":"` + r.PathValue("id") + " " + r.FormValue("build") + `"}]`
+				return `[{"name":"Desk lamp"},{"name":"` + r.PathValue("id") + " " + r.FormValue("build") + " " + r.FormValue("rev") + r.FormValue("since") + `"}]`
 			})
-			v.open(`<script>localStorage.seen = '{"last":90417}'</script>`)
 			v.do("navigate", args{"url": v.URL + "/desk"})
 			code := v.scriptFor("text=Desk lamp").Code
 			day.Add(1)
-			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"72 4172"}]`, "holds query.since", "holds query.rev")
+			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"72 4172 56"}]`)
+			v.open(`<script>localStorage.seen = '{"since":"+17"}'</script>`)
+			v.do("navigate", args{"url": v.URL + "/desk"})
+			code = decode[tracedScript](t, v.trace(args{"target": "text=Desk lamp"}, "from the page's storage")).Code
+			v.open(`<script>localStorage.seen = '{"since":"+18"}'</script>`)
+			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"72 4172 56+18"}]`)
+		},
+		"it finds a cursor in a header": func(_ *testing.T, v *visitor) {
+			v.routes.HandleFunc("/feed", func(w http.ResponseWriter, r *http.Request) {
+				mark := r.FormValue("mark")
+				w.Header().Set("X-Onward", map[string]string{"": "k7", "k7": "k3"}[mark])
+				fmt.Fprintf(w, `[{"name":"Ash%s"},{"name":"Box%[1]s"}]`, mark)
+			})
+			v.open(tracedHelpers+`fetch("/feed").then(async (r) => list([...await r.json(), ...await get("/feed?mark=" + r.headers.get("x-onward"))]))</script>`, "Boxk7")
+			v.wantRun(v.scriptFor("text=Boxk7").Code, nil, `[{"name":"Ash"},{"name":"Box"},{"name":"Ashk7"},{"name":"Boxk7"},{"name":"Ashk3"},{"name":"Boxk3"}]`)
+		},
+		"it follows a pager that is a form": func(_ *testing.T, v *visitor) {
+			v.answer("/list", func(r *http.Request) string {
+				page, _ := strconv.Atoi(r.FormValue("seite"))
+				return fmt.Sprintf(`<ul><li>Lamp %d<li>Rug %[1]d</ul><form><button name=seite value=1>1</button><button name=seite value=2>2</button></form>`, max(page, 1))
+			})
+			v.do("navigate", args{"url": v.URL + "/list"})
+			v.wantRun(v.scriptFor("text=Lamp 1").Code, nil, `[{"value":"Lamp 1"},{"value":"Rug 1"},{"value":"Lamp 2"},{"value":"Rug 2"}]`)
+		},
+		"it reads a value whose class tells its state": func(_ *testing.T, v *visitor) {
+			var later atomic.Bool
+			v.answer("/status", func(*http.Request) string {
+				const page = `<main><div class="box %s"><h1>Mail</h1><b class="badge %[1]s">%s</b></div></main><footer><b class="badge %s">Open</b></footer>`
+				return map[bool]string{false: fmt.Sprintf(page, "good", "Working", "plain"), true: fmt.Sprintf(page, "bad", "Down", "good")}[later.Load()]
+			})
+			v.do("navigate", args{"url": v.URL + "/status"})
+			code := v.scriptFor("text=Working").Code
+			later.Store(true)
+			v.wantRun(code, nil, `[{"value":"Down"}]`)
 		},
 		"it takes no other request to the same address for its own": func(t *testing.T, v *visitor) {
 			v.answer("/index", func(r *http.Request) string { return `{"name":"All ` + r.FormValue("route") + `"}` })

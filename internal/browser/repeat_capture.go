@@ -134,7 +134,8 @@ func (tr *traffic) toRepeat() (requests []*netlog.Request) {
 	return slices.DeleteFunc(requests, func(r *netlog.Request) bool { return r.Target == nil })
 }
 
-// readExchange adds the body, or the messages up to a time. One whose body is lost is left without a status, so it fails when it is asked for.
+// readExchange adds the body, or the messages up to a time. One whose body is lost is left without a status, so it fails
+// when it is asked for. A fetch keeps its headers, which may be all that the page read.
 func (t Tab) readExchange(ctx context.Context, e *repeat.Exchange, until time.Time) {
 	c := t.context
 	e.URL = c.secrets.redact(e.URL)
@@ -151,7 +152,7 @@ func (t Tab) readExchange(ctx context.Context, e *repeat.Exchange, until time.Ti
 	case e.Facts.To == nil && !e.HasNoContent() && e.Type != "ping":
 		body, err := t.bodyOf(ctx, e.Request)
 		e.Body = c.secrets.redact(body)
-		if err != nil {
+		if err != nil && e.Type != "fetch" {
 			e.Status = 0
 		} else if e.Status == 0 && body != "" { // a worker's script, of whose response the page hears nothing
 			e.Status = http.StatusOK

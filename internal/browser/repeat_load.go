@@ -163,10 +163,12 @@ func (p *repeater) await(ctx context.Context, outcome repeat.Outcome, limit time
 
 // load serves the page, repeats the steps, and leaves the rest to finish.
 func (p *repeater) load(ctx context.Context, change repeat.Change, finish func(context.Context) repeat.Outcome) (repeat.Outcome, error) {
-	if err := p.visit(ctx, change); err != nil {
+	needed, end := context.WithCancel(ctx)
+	defer end()
+	if err := p.visit(ctx, change, end); err != nil {
 		return repeat.Outcome{}, err
 	}
-	limited, cancel := context.WithTimeout(ctx, p.timeout)
+	limited, cancel := context.WithTimeout(needed, p.timeout)
 	defer cancel()
 	for _, step := range p.steps {
 		p.repeatStep(limited, step)
@@ -180,8 +182,8 @@ func (p *repeater) load(ctx context.Context, change repeat.Change, finish func(c
 	return outcome, context.Cause(ctx)
 }
 
-// visit puts the cookies and storage back, and starts a load.
-func (p *repeater) visit(ctx context.Context, change repeat.Change) (err error) {
+// visit puts the cookies and storage back, and starts a load. end is called if the rest of that is not needed.
+func (p *repeater) visit(ctx context.Context, change repeat.Change, end func()) (err error) {
 	c := p.tab.context
 	// A page that is stuck is replaced here, and an address that differs only in its fragment would not be loaded.
 	if _, canLeave := p.tab.navigator.prepare(ctx); !canLeave || strings.Contains(p.state.url, "#") {
@@ -217,6 +219,7 @@ func (p *repeater) visit(ctx context.Context, change repeat.Change) (err error) 
 		p.backend.server = server
 		p.backend.page = p.page
 		p.backend.script = script
+		p.backend.end = end
 		p.backend.waiting = map[proto.NetworkRequestID]bool{}
 	})
 	_, err = p.tab.navigator.navigate(ctx, Navigation{URL: p.state.url, Until: Commit}, controlTimeout)
@@ -239,6 +242,13 @@ func (p *repeater) holdStill(server *repeat.Server, shift time.Duration) string 
 	}
 	stored := p.state.stored
 	stored.IndexedDB = nil
+	stored.LocalStorage = slices.Clone(stored.LocalStorage)
+	stored.SessionStorage = slices.Clone(stored.SessionStorage)
+	for _, items := range [][]storage.Item{stored.LocalStorage, stored.SessionStorage} {
+		for i, item := range items {
+			items[i].Value = server.Text(repeat.Part{Stored: item.Name}, item.Value)
+		}
+	}
 	return page.Inline("hold-still", page.Literal(args{"start": p.page.Began.Add(shift).UnixMilli(), "sockets": sockets, "stored": stored}))
 }
 

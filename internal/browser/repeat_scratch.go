@@ -25,6 +25,7 @@ type scratch struct {
 	server  *repeat.Server
 	page    *repeat.Exchange // the main frame's document, until it has been served
 	script  string           // that runs ahead of each document's own
+	end     func()           // cuts it short
 	waiting map[proto.NetworkRequestID]bool
 }
 
@@ -77,6 +78,9 @@ func (s *scratch) forward(r *pausedRequest) {
 			asked.Body += string(entry.Bytes)
 		}
 		response = s.server.Answer(asked, strings.ToLower(string(r.ResourceType)))
+		if s.server.Ended {
+			s.end()
+		}
 	}
 	switch {
 	case response.Waits:

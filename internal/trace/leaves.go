@@ -15,15 +15,19 @@ import (
 	"glovebox/safety/redact"
 )
 
-// A part is a body, a message or a header that the page received.
+// A part is a body, a message or a header that the page received, or an item of its storage.
 type part struct {
 	exchange *Exchange
 	message  int    // its place in the exchange's Messages
 	header   string // its name, if it is one
+	stored   string // the same; it then has no exchange
 	text     string
 }
 
 func (p *part) id() repeat.Part {
+	if p.exchange == nil {
+		return repeat.Part{Stored: p.stored}
+	}
 	if p.exchange.Streams {
 		return repeat.Part{Request: p.exchange.ID, Message: p.exchange.Messages[p.message].Index}
 	}
@@ -32,10 +36,10 @@ func (p *part) id() repeat.Part {
 
 // transportHeader is one that is there for the browser and for proxies. Any other may hold data, such as a total.
 var transportHeader = lazy.Regexp(`^(access-control|cross-origin|content-(type|length|encoding|security))|-(policy|options)$|` +
-	`^(accept-ranges|age|alt-svc|cache-control|connection|date|etag|expires|keep-alive|location|pragma|server|strict-transport-security|transfer-encoding|vary|via)$`)
+	`^(accept-ranges|age|alt-svc|cache-control|connection|date|expires|keep-alive|pragma|server|strict-transport-security|transfer-encoding|vary|via)$`)
 
-func partsOf(capture Capture) (parts []*part) {
-	for _, e := range capture.Exchanges {
+func partsOf(exchanges ...*Exchange) (parts []*part) {
+	for _, e := range exchanges {
 		if e.Body != "" {
 			parts = append(parts, &part{exchange: e, text: e.Body})
 		}

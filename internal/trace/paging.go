@@ -1,10 +1,12 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -241,4 +243,46 @@ func (r *request) impliedCursor(cursor path, others []*request) string {
 		return "query." + usual
 	}
 	return ""
+}
+
+// countedPaging finds a position under any name: the page made two requests that differ in one number alone, which went up by the
+// rows of the first, or by one. Since an id may go up by one too, isPart must then say that the first has only a part of a list.
+func (r *request) countedPaging(list path, exchanges []*Exchange, isPart func(first *request, rows int) bool) *paging {
+	others := r.requestsToSameAddress(exchanges)
+	rowsOf := func(r *request) gjson.Result { return list.follow(gjson.Parse(r.exchange.Body)) }
+	own := valuesOf(r.slots())
+	for i := 1; i < len(others); i++ {
+		first, second := others[i-1], others[i]
+		before := valuesOf(first.slots())
+		changed := second.slotsUnlike(before)
+		if len(changed) != 1 || rowsOf(first).Raw == rowsOf(second).Raw {
+			continue
+		}
+		s := changed[0]
+		_, isSent := own[s.key]
+		if !isSent && !r.canHold(s.key) || slices.ContainsFunc(second.slotsUnlike(own), func(other *slot) bool { return other.key != s.key }) {
+			continue
+		}
+		rows := len(rowsOf(first).Array())
+		switch start := before[s.key]; {
+		case rows < 2 || len(rowsOf(second).Array()) > rows:
+		case (start == "" || start == "0") && s.value == strconv.Itoa(rows) && (rows > 2 || start == "0"):
+			return &paging{Kind: "offset", Param: s.key, First: "0"}
+		case (start == "0" && s.value == "1" || (start == "" || start == "1") && s.value == "2") && isPart(first, rows):
+			return &paging{Kind: "page", Param: s.key, First: cmp.Or(start, "1")}
+		}
+	}
+	return nil
+}
+
+// slotsUnlike lists the parameters that have other values than those given.
+func (r *request) slotsUnlike(values map[string]string) []*slot {
+	return slices.DeleteFunc(r.slots(), func(s *slot) bool { return s.value == values[s.key] || s.name == "" || s.part == "headers" })
+}
+
+// isByNameAlone reports whether nothing but its name says that a parameter is a position, and the script would ask for other values of it.
+func (r *request) isByNameAlone(p *paging, list path, exchanges []*Exchange) bool {
+	value, isSent := valuesOf(r.slots())[p.Param]
+	signs, _ := signsOfMore(r, list, "", 0)
+	return isSent && p.First != "" && value != p.First && p.More == "" && len(signs) == 0 && len(r.requestsToSameAddress(exchanges)) <= 1
 }

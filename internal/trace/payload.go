@@ -60,7 +60,7 @@ func payloadOf(kind string, e *Exchange, text string) *payload {
 // decode returns the JSON in a capture, and the HTML sources that hold the element as it is shown.
 func (s *subject) decode(capture Capture, options Options) (payloads []*payload, markup []*Source) {
 	if options.Received {
-		for _, p := range partsOf(capture) {
+		for _, p := range partsOf(capture.Exchanges...) {
 			own, found := s.decodePart(p, capture.Global)
 			payloads = append(payloads, own...)
 			markup = append(markup, found...)

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"text/template"
@@ -64,6 +65,7 @@ type templateData struct {
 	Data           string // the list, or the record, below `data`
 	IsList         bool   // Data is a list
 	IsOne          bool   // Rows selects the element, which is in no list
+	Named          string // with that, its selector by its classes, if Rows has a place instead
 	KeyedRow       string // makes a row of a `key` and a `value`, if the list is an object
 	Type           string // of the records that belong to it, in a GraphQL client's cache of all types
 	Paging         *paging
@@ -76,7 +78,7 @@ type templateData struct {
 // priorCode is a request that the script makes for the values that a later one needs.
 type priorCode struct {
 	requestCode
-	Variable string // for its response's text
+	Variable string // for its response's headers and text
 	Givens   []*given
 }
 
@@ -133,14 +135,7 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 	}
 	var list path
 	if c == nil {
-		served := script.subject.servedList(page, source)
-		data.Rows = source.Path
-		if served != nil {
-			data.Rows = served.Rows
-		}
-		data.IsList = true
-		data.IsOne = served == nil
-		data.Fields = script.subject.extractFields(page, served)
+		script.chooseRows(data, page)
 	} else {
 		data.Plain = c.plain
 		data.Wrapped = c.wrapped
@@ -187,7 +182,12 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 			data.request = requestOf(&first, 0)
 		}
 	case data.Paging == nil:
-		data.Paging = l.cursorOf(ctx, data.request)
+		data.Paging = cmp.Or(l.cursorOf(ctx, data.request), data.countedPaging(list, l.capture.Exchanges, func(first *request, rows int) bool {
+			_, hasMore := signsOfMore(first, list.rebase(gjson.Parse(first.exchange.Body)), "", rows)
+			return hasMore || script.subject.List != nil && script.subject.List.Count > rows
+		}))
+	case data.isByNameAlone(data.Paging, list, l.capture.Exchanges):
+		data.Notes = append(data.Notes, fmt.Sprintf(noteByName, data.Paging.Param))
 	case data.Paging.Param == "":
 		data.request = data.firstLinked(list, l.capture.Exchanges)
 	}

@@ -18,21 +18,30 @@ import (
 	"glovebox/safety/redact"
 )
 
-// A given is a value in a response, which the page may put in a later request.
+// A given is a value in a response or in storage, which the page may put in a later request.
 type given struct {
-	exchange *Exchange
-	at       span // in the body
+	*part
+	at       span // in that
 	name     string
 	value    string
 	isNumber bool
 	path     path // in JSON
 
 	Variable string
-	code     string // that reads it from the response's text, for which it has a NUL; empty if it has no place of its own
+	code     string // that reads it from the part's text, for which it has a NUL; empty if it has no place of its own
 }
 
-// From is JavaScript that reads the value from a variable with the response's text.
-func (g *given) From(variable string) string { return strings.Replace(g.code, "\x00", variable, 1) }
+// From is JavaScript that reads the value from a variable with the response.
+func (g *given) From(variable string) string {
+	if g.header != "" {
+		return strings.Replace(g.code, "\x00", g.headerIn(variable), 1)
+	}
+	return strings.Replace(g.code, "\x00", variable+".text", 1)
+}
+
+func (g *given) headerIn(response string) string {
+	return response + ".headers.get(" + plainjson.Literal(g.header) + ")"
+}
 
 func (g *given) isAddress() bool {
 	return strings.HasPrefix(g.value, "/") || strings.HasPrefix(g.value, "http://") || strings.HasPrefix(g.value, "https://")
@@ -48,17 +57,17 @@ func (g *given) list() int {
 	return -1
 }
 
-// givensIn lists the values of a response that wanted accepts, and says how a script finds each.
-func givensIn(e *Exchange, wanted func(value string) bool) (givens []*given) {
-	text := strings.TrimSpace(e.Body)
-	start := strings.Index(e.Body, text)
+// givensIn lists the values of a part that wanted accepts, and says how a script finds each.
+func givensIn(p *part, wanted func(value string) bool) (givens []*given) {
+	text := strings.TrimSpace(p.text)
+	start := strings.Index(p.text, text)
 	switch {
-	case text == "":
-	case e.Own || text[0] == '<':
-		return append(givensInTags(e, wanted), givensInCode(e, wanted)...)
+	case text == "" || p.exchange != nil && p.exchange.Streams:
+	case p.exchange != nil && p.exchange.Own || text[0] == '<':
+		return append(givensInTags(p, wanted), givensInCode(p, wanted)...)
 	case text[0] == '{' || text[0] == '[' || text[0] == '"':
 		for at, leaf := range leavesIn(text) {
-			g := &given{exchange: e, at: span{start + leaf.Index, start + leaf.Index + len(leaf.Raw)}, value: leaf.Str}
+			g := &given{part: p, name: p.header + p.stored, at: span{start + leaf.Index, start + leaf.Index + len(leaf.Raw)}, value: leaf.Str}
 			if g.isNumber = leaf.Type == gjson.Number; g.isNumber {
 				g.value = leaf.Raw
 			}
@@ -75,7 +84,7 @@ func givensIn(e *Exchange, wanted func(value string) bool) (givens []*given) {
 			givens = append(givens, g)
 		}
 	case wanted(text):
-		return []*given{{exchange: e, at: span{start, start + len(text)}, value: text, code: "\x00.trim()"}}
+		return []*given{{part: p, name: p.header + p.stored, at: span{start, start + len(text)}, value: text, code: "\x00?.trim()"}}
 	}
 	return givens
 }
@@ -91,8 +100,8 @@ func mayGoStale(name, value string) bool {
 }
 
 // givensInTags are attributes: of an element with a name or an id, or that only one element has.
-func givensInTags(e *Exchange, wanted func(string) bool) (givens []*given) {
-	tokens := html.NewTokenizer(strings.NewReader(e.Body))
+func givensInTags(p *part, wanted func(string) bool) (givens []*given) {
+	tokens := html.NewTokenizer(strings.NewReader(p.text))
 	values := map[string][]string{} // by selector
 	var selectors []string
 	for at, kind := 0, tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
@@ -127,7 +136,7 @@ func givensInTags(e *Exchange, wanted func(string) bool) (givens []*given) {
 			if written >= 0 && len(givens) < maxGivens && wanted(a.Val) && mayGoStale(name, a.Val) {
 				from := at - len(raw) + written
 				code := fmt.Sprintf("parseHTML(\x00).querySelector(%q)?.getAttribute(%q)", selector, a.Key)
-				givens = append(givens, &given{exchange: e, at: span{from, from + len(a.Val)}, name: name, value: a.Val, code: code})
+				givens = append(givens, &given{part: p, at: span{from, from + len(a.Val)}, name: name, value: a.Val, code: code})
 				selectors = append(selectors, selector)
 			}
 		}
@@ -148,14 +157,14 @@ var scriptElement = lazy.Regexp(`(?is)<script[^>]*>(.*?)</script`)
 const maxAnchor = 60 // bytes
 
 // givensInCode are found again by the text before them. The page's script is never run.
-func givensInCode(e *Exchange, wanted func(string) bool) (givens []*given) {
-	public := sync.OnceValue(func() string { return redact.MaskCredentials(e.Body) })
-	for _, script := range scriptElement().FindAllStringSubmatchIndex(e.Body, -1) {
-		code := e.Body[script[2]:script[3]]
+func givensInCode(p *part, wanted func(string) bool) (givens []*given) {
+	public := sync.OnceValue(func() string { return redact.MaskCredentials(p.text) })
+	for _, script := range scriptElement().FindAllStringSubmatchIndex(p.text, -1) {
+		code := p.text[script[2]:script[3]]
 		for _, at := range namedLiteral().FindAllStringSubmatchIndex(code, -1) {
 			from := max(at[4], at[6], at[8])
 			to := max(at[5], at[7], at[9])
-			g := &given{exchange: e, at: span{script[2] + from, script[2] + to}, name: code[at[2]:at[3]], value: code[from:to]}
+			g := &given{part: p, at: span{script[2] + from, script[2] + to}, name: code[at[2]:at[3]], value: code[from:to]}
 			if len(givens) >= maxGivens || !wanted(g.value) || !mayGoStale(g.name, g.value) {
 				continue
 			}
@@ -169,7 +178,7 @@ func givensInCode(e *Exchange, wanted func(string) bool) (givens []*given) {
 				if start < at[0] && (strings.ContainsAny(code[start:at[0]], digits) || !strings.Contains(public(), anchor)) {
 					break
 				}
-				if strings.Count(e.Body, anchor) == strings.Count(e.Body, anchor+g.value) {
+				if strings.Count(p.text, anchor) == strings.Count(p.text, anchor+g.value) {
 					g.code = "\x00.split(" + plainjson.Literal(anchor) + ")[1]?.match(" + pattern + ")[0]"
 				}
 			}
@@ -196,7 +205,7 @@ func otherValue(value string, n int) string {
 
 // edit gives the value another.
 func (g *given) edit(value string) edit {
-	if g.exchange.Body[g.at.from] == '"' {
+	if g.text[g.at.from] == '"' {
 		value = plainjson.Literal(value)
 	}
 	return edit{g.at, value}

@@ -33,11 +33,12 @@ func (why needsChrome) Error() string { return string(why) }
 const (
 	errCredential = needsChrome("the request carries a credential, which stays in the page")
 	errCookie     = needsChrome("the request repeats a cookie, whose value stays in the page")
+	errStored     = needsChrome("the request repeats a value from the page's storage, which may be another by then")
 	errClock      = needsChrome("the request follows the clock in a way that only the page knows")
 	errDerived    = needsChrome("the request is made from an earlier response in a way that only the page knows")
 )
 
-// A learner finds out by experiment which values of a request follow the clock, an earlier response or a cookie. It belongs to one goroutine.
+// A learner finds out by experiment which values of a request follow the clock, an earlier response, storage or a cookie. It belongs to one goroutine.
 type learner struct {
 	capture  Capture
 	zone     *time.Location
@@ -51,8 +52,9 @@ type learner struct {
 	depth    int
 }
 
-// load gives no requests once the bounds are reached.
-func (l *learner) load(ctx context.Context, change repeat.Change) repeat.Outcome {
+// load goes as far as a recipe's request. It gives no requests once the bounds are reached.
+func (l *learner) load(ctx context.Context, r *recipe, change repeat.Change) repeat.Outcome {
+	change.Until = r.exchange.ID
 	if l.loads++; l.loads > maxLearningLoads || time.Now().After(l.deadline) {
 		return repeat.Outcome{}
 	}
@@ -82,7 +84,7 @@ func (l *learner) requestOf(e *Exchange, batch int) *request {
 	}
 	isWhole := func(value string) bool { return strings.Contains(value, "?") && strings.HasSuffix(e.URL, value) }
 	for _, other := range l.capture.Exchanges {
-		if !other.Own && requestOf(other, 0).Address != r.Address && len(givensIn(other, isWhole)) > 0 {
+		if !other.Own && requestOf(other, 0).Address != r.Address && len(givensIn(&part{exchange: other, text: other.Body}, isWhole)) > 0 {
 			r.isWhole = true
 		}
 	}
@@ -119,7 +121,6 @@ func (l *learner) follow(ctx context.Context, r *recipe) error {
 	slots := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.key == r.paged })
 	var control map[string]string
 	r.control, control = r.valuesIn(l.control)
-	defer markKept(slots, l.before(r), l.control.Stored) // last, for the values that nothing else explains
 	if control == nil {
 		suspect(slots, suspects(slots, l.before(r)))
 		return nil
@@ -142,14 +143,35 @@ func (l *learner) follow(ctx context.Context, r *recipe) error {
 	return nil
 }
 
-// before lists the exchanges that began before a recipe's.
-func (l *learner) before(r *recipe) []*Exchange {
-	return l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]
+// before lists what the page had ahead of a recipe's request, oldest first: its storage, but for credentials, and the earlier responses.
+func (l *learner) before(r *recipe) (parts []*part) {
+	for _, name := range slices.Sorted(maps.Keys(l.control.Stored)) {
+		if value := l.control.Stored[name]; !redact.IsCredential(name, value) {
+			parts = append(parts, &part{stored: name, text: value})
+		}
+	}
+	return append(parts, partsOf(l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]...)...)
+}
+
+var (
+	timeWord = lazy.Regexp(`(?i)\d|\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+	// timeless is an address's origin, or an API's version.
+	timeless = lazy.Regexp(`^https?://[^/]+|/v\d\b`)
+)
+
+// mayTellTime reports whether a value has a digit, or a word that may be a day's or a month's name in English.
+func (s *slot) mayTellTime() bool {
+	isFormat := s.part == "headers" && (s.name == "accept" || s.name == "content-type")
+	return !isFormat && timeWord().MatchString(timeless().ReplaceAllString(s.value, ""))
 }
 
 // followClock loads the page at other times.
 func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
 	e := r.exchange
+	if !slices.ContainsFunc(slots, func(s *slot) bool { return s.value != control[s.key] || s.mayTellTime() }) {
+		r.studied = true
+		return nil
+	}
 	since := max(0, e.Began.Sub(l.capture.Exchanges[0].Began))
 	held := map[*slot][]clock.Sample{}
 	explain := func(s *slot, samples []clock.Sample) ([]clock.Part, bool) {
@@ -163,7 +185,7 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 	for i, probe := range clock.Probes(e.Began, since, l.zone) {
 		if i == len(l.atProbes) {
 			l.shifts = append(l.shifts, probe.Sub(e.Began))
-			l.atProbes = append(l.atProbes, l.load(ctx, repeat.Change{Clock: l.shifts[i]}))
+			l.atProbes = append(l.atProbes, l.load(ctx, r, repeat.Change{Clock: l.shifts[i]}))
 		}
 		values := l.valuesIn(r, l.atProbes[i])
 		if values == nil && i > 0 {
@@ -202,6 +224,15 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
 	takings, err := l.findTakings(ctx, r, slots, control, l.before(r))
 	for _, t := range takings {
+		if t.given.exchange == nil {
+			t.slot.origin = kept
+			t.slot.pick = t.given.value
+			// In Chrome the script would read one page, and take no step.
+			if r.paged == "" && !r.control.AfterStep {
+				err = errors.Join(err, errStored)
+			}
+			continue
+		}
 		inList := t.given.list() >= 0
 		byPlace := inList && l.isByPlace(ctx, r, t)
 		switch {
@@ -245,7 +276,7 @@ func (l *learner) followsCookie(ctx context.Context, r *recipe, slots []*slot, c
 	if len(slots) == 0 {
 		return false
 	}
-	values := l.valuesIn(r, l.load(ctx, repeat.Change{Cookie: func(value string) string {
+	values := l.valuesIn(r, l.load(ctx, r, repeat.Change{Cookie: func(value string) string {
 		if len(value) < minCookie {
 			return value
 		}

@@ -22,6 +22,7 @@ const (
 	noteMore    = "The source seems to have more pages, which the script does not know how to reach."
 	noteEarlier = "The script starts at the page that was traced, and does not know how to reach the pages before it."
 	noteOnePage = "The source is paged, and the script reads only the page of it that the browser gets."
+	noteByName  = "The script takes %s for a position in the list by its name alone, and asks for other values of it."
 	noteGroup   = "The script returns only the traced value's group, and the source has others."
 )
 
@@ -61,9 +62,9 @@ func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
 		case s.origin == picked && !isOwn(s.pick):
 			why = "the page took it from among several in an earlier response, and may take another on a later day"
 		case s.origin == suspected && len(s.placesOf(s.pick)) > 0 && !isOwn(s.pick):
-			why = "an earlier response has it too, and it could not be learned whether the page takes it from there"
+			why = "storage or an earlier response has it too, and it could not be learned whether the page takes it from there"
 		case s.origin == kept && !isOwn(s.pick):
-			why = "the page's storage or a header of an earlier response has it too, and the page may take it from there"
+			why = "the page takes it from its storage"
 		case !isOpaque(rest) && !clock.IsNear(rest, now):
 			continue
 		case !r.studied:
@@ -92,8 +93,17 @@ func signsOfMore(r *request, list path, rows string, count int) (conditions []st
 		add(code+" > "+rows+".length", total > count)
 	} else if _, size := r.param(sizeParam(), isCount); atoi(size) > 1 && atoi(size) >= count {
 		add(rows+".length >= "+strconv.Itoa(atoi(size)), count == atoi(size))
+	} else if r.mayBeFullPage(count) {
+		add(rows+".length >= "+strconv.Itoa(count), true)
 	}
 	return conditions, holds
+}
+
+// mayBeFullPage reports whether a request may have asked for just so many rows, under any names: it has that number, or it has a 0 or a 1 and the number is round.
+func (r *request) mayBeFullPage(count int) bool {
+	return count > 2 && slices.ContainsFunc(r.slotsUnlike(nil), func(s *slot) bool {
+		return s.value == strconv.Itoa(count) || (s.value == "0" || s.value == "1") && count >= 10 && count%5 == 0
+	})
 }
 
 // rootOf is the JSON that a path in a response starts from.
@@ -138,7 +148,7 @@ func (data *templateData) watchForMore(list path, count int, page *document.Docu
 	e := data.exchange
 	holds := hasRelation(e, "next")
 	if page != nil {
-		holds = holds || secondPage().MatchString(e.Body) || hasPagerControl(page)
+		holds = holds || secondPage().MatchString(e.Body) || hasPagerControl(page) || hasPagerField(page, countIn(page, data.Rows))
 		data.More = append(data.More, "/"+secondPage().String()+"/.test(text)")
 	}
 	if data.Rows == "" {

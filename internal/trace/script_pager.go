@@ -29,12 +29,12 @@ type pageLink struct {
 	from, to *url.URL
 }
 
-func pageLinkOf(from *url.URL, anchor *document.Document) (link pageLink, ok bool) {
-	to, err := from.Parse(attributesOf(anchor)["href"])
+func pageLinkOf(from *url.URL, href, text string) (link pageLink, ok bool) {
+	to, err := from.Parse(href)
 	if err != nil || to.Host != from.Host {
 		return link, false
 	}
-	link = pageLink{text: strings.TrimSpace(anchor.TextContent()), from: from, to: to}
+	link = pageLink{text: strings.TrimSpace(text), from: from, to: to}
 	if to.Path != from.Path {
 		number := numberedPath().FindStringSubmatch(to.Path)
 		if number == nil || firstPath(to.Path) != firstPath(from.Path) {
@@ -81,6 +81,11 @@ func (link pageLink) firstNumber() int {
 	return -1
 }
 
+// isToPage tells a page's number from "2024" or "50" in a filter.
+func (link pageLink) isToPage() bool {
+	return link.firstNumber() >= 0 && (link.param == "" || pageParam().MatchString(link.param) || link.text == "2" && !link.from.Query().Has(link.param))
+}
+
 // pagingInHTML reads a page's pager. It is nil if there is none.
 func pagingInHTML(page *document.Document, address string) *paging {
 	from, err := url.Parse(address)
@@ -91,10 +96,9 @@ func pagingInHTML(page *document.Document, address string) *paging {
 	nexts, _ := page.Select(nextLink, 1)
 	var best *pageLink
 	for _, anchor := range append(anchors, nexts...) {
-		link, ok := pageLinkOf(from, anchor)
-		// A number that is shown is surer than a name, and than "2024" or "50" in a filter.
-		isNear := link.param == "" || pageParam().MatchString(link.param) || link.text == "2" && !from.Query().Has(link.param)
-		if ok && isNear && link.firstNumber() >= 0 && (best == nil || isDecimal(link.text) && !isDecimal(best.text)) {
+		link, ok := pageLinkOf(from, attributesOf(anchor)["href"], anchor.TextContent())
+		// A number that is shown is surer than a name.
+		if ok && link.isToPage() && (best == nil || isDecimal(link.text) && !isDecimal(best.text)) {
 			best = &link
 		}
 	}
@@ -112,7 +116,7 @@ func pagingInHTML(page *document.Document, address string) *paging {
 			return &paging{Kind: "html", Next: ".querySelector(" + plainjson.Literal(nextLink) + ")?.href"}
 		}
 	}
-	return nil
+	return pagingInForms(page, from)
 }
 
 // paging follows the link that has the next number, from the first page on.

@@ -14,6 +14,39 @@ import (
 
 const maxFields = 12
 
+// fewestBare is how many bare siblings make a list. Two are as often a caption and its value.
+const fewestBare = 3
+
+// chooseRows decides what the script extracts from markup: the element's list, or else the element.
+func (script *Script) chooseRows(data *templateData, page *document.Document) {
+	s := script.subject
+	data.IsList = true
+	if s.Bare != nil && s.Bare.Count >= fewestBare && page != nil && s.isShownAt(page, s.Bare.Rows) {
+		s.Element = new(*s.Element)
+		s.List = s.Bare
+		data.Rows = s.Bare.Rows
+		data.Fields = s.extractFields(page, s.Bare)
+		return
+	}
+	served := s.servedList(page, script.source)
+	data.Fields = s.extractFields(page, served)
+	if served != nil {
+		data.Rows = served.Rows
+		return
+	}
+	data.IsOne = true
+	data.Rows = script.source.Path
+	if page != nil && countIn(page, s.Stateless) == 1 && s.isShownAt(page, s.Stateless) {
+		data.Rows = s.Stateless
+		if strings.Contains(s.Stateless, "):nth-of-type") && !strings.Contains(script.source.Path, ":nth-of-type") {
+			data.Named = script.source.Path
+		}
+	}
+	if s.Bare != nil {
+		data.Notes = append(data.Notes, fmt.Sprintf("The script reads one of %d like elements by its place. If they are a list, it lacks the others.", s.Bare.Count))
+	}
+}
+
 // servedList is the element's list in the markup of its source. It is nil if the element is in none there.
 func (s *subject) servedList(page *document.Document, source *Source) *List {
 	switch {

@@ -36,8 +36,8 @@ const (
 	unknownOrigin origin = iota
 	chosen               // a step chose its record among several, so it stands for that record
 	picked               // the page took it from among several, by a rule that is not known
-	suspected            // an earlier response has it too, and no load showed whether the page took it from there
-	kept                 // the page's storage or a response's header has it too, and no load changes those
+	suspected            // storage or an earlier response has it too, and no load showed whether the page took it from there
+	kept                 // the page takes it from its storage
 )
 
 // A fresh is a span of a slot's value that the script works out on each run.

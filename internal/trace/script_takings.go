@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -22,9 +21,9 @@ type taking struct {
 	given *given
 }
 
-// findTakings changes the values of some responses that a request seems to repeat, and sees which of them it does.
+// findTakings changes the values of some parts that a request seems to repeat, and sees which of them it does.
 // It fails if the request changes in another way too, as a signature would.
-func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, control map[string]string, earlier []*Exchange) (takings []taking, err error) {
+func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, control map[string]string, earlier []*part) (takings []taking, err error) {
 	groups := groupsOf(suspects(slots, earlier))
 	for loads := 0; len(groups) > 0 && loads < maxTakingLoads; loads++ {
 		group := slices.DeleteFunc(groups[0], func(g *given) bool {
@@ -35,7 +34,7 @@ func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, con
 			continue
 		}
 		others, texts := withOtherValues(group)
-		values := l.valuesIn(r, l.load(ctx, repeat.Change{Texts: texts}))
+		values := l.valuesIn(r, l.load(ctx, r, repeat.Change{Texts: texts}))
 		found, explained := takingsOf(slots, control, values, group, others)
 		switch {
 		case values != nil && explained:
@@ -53,7 +52,7 @@ func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, con
 }
 
 // suspects are the values that the slots hold, those of the same name first, and then the newest.
-func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
+func suspects(slots []*slot, earlier []*part) (givens []*given) {
 	byWord := map[string][]*slot{}
 	named := map[[2]string]bool{}
 	for _, s := range slots {
@@ -69,9 +68,10 @@ func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
 		return false
 	}
 	var alike, inLists []*given
-	for _, e := range slices.Backward(earlier) {
-		for _, g := range givensIn(e, wanted) {
+	for _, p := range slices.Backward(earlier) {
+		for _, g := range givensIn(p, wanted) {
 			switch {
+			case p.exchange == nil && (redact.IsCredential(g.name, g.value) || !mayGoStale(g.name, g.value)): // or a setting, such as a language
 			case named[[2]string{alphanumeric(strings.ToLower(g.name)), g.value}]:
 				alike = append(alike, g)
 			case g.list() >= 0:
@@ -85,44 +85,13 @@ func suspects(slots []*slot, earlier []*Exchange) (givens []*given) {
 	return givens[:min(len(givens), maxGivens)]
 }
 
-// suspect marks the slots that hold values which no load has cleared.
+// suspect marks the slots that hold values which no load has cleared. A short value is too often the same by chance.
 func suspect(slots []*slot, givens []*given) {
 	for _, g := range givens {
-		mark(slots, g.value, suspected)
-	}
-}
-
-// mark gives an origin to the slots that hold a value and have none. A short value is too often the same by chance.
-func mark(slots []*slot, value string, from origin) {
-	if len(value) < shortValue || !strings.ContainsAny(value, digits) {
-		return
-	}
-	for _, s := range slots {
-		if s.origin == unknownOrigin && len(s.placesOf(value)) > 0 {
-			s.origin = from
-			s.pick = value
-		}
-	}
-}
-
-// markKept marks the slots that hold a value from the page's storage or from a response's header. It compares none with a credential.
-func markKept(slots []*slot, earlier []*Exchange, stored map[string]string) {
-	for _, e := range earlier {
-		for name, value := range e.ResponseHeaders {
-			if name != "content-length" && name != "content-type" && !redact.IsCredentialHeader(name) {
-				mark(slots, strings.Trim(value, `"`), kept)
-			}
-		}
-	}
-	for name, value := range stored {
-		if redact.IsCredential(name, value) {
-			continue
-		}
-		value = redact.MaskCredentials(value)
-		mark(slots, value, kept)
-		if gjson.Valid(value) {
-			for _, leaf := range leavesIn(value) {
-				mark(slots, leaf.String(), kept)
+		for _, s := range slots {
+			if len(g.value) >= shortValue && strings.ContainsAny(g.value, digits) && s.origin == unknownOrigin && len(s.placesOf(g.value)) > 0 {
+				s.origin = suspected
+				s.pick = g.value
 			}
 		}
 	}
@@ -152,14 +121,12 @@ func groupsOf(givens []*given) (groups [][]*given) {
 
 func withOtherValues(givens []*given) (others []string, texts map[repeat.Part]string) {
 	seen := map[string]int{}
-	parts := map[*Exchange]*part{}
 	var changes []change
 	for _, g := range givens {
 		other := otherValue(g.value, seen[g.value])
 		seen[g.value]++
 		others = append(others, other)
-		parts[g.exchange] = cmp.Or(parts[g.exchange], &part{exchange: g.exchange, text: g.exchange.Body})
-		changes = append(changes, change{leaf: &leaf{part: parts[g.exchange]}, edits: []edit{g.edit(other)}})
+		changes = append(changes, change{leaf: &leaf{part: g.part}, edits: []edit{g.edit(other)}})
 	}
 	return others, textsWith(changes...)
 }
@@ -203,9 +170,8 @@ func (l *learner) isByPlace(ctx context.Context, r *recipe, t taking) bool {
 	for _, member := range slices.Backward(members) {
 		raws = append(raws, member.Raw)
 	}
-	e := g.exchange
-	values := l.valuesIn(r, l.load(ctx, repeat.Change{Texts: map[repeat.Part]string{
-		{Request: e.ID}: strings.Replace(e.Body, list.in.Raw, "["+strings.Join(raws, ",")+"]", 1),
+	values := l.valuesIn(r, l.load(ctx, r, repeat.Change{Texts: map[repeat.Part]string{
+		g.id(): strings.Replace(g.text, list.in.Raw, "["+strings.Join(raws, ",")+"]", 1),
 	}}))
 	other := g.path[g.list()+1:].follow(gjson.Parse(raws[index])).String()
 	if index > 0 {
@@ -230,17 +196,19 @@ func (l *learner) cursorOf(ctx context.Context, source *request) *paging {
 	first := valuesOf(others[0].slots())
 	r := &recipe{request: others[at], slots: others[at].slots()}
 	_, control := r.valuesIn(l.control)
-	changed := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.value == first[s.key] || s.name == "" || s.part == "headers" })
+	changed := r.slotsUnlike(first)
 	if control == nil || len(changed) != 1 {
 		return nil
 	}
-	takings, _ := l.findTakings(ctx, r, changed, control, []*Exchange{others[at-1].exchange})
-	if len(takings) != 1 || takings[0].given.path == nil || takings[0].given.value != changed[0].value {
+	takings, _ := l.findTakings(ctx, r, changed, control, partsOf(others[at-1].exchange))
+	if len(takings) != 1 || takings[0].given.path == nil && takings[0].given.header == "" || takings[0].given.value != changed[0].value {
 		return nil
 	}
 	g := takings[0].given
 	p := &paging{Kind: "cursor", Param: changed[0].key, Next: g.path.formatSafely("data")}
-	if list := g.list(); list >= 0 {
+	if g.header != "" {
+		p.Next = g.From("response")
+	} else if list := g.list(); list >= 0 {
 		if in := g.path[list]; int(in.key.Num) != len(in.in.Array())-1 {
 			return nil
 		}

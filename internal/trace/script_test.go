@@ -16,6 +16,10 @@ func TestOnlyAPagerIsFollowed(t *testing.T) {
 		{"/edit.php", `<a href="?paged=2">›</a>`, "/edit.php"},
 		{"/blog/page/2/", `<link rel=next href="/blog/page/3/">`, "/blog/"},
 		{"/log", `<a rel=next href="?before=c41">Older</a>`, ""},
+		{"/books/?by=title", `<form><input type=hidden name=page value=2><button>Weiter</button></form>`, "/books/?by=title"},
+		{"/books/", `<form><select name=page><option value=1>1<option value=2>2</select></form>`, "/books/"},
+		{"/books/", `<form><input type=hidden name=page value=1><select name=guests><option value=1>1<option value=2>2</select></form>`, "none"},
+		{"/books/", `<form method=post><button name=page value=2>2</button></form>`, "none"},
 		{"/?p=104", `<a rel=next href="/?p=105">Storing a saw</a>`, "none"},
 		{"/manual/joints.html", `<a rel=next href="glue.html">Next</a>`, "none"},
 		{"/books/", `<a href="?year=2024">2024</a><a href="/loans/?page=2">2</a><a href="//other.test/books/?page=2">2</a>`, "none"},
@@ -39,6 +43,11 @@ func TestAScriptSaysWhatItMayLack(t *testing.T) {
 		{"build=90417", lamps, "an earlier response has it too"},
 		{"limit=2", lamps, noteMore},
 		{"limit=20", lamps, ""},
+		{"anzahl=3", `[{"name":"Desk lamp"},{},{}]`, noteMore},
+		{"seite=1", `[{"name":"Desk lamp"}` + strings.Repeat(",{}", 19) + `]`, noteMore},
+		{"shop=1", lamps, ""},
+		{"offset=120", lamps, "by its name alone"},
+		{"offset=120&limit=20", lamps, ""},
 		{"", `{"total":3,"items":` + lamps + `}`, noteMore},
 		{"mark=b", `{"previous":"/api?mark=a","next":null,"items":` + lamps + `}`, noteEarlier},
 		{"", `[{"items":` + lamps + `},{"items":[]}]`, noteGroup},
@@ -56,10 +65,35 @@ func TestAScriptSaysWhatItMayLack(t *testing.T) {
 	}
 }
 
+func TestAPositionIsFoundUnderAnyName(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		shown         int
+		want          string
+	}{
+		{"ab=0", "ab=3", 3, "query.ab += found.length"},
+		{"q=a", "q=a&seite=2", 5, "query.seite++"},
+		{"blatt=0&n=3", "blatt=1&n=3", 3, "query.blatt = 0"},
+		{"shop=1", "shop=2", 3, "return found"},
+		{"q=a&seite=1", "q=b&seite=2", 5, "return found"},
+	} {
+		element := &Element{Text: "Desk lamp", List: &List{Count: c.shown}}
+		capture := Capture{Exchanges: []*Exchange{
+			{Method: "GET", URL: "http://shop.test/api?" + c.first, Body: `[{"name":"Desk lamp"},{"name":"Rug"},{"name":"Stool"}]`},
+			{Method: "GET", URL: "http://shop.test/api?" + c.second, Body: `[{"name":"Shelf"},{"name":"Bench"}]`},
+		}}
+		script := must.Get(WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]))
+		if !strings.Contains(script.Code, c.want) {
+			t.Errorf("%s, then %s: want %s in\n%s", c.first, c.second, c.want, script.Code)
+		}
+	}
+}
+
 func TestAScriptForHTMLSaysWhatItMayLack(t *testing.T) {
 	const lamps = `<ul><li>Desk lamp<li>Floor lamp</ul>`
 	for _, c := range []struct{ rows, html, note string }{
 		{"ul > li", lamps + `<form method=post><input type=submit value=">" title=Next></form>`, noteMore},
+		{"ul > li", lamps + `<form method=post><button name=seite value=2>2</button></form>`, noteMore},
 		{"ul > li", lamps + `<button>Load more…</button>`, noteMore},
 		{"ul > li", lamps + `<button disabled>Next</button><a href="/soon">Next year's lamps</a>`, ""},
 	} {
@@ -84,7 +118,7 @@ func TestAFieldIsReadWhereItWasServed(t *testing.T) {
 
 func TestAnAnchorHoldsNoPartOfACredential(t *testing.T) {
 	e := &Exchange{Own: true, Body: `<script>a = {"nonce":"zzzzz9"}; b = {"password":"hushhush","nonce":"yyyyy8"}; c = {"user":"hush","nonce":"xxxxx7"}</script>`}
-	givens := givensIn(e, func(value string) bool { return value == "yyyyy8" })
+	givens := givensIn(partsOf(e)[0], func(value string) bool { return value == "yyyyy8" })
 	if len(givens) != 1 || givens[0].code != "" {
 		t.Errorf("got %+v, want one value that has no place", givens[0])
 	}

@@ -116,7 +116,7 @@ func (s *subject) search(payloads []*payload) []*candidate {
 
 // leavesOf returns every leaf that the page received, in the same order, and notes which resemble the element.
 func (s *subject) leavesOf(capture Capture) []*leaf {
-	parts := partsOf(capture)
+	parts := partsOf(capture.Exchanges...)
 	slices.Reverse(parts)
 	found := make([][]*leaf, len(parts))
 	var lexers errgroup.Group

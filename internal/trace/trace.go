@@ -25,11 +25,13 @@ type Element struct {
 	Attribute  string // that Text was read from, if it was
 	Selector   string
 	Step       string // the last step of Selector
+	Stateless  string // a selector that needs only one class of each step
 	Neighbours []struct {
 		Text     string
 		Distance int
 	}
 	List *List  // nil unless it is one of many
+	Bare *List  // its siblings, if nothing tells them from it and they are no record's parts
 	Zone string // the browser's time zone
 	URL  string
 }

@@ -99,6 +99,23 @@ export function selectorFor(element, row) {
 }
 
 /**
+ * A selector that needs only one of each step's classes, since any other may tell a state, as in "badge overdue".
+ * @param {Element} element
+ */
+export function statelessSelectorFor(element) {
+  const steps = [];
+  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
+    const classes = namingAttribute(at) ? [] : stableClasses(at).map((name) => `.${CSS.escape(name)}`);
+    let step = classes.length > 1 ? `${CSS.escape(at.localName)}:is(${classes.join(", ")})` : stepFor(at);
+    if (fitsSibling(at, step)) step += `:nth-of-type(${placeOf(at)})`;
+    steps.unshift(step);
+    // Tomorrow a class may be on other elements too, so the chain goes on to a name.
+    if (at === document.body || (namingAttribute(at) && document.querySelectorAll(step).length === 1)) break;
+  }
+  return steps.join(" > ");
+}
+
+/**
  * XPath does not enter shadow trees.
  * @param {Element} element
  */

@@ -137,6 +137,25 @@ export function rowOf(element) {
 }
 
 /**
+ * The siblings that nothing tells from an element with no class, and the element. There are none if they are a record's parts:
+ * most of the records around then have as many.
+ * @param {Element} element
+ */
+export function bareSiblingsOf(element) {
+  const bareIn = (/** @type {ParentNode | null | undefined} */ parent) =>
+    [...(parent?.children ?? [])].filter((one) => stepFor(one) === tagOf(element) && buildOf(one) === buildOf(element));
+  const row = rowOf(element);
+  const bare = row === element || isCell(element) ? [] : bareIn(element.parentNode);
+  if (bare.length < 2 || !bare.includes(element)) return [];
+  if (!row) return bare;
+  const field = selectorFor(element, row);
+  const isLike = likenessTo(row);
+  const others = siblingsOf(row).filter((other) => other !== row && isLike(other));
+  const same = others.filter((other) => bareIn(other.querySelector(field)?.parentNode).length === bare.length);
+  return same.length * 2 >= others.length ? [] : bare;
+}
+
+/**
  * The rows of a list, the element's selector in each, and a step that tells them from their siblings.
  * The step names a class only if it must, since a later row may lack one that all have now.
  * @param {Element} row

@@ -1,10 +1,10 @@
 // An element and its surroundings, for a person's pick and for a trace.
 
-import { selectorFor, stableClasses, stepFor, xpathFor } from "./address.js";
+import { selectorFor, stableClasses, statelessSelectorFor, stepFor, xpathFor } from "./address.js";
 import { NOT_CONTENT } from "./name.js";
 import { fieldValue, isProtected, protectedFieldProblem } from "./protect.js";
 import { describe, pinnedRefFor } from "./refs.js";
-import { fieldFor, fieldIn, INLINE, likesOf, rowOf, rowsAround, similarRows } from "./rows.js";
+import { bareSiblingsOf, fieldFor, fieldIn, INLINE, likesOf, rowOf, rowsAround, similarRows } from "./rows.js";
 import { levelOf, wayTo } from "./steps.js";
 import { eachChild, normaliseSpace, parentOf } from "./tree.js";
 
@@ -101,8 +101,7 @@ const isField = (element) =>
  * The list that the element is in, if it is one of many.
  * @param {Element} element
  */
-export function listOf(element) {
-  const row = rowOf(element);
+export function listOf(element, row = rowOf(element)) {
   if (!row?.parentElement) return undefined;
   const { rows, field, step, anywhere } = rowsAround(row, element);
   const values = rows.flatMap((one) => fieldIn(one, field) ?? []);
@@ -160,6 +159,7 @@ function placeOf(element) {
 export function describeInContext(element) {
   if (isProtected(element)) throw protectedFieldProblem(`${describe(element)} is a protected field`);
   const selector = selectorFor(element);
+  const bare = bareSiblingsOf(element);
   return {
     ref: pinnedRefFor(element),
     selector,
@@ -179,6 +179,8 @@ export function describeInContext(element) {
       place: placeOf(element),
       neighbours: neighboursOf(element),
       list: listOf(element),
+      bare: bare.length > 0 ? listOf(element, element) : undefined,
+      stateless: statelessSelectorFor(element),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
       url: document.URL,
     },

@@ -22,11 +22,12 @@ type Loader interface {
 	Close()
 }
 
-// A Part is a response's body, or one of its messages or headers.
+// A Part is a response's body, one of its messages or headers, or an item of the page's storage.
 type Part struct {
 	Request int    // its id in the tab's log
 	Message int    // its place among all of the request's messages; 0 for a body
 	Header  string // its name in lower case, if it is one
+	Stored  string // the item's name, if it is one
 }
 
 // A Change is what a load does differently. The zero value changes nothing.
@@ -35,6 +36,8 @@ type Change struct {
 	Clock time.Duration   // added to the page's time
 	// Cookie gives each cookie's value in place of the one that it is given. It may be nil.
 	Cookie func(value string) string
+	// Until is a captured request's id. The load ends once the page has made that, and its outcome has only the requests.
+	Until int
 }
 
 // An Outcome is what came of a load. Secrets are redacted in it, but credentials are not masked: it is not for an agent's eyes.

@@ -45,6 +45,8 @@ type Server struct {
 	Requests []Request
 	// Stepped is set once a step is repeated.
 	Stepped bool
+	// Ended is set once it has been asked for the change's last request.
+	Ended bool
 }
 
 // NewServer serves exchanges, which are oldest first.
@@ -99,7 +101,8 @@ func (s *Server) Answer(r Request, kind string) Response {
 		return Response{Waits: s.refusals[r.URL] > maxReuse}
 	}
 	s.uses[e]++
-	if e.Status == 0 && e.Pending || s.uses[e] > maxReuse && e.MayHoldData() {
+	s.Ended = s.Ended || e.ID == s.change.Until
+	if s.Ended || e.Status == 0 && e.Pending || s.uses[e] > maxReuse && e.MayHoldData() {
 		return Response{Waits: true}
 	}
 	response := s.Response(e)
