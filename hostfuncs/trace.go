@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"glovebox/guests"
@@ -76,6 +77,10 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The check of the script needs the engine, whose first start takes as long as a load of the page.
+	var engine sync.WaitGroup
+	defer engine.Wait()
+	engine.Go(func() { _, _ = c.parts.Executor.RunStubbed(ctx, c.Client, dryRun("return 0"), refuseCalls) })
 	capture, closeCopy := trace.KeepLoader(evidence.Capture)
 	defer closeCopy()
 	sources, unconfirmed := trace.Trace(ctx, evidence.Element, capture, options)
@@ -130,17 +135,23 @@ func findEvidence(ctx context.Context, c *call, args traceArgs) (*assist.Evidenc
 	return assist.GatherEvidence(ctx, tab, element)
 }
 
-// checkScript runs a script's code against the captured data. It reaches nothing else.
-func checkScript(ctx context.Context, c *call, script *trace.Script) error {
-	job := runs.Job{
-		Source: guests.Source{Name: "traced.js", Language: "js", Code: []byte(script.DryRunCode())},
+func dryRun(code string) runs.Job {
+	return runs.Job{
+		Source: guests.Source{Name: "traced.js", Language: "js", Code: []byte(code)},
 		Input:  []byte(trace.DryRunInput),
 		Limits: runtime.Limits{Timeout: dryRunTimeout},
 	}
-	report, err := c.parts.Executor.RunStubbed(ctx, c.Client, job, func(operation string, args json.RawMessage) (json.RawMessage, error) {
+}
+
+// checkScript runs a script's code against the captured data. It reaches nothing else.
+func checkScript(ctx context.Context, c *call, script *trace.Script) error {
+	report, err := c.parts.Executor.RunStubbed(ctx, c.Client, dryRun(script.DryRunCode()), func(operation string, args json.RawMessage) (json.RawMessage, error) {
 		answer, err := script.ServeCall(operation, args)
-		if err != nil || answer == nil {
-			return nil, cmp.Or(err, fmt.Errorf("it called %s", operation))
+		if err != nil {
+			return nil, err
+		}
+		if answer == nil {
+			return refuseCalls(operation, args)
 		}
 		return marshal(answer)
 	})
@@ -156,4 +167,8 @@ func checkScript(ctx context.Context, c *call, script *trace.Script) error {
 		return fmt.Errorf("the script failed its check against the captured data: %w", err)
 	}
 	return nil
+}
+
+func refuseCalls(operation string, _ json.RawMessage) (json.RawMessage, error) {
+	return nil, fmt.Errorf("it called %s", operation)
 }

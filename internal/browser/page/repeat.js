@@ -105,7 +105,7 @@ function press(element, keys) {
 
 /** @type {Record<string, (element: any, detail: any) => void>} */
 const STEPS = {
-  mousedown: press,
+  pointerdown: press,
   click(element, keys) {
     press(element, keys);
     point(element, ["click"], { detail: 1, ...keys });

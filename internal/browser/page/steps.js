@@ -77,7 +77,7 @@ export function stepLabelOf(element) {
 const DETAILS = {
   click: ({ isTrusted, ctrlKey, shiftKey, metaKey }) => (isTrusted ? { ctrlKey, shiftKey, metaKey } : undefined),
   // A menu that acts on the press or the release may be gone before there is a click.
-  mousedown: (event) => (event.button === 0 ? DETAILS.click?.(event, null) : undefined),
+  pointerdown: (event) => (event.button === 0 ? DETAILS.click?.(event, null) : undefined),
   dblclick: ({ isTrusted }) => (isTrusted ? {} : undefined),
   contextmenu: ({ isTrusted }) => (isTrusted ? {} : undefined),
   mousemove: ({ isTrusted }) => (isTrusted ? {} : undefined),
@@ -117,7 +117,7 @@ function note(event) {
   if (detail === undefined) return;
   // The press may have scrolled or replaced its element, so its place is the surer.
   const pressed = steps.findLast((step) => step.kind !== "scroll");
-  if (kind === "click" && pressed?.kind === "mousedown") {
+  if (kind === "click" && pressed?.kind === "pointerdown") {
     pressed.kind = kind;
     return;
   }
