@@ -36,26 +36,25 @@ type date struct {
 }
 
 var (
-	numericDate  = lazy.Regexp(`\b(\d{1,4})[-/.年년] ?(\d{1,2})[-/.月월] ?(\d{1,4})\b`)
-	dayFirst     = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(\pL{3,})\.?,?(?:[ -](?:de )?(\d{4}))?`)
+	numericDate  = lazy.Regexp(`\b(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\b`)
+	dayFirst     = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|\.)?[ -](\pL{3,})\.?,?(?:[ -](\d{4}))?`)
 	monthFirst   = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
-	monthAlone   = lazy.Regexp(`(\pL{3,})\.? (?:de )?(\d{4})\b`)
 	clockTime    = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
 	integer      = lazy.Regexp(`-?\d+`)
 	isoSeparator = lazy.Regexp(`(-\d\d)t(\d\d:)`)
-	ago          = lazy.Regexp(`\b(\d+) ?(minute|min|hour|day|week|m|h|d)s? ago`)
+	ago          = lazy.Regexp(`\b(\d+) ?(minute|hour|day|week|month|year)s? ago`)
 
-	ageUnits = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
-	// In English, German, French and Spanish.
-	monthNames = []string{
-		"january januar janvier enero", "february februar février febrero", "march märz mars marzo", "april avril abril",
-		"may mai mayo", "june juni juin junio", "july juli juillet julio", "august août agosto", "september septembre septiembre",
-		"october oktober octobre octubre", "november novembre noviembre", "december dezember décembre diciembre",
-	}
+	ageUnits = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": oneDay, "week": 7 * oneDay, "month": 30 * oneDay, "year": 365 * oneDay}
 )
 
+const oneDay = 24 * time.Hour
+
+// monthOf reads the first three letters of an English name, or returns 0.
 func monthOf(name string) int {
-	return 1 + slices.IndexFunc(monthNames, func(names string) bool { return strings.Contains(" "+names, " "+name) })
+	if month, err := time.Parse("Jan", name[:3]); err == nil {
+		return int(month.Month())
+	}
+	return 0
 }
 
 func atoi(digits string) int {
@@ -88,11 +87,6 @@ func datesIn(text string, now dateContext) (dates []date) {
 	})
 	each(dayFirst(), func(at span, p []string) { add(at, atoi(p[3]), monthOf(p[2]), atoi(p[1])) })
 	each(monthFirst(), func(at span, p []string) { add(at, atoi(p[3]), monthOf(p[1]), atoi(p[2])) })
-	each(monthAlone(), func(at span, p []string) {
-		if month := monthOf(p[1]); month > 0 && len(dates) == 0 {
-			dates = append(dates, date{span: at, year: atoi(p[2]), month: month, dateContext: now})
-		}
-	})
 	each(clockTime(), func(at span, p []string) {
 		minutes := atoi(p[1])*60 + atoi(p[2])
 		if p[3] != "" {
@@ -107,7 +101,7 @@ func datesIn(text string, now dateContext) (dates []date) {
 		}
 	})
 	each(ago(), func(at span, p []string) {
-		unit := ageUnits[p[2][0]]
+		unit := ageUnits[p[2]]
 		dates = append(dates, date{span: at, age: time.Duration(atoi(p[1])) * unit, ageUnit: unit, dateContext: now})
 	})
 	return dates
@@ -151,7 +145,7 @@ func (d date) match(instant time.Time) match {
 	}
 	for _, zone := range append([]*time.Location{instant.Location()}, d.zones...) {
 		t := instant.In(zone)
-		sameDay := d.month == 0 || cmp.Or(d.day, t.Day()) == t.Day() && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
+		sameDay := d.month == 0 || d.day == t.Day() && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
 		if sameDay && (d.clock == nil || slices.Contains(d.clock, t.Hour()*60+t.Minute())) {
 			return match{d.span, 0.9, "date"}
 		}

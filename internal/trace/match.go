@@ -94,14 +94,7 @@ func (s *pageText) matchText(v *value) match {
 	}
 	// "12.99" and "1,299" have the same digits, so a lone number is left to its readings.
 	if len(v.text) <= 2*len(s.text)+8 && (len(s.numbers) == 0 || s.letters > 6) && alphanumeric(v.text) == s.alphanumeric {
-		return match{all, 0.95, separators}
-	}
-	if strings.Contains(v.raw, "</") && strings.Contains(v.text, s.text) {
-		for _, piece := range tag().Split(v.raw, -1) {
-			if normalise(html.UnescapeString(piece)) == s.text {
-				return match{all, 0.9, "inside HTML"}
-			}
-		}
+		return match{all, 0.95, "separators"}
 	}
 	return match{}
 }
@@ -141,7 +134,4 @@ func (s *pageText) matchStrength(m match) (distinct, fit float64) {
 	return distinctiveness(explained), m.quality * (0.4 + 0.6*cover)
 }
 
-const (
-	digits     = "0123456789"
-	separators = "separators" // the format of a text that has other marks between its words
-)
+const digits = "0123456789"

@@ -16,7 +16,7 @@ const (
 // relative is a value that is stored with a candidate.
 type relative struct {
 	*value
-	key       gjson.Result
+	name      string
 	closeness float64
 	sibling   bool
 }
@@ -43,67 +43,28 @@ func (p path) selectsRecord(i int) bool {
 	return strings.ContainsAny(key, ":"+digits) && !strings.Contains(key, "(") || len(key) > 1 && key == strings.ToUpper(key)
 }
 
-// column gives a value's row and the number of rows, if it is in a table that is stored as one array for each field.
-// Two values are more often a pair, such as a price and a size.
-func (p path) column() (row float64, rows int64) {
-	if len(p) < 2 || !p[len(p)-1].in.IsArray() || !p[len(p)-2].in.IsObject() {
-		return 0, 0
-	}
-	own := p[len(p)-1]
-	table := p[len(p)-2]
-	rows = own.in.Get("#").Int()
-	for key, other := range table.in.ForEach {
-		if rows > 2 && key.Str != table.key.Str && other.IsArray() && other.Get("#").Int() == rows {
-			return own.key.Num, rows
-		}
-	}
-	return 0, 0
-}
-
 // relatives are the other values of the candidate's record and of what holds it, but not of other records beside it.
 func (c *candidate) relatives() (relatives []relative) {
-	row, rows := c.path.column()
-	var gather func(key, node gjson.Result, closeness float64, depth int)
-	gather = func(key, node gjson.Result, closeness float64, depth int) {
-		if v := valueIn(node); v != nil {
-			relatives = append(relatives, relative{v, key, closeness, depth == 0})
-		}
-		if node.Type != gjson.JSON || depth > 4 {
-			return
-		}
-		isColumn := rows > 0 && node.IsArray() && node.Get("#").Int() == rows
-		for key, member := range node.ForEach {
-			switch {
-			case len(relatives) >= maxRelatives:
-				return
-			case node.IsArray() && member.Type == gjson.JSON: // one of another list's records
-				gather(key, member, closeness*0.4, depth+1)
-			case !isColumn || key.Num == row:
-				gather(key, member, closeness, depth+1)
-			}
-		}
-	}
 	closeness := 1.0
 	for i, s := range slices.Backward(c.path) {
 		if c.path.selectsRecord(i) {
 			closeness *= 0.5
 			continue
 		}
-		if rows > 0 && i == len(c.path)-1 { // the rest of its column is of other rows
-			continue
-		}
-		for key, member := range s.in.ForEach {
-			if len(relatives) >= maxRelatives {
-				return relatives
+		for key, member := range s.firstMembers {
+			if key.String() == s.key.String() {
+				continue
 			}
-			if key.Str != s.key.Str || key.Num != s.key.Num {
-				gather(key, member, closeness, min(1, len(c.path)-1-i))
+			for at, leaf := range leavesIn(member.Raw) {
+				if len(relatives) >= maxRelatives {
+					return relatives
+				}
+				if v := valueIn(leaf); v != nil {
+					relatives = append(relatives, relative{v, cmp.Or(at.name(), key.Str), closeness, len(at) == 0 && i == len(c.path)-1})
+				}
 			}
 		}
 		closeness *= 0.9
-		if i == len(c.path)-1 && s.in.IsArray() && s.in.Get("#").Int() > 2 {
-			closeness *= 0.5 // what holds a list of values stands beside them all
-		}
 	}
 	return relatives
 }

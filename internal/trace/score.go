@@ -1,10 +1,8 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"net/url"
 	"slices"
 	"strings"
 )
@@ -18,7 +16,7 @@ func (s *subject) resemblances(capture Capture, options Options) (sources []*Sou
 	weights := map[*Source]float64{}
 	byPlace := map[string]*Source{} // the responses of a poll and the messages of a feed are one source
 	for _, c := range s.search(payloads) {
-		if c.isCredential() || c.isEcho() {
+		if c.isCredential() {
 			continue
 		}
 		source := sourceOf(c)
@@ -59,7 +57,7 @@ func (s *subject) support(c *candidate) float64 {
 	for _, n := range s.neighbours {
 		best := 0.0
 		for _, r := range relatives {
-			if m := n.matchReadable(r.key.Str, r.value); m.quality > 0 {
+			if m := n.matchReadable(r.name, r.value); m.quality > 0 {
 				distinct, fit := n.matchStrength(m)
 				best = max(best, distinct*fit*r.closeness*n.closeness)
 			}
@@ -94,15 +92,4 @@ func (c *candidate) batchIndex(size int) int {
 		return 0
 	}
 	return min(int(c.path[0].key.Num), size-1)
-}
-
-// isEcho reports whether a response only repeats what its request said, as that of an analytics call may.
-func (c *candidate) isEcho() bool {
-	if c.sent || c.state != nil || distinctiveness(alphanumeric(c.value.raw)) < 0.6 {
-		return false
-	}
-	_, sent, _ := strings.Cut(c.exchange.URL, "?")
-	sent += " " + c.exchange.PostData
-	plain, _ := url.QueryUnescape(sent)
-	return indexWord(cmp.Or(plain, sent), c.value.raw) >= 0
 }

@@ -87,7 +87,7 @@ func (x *experiment) restyles(text string, by *leaf) bool {
 	return slices.EqualFunc(own, its, func(a, b string) bool {
 		for _, one := range numbersIn(a) {
 			for _, two := range numbersIn(b) {
-				if math.Abs(one.value-two.value) <= max(one.unit, two.unit)/2 && (one.unit != two.unit || one.value == two.value) {
+				if one.format+two.format == "" && math.Abs(one.value-two.value) <= max(one.unit, two.unit)/2 && (one.unit != two.unit || one.value == two.value) {
 					return true
 				}
 			}
