@@ -13,6 +13,7 @@ import (
 	"glovebox/internal/assist"
 	"glovebox/internal/runs"
 	"glovebox/internal/trace"
+	"glovebox/internal/trace/script"
 	"glovebox/runtime"
 	"glovebox/runtime/fault"
 )
@@ -96,16 +97,16 @@ func traceSource(ctx context.Context, c *call, args traceArgs) (any, error) {
 			"The page may have had it in a script or in storage. Lower min_confidence to see weak matches.", options.MinConfidence)
 		return result, nil
 	}
-	script, err := trace.WriteScript(ctx, evidence.Element, capture, result.Sources[0])
+	written, err := script.Write(ctx, evidence.Element, capture, result.Sources[0])
 	if err == nil {
-		err = checkScript(ctx, c, script)
+		err = checkScript(ctx, c, written)
 	}
 	if err != nil {
 		result.NoCode = err.Error()
 	} else {
-		result.Code = script.Code
-		result.NeedsChrome = script.NeedsChrome
-		result.CodeNotes = script.Notes
+		result.Code = written.Code
+		result.NeedsChrome = written.NeedsChrome
+		result.CodeNotes = written.Notes
 	}
 	return result, nil
 }
@@ -138,15 +139,15 @@ func findEvidence(ctx context.Context, c *call, args traceArgs) (*assist.Evidenc
 func dryRun(code string) runs.Job {
 	return runs.Job{
 		Source: guests.Source{Name: "traced.js", Language: "js", Code: []byte(code)},
-		Input:  []byte(trace.DryRunInput),
+		Input:  []byte(script.DryRunInput),
 		Limits: runtime.Limits{Timeout: dryRunTimeout},
 	}
 }
 
 // checkScript runs a script's code against the captured data. It reaches nothing else.
-func checkScript(ctx context.Context, c *call, script *trace.Script) error {
-	report, err := c.parts.Executor.RunStubbed(ctx, c.Client, dryRun(script.DryRunCode()), func(operation string, args json.RawMessage) (json.RawMessage, error) {
-		answer, err := script.ServeCall(operation, args)
+func checkScript(ctx context.Context, c *call, written *script.Script) error {
+	report, err := c.parts.Executor.RunStubbed(ctx, c.Client, dryRun(written.DryRunCode()), func(operation string, args json.RawMessage) (json.RawMessage, error) {
+		answer, err := written.ServeCall(operation, args)
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +162,7 @@ func checkScript(ctx context.Context, c *call, script *trace.Script) error {
 	if report.Error != nil {
 		err = errors.New(report.Error.Message) // its next step is for the author of a script
 	} else {
-		err = script.CheckResult(report.Result)
+		err = written.CheckResult(report.Result)
 	}
 	if err != nil {
 		return fmt.Errorf("the script failed its check against the captured data: %w", err)

@@ -9,6 +9,7 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/likeness"
 )
 
 // An experiment ends when it has used either of these.
@@ -25,7 +26,7 @@ var (
 
 // An experiment loads the page with changed leaves, and sees what becomes of the element. It belongs to one goroutine.
 type experiment struct {
-	*subject
+	*Subject
 	global   func(name string) string // of the capture
 	loader   repeat.Loader
 	control  repeat.Outcome
@@ -110,7 +111,7 @@ func (x *experiment) load(ctx context.Context, changes ...change) (repeat.Outcom
 	case x.movesOddFigure(outcome):
 		x.err = errAstray
 		return outcome, broken
-	case outcome.Moved || !strings.ContainsFunc(outcome.Value, isSymbolic) || noValue().MatchString(outcome.Value) && !noValue().MatchString(x.control.Value):
+	case outcome.Moved || !strings.ContainsFunc(outcome.Value, likeness.IsSymbolic) || noValue().MatchString(outcome.Value) && !noValue().MatchString(x.control.Value):
 		return outcome, broken
 	}
 	return outcome, altered
@@ -137,19 +138,19 @@ func (x *experiment) essence(text string) string {
 	if !x.isNumeric() {
 		return text
 	}
-	return strings.Join(integer().FindAllString(normalise(text), -1), " ")
+	return strings.Join(likeness.Integer().FindAllString(likeness.Normalise(text), -1), " ")
 }
 
-func (x *experiment) isNumeric() bool { return strings.ContainsAny(x.shown.text, digits) }
+func (x *experiment) isNumeric() bool { return strings.ContainsAny(x.shown.Text, likeness.Digits) }
 
 // shows returns the part of a text that is a change's value, where the element did not show that before.
-func (x *experiment) shows(text *pageText, c change) string {
-	v := valueOf(c.value)
-	m := text.match(v)
-	if m.quality == 0 || x.shown.match(v).quality > 0 && indexWord(x.shown.text, text.text[m.from:m.to]) >= 0 {
+func (x *experiment) shows(text *likeness.PageText, c change) string {
+	v := likeness.ValueOf(c.value)
+	m := text.Match(v)
+	if m.Quality == 0 || x.shown.Match(v).Quality > 0 && likeness.IndexWord(x.shown.Text, text.Text[m.From:m.To]) >= 0 {
 		return ""
 	}
-	return alphanumeric(text.text[m.from:m.to])
+	return likeness.Alphanumeric(text.Text[m.From:m.To])
 }
 
 // examine changes one leaf in several ways, until it is plain how the element depends on it.
@@ -178,9 +179,9 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 			return best
 		}
 		saturates = saturates || did == unchanged
-		if shown := x.shows(x.read(outcome.Value), c); shown != "" && l.alike.quality > 0 {
+		if shown := x.shows(x.Read(outcome.Value), c); shown != "" && l.alike.Quality > 0 {
 			isNew = isNew || !x.mayBeKey(c)
-			if chance *= 1 - distinctiveness(shown); chance < 0.5 && isNew {
+			if chance *= 1 - likeness.Distinctiveness(shown); chance < 0.5 && isNew {
 				return finding{change: c, proof: follows}
 			}
 		}
@@ -213,9 +214,9 @@ func (x *experiment) examine(ctx context.Context, l *leaf, first int) finding {
 		}
 	}
 	// A page that has searched for the text drops a record that no longer holds it.
-	if l.kind == textLeaf && l.alike.quality > 0 {
+	if l.kind == textLeaf && l.alike.Quality > 0 {
 		c := l.extended()
-		if outcome, did := x.load(ctx, c); did == altered && x.shows(x.read(outcome.Value), c) != "" {
+		if outcome, did := x.load(ctx, c); did == altered && x.shows(x.Read(outcome.Value), c) != "" {
 			return finding{change: c, proof: follows}
 		}
 	}

@@ -64,9 +64,9 @@ func (x *experiment) try(ctx context.Context, g *group, variant int) []*group {
 			}
 			return nil
 		}
-		text := x.read(outcome.Value)
+		text := x.Read(outcome.Value)
 		for _, c := range changes {
-			if (c.leaf.alike.quality > 0 || c.leaf.kind == textLeaf) && x.shows(text, c) != "" {
+			if (c.leaf.alike.Quality > 0 || c.leaf.kind == textLeaf) && x.shows(text, c) != "" {
 				named = append(named, c.leaf)
 			}
 		}
@@ -89,12 +89,12 @@ func halve(leaves, named []*leaf) (near, far []*leaf) {
 	if len(named) == 0 || len(named) == len(leaves) {
 		order := map[*Exchange]int{}
 		for _, l := range leaves {
-			if _, seen := order[l.part.exchange]; !seen {
-				order[l.part.exchange] = len(order)
+			if _, seen := order[l.part.Exchange]; !seen {
+				order[l.part.Exchange] = len(order)
 			}
 		}
 		for i, l := range leaves {
-			isNear[l] = len(order) > 1 && order[l.part.exchange] < len(order)/2 || len(order) == 1 && i < len(leaves)/2
+			isNear[l] = len(order) > 1 && order[l.part.Exchange] < len(order)/2 || len(order) == 1 && i < len(leaves)/2
 		}
 	}
 	for _, l := range leaves {

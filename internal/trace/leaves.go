@@ -11,46 +11,47 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/likeness"
 	"glovebox/safety/protected"
 	"glovebox/safety/redact"
 )
 
-// A part is a body, a message or a header that the page received, or an item of its storage.
-type part struct {
-	exchange *Exchange
+// A Part is a body, a message or a header that the page received, or an item of its storage.
+type Part struct {
+	Exchange *Exchange
 	message  int    // its place in the exchange's Messages
-	header   string // its name, if it is one
-	stored   string // the same; it then has no exchange
-	text     string
+	Header   string // its name, if it is one
+	Stored   string // the same; it then has no exchange
+	Text     string
 }
 
-func (p *part) id() repeat.Part {
-	if p.exchange == nil {
-		return repeat.Part{Stored: p.stored}
+func (p *Part) ID() repeat.Part {
+	if p.Exchange == nil {
+		return repeat.Part{Stored: p.Stored}
 	}
-	if p.exchange.Streams {
-		return repeat.Part{Request: p.exchange.ID, Message: p.exchange.Messages[p.message].Index}
+	if p.Exchange.Streams {
+		return repeat.Part{Request: p.Exchange.ID, Message: p.Exchange.Messages[p.message].Index}
 	}
-	return repeat.Part{Request: p.exchange.ID, Header: p.header}
+	return repeat.Part{Request: p.Exchange.ID, Header: p.Header}
 }
 
 // transportHeader is one that is there for the browser and for proxies. Any other may hold data, such as a total.
 var transportHeader = lazy.Regexp(`^(access-control|cross-origin|content-(type|length|encoding|security))|-(policy|options)$|` +
 	`^(accept-ranges|age|alt-svc|cache-control|connection|date|expires|keep-alive|pragma|server|strict-transport-security|transfer-encoding|vary|via)$`)
 
-func partsOf(exchanges ...*Exchange) (parts []*part) {
+func PartsOf(exchanges ...*Exchange) (parts []*Part) {
 	for _, e := range exchanges {
 		if e.Body != "" {
-			parts = append(parts, &part{exchange: e, text: e.Body})
+			parts = append(parts, &Part{Exchange: e, Text: e.Body})
 		}
 		for _, name := range slices.Sorted(maps.Keys(e.ResponseHeaders)) {
 			if (e.Type == "fetch" || e.Type == "xhr") && !e.Streams && !transportHeader().MatchString(name) && !redact.IsCredentialHeader(name) {
-				parts = append(parts, &part{exchange: e, header: name, text: e.ResponseHeaders[name]})
+				parts = append(parts, &Part{Exchange: e, Header: name, Text: e.ResponseHeaders[name]})
 			}
 		}
 		for i, m := range e.Messages {
 			if !m.Sent {
-				parts = append(parts, &part{exchange: e, message: i, text: m.Data})
+				parts = append(parts, &Part{Exchange: e, message: i, Text: m.Data})
 			}
 		}
 	}
@@ -76,19 +77,19 @@ const (
 // that is found afterwards, as the place where the changed part differs.
 type leaf struct {
 	excerpt
-	part      *part
+	part      *Part
 	kind      leafKind
 	name      string // of its member or attribute
 	route     uint64 // a digest of the names of the members that it is in
 	length    int    // of a list
 	lastComma int    // in a list's excerpt
 
-	alike    match // how it resembles the element
-	distance int   // bytes from the nearest text of a neighbour
+	alike    likeness.Match // how it resembles the element
+	distance int            // bytes from the nearest text of a neighbour
 }
 
 // written is the leaf as its part has it, with any escapes.
-func (l *leaf) written() string { return l.part.text[l.offset(0):l.offset(len(l.text))] }
+func (l *leaf) written() string { return l.part.Text[l.offset(0):l.offset(len(l.text))] }
 
 func (l *leaf) isCount() bool { return l.kind == listLeaf || l.kind == sizeLeaf }
 
@@ -105,25 +106,25 @@ const maxNesting = 6
 
 // A lexer lists the leaves of one part, in any format that is made of JSON, JavaScript's literals and markup. No credential is among them.
 type lexer struct {
-	part    *part
+	part    *Part
 	leaves  []*leaf
 	nesting int
 	route   uint64 // of the next leaf
 }
 
-func (p *part) leaves() []*leaf {
+func (p *Part) leaves() []*leaf {
 	l := &lexer{part: p}
-	whole := excerpt{text: p.text}
-	switch e := p.exchange; {
-	case p.header != "":
-		l.value(whole, textLeaf, p.header)
+	whole := excerpt{text: p.Text}
+	switch e := p.Exchange; {
+	case p.Header != "":
+		l.value(whole, textLeaf, p.Header)
 	case e.Own:
 		l.markup(whole, "")
 	case e.hasType("text/csv"):
-		for _, at := range cell().FindAllStringIndex(p.text, -1) {
+		for _, at := range cell().FindAllStringIndex(p.Text, -1) {
 			l.add(whole.slice(at[0], at[1]), textLeaf, "")
 		}
-	case e.hasType("text/x-component") || e.Type == "script" || strings.HasPrefix(p.text, `a["`):
+	case e.hasType("text/x-component") || e.Type == "script" || strings.HasPrefix(p.Text, `a["`):
 		l.code(whole, false)
 	default:
 		l.value(whole, textLeaf, "")
@@ -135,16 +136,16 @@ var (
 	cell      = lazy.Regexp(`[^,"\r\n]+`)
 	jsonStart = lazy.Regexp(`^(?:\{\s*["}]|\[\s*(?:["{\[\]\d-]|null|true|false))`)
 	attribute = lazy.Regexp(`\s([^\s"'=<>]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)`)
-	// dataAttribute is one that is there for scripts or for people.
-	dataAttribute = lazy.Regexp(`^(?:data-.*|datetime|content|value|title|alt)$`)
+	// DataAttribute is one that is there for scripts or for people.
+	DataAttribute = lazy.Regexp(`^(?:data-.*|datetime|content|value|title|alt)$`)
 )
 
 func (l *lexer) add(x excerpt, kind leafKind, name string) {
 	x = x.trimmed()
-	if !strings.ContainsFunc(x.text, isAlphanumeric) || redact.IsCredential(name, x.text) || strings.Contains(x.text, protected.MarkerStart) {
+	if !strings.ContainsFunc(x.text, likeness.IsAlphanumeric) || redact.IsCredential(name, x.text) || strings.Contains(x.text, protected.MarkerStart) {
 		return
 	}
-	if kind == textLeaf && (isDecimal(x.text) || isoTime().MatchString(x.text)) {
+	if kind == textLeaf && (IsDecimal(x.text) || isoTime().MatchString(x.text)) {
 		kind = numberLeaf
 	}
 	l.leaves = append(l.leaves, &leaf{excerpt: x, part: l.part, kind: kind, name: name, route: l.route})
@@ -158,7 +159,7 @@ func (l *lexer) value(x excerpt, kind leafKind, name string) {
 	switch nested := l.nesting <= maxNesting && strings.ContainsAny(x.text, "{[<") && !redact.IsCredentialName(name); {
 	case nested && (jsonStart().MatchString(head) || wrapping().MatchString(head)):
 		l.code(x.slice(max(0, len(wrapping().FindString(head))-1), len(x.text)), false)
-	case nested && tag().MatchString(x.text):
+	case nested && likeness.Tag().MatchString(x.text):
 		l.markup(x, name)
 	default:
 		l.add(x, kind, name)
@@ -223,9 +224,9 @@ func (l *lexer) code(x excerpt, isScript bool) {
 				l.add(x.slice(i, end), flagLeaf, in.name)
 			case word == "null" && in.quotedKey:
 				l.add(x.slice(i, end), nullLeaf, in.name)
-			case isDecimal(word) && isScript && !in.quotedKey:
+			case IsDecimal(word) && isScript && !in.quotedKey:
 				l.add(x.slice(i, end), nameLeaf, in.name)
-			case isDecimal(word):
+			case IsDecimal(word):
 				l.add(x.slice(i, end), numberLeaf, in.name)
 			}
 		}
@@ -304,7 +305,7 @@ func (l *lexer) attributes(tag excerpt) {
 			value = value.slice(1, len(value.text)-1)
 		}
 		kind := nameLeaf
-		if dataAttribute().MatchString(name) {
+		if DataAttribute().MatchString(name) {
 			kind = textLeaf
 		}
 		if !slices.Contains([]string{"class", "style", "id", "type", "d"}, name) {

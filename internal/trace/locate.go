@@ -11,6 +11,8 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 )
 
 // maxDifferences bounds the places that one change may show in, as it does in a table whose values are shared.
@@ -21,19 +23,19 @@ const maxDifferences = 64
 func (x *experiment) locate(ctx context.Context, f finding) *Source {
 	p := f.leaf.part
 	texts := textsWith(f.change)
-	changed := texts[p.id()]
-	if masked(changed) == masked(p.text) {
+	changed := texts[p.ID()]
+	if likeness.Masked(changed) == likeness.Masked(p.Text) {
 		return nil
 	}
-	if p.header != "" {
-		e := p.exchange
-		return &Source{Kind: REST, URL: e.URL, Path: p.header, Header: true, Value: p.text, Request: e.ID, Method: e.Method, exchange: e}
+	if p.Header != "" {
+		e := p.Exchange
+		return &Source{Kind: REST, URL: e.URL, Path: p.Header, Header: true, Value: p.Text, Request: e.ID, Method: e.Method, Exchange: e}
 	}
 	before, markup := x.decodePart(p, x.global)
 	var loaded bool
-	after, _ := x.decodePart(&part{exchange: p.exchange, message: p.message, text: changed}, func(name string) string {
-		if !slices.ContainsFunc(before, func(p *payload) bool {
-			return p.state != nil && p.state.Variable == name && strings.Contains(p.json, f.leaf.text)
+	after, _ := x.decodePart(&Part{Exchange: p.Exchange, message: p.message, Text: changed}, func(name string) string {
+		if !slices.ContainsFunc(before, func(p *Payload) bool {
+			return p.State != nil && p.State.Variable == name && strings.Contains(p.JSON, f.leaf.text)
 		}) {
 			return x.global(name)
 		}
@@ -43,9 +45,9 @@ func (x *experiment) locate(ctx context.Context, f finding) *Source {
 		}
 		return x.loader.Global(ctx, name)
 	})
-	var best *candidate
+	var best *Candidate
 	for i := range min(len(before), len(after)) {
-		for _, at := range differences(nil, gjson.Parse(before[i].json), gjson.Parse(after[i].json)) {
+		for _, at := range differences(nil, gjson.Parse(before[i].JSON), gjson.Parse(after[i].JSON)) {
 			c := x.candidateAt(before[i], at, f.leaf)
 			if c != nil && (best == nil || x.support(c) > x.support(best)) {
 				best = c
@@ -57,33 +59,33 @@ func (x *experiment) locate(ctx context.Context, f finding) *Source {
 		return nil
 	case best != nil:
 		return x.sourceAt(best, f)
-	case !p.exchange.Own && !strings.HasPrefix(strings.TrimSpace(p.text), "<"):
+	case !p.Exchange.Own && !strings.HasPrefix(strings.TrimSpace(p.Text), "<"):
 		return nil
 	}
 	return x.markupSource(p, changed, markup)
 }
 
 // differences lists the paths at which two values differ: in a value, a key or a list's length.
-func differences(at path, a, b gjson.Result) (found []path) {
+func differences(at jsonpath.Path, a, b gjson.Result) (found []jsonpath.Path) {
 	if a.Raw == b.Raw {
 		return nil
 	}
-	if len(at) > 0 && holdsJSON(a) && len(at) < maxDepth {
-		at[len(at)-1].quoted = true
+	if len(at) > 0 && holdsJSON(a) && len(at) < jsonpath.MaxDepth {
+		at[len(at)-1].Quoted = true
 		return differences(at, gjson.Parse(a.Str), gjson.Parse(b.Str))
 	}
 	var others [][2]gjson.Result
 	for key, member := range b.ForEach {
 		others = append(others, [2]gjson.Result{key, member})
 	}
-	if a.Type != gjson.JSON || len(at) >= maxDepth || sizeOf(a) != len(others) {
-		return []path{at}
+	if a.Type != gjson.JSON || len(at) >= jsonpath.MaxDepth || jsonpath.SizeOf(a) != len(others) {
+		return []jsonpath.Path{at}
 	}
 	for key, member := range a.ForEach {
 		if len(others) == 0 || len(found) >= maxDifferences {
 			break
 		}
-		below := append(slices.Clone(at), step{in: a, key: key})
+		below := append(slices.Clone(at), jsonpath.Step{In: a, Key: key})
 		if key.Str != others[0][0].Str {
 			found = append(found, below)
 		} else {
@@ -94,30 +96,23 @@ func differences(at path, a, b gjson.Result) (found []path) {
 	return found
 }
 
-func sizeOf(node gjson.Result) (members int) {
-	for range node.ForEach {
-		members++
-	}
-	return members
-}
-
 // candidateAt returns nil unless the leaf is at the path. Other things may differ in state that is read from a running page.
-func (s *subject) candidateAt(in *payload, at path, l *leaf) *candidate {
-	c := &candidate{payload: in, path: at, match: l.alike}
-	node := at.follow(gjson.Parse(in.json))
+func (s *Subject) candidateAt(in *Payload, at jsonpath.Path, l *leaf) *Candidate {
+	c := &Candidate{Payload: in, Path: at, Match: l.alike}
+	node := at.Follow(gjson.Parse(in.JSON))
 	switch {
 	case l.isCount() && node.Type == gjson.JSON:
-		c.value = valueOf(l.shownAs())
-		c.format = "length"
+		c.value = likeness.ValueOf(l.shownAs())
+		c.Format = "length"
 	case l.kind == nameLeaf && c.name() == l.text:
-		c.value = valueOf(l.text)
-		c.format = "key"
-	case node.Type == gjson.JSON || in.state != nil && in.state.Live && node.String() != l.text && node.Raw != l.text:
+		c.value = likeness.ValueOf(l.text)
+		c.Format = "key"
+	case node.Type == gjson.JSON || in.State != nil && in.State.Live && node.String() != l.text && node.Raw != l.text:
 		return nil
 	case node.Type == gjson.String:
-		c.value = valueOf(node.Str)
+		c.value = likeness.ValueOf(node.Str)
 	default:
-		c.value = valueOf(node.Raw)
+		c.value = likeness.ValueOf(node.Raw)
 	}
 	return c
 }
@@ -125,16 +120,16 @@ func (s *subject) candidateAt(in *payload, at path, l *leaf) *candidate {
 var lastIndex = lazy.Regexp(`^(.*)\[\d+\]`)
 
 // sourceAt also says what the page did to the value.
-func (s *subject) sourceAt(c *candidate, f finding) *Source {
+func (s *Subject) sourceAt(c *Candidate, f finding) *Source {
 	source := sourceOf(c)
 	switch {
 	case f.leaf.isCount() && f.leaf.length > 0:
 		// The script is to return the list, so its path goes on to a member.
-		for node := c.path.follow(gjson.Parse(c.json)); node.Type == gjson.JSON && len(c.path) < maxDepth; {
+		for node := c.Path.Follow(gjson.Parse(c.JSON)); node.Type == gjson.JSON && len(c.Path) < jsonpath.MaxDepth; {
 			in := node
 			node = gjson.Result{}
 			in.ForEach(func(key, member gjson.Result) bool {
-				c.path = append(c.path, step{in: in, key: key})
+				c.Path = append(c.Path, jsonpath.Step{In: in, Key: key})
 				if in.IsArray() {
 					node = member
 				}
@@ -149,7 +144,7 @@ func (s *subject) sourceAt(c *candidate, f finding) *Source {
 		} else {
 			source.JoinedWith = []string{all}
 		}
-	case f.proof == follows && f.leaf.alike.quality == 0:
+	case f.proof == follows && f.leaf.alike.Quality == 0:
 		source.Format = "capped"
 	case f.proof == encodes || f.proof == chooses:
 		source.Format = "code"
@@ -160,10 +155,10 @@ func (s *subject) sourceAt(c *candidate, f finding) *Source {
 }
 
 // markupSource names the element whose text or attribute a change is in. asShown is the source if the HTML has the traced element itself.
-func (s *subject) markupSource(p *part, changed string, asShown []*Source) *Source {
+func (s *Subject) markupSource(p *Part, changed string, asShown []*Source) *Source {
 	var roots [2]*html.Node
-	for i, text := range []string{p.text, changed} {
-		root, err := html.Parse(strings.NewReader(tablePrefix(text) + text))
+	for i, text := range []string{p.Text, changed} {
+		root, err := html.Parse(strings.NewReader(TablePrefix(text) + text))
 		if err != nil {
 			return nil
 		}
@@ -179,7 +174,7 @@ func (s *subject) markupSource(p *part, changed string, asShown []*Source) *Sour
 	if len(asShown) > 0 {
 		return asShown[0]
 	}
-	source := s.sourceInMarkup(p.exchange)
+	source := s.sourceInMarkup(p.Exchange)
 	source.Path = selectorOf(node)
 	return source
 }
@@ -198,13 +193,13 @@ func firstDifference(a, b *html.Node) *html.Node {
 	return nil
 }
 
-var plainName = lazy.Regexp(`^[A-Za-z][\w-]*$`)
+var PlainName = lazy.Regexp(`^[A-Za-z][\w-]*$`)
 
 // selectorOf is a chain of places from the nearest id.
 func selectorOf(node *html.Node) string {
 	var steps []string
 	for ; node != nil && node.Type == html.ElementNode && node.Data != "body" && node.Data != "html"; node = node.Parent {
-		if i := slices.IndexFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "id" && plainName().MatchString(a.Val) }); i >= 0 {
+		if i := slices.IndexFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "id" && PlainName().MatchString(a.Val) }); i >= 0 {
 			steps = append(steps, "#"+node.Attr[i].Val)
 			break
 		}

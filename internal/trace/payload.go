@@ -11,19 +11,19 @@ import (
 	"glovebox/internal/base/plainjson"
 )
 
-// payload is JSON that the page was given, or sent.
-type payload struct {
+// Payload is JSON that the page was given, or sent.
+type Payload struct {
 	kind     string
-	exchange *Exchange
-	json     string
-	wrapped  bool           // the JSON has something around it
-	plain    bool           // it was text, and is here as one JSON string
-	csv      bool           // it was a table, and is here as a list of objects
-	state    *embeddedState // if it is embedded in the page
-	message  int            // its place among the exchange's
+	Exchange *Exchange
+	JSON     string
+	Wrapped  bool           // the JSON has something around it
+	Plain    bool           // it was text, and is here as one JSON string
+	CSV      bool           // it was a table, and is here as a list of objects
+	State    *EmbeddedState // if it is embedded in the page
+	Message  int            // its place among the exchange's
 	sent     bool
 
-	destination string // STOMP's header that names the topic, with the line breaks around it
+	Destination string // STOMP's header that names the topic, with the line breaks around it
 }
 
 // wrapping is what goes before JSON: a guard against inclusion as a script, a JSONP call, Socket.IO's number, or STOMP's headers.
@@ -38,19 +38,19 @@ const (
 )
 
 // payloadOf returns nil for text that is neither JSON nor of a moderate size.
-func payloadOf(kind string, e *Exchange, text string) *payload {
-	p := &payload{kind: kind, exchange: e, json: strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))}
-	switch before := wrapping().FindString(p.json[:min(len(p.json), maxWrappingBytes)]); {
-	case p.json == "":
+func payloadOf(kind string, e *Exchange, text string) *Payload {
+	p := &Payload{kind: kind, Exchange: e, JSON: strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))}
+	switch before := wrapping().FindString(p.JSON[:min(len(p.JSON), maxWrappingBytes)]); {
+	case p.JSON == "":
 		return nil
-	case p.json[0] == '{' || p.json[0] == '[':
+	case p.JSON[0] == '{' || p.JSON[0] == '[':
 	case before != "":
-		p.json = strings.TrimRight(p.json[len(before)-1:], "); \n\x00")
-		p.wrapped = true
-		p.destination = destinationHeader().FindString(before)
-	case len(p.json) <= maxPlainTextBytes:
-		p.json = plainjson.Literal(p.json)
-		p.plain = true
+		p.JSON = strings.TrimRight(p.JSON[len(before)-1:], "); \n\x00")
+		p.Wrapped = true
+		p.Destination = destinationHeader().FindString(before)
+	case len(p.JSON) <= maxPlainTextBytes:
+		p.JSON = plainjson.Literal(p.JSON)
+		p.Plain = true
 	default:
 		return nil
 	}
@@ -58,9 +58,9 @@ func payloadOf(kind string, e *Exchange, text string) *payload {
 }
 
 // decode returns the JSON in a capture, and the HTML sources that hold the element as it is shown.
-func (s *subject) decode(capture Capture, options Options) (payloads []*payload, markup []*Source) {
+func (s *Subject) decode(capture Capture, options Options) (payloads []*Payload, markup []*Source) {
 	if options.Received {
-		for _, p := range partsOf(capture.Exchanges...) {
+		for _, p := range PartsOf(capture.Exchanges...) {
 			own, found := s.decodePart(p, capture.Global)
 			payloads = append(payloads, own...)
 			markup = append(markup, found...)
@@ -86,25 +86,25 @@ func (s *subject) decode(capture Capture, options Options) (payloads []*payload,
 }
 
 // decodePart is decode for one body or message that the page received.
-func (s *subject) decodePart(p *part, global func(string) string) (payloads []*payload, markup []*Source) {
-	switch e := p.exchange; {
-	case p.header != "":
+func (s *Subject) decodePart(p *Part, global func(string) string) (payloads []*Payload, markup []*Source) {
+	switch e := p.Exchange; {
+	case p.Header != "":
 		return nil, nil
 	case e.Streams:
-		return e.payloadsOf(p.message, recordsIn(p.text)...), nil
-	case e.Own || strings.HasPrefix(strings.TrimSpace(p.text), "<"):
+		return e.payloadsOf(p.message, recordsIn(p.Text)...), nil
+	case e.Own || strings.HasPrefix(strings.TrimSpace(p.Text), "<"):
 		return s.searchHTML(p, global)
 	case e.hasType("text/x-component"):
-		return flightRows(REST, e, p.text), nil
+		return flightRows(REST, e, p.Text), nil
 	case e.hasType("text/csv"):
-		return []*payload{{kind: REST, exchange: e, json: csvAsJSON(p.text), csv: true}}, nil
+		return []*Payload{{kind: REST, Exchange: e, JSON: csvAsJSON(p.Text), CSV: true}}, nil
 	default:
-		return e.payloadsOf(0, p.text), nil
+		return e.payloadsOf(0, p.Text), nil
 	}
 }
 
 // payloadsOf returns those of the records that are JSON or text.
-func (e *Exchange) payloadsOf(message int, records ...string) (payloads []*payload) {
+func (e *Exchange) payloadsOf(message int, records ...string) (payloads []*Payload) {
 	kind := REST
 	if e.Type == "websocket" {
 		kind = WebSocket
@@ -113,7 +113,7 @@ func (e *Exchange) payloadsOf(message int, records ...string) (payloads []*paylo
 	}
 	for _, record := range records {
 		if p := payloadOf(kind, e, record); p != nil {
-			p.message = message
+			p.Message = message
 			payloads = append(payloads, p)
 		}
 	}
@@ -131,12 +131,12 @@ func recordsIn(message string) (records []string) {
 	return records
 }
 
-// nearby returns the records that were received next to a message's, which may hold the rows next to its row.
-func (p *payload) nearby() (records []*payload) {
-	messages := p.exchange.Messages
-	for i := max(0, p.message-maxNearby); i < min(len(messages), p.message+maxNearby); i++ {
+// Nearby returns the records that were received next to a message's, which may hold the rows next to its row.
+func (p *Payload) Nearby() (records []*Payload) {
+	messages := p.Exchange.Messages
+	for i := max(0, p.Message-maxNearby); i < min(len(messages), p.Message+maxNearby); i++ {
 		if !messages[i].Sent {
-			records = append(records, p.exchange.payloadsOf(i, recordsIn(messages[i].Data)...)...)
+			records = append(records, p.Exchange.payloadsOf(i, recordsIn(messages[i].Data)...)...)
 		}
 	}
 	return records

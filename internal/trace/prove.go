@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"glovebox/internal/trace/likeness"
 )
 
 // The loads that each search may take.
@@ -27,7 +29,7 @@ func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
 		parts = append(parts, x.explains(f))
 	}
 	explained := strings.Join(parts, "")
-	if len(proven) > 0 && (!x.isNumeric() || strings.ContainsAny(explained, digits)) {
+	if len(proven) > 0 && (!x.isNumeric() || strings.ContainsAny(explained, likeness.Digits)) {
 		return proven, nil
 	}
 	if len(computed) == 0 {
@@ -61,7 +63,7 @@ func (x *experiment) run(ctx context.Context) (proven, switching []finding) {
 
 // explains is the part of the element's text that resembles a finding's leaf.
 func (x *experiment) explains(f finding) string {
-	return alphanumeric(x.shown.text[f.leaf.alike.from:f.leaf.alike.to])
+	return likeness.Alphanumeric(x.shown.Text[f.leaf.alike.From:f.leaf.alike.To])
 }
 
 // findAlike tries the leaves that resemble the text, and then those that resemble what is left of it.
@@ -70,7 +72,7 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 		searching = false
 		alike := x.pick(func(l *leaf) bool {
 			isCaption := l.kind == nameLeaf && len(shown) > 0
-			return l.alike.quality > 0 && !x.cleared[l] && !isCaption && !slices.ContainsFunc(shown, func(f finding) bool { return f.leaf.alike.overlaps(l.alike.span) })
+			return l.alike.Quality > 0 && !x.cleared[l] && !isCaption && !slices.ContainsFunc(shown, func(f finding) bool { return f.leaf.alike.Overlaps(l.alike.Span) })
 		})
 		slices.SortStableFunc(alike, func(a, b *leaf) int { return cmp.Compare(x.promise(b), x.promise(a)) })
 		for f := range x.search(ctx, alike, 1, 0, alikeLoads) {
@@ -93,10 +95,10 @@ func (x *experiment) findAlike(ctx context.Context) (shown, computed, switching 
 	}
 	weight := func(f finding) int {
 		part := x.explains(f)
-		return len(part) + 3*len(strings.Join(integer().FindAllString(part, -1), ""))
+		return len(part) + 3*len(strings.Join(likeness.Integer().FindAllString(part, -1), ""))
 	}
 	slices.SortStableFunc(shown, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.leaf.alike.from, b.leaf.alike.from))
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.leaf.alike.From, b.leaf.alike.From))
 	})
 	return shown, computed, switching
 }
@@ -106,7 +108,7 @@ func (x *experiment) promise(l *leaf) float64 {
 	if l.kind == listLeaf || l.kind == nameLeaf && x.Attribute == "" {
 		return 0
 	}
-	return float64(l.alike.to-l.alike.from) * l.alike.quality
+	return float64(l.alike.To-l.alike.From) * l.alike.Quality
 }
 
 // findUnlike searches all the leaves, one kind after another, until it has proof of one.
@@ -128,7 +130,7 @@ func (x *experiment) findUnlike(ctx context.Context, briefly bool) (proven, swit
 			break
 		}
 		leaves := x.pick(func(l *leaf) bool {
-			return l.kind == p.kind && (p.variant == 0) != x.cleared[l] && (p.variant != small || valueOf(l.shownAs()).number > 3)
+			return l.kind == p.kind && (p.variant == 0) != x.cleared[l] && (p.variant != small || likeness.ValueOf(l.shownAs()).Number > 3)
 		})
 		for f := range x.search(ctx, leaves, firstOf(leaves), p.variant, kindLoads) {
 			if !f.mayChoose() && !x.choosesAny(ctx, f, switching) {

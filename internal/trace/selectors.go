@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"glovebox/internal/trace/likeness"
 )
 
 // A number may change the element without being its source: as a key, as an index into a table in the page's code, or as a
@@ -16,7 +18,7 @@ const tableBytes = 1000
 // mayBeKey reports whether a change may only have picked another record: another column has both the old value and the new.
 func (x *experiment) mayBeKey(c change) bool {
 	type column struct {
-		part *part
+		part *Part
 		name string
 	}
 	holders := func(text string) map[column]bool {
@@ -37,7 +39,7 @@ func (x *experiment) mayBeKey(c change) bool {
 
 // isQuantity reports whether a leaf is a count, or a number that is no time.
 func (l *leaf) isQuantity() bool {
-	_, isTime := instantOf(valueOf(l.text))
+	_, isTime := likeness.InstantOf(likeness.ValueOf(l.text))
 	return l.kind == listLeaf || l.kind == numberLeaf && !isTime
 }
 
@@ -72,22 +74,22 @@ func (x *experiment) rotates(ctx context.Context, l *leaf) bool {
 		return false
 	}
 	next, did := x.load(ctx, l.changed(far, 1))
-	return did != broken && next.Value != first.Value && !strings.ContainsAny(next.Value, digits)
+	return did != broken && next.Value != first.Value && !strings.ContainsAny(next.Value, likeness.Digits)
 }
 
 // restyles reports whether a text is the element's own value in another style: in another case, to other decimals, or cut elsewhere.
 func (x *experiment) restyles(text string, by *leaf) bool {
 	const shortestCut = 3
-	other := x.read(text)
+	other := x.Read(text)
 	if !x.isNumeric() {
-		short, long := min(x.shown.alphanumeric, other.alphanumeric), max(x.shown.alphanumeric, other.alphanumeric)
+		short, long := min(x.shown.Alphanumeric, other.Alphanumeric), max(x.shown.Alphanumeric, other.Alphanumeric)
 		return short != "" && short == long || by.isQuantity() && len(short) >= shortestCut && strings.HasPrefix(long, short)
 	}
-	own, its := numeral().FindAllString(x.shown.text, -1), numeral().FindAllString(other.text, -1)
+	own, its := likeness.Numeral().FindAllString(x.shown.Text, -1), likeness.Numeral().FindAllString(other.Text, -1)
 	return slices.EqualFunc(own, its, func(a, b string) bool {
-		for _, one := range numbersIn(a) {
-			for _, two := range numbersIn(b) {
-				if one.format+two.format == "" && math.Abs(one.value-two.value) <= max(one.unit, two.unit)/2 && (one.unit != two.unit || one.value == two.value) {
+		for _, one := range likeness.NumbersIn(a) {
+			for _, two := range likeness.NumbersIn(b) {
+				if one.Format+two.Format == "" && math.Abs(one.Value-two.Value) <= max(one.Unit, two.Unit)/2 && (one.Unit != two.Unit || one.Value == two.Value) {
 					return true
 				}
 			}
@@ -111,7 +113,7 @@ func (x *experiment) tabulates(texts []string) bool {
 	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
 	holders := map[string][]int{}
 	for i, text := range texts {
-		for _, number := range numeral().FindAllString(normalise(text), -1) {
+		for _, number := range likeness.Numeral().FindAllString(likeness.Normalise(text), -1) {
 			holders[significant(number)] = append(holders[significant(number)], i)
 		}
 	}
@@ -139,4 +141,4 @@ func (x *experiment) tabulates(texts []string) bool {
 }
 
 // significant is a number's digits without its marks and its outer zeros, so $19.90 is like 1990.
-func significant(number string) string { return strings.Trim(alphanumeric(number), "0") }
+func significant(number string) string { return strings.Trim(likeness.Alphanumeric(number), "0") }

@@ -11,8 +11,8 @@ import (
 	"glovebox/internal/document"
 )
 
-// An embeddedState says where in a page's HTML some JSON is embedded.
-type embeddedState struct {
+// An EmbeddedState says where in a page's HTML some JSON is embedded.
+type EmbeddedState struct {
 	Name      string
 	Selector  string
 	Index     int    // among the selector's matches
@@ -39,10 +39,10 @@ const (
 	maxArguments  = 32 // that are read of one script
 )
 
-func statesIn(page *document.Document, e *Exchange, global func(string) string) (payloads []*payload) {
-	add := func(s embeddedState, text string) {
+func statesIn(page *document.Document, e *Exchange, global func(string) string) (payloads []*Payload) {
+	add := func(s EmbeddedState, text string) {
 		if text = strings.TrimSpace(text); text != "" && (text[0] == '{' || text[0] == '[') {
-			payloads = append(payloads, &payload{kind: State, exchange: e, json: text, state: &s})
+			payloads = append(payloads, &Payload{kind: State, Exchange: e, JSON: text, State: &s})
 		}
 	}
 	each := func(selector string, visit func(int, *document.Document)) {
@@ -53,12 +53,12 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 	}
 	const linked, data = `script[type="application/ld+json"]`, `script[type$="/json"]`
 	each(linked, func(i int, script *document.Document) {
-		add(embeddedState{Name: "JSON-LD", Selector: linked, Index: i}, script.TextContent())
+		add(EmbeddedState{Name: "JSON-LD", Selector: linked, Index: i}, script.TextContent())
 	})
 	each(data, func(i int, script *document.Document) {
-		id := attributesOf(script)["id"]
+		id := AttributesOf(script)["id"]
 		text := script.TextContent()
-		s := embeddedState{Name: cmp.Or(id, "JSON script"), Selector: data, Index: i, Flat: id == "__NUXT_DATA__"}
+		s := EmbeddedState{Name: cmp.Or(id, "JSON script"), Selector: data, Index: i, Flat: id == "__NUXT_DATA__"}
 		if id != "" {
 			s.Selector = "script[id=" + plainjson.Literal(id) + "]"
 			s.Index = 0
@@ -70,7 +70,7 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 	})
 	for _, name := range stateAttributes {
 		each("["+name+"]", func(i int, element *document.Document) {
-			add(embeddedState{Name: name, Selector: "[" + name + "]", Index: i, Attribute: name}, attributesOf(element)[name])
+			add(EmbeddedState{Name: name, Selector: "[" + name + "]", Index: i, Attribute: name}, AttributesOf(element)[name])
 		})
 	}
 	var flight strings.Builder
@@ -85,11 +85,11 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 		}
 		for _, at := range argument().FindAllStringIndex(code, maxArguments) {
 			if given := gjson.Get("["+code[at[0]+1:], "0").Raw; gjson.Valid(given) {
-				add(embeddedState{Name: "a script's argument", Argument: true}, given)
+				add(EmbeddedState{Name: "a script's argument", Argument: true}, given)
 			}
 		}
 		for at := assignment().FindStringSubmatchIndex(code); at != nil; at = assignment().FindStringSubmatchIndex(code) {
-			s := embeddedState{Name: code[at[2]:at[3]], Variable: code[at[2]:at[3]], Quoted: at[4] >= 0}
+			s := EmbeddedState{Name: code[at[2]:at[3]], Variable: code[at[2]:at[3]], Quoted: at[4] >= 0}
 			code = code[at[6]:]
 			given := gjson.Get("["+code, "0") // the first value, whatever follows it
 			switch text := cmp.Or(given.Str, given.Raw); {
@@ -108,9 +108,9 @@ func statesIn(page *document.Document, e *Exchange, global func(string) string) 
 }
 
 // flightRows reads a stream of React Server Components, which is in a page's HTML or is fetched when the route changes.
-func flightRows(kind string, e *Exchange, stream string) (payloads []*payload) {
+func flightRows(kind string, e *Exchange, stream string) (payloads []*Payload) {
 	for _, row := range flightRow().FindAllStringSubmatch(stream, -1) {
-		payloads = append(payloads, &payload{kind: kind, exchange: e, json: row[2], state: &embeddedState{Name: "__next_f", Row: row[1]}})
+		payloads = append(payloads, &Payload{kind: kind, Exchange: e, JSON: row[2], State: &EmbeddedState{Name: "__next_f", Row: row[1]}})
 	}
 	return payloads
 }

@@ -8,6 +8,7 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/likeness"
 )
 
 // A code that the page words, and an id, a flag or a language that only steers it, all make the element show other words.
@@ -34,11 +35,11 @@ func (f finding) mayChoose() bool {
 // stirred counts the page's other texts whose words have gone in a load.
 func (x *experiment) stirred(outcome repeat.Outcome) int {
 	wordsOf := func(text string) string {
-		return strings.Join(strings.FieldsFunc(normalise(text), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+		return strings.Join(strings.FieldsFunc(likeness.Normalise(text), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 	}
 	gone := map[string]bool{}
 	for _, text := range x.control.Texts {
-		if words := wordsOf(text); words != "" && indexWord(words, wordsOf(x.Text)) < 0 && indexWord(wordsOf(x.Text), words) < 0 {
+		if words := wordsOf(text); words != "" && likeness.IndexWord(words, wordsOf(x.Text)) < 0 && likeness.IndexWord(wordsOf(x.Text), words) < 0 {
 			gone[words] = true
 		}
 	}

@@ -1,10 +1,9 @@
-// Package trace finds where a page got the value that an element shows, and
-// writes a script that gets it from there.
+// Package trace finds where a page got the value that an element shows.
 //
 // [Trace] loads the page again from its capture with some values changed, and sees which of them the element follows.
 // The steps are in leaves.go, change.go, prove.go and locate.go. Where that proves nothing, score.go gives what
-// resembles the element. [WriteScript] turns a source into code. Neither sends a request or changes its arguments,
-// so calls may run at once. Credentials are masked in a source, and a script that would hold one is refused.
+// resembles the element. It sends no request and changes no argument, so calls may run at once. Credentials are masked
+// in a source. Package script turns one into code.
 package trace
 
 import (
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/likeness"
 )
 
 // An Element is what a page shows, and what is around it. The browser's page/surroundings.js fills it in.
@@ -78,19 +78,6 @@ type Capture struct {
 	Repeat func(context.Context) (repeat.Loader, repeat.Outcome, error)
 }
 
-// withoutErrorBodies is the capture as a script may use it, since a script throws at such a status.
-func (c Capture) withoutErrorBodies() Capture {
-	c.Exchanges = slices.Clone(c.Exchanges)
-	for i, e := range c.Exchanges {
-		if e.IsError {
-			bare := *e
-			bare.Body = ""
-			c.Exchanges[i] = &bare
-		}
-	}
-	return c
-}
-
 // Options choose which sources are given.
 type Options struct {
 	MinConfidence  float64 // from 0 to 1
@@ -126,16 +113,17 @@ type Source struct {
 	JoinedWith []string `json:"joined_with,omitempty"`
 	Evidence   []string `json:"evidence,omitempty"`
 
-	exchange *Exchange
-	found    *candidate // nil in HTML and in a header
-	inPieces bool       // several messages each hold a part of the text
-	rows     string     // in HTML: what selects the element's list, if it was there
+	// These are for the script.
+	Exchange *Exchange  `json:"-"`
+	Found    *Candidate `json:"-"` // nil in HTML and in a header
+	InPieces bool       `json:"-"` // several messages each hold a part of the text
+	Rows     string     `json:"-"` // in HTML: what selects the element's list, if it was there
 }
 
 // Trace returns the sources of an element's value, best first. None means that it is unknown. Unless one is confirmed, it also says why not.
 func Trace(ctx context.Context, element *Element, capture Capture, options Options) (sources []*Source, unconfirmed string) {
-	s := newSubject(element, capture)
-	if !strings.ContainsFunc(s.shown.text, isSymbolic) {
+	s := NewSubject(element, capture)
+	if !strings.ContainsFunc(s.shown.Text, likeness.IsSymbolic) {
 		return nil, "the element shows no value"
 	}
 	found := verdict{unconfirmed: "what a page sends is not traced by experiment"}
@@ -172,43 +160,52 @@ func Trace(ctx context.Context, element *Element, capture Capture, options Optio
 }
 
 func (s *Source) isAt(other *Source) bool {
-	return s.exchange == other.exchange && s.Path == other.Path && s.Sent == other.Sent && s.State == other.State
+	return s.Exchange == other.Exchange && s.Path == other.Path && s.Sent == other.Sent && s.State == other.State
 }
 
-// A subject is an element with its own text, its neighbours' and its peers' parsed. It does not change after newSubject.
-type subject struct {
+// A Subject is an element with its own text, its neighbours' and its peers' parsed. It does not change after newSubject.
+type Subject struct {
 	*Element
-	shown      *pageText
-	neighbours []neighbour
-	peers      []*pageText
-	now        dateContext
+	shown      *likeness.PageText
+	Neighbours []Neighbour
+	Peers      []*likeness.PageText
+	Now        likeness.DateContext
 }
 
-// A neighbour is a text near the element. closeness is 1 at best, and falls with the distance in the DOM.
-type neighbour struct {
-	*pageText
+// A Neighbour is a text near the element. closeness is 1 at best, and falls with the distance in the DOM.
+type Neighbour struct {
+	*likeness.PageText
 	closeness float64
 }
 
-func newSubject(element *Element, capture Capture) *subject {
+func NewSubject(element *Element, capture Capture) *Subject {
 	now := dateContextOf(element, capture)
-	s := &subject{Element: element, shown: readPageText(element.Text, now), now: now}
+	s := &Subject{Element: element, shown: likeness.ReadPageText(element.Text, now), Now: now}
 	for _, n := range element.Neighbours {
 		// A copy of the value says nothing about which record it is from.
-		if text := readPageText(n.Text, now); text.letters > 0 && text.text != s.shown.text {
-			s.neighbours = append(s.neighbours, neighbour{text, math.Pow(0.7, float64(n.Distance))})
+		if text := likeness.ReadPageText(n.Text, now); text.Letters > 0 && text.Text != s.shown.Text {
+			s.Neighbours = append(s.Neighbours, Neighbour{text, math.Pow(0.7, float64(n.Distance))})
 		}
 	}
 	if element.List != nil {
 		for _, peer := range element.List.Peers {
-			text := readPageText(peer, now)
-			if text.letters > 0 && text.text != s.shown.text && !slices.ContainsFunc(s.peers, func(p *pageText) bool { return p.text == text.text }) {
-				s.peers = append(s.peers, text)
+			text := likeness.ReadPageText(peer, now)
+			if text.Letters > 0 && text.Text != s.shown.Text && !slices.ContainsFunc(s.Peers, func(p *likeness.PageText) bool { return p.Text == text.Text }) {
+				s.Peers = append(s.Peers, text)
 			}
 		}
 	}
 	return s
 }
 
-// read parses a text that the element shows in another load.
-func (s *subject) read(text string) *pageText { return readPageText(text, s.now) }
+// Read parses a text that the element shows in another load.
+func (s *Subject) Read(text string) *likeness.PageText { return likeness.ReadPageText(text, s.Now) }
+
+// dateContextOf gives UTC and the browser's zone.
+func dateContextOf(element *Element, capture Capture) likeness.DateContext {
+	own, err := time.LoadLocation(element.Zone)
+	if err != nil {
+		own = time.Local
+	}
+	return likeness.DateContext{Now: capture.Now, Zones: []*time.Location{time.UTC, own}}
+}

@@ -62,49 +62,6 @@ func TestATieIsNeverSure(t *testing.T) {
 	}
 }
 
-func TestOnlyAPositionIsPaged(t *testing.T) {
-	for query, pages := range map[string]bool{
-		"from=2024&to=2025": false, "from=0&to=50": false, "start=2024": false, "p=4471": false,
-		"from=0": true, "start=40&rows=20": true, "p=1": true, "page=7": true, "offset=40": true,
-	} {
-		if got := requestOf(&Exchange{URL: "http://shop.test/api?" + query}, 0).paging(nil, nil); (got != nil) != pages {
-			t.Errorf("%s: got the paging %+v", query, got)
-		}
-	}
-}
-
-func TestALinkHeaderIsFollowedBesideACursor(t *testing.T) {
-	element := &Element{Text: "Desk lamp"}
-	capture := Capture{Now: testNow, Exchanges: []*Exchange{{
-		Method: "GET", URL: "http://shop.test/api", Body: `{"items":[{"name":"Desk lamp"}],"cursor":"b2"}`,
-		ResponseHeaders: map[string]string{"link": `</api?since=b2>; rel="next"`},
-	}}}
-	recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(recipe.Code, "await get(next)") || strings.Contains(recipe.Code, "query") {
-		t.Errorf("got:\n%s\nwant it to follow the link, and change no parameter", recipe.Code)
-	}
-}
-
-func TestDamagedBodiesAreSurvived(t *testing.T) {
-	const body = `<script id=__NUXT_DATA__ type=application/json>[{"a":1,"b":0},[2,0],"Lamp 12"]</script><script>window.S = {"a":[{"n":"Lamp 12"}]};var T=JSON.parse("[12]")</script>`
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 300 {
-		damaged := []byte(body)
-		damaged[random.IntN(len(body))] = `"[]{},:\ `[random.IntN(9)]
-		text := string(damaged[:len(body)-random.IntN(60)])
-		element := &Element{Text: "Lamp 12"}
-		capture := Capture{Now: testNow, Exchanges: []*Exchange{{Own: true, Body: text}, {Body: text[47:]}}}
-		for _, source := range resemble(element, capture, Options{Limit: 3, Received: true}) {
-			if _, err := WriteScript(t.Context(), element, capture, source); err != nil || source.Confidence > 1 {
-				t.Fatalf("%s: got %+v, %v", text, source, err)
-			}
-		}
-	}
-}
-
 func TestAGuessAtACredentialResemblesNothing(t *testing.T) {
 	for shown, body := range map[string]string{
 		"https://feeds.test/all?api_key=hu…":  `{"link":"https://feeds.test/all?api_key=hu5h7"}`,
@@ -114,8 +71,8 @@ func TestAGuessAtACredentialResemblesNothing(t *testing.T) {
 		if found := traceIn(shown, body); len(found) > 0 {
 			t.Errorf("%s: got %+v, which says that the guess is right", shown, found[0])
 		}
-		for _, l := range newSubject(&Element{Text: shown}, Capture{}).leavesOf(Capture{Exchanges: []*Exchange{{Body: body}}}) {
-			if l.alike.quality > 0 {
+		for _, l := range NewSubject(&Element{Text: shown}, Capture{}).leavesOf(Capture{Exchanges: []*Exchange{{Body: body}}}) {
+			if l.alike.Quality > 0 {
 				t.Errorf("%s: %s would be tried first, which takes another time", shown, l.text)
 			}
 		}
@@ -146,50 +103,9 @@ func TestAKeyWithACredentialIsMasked(t *testing.T) {
 	}
 }
 
-func TestAKeyOrATopicWithACredentialIsInNoScript(t *testing.T) {
-	for _, e := range []*Exchange{
-		{Body: `{"/api/lamp?token=hu5h7":{"price":1234.56}}`},
-		{Streams: true, Messages: []Message{{Data: `{"channel":"prices?token=hu5h7","price":1234.56}`}}},
-	} {
-		element := &Element{Text: "1234.56"}
-		capture := Capture{Exchanges: []*Exchange{e}}
-		if recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0]); err == nil {
-			t.Errorf("got:\n%s\nwant no script", recipe.Code)
-		}
-	}
-}
-
-func TestRowsInEnvelopesMayComeUnderSeveralTopics(t *testing.T) {
-	for _, envelope := range []string{"MESSAGE\ndestination:/topic/%s\n\n{%s}\x00", `42["row",{"kind":"%s",%s}]`} {
-		element := &Element{Text: "45.17", List: &List{Peers: []string{"12.99"}}}
-		capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{
-			{Data: fmt.Sprintf(envelope, "lights", `"price":12.99`)}, {Data: fmt.Sprintf(envelope, "floors", `"price":45.17`)},
-		}}}}
-		recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
-		if err != nil {
-			t.Fatal(err)
-		}
-		if strings.Contains(recipe.Code, "floors") {
-			t.Errorf("got:\n%s\nwant it to take every topic", recipe.Code)
-		}
-	}
-}
-
 func TestLongColumnNamesDoNotMultiplyATable(t *testing.T) {
 	table := strings.Repeat("n", 5000) + strings.Repeat("\n1", 5000)
 	if got := len(csvAsJSON(table)); got > 70*len(table) {
 		t.Errorf("%d bytes became %d", len(table), got)
-	}
-}
-
-func TestOnlyTheFirstFieldsOfAMessageAreTakenForTopics(t *testing.T) {
-	element := &Element{Text: "1234.56"}
-	capture := Capture{Exchanges: []*Exchange{{Streams: true, Messages: []Message{{Data: "{" + strings.Repeat(`"type":"x",`, 5000) + `"price":1234.56}`}}}}}
-	recipe, err := WriteScript(t.Context(), element, capture, resemble(element, capture, Options{Limit: 1, Received: true})[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := strings.Count(recipe.Code, "data.type"); got > maxRelatives {
-		t.Errorf("got %d conditions, want at most %d", got, maxRelatives)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace/likeness"
 )
 
 // A verdict is what an experiment has shown.
@@ -35,11 +36,11 @@ var ratings = map[proof]struct {
 }
 
 // confirm runs the experiment.
-func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
+func (s *Subject) confirm(ctx context.Context, capture Capture) verdict {
 	if capture.Repeat == nil {
 		return verdict{unconfirmed: "the page cannot be repeated"}
 	}
-	x := &experiment{subject: s, global: capture.Global, deadline: time.Now().Add(experimentTimeout), cleared: map[*leaf]bool{}, examined: map[*leaf]bool{}}
+	x := &experiment{Subject: s, global: capture.Global, deadline: time.Now().Add(experimentTimeout), cleared: map[*leaf]bool{}, examined: map[*leaf]bool{}}
 	listed := make(chan []*leaf, 1)
 	go func() { listed <- s.leavesOf(capture) }()
 	var err error
@@ -51,7 +52,7 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 	if x.odd = repeat.OddFigure(s.Text, x.control.Value); x.odd >= 0 {
 		repeated := *s.Element
 		repeated.Text = x.control.Value
-		x.subject = newSubject(&repeated, capture)
+		x.Subject = NewSubject(&repeated, capture)
 		x.leaves = x.leavesOf(capture)
 	}
 
@@ -60,8 +61,8 @@ func (s *subject) confirm(ctx context.Context, capture Capture) verdict {
 		return verdict{unconfirmed: x.err.Error()}
 	}
 	found := verdict{sources: x.sourcesOf(ctx, append(proven, switching...)), inert: map[valueAt]bool{}}
-	for _, l := range x.pick(func(l *leaf) bool { return l.alike.quality > 0 }) {
-		at := valueAt{l.part.exchange, valueOf(l.text).text}
+	for _, l := range x.pick(func(l *leaf) bool { return l.alike.Quality > 0 }) {
+		at := valueAt{l.part.Exchange, likeness.ValueOf(l.text).Text}
 		inert, seen := found.inert[at]
 		found.inert[at] = x.cleared[l] && (inert || !seen)
 	}
@@ -104,15 +105,15 @@ func (x *experiment) sourcesOf(ctx context.Context, findings []finding) (sources
 			source.Confidence = min(source.Confidence, sources[0].Confidence)
 		}
 		same := slices.IndexFunc(sources, func(other *Source) bool {
-			return source.Confirmed && other.exchange == source.exchange && other.State == source.State && other.Kind == source.Kind && other.Header == source.Header
+			return source.Confirmed && other.Exchange == source.Exchange && other.State == source.State && other.Kind == source.Kind && other.Header == source.Header
 		})
 		switch {
 		case same < 0:
 			sources = append(sources, source)
 		case sources[same].Path != source.Path:
 			sources[same].JoinedWith = append(append(sources[same].JoinedWith, source.Path), source.JoinedWith...)
-		case source.found != nil && source.found.message != sources[same].found.message:
-			sources[same].inPieces = true
+		case source.Found != nil && source.Found.Message != sources[same].Found.Message:
+			sources[same].InPieces = true
 		}
 	}
 	return sources
@@ -120,5 +121,5 @@ func (x *experiment) sourcesOf(ctx context.Context, findings []finding) (sources
 
 // refutes reports whether a source that resembles the element was changed, to no effect.
 func (v verdict) refutes(source *Source) bool {
-	return !source.Sent && v.inert[valueAt{source.exchange, valueOf(source.Value).text}]
+	return !source.Sent && v.inert[valueAt{source.Exchange, likeness.ValueOf(source.Value).Text}]
 }

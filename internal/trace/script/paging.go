@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"cmp"
@@ -12,6 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/base/lazy"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 )
 
 // paging is how a request asks for the next part of a list, as JavaScript.
@@ -45,32 +48,32 @@ var (
 )
 
 // findNear finds a member by its name in or just below the objects that a path passes, innermost first.
-func findNear(p path, name *regexp.Regexp, accept func(gjson.Result) bool) path {
+func findNear(p jsonpath.Path, name *regexp.Regexp, accept func(gjson.Result) bool) jsonpath.Path {
 	for i, s := range slices.Backward(p) {
-		if below := findBelow(s.in, name, accept, 2); below != nil {
+		if below := findBelow(s.In, name, accept, 2); below != nil {
 			return append(p[:i:i], below...)
 		}
 	}
 	return nil
 }
 
-func findBelow(object gjson.Result, name *regexp.Regexp, accept func(gjson.Result) bool, depth int) path {
+func findBelow(object gjson.Result, name *regexp.Regexp, accept func(gjson.Result) bool, depth int) jsonpath.Path {
 	if !object.IsObject() || depth < 0 {
 		return nil
 	}
 	for key, member := range object.ForEach {
 		if name.MatchString(key.Str) && accept(member) {
-			return path{{in: object, key: key}}
+			return jsonpath.Path{{In: object, Key: key}}
 		}
 		if below := findBelow(member, name, accept, depth-1); below != nil {
-			return append(path{{in: object, key: key}}, below...)
+			return append(jsonpath.Path{{In: object, Key: key}}, below...)
 		}
 	}
 	return nil
 }
 
 func isCount(v gjson.Result) bool {
-	return v.String() != "" && len(v.String()) < 7 && strings.Trim(v.String(), digits) == ""
+	return v.String() != "" && len(v.String()) < 7 && strings.Trim(v.String(), likeness.Digits) == ""
 }
 func isLeaf(v gjson.Result) bool { return v.Type != gjson.JSON }
 func isLink(v gjson.Result) bool {
@@ -78,11 +81,11 @@ func isLink(v gjson.Result) bool {
 }
 
 // paging is nil unless the request or its response shows how to go on. list is the path to the list in the response.
-func (r *request) paging(list path, exchanges []*Exchange) *paging {
+func (r *request) paging(list jsonpath.Path, exchanges []*trace.Exchange) *paging {
 	p := new(paging)
 	others := r.requestsToSameAddress(exchanges)
 	if more := findNear(list, moreField(), gjson.Result.IsBool); more != nil {
-		p.More = more.formatSafely("data")
+		p.More = more.FormatSafely("data")
 	}
 	if p.More == "" && (hasRelation(r.exchange, "next") || hasRelation(r.exchange, "prev")) {
 		p.More = hasNextHeader
@@ -107,13 +110,13 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		p.First = "0"
 	case link != nil:
 		p.Kind = "link"
-		p.Next = link.formatSafely("data")
+		p.Next = link.FormatSafely("data")
 	case cursor != nil && param(cursorParam(), isLeaf):
 		p.Kind = "cursor"
-		p.Next = cursor.formatSafely("data")
+		p.Next = cursor.FormatSafely("data")
 	case implied != "":
 		p.Kind = "cursor"
-		p.Next = cursor.formatSafely("data")
+		p.Next = cursor.FormatSafely("data")
 		p.Param = implied
 	case hasRelation(r.exchange, "next"):
 		p.Kind = "header"
@@ -125,7 +128,7 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 		p.First = min("1", parts[2])
 	case findNear(list, previousField(), isLink) != nil && lastLink != nil:
 		p.Kind = "link"
-		p.Next = lastLink.formatSafely("data")
+		p.Next = lastLink.FormatSafely("data")
 	default:
 		return r.impliedPaging(p, cursor != nil, others, list)
 	}
@@ -133,8 +136,8 @@ func (r *request) paging(list path, exchanges []*Exchange) *paging {
 }
 
 // firstNumberIn is "0" if one of the requests is for page 0, or if page 1 has other rows than the same request gave with no number. Else it is "1".
-func firstNumberIn(requests []*request, list path) string {
-	rowsOf := func(r *request) string { return list.follow(gjson.Parse(r.exchange.Body)).Raw }
+func firstNumberIn(requests []*request, list jsonpath.Path) string {
+	rowsOf := func(r *request) string { return list.Follow(gjson.Parse(r.exchange.Body)).Raw }
 	for i, r := range requests {
 		variable, value := r.param(pageParam(), isCount)
 		rest := valuesOf(r.slots())
@@ -151,10 +154,10 @@ func firstNumberIn(requests []*request, list path) string {
 
 // impliedPaging is for a first page that sends no position. It takes that of a later request. Without one, a response that
 // says whether there is more is asked for `page`, and the script says if that does nothing.
-func (r *request) impliedPaging(p *paging, hasCursor bool, others []*request, list path) *paging {
+func (r *request) impliedPaging(p *paging, hasCursor bool, others []*request, list jsonpath.Path) *paging {
 	first := firstNumberIn(others, list)
 	for _, later := range others {
-		if variable, value := later.param(pageParam(), isCount); atoi(value) == atoi(first)+1 && r.canHold(variable) {
+		if variable, value := later.param(pageParam(), isCount); likeness.Atoi(value) == likeness.Atoi(first)+1 && r.canHold(variable) {
 			return &paging{Kind: "page", Param: variable, First: first, More: p.More}
 		}
 		if variable, _ := later.param(offsetParam(), isCount); r.canHold(variable) {
@@ -175,12 +178,12 @@ func (r *request) canHold(variable string) bool {
 }
 
 // firstLinked goes back from a request that followed a next link to the one that began the list, if the page made that.
-func (r *request) firstLinked(list path, exchanges []*Exchange) *request {
+func (r *request) firstLinked(list jsonpath.Path, exchanges []*trace.Exchange) *request {
 	others := r.requestsToSameAddress(exchanges[:slices.Index(exchanges, r.exchange)])
 	for _, other := range slices.Backward(others) {
 		_, query, _ := strings.Cut(r.exchange.URL, "?")
 		body := gjson.Parse(other.exchange.Body)
-		links := findNear(list.rebase(body), linkField(), isLink).follow(body).Str + ">" + other.exchange.ResponseHeaders["link"]
+		links := findNear(list.Rebase(body), linkField(), isLink).Follow(body).Str + ">" + other.exchange.ResponseHeaders["link"]
 		if strings.Contains(links, "?"+query+">") {
 			r = other
 		}
@@ -189,16 +192,16 @@ func (r *request) firstLinked(list path, exchanges []*Exchange) *request {
 }
 
 // cursorNear finds the cursor beside a list. The last page may have none, so it looks in the first too.
-func cursorNear(list path, others []*request) path {
+func cursorNear(list jsonpath.Path, others []*request) jsonpath.Path {
 	isCursor := func(v gjson.Result) bool { return isLeaf(v) && !isLink(v) }
 	cursor := findNear(list, cursorField(), isCursor)
 	if cursor == nil && len(others) > 1 {
-		return findNear(list.rebase(gjson.Parse(others[0].exchange.Body)), cursorField(), isCursor)
+		return findNear(list.Rebase(gjson.Parse(others[0].exchange.Body)), cursorField(), isCursor)
 	}
 	return cursor
 }
 
-func (r *request) requestsToSameAddress(exchanges []*Exchange) (others []*request) {
+func (r *request) requestsToSameAddress(exchanges []*trace.Exchange) (others []*request) {
 	for _, e := range exchanges {
 		if other := requestOf(e, 0); other.Address == r.Address {
 			others = append(others, other)
@@ -227,7 +230,7 @@ var (
 )
 
 // impliedCursor names the variable for a response's cursor, which a request for the first page does not send. It may be empty.
-func (r *request) impliedCursor(cursor path, others []*request) string {
+func (r *request) impliedCursor(cursor jsonpath.Path, others []*request) string {
 	if cursor == nil {
 		return ""
 	}
@@ -239,7 +242,7 @@ func (r *request) impliedCursor(cursor path, others []*request) string {
 			return variable
 		}
 	}
-	if usual := usualParams[cursor[len(cursor)-1].key.Str]; usual != "" && r.exchange.Method == http.MethodGet {
+	if usual := usualParams[cursor[len(cursor)-1].Key.Str]; usual != "" && r.exchange.Method == http.MethodGet {
 		return "query." + usual
 	}
 	return ""
@@ -247,9 +250,9 @@ func (r *request) impliedCursor(cursor path, others []*request) string {
 
 // countedPaging finds a position under any name: the page made two requests that differ in one number alone, which went up by the
 // rows of the first, or by one. Since an id may go up by one too, isPart must then say that the first has only a part of a list.
-func (r *request) countedPaging(list path, exchanges []*Exchange, isPart func(first *request, rows int) bool) *paging {
+func (r *request) countedPaging(list jsonpath.Path, exchanges []*trace.Exchange, isPart func(first *request, rows int) bool) *paging {
 	others := r.requestsToSameAddress(exchanges)
-	rowsOf := func(r *request) gjson.Result { return list.follow(gjson.Parse(r.exchange.Body)) }
+	rowsOf := func(r *request) gjson.Result { return list.Follow(gjson.Parse(r.exchange.Body)) }
 	own := valuesOf(r.slots())
 	for i := 1; i < len(others); i++ {
 		first, second := others[i-1], others[i]
@@ -281,7 +284,7 @@ func (r *request) slotsUnlike(values map[string]string) []*slot {
 }
 
 // isByNameAlone reports whether nothing but its name says that a parameter is a position, and the script would ask for other values of it.
-func (r *request) isByNameAlone(p *paging, list path, exchanges []*Exchange) bool {
+func (r *request) isByNameAlone(p *paging, list jsonpath.Path, exchanges []*trace.Exchange) bool {
 	value, isSent := valuesOf(r.slots())[p.Param]
 	signs, _ := signsOfMore(r, list, "", 0)
 	return isSent && p.First != "" && value != p.First && p.More == "" && len(signs) == 0 && len(r.requestsToSameAddress(exchanges)) <= 1

@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/likeness"
 	"glovebox/safety/redact"
 )
 
@@ -17,13 +19,13 @@ const maxTakingLoads = 8
 // A taking is a span of a slot that changed with a given, and became what that did.
 type taking struct {
 	slot  *slot
-	at    span
+	at    likeness.Span
 	given *given
 }
 
 // findTakings changes the values of some parts that a request seems to repeat, and sees which of them it does.
 // It fails if the request changes in another way too, as a signature would.
-func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, control map[string]string, earlier []*part) (takings []taking, err error) {
+func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, control map[string]string, earlier []*trace.Part) (takings []taking, err error) {
 	groups := groupsOf(suspects(slots, earlier))
 	for loads := 0; len(groups) > 0 && loads < maxTakingLoads; loads++ {
 		group := slices.DeleteFunc(groups[0], func(g *given) bool {
@@ -52,11 +54,11 @@ func (l *learner) findTakings(ctx context.Context, r *recipe, slots []*slot, con
 }
 
 // suspects are the values that the slots hold, those of the same name first, and then the newest.
-func suspects(slots []*slot, earlier []*part) (givens []*given) {
+func suspects(slots []*slot, earlier []*trace.Part) (givens []*given) {
 	byWord := map[string][]*slot{}
 	named := map[[2]string]bool{}
 	for _, s := range slots {
-		named[[2]string{alphanumeric(strings.ToLower(s.name)), s.value}] = true
+		named[[2]string{likeness.Alphanumeric(strings.ToLower(s.name)), s.value}] = true
 		for word := range strings.FieldsFuncSeq(s.value, isOutsideWord) {
 			byWord[word] = append(byWord[word], s)
 		}
@@ -71,8 +73,8 @@ func suspects(slots []*slot, earlier []*part) (givens []*given) {
 	for _, p := range slices.Backward(earlier) {
 		for _, g := range givensIn(p, wanted) {
 			switch {
-			case p.exchange == nil && (redact.IsCredential(g.name, g.value) || !mayGoStale(g.name, g.value)): // or a setting, such as a language
-			case named[[2]string{alphanumeric(strings.ToLower(g.name)), g.value}]:
+			case p.Exchange == nil && (redact.IsCredential(g.name, g.value) || !mayGoStale(g.name, g.value)): // or a setting, such as a language
+			case named[[2]string{likeness.Alphanumeric(strings.ToLower(g.name)), g.value}]:
 				alike = append(alike, g)
 			case g.list() >= 0:
 				inLists = append(inLists, g)
@@ -89,7 +91,7 @@ func suspects(slots []*slot, earlier []*part) (givens []*given) {
 func suspect(slots []*slot, givens []*given) {
 	for _, g := range givens {
 		for _, s := range slots {
-			if len(g.value) >= shortValue && strings.ContainsAny(g.value, digits) && s.origin == unknownOrigin && len(s.placesOf(g.value)) > 0 {
+			if len(g.value) >= shortValue && strings.ContainsAny(g.value, likeness.Digits) && s.origin == unknownOrigin && len(s.placesOf(g.value)) > 0 {
 				s.origin = suspected
 				s.pick = g.value
 			}
@@ -98,10 +100,10 @@ func suspect(slots []*slot, givens []*given) {
 }
 
 // placesOf leaves out the origin of an address, unless the value is an address too.
-func (s *slot) placesOf(value string) []span {
-	return slices.DeleteFunc(placesOf(value, s.value), func(at span) bool {
-		inOrigin := s.part == "address" && at.from > 0 && strings.Count(s.value[:at.from+1], "/") < originSegments
-		return inOrigin || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.overlaps(at) })
+func (s *slot) placesOf(value string) []likeness.Span {
+	return slices.DeleteFunc(placesOf(value, s.value), func(at likeness.Span) bool {
+		inOrigin := s.part == "address" && at.From > 0 && strings.Count(s.value[:at.From+1], "/") < originSegments
+		return inOrigin || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.Overlaps(at) })
 	})
 }
 
@@ -121,14 +123,14 @@ func groupsOf(givens []*given) (groups [][]*given) {
 
 func withOtherValues(givens []*given) (others []string, texts map[repeat.Part]string) {
 	seen := map[string]int{}
-	var changes []change
+	edits := map[*trace.Part][]trace.Edit{}
 	for _, g := range givens {
 		other := otherValue(g.value, seen[g.value])
 		seen[g.value]++
 		others = append(others, other)
-		changes = append(changes, change{leaf: &leaf{part: g.part}, edits: []edit{g.edit(other)}})
+		edits[g.Part] = append(edits[g.Part], g.edit(other))
 	}
-	return others, textsWith(changes...)
+	return others, trace.EditedTexts(edits)
 }
 
 // takingsOf reads a load in which the givens had other values, and reports whether those are all that differs in the request.
@@ -137,14 +139,14 @@ func takingsOf(slots []*slot, control, values map[string]string, givens []*given
 	for _, s := range slots {
 		before := control[s.key]
 		now := values[s.key]
-		if now == before || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.to-f.from == len(s.value) }) {
+		if now == before || slices.ContainsFunc(s.fresh, func(f fresh) bool { return f.To-f.From == len(s.value) }) {
 			continue
 		}
 		for i, g := range givens {
 			for _, at := range s.placesOf(g.value) {
-				if at.to <= min(len(now), len(before)) && before[at.from:at.to] == g.value && now[at.from:at.to] == others[i] {
+				if at.To <= min(len(now), len(before)) && before[at.From:at.To] == g.value && now[at.From:at.To] == others[i] {
 					takings = append(takings, taking{s, at, g})
-					now = now[:at.from] + g.value + now[at.to:]
+					now = now[:at.From] + g.value + now[at.To:]
 				}
 			}
 		}
@@ -158,8 +160,8 @@ func takingsOf(slots []*slot, control, values map[string]string, givens []*given
 func (l *learner) isByPlace(ctx context.Context, r *recipe, t taking) bool {
 	g := t.given
 	list := g.path[g.list()]
-	members := list.in.Array()
-	index := int(list.key.Num)
+	members := list.In.Array()
+	index := int(list.Key.Num)
 	if len(members) == 1 {
 		return true
 	}
@@ -171,18 +173,13 @@ func (l *learner) isByPlace(ctx context.Context, r *recipe, t taking) bool {
 		raws = append(raws, member.Raw)
 	}
 	values := l.valuesIn(r, l.load(ctx, r, repeat.Change{Texts: map[repeat.Part]string{
-		g.id(): strings.Replace(g.text, list.in.Raw, "["+strings.Join(raws, ",")+"]", 1),
+		g.ID(): strings.Replace(g.Text, list.In.Raw, "["+strings.Join(raws, ",")+"]", 1),
 	}}))
-	other := g.path[g.list()+1:].follow(gjson.Parse(raws[index])).String()
+	other := g.path[g.list()+1:].Follow(gjson.Parse(raws[index])).String()
 	if index > 0 {
-		g.code = g.path.formatLast("JSON.parse(\x00)", g.list())
+		g.code = g.path.FormatLast("JSON.parse(\x00)", g.list())
 	}
 	return other != g.value && len(placesOf(other, values[t.slot.key])) > 0
-}
-
-// formatLast is format with the last member of the list at one step.
-func (p path) formatLast(start string, list int) string {
-	return p[list+1:].formatSafely(p[:list].format(start) + ".at(-1)")
 }
 
 // cursorOf finds how a list is paged where no name says so: of two requests to its address, the later repeats a value of the earlier's response.
@@ -200,19 +197,19 @@ func (l *learner) cursorOf(ctx context.Context, source *request) *paging {
 	if control == nil || len(changed) != 1 {
 		return nil
 	}
-	takings, _ := l.findTakings(ctx, r, changed, control, partsOf(others[at-1].exchange))
-	if len(takings) != 1 || takings[0].given.path == nil && takings[0].given.header == "" || takings[0].given.value != changed[0].value {
+	takings, _ := l.findTakings(ctx, r, changed, control, trace.PartsOf(others[at-1].exchange))
+	if len(takings) != 1 || takings[0].given.path == nil && takings[0].given.Header == "" || takings[0].given.value != changed[0].value {
 		return nil
 	}
 	g := takings[0].given
-	p := &paging{Kind: "cursor", Param: changed[0].key, Next: g.path.formatSafely("data")}
-	if g.header != "" {
+	p := &paging{Kind: "cursor", Param: changed[0].key, Next: g.path.FormatSafely("data")}
+	if g.Header != "" {
 		p.Next = g.From("response")
 	} else if list := g.list(); list >= 0 {
-		if in := g.path[list]; int(in.key.Num) != len(in.in.Array())-1 {
+		if in := g.path[list]; int(in.Key.Num) != len(in.In.Array())-1 {
 			return nil
 		}
-		p.Next = g.path.formatLast("data", list)
+		p.Next = g.path.FormatLast("data", list)
 	}
 	if start, sent := first[p.Param]; sent {
 		p.Start = changed[0].literal(start)

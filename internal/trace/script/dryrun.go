@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"encoding/json"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"glovebox/internal/trace"
 )
 
 // DryRunInput is the input for a dry run: a run of the script against the capture, with no network.
@@ -26,7 +28,7 @@ func (script *Script) DryRunCode() string {
 }
 
 // makes reports whether a dry run's request is the one that the page would make at that time, but for paging and chance.
-func (r *recipe) makes(e *Exchange) bool {
+func (r *recipe) makes(e *trace.Exchange) bool {
 	values := valuesOf(r.like(e).slots())
 	return e.Method == r.exchange.Method && !slices.ContainsFunc(r.slots, func(s *slot) bool {
 		isKnown := s.key != r.paged
@@ -35,7 +37,7 @@ func (r *recipe) makes(e *Exchange) bool {
 				return f.formula.At(dryRunTime)
 			}
 			isKnown = isKnown && f.given != nil
-			return s.value[f.from:f.to]
+			return s.value[f.From:f.To]
 		})
 		got, has := values[s.key]
 		return !has && s.key != r.paged || isKnown && got != want && (!s.isNumber || gjson.Parse(got).Num != gjson.Parse(want).Num)
@@ -46,12 +48,12 @@ func (r *recipe) makes(e *Exchange) bool {
 // It returns nil, nil for an operation that needs neither.
 func (script *Script) ServeCall(operation string, arguments json.RawMessage) (any, error) {
 	type object = map[string]any
-	e := script.source.exchange
-	c := script.source.found
+	e := script.source.Exchange
+	c := script.source.Found
 	args := gjson.ParseBytes(arguments)
 	switch {
 	case operation == "fetch":
-		made := &Exchange{Method: args.Get("method").Str, URL: args.Get("url").Str, PostData: args.Get("body").Str, RequestHeaders: map[string]string{}}
+		made := &trace.Exchange{Method: args.Get("method").Str, URL: args.Get("url").Str, PostData: args.Get("body").Str, RequestHeaders: map[string]string{}}
 		for name, value := range args.Get("headers").ForEach {
 			made.RequestHeaders[name.Str] = value.Str
 		}
@@ -66,13 +68,13 @@ func (script *Script) ServeCall(operation string, arguments json.RawMessage) (an
 	case operation == "browser_navigate":
 		return object{}, nil
 	case operation == "browser_evaluate":
-		return json.RawMessage(c.json), nil
+		return json.RawMessage(c.JSON), nil
 	case operation != "browser_network":
 		return nil, nil
 	case !args.Get("id").Exists():
 		return object{"entries": []object{{"id": e.ID, "url": e.URL, "status": 200}}}, nil
 	case e.Streams:
-		received := slices.DeleteFunc(slices.Clone(e.Messages[max(0, c.message-100):c.message+1]), func(m Message) bool { return m.Sent })
+		received := slices.DeleteFunc(slices.Clone(e.Messages[max(0, c.Message-100):c.Message+1]), func(m trace.Message) bool { return m.Sent })
 		return object{"messages": object{"entries": received}}, nil
 	}
 	return object{"body": e.Body}, nil
@@ -83,9 +85,9 @@ func (script *Script) CheckResult(result json.RawMessage) error {
 	got := gjson.ParseBytes(result)
 	same := func(candidate gjson.Result) bool { return reflect.DeepEqual(candidate.Value(), script.want.Value()) }
 	switch {
-	case script.source.found == nil:
+	case script.source.Found == nil:
 		for _, value := range got.Get("#.value").Array() {
-			if script.subject.isShownBy(value.Str) || script.subject.Attribute != "" && strings.HasSuffix(value.Str, strings.TrimLeft(script.subject.Text, "./")) {
+			if script.subject.IsShownBy(value.Str) || script.subject.Attribute != "" && strings.HasSuffix(value.Str, strings.TrimLeft(script.subject.Text, "./")) {
 				return nil
 			}
 		}

@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"net/http"
@@ -10,11 +10,13 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/jsonpath"
 )
 
 // request is a captured request in parts that a script can change. Query, Body and Form are JSON objects, or empty.
 type request struct {
-	exchange          *Exchange
+	exchange          *trace.Exchange
 	Address           string
 	Query, Body, Form string
 	Text              string // a body of any other kind
@@ -22,7 +24,7 @@ type request struct {
 	isWhole           bool   // Address has the query too
 }
 
-func requestOf(e *Exchange, batch int) *request {
+func requestOf(e *trace.Exchange, batch int) *request {
 	r := &request{exchange: e, batch: batch}
 	address, _, _ := strings.Cut(e.URL, "#")
 	r.Address = address
@@ -43,7 +45,7 @@ func requestOf(e *Exchange, batch int) *request {
 }
 
 // like takes another exchange apart in the same way.
-func (r *request) like(e *Exchange) *request {
+func (r *request) like(e *trace.Exchange) *request {
 	other := requestOf(e, r.batch)
 	if r.isWhole {
 		other.isWhole = true
@@ -80,13 +82,13 @@ func formAsJSON(form string) string {
 func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (variable, value string) {
 	for _, part := range [][2]string{{"query", r.Query}, {"form", r.Form}, {"body", r.Body}} {
 		object := gjson.Parse(part[1])
-		var found path
+		var found jsonpath.Path
 		if object.IsArray() {
-			found = path{{in: object, key: gjson.Result{Type: gjson.Number, Num: float64(r.batch)}}}
+			found = jsonpath.Path{{In: object, Key: gjson.Result{Type: gjson.Number, Num: float64(r.batch)}}}
 		}
-		if below := findBelow(found.follow(object), name, accept, 3); below != nil {
+		if below := findBelow(found.Follow(object), name, accept, 3); below != nil {
 			found = append(found, below...)
-			return found.format(part[0]), found.follow(object).String()
+			return found.Format(part[0]), found.Follow(object).String()
 		}
 	}
 	return "", ""
@@ -96,7 +98,7 @@ func (r *request) param(name *regexp.Regexp, accept func(gjson.Result) bool) (va
 func (r *request) whyNotFetch() string {
 	e := r.exchange
 	changes := e.Method != http.MethodGet && e.Method != http.MethodPost
-	for _, operation := range Operations(e.URL, e.PostData) {
+	for _, operation := range trace.Operations(e.URL, e.PostData) {
 		changes = changes || operation.Type == "mutation"
 	}
 	switch {

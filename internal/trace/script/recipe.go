@@ -1,14 +1,13 @@
-package trace
+package script
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
-	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
-	"glovebox/safety/redact"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/likeness"
 )
 
 // A recipe is how to make a request afresh.
@@ -38,7 +37,7 @@ func (r *recipe) valuesIn(outcome repeat.Outcome) (found repeat.Request, values 
 	own := valuesOf(r.slots)
 	least := 0
 	for _, made := range outcome.Requests {
-		e := &Exchange{Method: made.Method, URL: made.URL, PostData: made.Body, RequestHeaders: map[string]string{}}
+		e := &trace.Exchange{Method: made.Method, URL: made.URL, PostData: made.Body, RequestHeaders: map[string]string{}}
 		for name, value := range made.Headers {
 			e.RequestHeaders[strings.ToLower(name)] = value
 		}
@@ -87,38 +86,6 @@ func (r *recipe) neededParts() []string {
 		part, _ = url.QueryUnescape(part)
 		name, value, isParam := strings.Cut(part, "=")
 		isPosition := pageParam().MatchString(name) || offsetParam().MatchString(name) || cursorParam().MatchString(name)
-		return !isParam || r.exchange.Streams || isPosition || len(value) >= shortValue && strings.ContainsAny(value, digits)
+		return !isParam || r.exchange.Streams || isPosition || len(value) >= shortValue && strings.ContainsAny(value, likeness.Digits)
 	})
-}
-
-var authScheme = lazy.Regexp(`(?i)^((bearer|basic|token|jwt) )?$`)
-
-// holdsCredential reports whether the script would hold one, or a part of one.
-func (r *recipe) holdsCredential() bool {
-	rest := *r.exchange
-	rest.RequestHeaders = maps.Clone(rest.RequestHeaders)
-	for _, s := range r.slots {
-		if len(s.fresh) == 0 && !s.isMasked {
-			continue
-		}
-		isCredential := s.isMasked || redact.IsCredential(s.name, s.value) || s.part == "headers" && redact.IsCredentialHeader(s.name)
-		if isCredential && !authScheme().MatchString(s.fixed()) {
-			return true
-		}
-		if s.part == "headers" {
-			rest.RequestHeaders[s.name] = s.fixed()
-			if isCredential {
-				delete(rest.RequestHeaders, s.name)
-			}
-		}
-		for _, f := range s.fresh {
-			// A short value could be taken out of a credential by chance, which might then pass for none.
-			if value := s.value[f.from:f.to]; isCredential || len(value) >= minCookie {
-				without := strings.NewReplacer(value, "", url.QueryEscape(value), "")
-				rest.URL = without.Replace(rest.URL)
-				rest.PostData = without.Replace(rest.PostData)
-			}
-		}
-	}
-	return rest.hasCredential()
 }

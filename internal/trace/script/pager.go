@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"net/url"
@@ -10,6 +10,7 @@ import (
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
 )
 
 const (
@@ -96,9 +97,9 @@ func pagingInHTML(page *document.Document, address string) *paging {
 	nexts, _ := page.Select(nextLink, 1)
 	var best *pageLink
 	for _, anchor := range append(anchors, nexts...) {
-		link, ok := pageLinkOf(from, attributesOf(anchor)["href"], anchor.TextContent())
+		link, ok := pageLinkOf(from, trace.AttributesOf(anchor)["href"], anchor.TextContent())
 		// A number that is shown is surer than a name.
-		if ok && link.isToPage() && (best == nil || isDecimal(link.text) && !isDecimal(best.text)) {
+		if ok && link.isToPage() && (best == nil || trace.IsDecimal(link.text) && !trace.IsDecimal(best.text)) {
 			best = &link
 		}
 	}
@@ -107,7 +108,7 @@ func pagingInHTML(page *document.Document, address string) *paging {
 	}
 	// The next article is a "next" too. It differs in a parameter that this address has, or in its path.
 	if len(nexts) > 0 {
-		to, err := from.Parse(attributesOf(nexts[0])["href"])
+		to, err := from.Parse(trace.AttributesOf(nexts[0])["href"])
 		isNew := func(pair string) bool {
 			name, _, _ := strings.Cut(pair, "=")
 			return name != "" && (!from.Query().Has(name) || cursorParam().MatchString(name) || offsetParam().MatchString(name))

@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"net/url"
@@ -8,6 +8,8 @@ import (
 
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/likeness"
 )
 
 // A formField is a number that a form can send without anything being typed.
@@ -22,17 +24,17 @@ func formFieldsIn(page *document.Document) (fields []formField) {
 	const maxForms = 200
 	forms, _ := page.Select("form", maxForms) // these selectors are valid
 	for _, form := range forms {
-		of := attributesOf(form)
+		of := trace.AttributesOf(form)
 		controls, _ := form.Select(":is(button, input[type=submit], input[type=hidden], select)[name]:not([disabled])", maxLinks/maxForms)
 		for _, control := range controls {
-			own := attributesOf(control)
+			own := trace.AttributesOf(control)
 			field := formField{name: own["name"], value: own["value"], isHidden: own["type"] == "hidden", form: of}
 			if options, _ := control.Select("option[value]", 2); len(options) == 2 {
-				field.value = attributesOf(options[1])["value"]
+				field.value = trace.AttributesOf(options[1])["value"]
 			} else if !field.isHidden {
 				field.label = strings.TrimSpace(control.TextContent())
 			}
-			if atoi(field.value) > 0 {
+			if likeness.Atoi(field.value) > 0 {
 				fields = append(fields, field)
 			}
 		}
@@ -49,7 +51,7 @@ func pagingInForms(page *document.Document, from *url.URL) *paging {
 		}
 		action.RawQuery = url.Values{field.name: {field.value}}.Encode()
 		link, ok := pageLinkOf(from, action.String(), field.label)
-		if !ok || link.param == "" || !link.isToPage() || link.firstNumber() != 1 || !plainName().MatchString(link.param) {
+		if !ok || link.param == "" || !link.isToPage() || link.firstNumber() != 1 || !trace.PlainName().MatchString(link.param) {
 			continue
 		}
 		p := link.paging()

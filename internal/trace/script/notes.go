@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"bytes"
@@ -15,7 +15,10 @@ import (
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
 	"glovebox/internal/trace/clock"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 )
 
 const (
@@ -77,22 +80,22 @@ func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
 
 // signsOfMore returns conditions in JavaScript, any of which says that a response has only a part of its list. rows is the list's code.
 // It also reports whether one holds for the captured response.
-func signsOfMore(r *request, list path, rows string, count int) (conditions []string, holds bool) {
+func signsOfMore(r *request, list jsonpath.Path, rows string, count int) (conditions []string, holds bool) {
 	add := func(condition string, now bool) {
 		conditions = append(conditions, condition)
 		holds = holds || now
 	}
 	root := rootOf(r.exchange, list)
 	isSet := func(v gjson.Result) bool { return v.Type == gjson.True || v.Str != "" || v.Num != 0 }
-	for _, found := range []path{findNear(list, moreField(), gjson.Result.IsBool), findNear(list, linkField(), isLeaf), findNear(list, cursorField(), isLeaf)} {
-		if code := found.formatSafely("data"); found != nil && !slices.Contains(conditions, code) {
-			add(code, isSet(found.follow(root)))
+	for _, found := range []jsonpath.Path{findNear(list, moreField(), gjson.Result.IsBool), findNear(list, linkField(), isLeaf), findNear(list, cursorField(), isLeaf)} {
+		if code := found.FormatSafely("data"); found != nil && !slices.Contains(conditions, code) {
+			add(code, isSet(found.Follow(root)))
 		}
 	}
 	if code, total := totalOf(r.exchange, list, count); code != "" {
 		add(code+" > "+rows+".length", total > count)
-	} else if _, size := r.param(sizeParam(), isCount); atoi(size) > 1 && atoi(size) >= count {
-		add(rows+".length >= "+strconv.Itoa(atoi(size)), count == atoi(size))
+	} else if _, size := r.param(sizeParam(), isCount); likeness.Atoi(size) > 1 && likeness.Atoi(size) >= count {
+		add(rows+".length >= "+strconv.Itoa(likeness.Atoi(size)), count == likeness.Atoi(size))
 	} else if r.mayBeFullPage(count) {
 		add(rows+".length >= "+strconv.Itoa(count), true)
 	}
@@ -107,44 +110,29 @@ func (r *request) mayBeFullPage(count int) bool {
 }
 
 // rootOf is the JSON that a path in a response starts from.
-func rootOf(e *Exchange, p path) gjson.Result {
+func rootOf(e *trace.Exchange, p jsonpath.Path) gjson.Result {
 	if len(p) > 0 {
-		return p[0].in
+		return p[0].In
 	}
 	return gjson.Parse(e.Body)
 }
 
 // totalOf returns JavaScript for where a response says how many rows its whole list has, and that number. The response itself has count of them.
-func totalOf(e *Exchange, list path, count int) (code string, total int) {
+func totalOf(e *trace.Exchange, list jsonpath.Path, count int) (code string, total int) {
 	for _, name := range slices.Sorted(maps.Keys(e.ResponseHeaders)) {
 		if totalHeader().MatchString(name) {
-			return "response.headers.get(" + plainjson.Literal(name) + ")", atoi(e.ResponseHeaders[name])
+			return "response.headers.get(" + plainjson.Literal(name) + ")", likeness.Atoi(e.ResponseHeaders[name])
 		}
 	}
 	found := findNear(list, totalField(), isCount)
-	if total = int(found.follow(rootOf(e, list)).Int()); found == nil || total < count {
+	if total = int(found.Follow(rootOf(e, list)).Int()); found == nil || total < count {
 		return "", 0
 	}
-	return found.formatSafely("data"), total
-}
-
-// formatSafely is format for a value that a later response may lack.
-func (p path) formatSafely(start string) string {
-	for i := range p {
-		own := p[i : i+1].format("$")[1:]
-		if i > 0 || start != "data" {
-			own = "?." + strings.TrimPrefix(own, ".")
-		}
-		start += own
-		if p[i].quoted {
-			start = "JSON.parse(" + start + ")"
-		}
-	}
-	return start
+	return found.FormatSafely("data"), total
 }
 
 // watchForMore has a script that follows no pages say when its source has some.
-func (data *templateData) watchForMore(list path, count int, page *document.Document) {
+func (data *templateData) watchForMore(list jsonpath.Path, count int, page *document.Document) {
 	e := data.exchange
 	holds := hasRelation(e, "next")
 	if page != nil {
@@ -174,12 +162,12 @@ func hasPagerControl(page *document.Document) bool {
 	return pagerLabel().Match(bytes.ToLower(labels))
 }
 
-func hasRelation(e *Exchange, relation string) bool {
+func hasRelation(e *trace.Exchange, relation string) bool {
 	return strings.Contains(strings.ReplaceAll(e.ResponseHeaders["link"], `"`, ""), "rel="+relation)
 }
 
 // hasEarlierPage reports whether a response links to one. In HTML that is not paged, such a link is to another article.
-func hasEarlierPage(e *Exchange, list path, page *document.Document, isPaged bool) bool {
+func hasEarlierPage(e *trace.Exchange, list jsonpath.Path, page *document.Document, isPaged bool) bool {
 	if page != nil && isPaged {
 		if links, _ := page.Select("[rel~=prev][href]", 1); len(links) > 0 {
 			return true
@@ -189,11 +177,11 @@ func hasEarlierPage(e *Exchange, list path, page *document.Document, isPaged boo
 }
 
 // isOneOfGroups reports whether a list is inside one member of another.
-func isOneOfGroups(list path, isBatch bool) bool {
-	toMember := append(slices.Clip(list), step{})
+func isOneOfGroups(list jsonpath.Path, isBatch bool) bool {
+	toMember := append(slices.Clip(list), jsonpath.Step{})
 	for i, s := range list {
-		holdsUnlike := i == 0 && isBatch || i > 0 && list[i-1].key.Str == "@graph"
-		if s.in.IsArray() && len(s.in.Array()) > 1 && toMember.selectsRecord(i) && !holdsUnlike {
+		holdsUnlike := i == 0 && isBatch || i > 0 && list[i-1].Key.Str == "@graph"
+		if s.In.IsArray() && len(s.In.Array()) > 1 && toMember.SelectsRecord(i) && !holdsUnlike {
 			return true
 		}
 	}

@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"fmt"
@@ -10,6 +10,9 @@ import (
 
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 )
 
 const maxFields = 12
@@ -21,22 +24,22 @@ const fewestBare = 3
 func (script *Script) chooseRows(data *templateData, page *document.Document) {
 	s := script.subject
 	data.IsList = true
-	if s.Bare != nil && s.Bare.Count >= fewestBare && page != nil && s.isShownAt(page, s.Bare.Rows) {
+	if s.Bare != nil && s.Bare.Count >= fewestBare && page != nil && s.IsShownAt(page, s.Bare.Rows) {
 		s.Element = new(*s.Element)
 		s.List = s.Bare
 		data.Rows = s.Bare.Rows
-		data.Fields = s.extractFields(page, s.Bare)
+		data.Fields = extractFields(s, page, s.Bare)
 		return
 	}
-	served := s.servedList(page, script.source)
-	data.Fields = s.extractFields(page, served)
+	served := servedList(s, page, script.source)
+	data.Fields = extractFields(s, page, served)
 	if served != nil {
 		data.Rows = served.Rows
 		return
 	}
 	data.IsOne = true
 	data.Rows = script.source.Path
-	if page != nil && countIn(page, s.Stateless) == 1 && s.isShownAt(page, s.Stateless) {
+	if page != nil && countIn(page, s.Stateless) == 1 && s.IsShownAt(page, s.Stateless) {
 		data.Rows = s.Stateless
 		if strings.Contains(s.Stateless, "):nth-of-type") && !strings.Contains(script.source.Path, ":nth-of-type") {
 			data.Named = script.source.Path
@@ -48,12 +51,12 @@ func (script *Script) chooseRows(data *templateData, page *document.Document) {
 }
 
 // servedList is the element's list in the markup of its source. It is nil if the element is in none there.
-func (s *subject) servedList(page *document.Document, source *Source) *List {
+func servedList(s *trace.Subject, page *document.Document, source *trace.Source) *trace.List {
 	switch {
 	case s.List == nil || page == nil:
 		return nil
-	case source.rows != "":
-		return &List{Rows: source.rows, Field: s.List.Field, Fields: s.List.Fields}
+	case source.Rows != "":
+		return &trace.List{Rows: source.Rows, Field: s.List.Field, Fields: s.List.Fields}
 	}
 	// The page has built its rows from other markup, such as XML.
 	found, _ := page.Select(source.Path, 2) // a selector that only Chrome knows matches nothing
@@ -74,7 +77,7 @@ func (s *subject) servedList(page *document.Document, source *Source) *List {
 	if row == nil || rows.Selector() == "" {
 		return nil
 	}
-	list := &List{Rows: rows.Selector()}
+	list := &trace.List{Rows: rows.Selector()}
 	if !row.Is(found[0]) {
 		list.Field = found[0].SelectorIn(row)
 	}
@@ -87,12 +90,12 @@ func (s *subject) servedList(page *document.Document, source *Source) *List {
 }
 
 // extractFields returns the fields for extract, as JavaScript: the value, and the rest of its row. list is nil if it is in none.
-func (s *subject) extractFields(page *document.Document, list *List) string {
+func extractFields(s *trace.Subject, page *document.Document, list *trace.List) string {
 	own := ""
 	if list != nil {
 		own = list.Field
 	}
-	if attribute := s.servedAttribute(); attribute != "" {
+	if attribute := s.ServedAttribute(); attribute != "" {
 		own += "@" + attribute
 	}
 	members := []string{`value: { xpath: "." }`}
@@ -129,12 +132,6 @@ func asServed(page *document.Document, rows, field string) string {
 	return field
 }
 
-// below selects a field in all rows.
-func below(rows, field string) string {
-	field = strings.TrimPrefix(field, ":scope ")
-	return strings.TrimSpace(strings.TrimSuffix(rows, ":has("+field+")") + " " + field)
-}
-
 // countIn is 0 for a selector that does not parse.
 func countIn(page *document.Document, selector string) int {
 	matches, _ := page.Select(selector, 0)
@@ -142,7 +139,7 @@ func countIn(page *document.Document, selector string) int {
 }
 
 // shortfall is a note if the page shows more elements like the traced one than the script has rows for. page is the source's markup, if it is that.
-func (script *Script) shortfall(data *templateData, page *document.Document, capture Capture) string {
+func (script *Script) shortfall(data *templateData, page *document.Document, capture trace.Capture) string {
 	list := script.subject.List
 	if list == nil || data.Streams || slices.Contains(data.Notes, noteGroup) || slices.Contains(data.Notes, noteMore) {
 		return ""
@@ -161,7 +158,7 @@ func (script *Script) shortfall(data *templateData, page *document.Document, cap
 	case data.Rows != "" || data.Paging != nil || !script.hasRowsElsewhere(capture):
 		return ""
 	case data.IsList:
-		rows = sizeOf(script.want)
+		rows = jsonpath.SizeOf(script.want)
 	default:
 		rows = 1
 	}
@@ -173,19 +170,19 @@ func (script *Script) shortfall(data *templateData, page *document.Document, cap
 
 // hasRowsElsewhere reports whether another response is built as the source's is, and has what another row shows.
 // Without that, like elements may be the members of one record, or the parts of one text.
-func (script *Script) hasRowsElsewhere(capture Capture) bool {
-	c := script.source.found
-	return slices.ContainsFunc(capture.Exchanges, func(e *Exchange) bool {
-		if e == c.exchange || e.URL == c.exchange.URL && e.PostData == c.exchange.PostData {
+func (script *Script) hasRowsElsewhere(capture trace.Capture) bool {
+	c := script.source.Found
+	return slices.ContainsFunc(capture.Exchanges, func(e *trace.Exchange) bool {
+		if e == c.Exchange || e.URL == c.Exchange.URL && e.PostData == c.Exchange.PostData {
 			return false
 		}
-		first := slices.Clone(c.path)
-		if at := first.innermostList(); at >= 0 {
-			first[at].key = gjson.Parse("0")
+		first := slices.Clone(c.Path)
+		if at := first.InnermostList(); at >= 0 {
+			first[at].Key = gjson.Parse("0")
 		}
-		v := valueIn(first.follow(gjson.Parse(e.Body)))
+		v := likeness.ValueIn(first.Follow(gjson.Parse(e.Body)))
 		return v != nil && slices.ContainsFunc(script.subject.List.Likes, func(like string) bool {
-			return script.subject.read(like).match(v).quality > 0
+			return script.subject.Read(like).Match(v).Quality > 0
 		})
 	})
 }

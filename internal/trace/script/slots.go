@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"cmp"
@@ -8,7 +8,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/trace"
 	"glovebox/internal/trace/clock"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 )
 
 // originSegments is how many parts of an address, split at slashes, come before its path.
@@ -19,8 +22,8 @@ type slot struct {
 	key      string // as JavaScript, such as `query.time`
 	name     string
 	value    string
-	part     string // the first word of key
-	at       span   // in that part's JSON
+	part     string        // the first word of key
+	at       likeness.Span // in that part's JSON
 	isNumber bool
 	isNested bool // in JSON that is a parameter
 	isMasked bool // in the capture, so value is a repeated load's
@@ -42,7 +45,7 @@ const (
 
 // A fresh is a span of a slot's value that the script works out on each run.
 type fresh struct {
-	span
+	likeness.Span
 	code    string         // empty until a prior's value has its variable
 	formula *clock.Formula // if it follows the clock
 	given   *given         // if it follows an earlier response
@@ -55,7 +58,7 @@ func (r *request) parts() [][2]string {
 		text = plainjson.Literal(r.Text)
 	}
 	headers := ""
-	if own := r.exchange.ownHeaders(); len(own) > 0 && !r.exchange.Own {
+	if own := ownHeaders(r.exchange); len(own) > 0 && !r.exchange.Own {
 		headers = plainjson.Literal(own)
 	}
 	return [][2]string{{"address", plainjson.Literal(r.Address)}, {"query", r.Query}, {"form", r.Form}, {"body", r.Body}, {"text", text}, {"headers", headers}}
@@ -63,13 +66,13 @@ func (r *request) parts() [][2]string {
 
 func (r *request) slots() (slots []*slot) {
 	for _, part := range r.parts() {
-		for at, leaf := range leavesIn(part[1]) {
-			s := &slot{key: at.format(part[0]), value: leaf.Str, part: part[0], isNested: len(at) > 1, at: span{leaf.Index, leaf.Index + len(leaf.Raw)}}
+		for at, leaf := range jsonpath.LeavesIn(part[1]) {
+			s := &slot{key: at.Format(part[0]), value: leaf.Str, part: part[0], isNested: len(at) > 1, at: likeness.Span{From: leaf.Index, To: leaf.Index + len(leaf.Raw)}}
 			if s.isNumber = leaf.Type == gjson.Number; s.isNumber {
 				s.value = leaf.Raw
 			}
 			if len(at) > 0 {
-				s.name = at[len(at)-1].key.Str
+				s.name = at[len(at)-1].Key.Str
 			}
 			slots = append(slots, s)
 		}
@@ -77,35 +80,13 @@ func (r *request) slots() (slots []*slot) {
 	return slots
 }
 
-// leavesIn yields the strings and numbers of JSON. A path is valid until the next is yielded.
-func leavesIn(json string) func(func(path, gjson.Result) bool) {
-	return func(yield func(path, gjson.Result) bool) {
-		var visit func(at path, node gjson.Result) bool
-		visit = func(at path, node gjson.Result) bool {
-			if node.Type == gjson.String || node.Type == gjson.Number {
-				return yield(at, node)
-			}
-			for key, member := range node.ForEach {
-				if node.Type != gjson.JSON || len(at) >= maxDepth {
-					break
-				}
-				if !visit(append(at, step{in: node, key: key}), member) {
-					return false
-				}
-			}
-			return true
-		}
-		visit(nil, gjson.Parse(json))
-	}
-}
-
 // add reports false if the span is taken.
 func (s *slot) add(f fresh) bool {
-	if slices.ContainsFunc(s.fresh, func(other fresh) bool { return other.overlaps(f.span) }) {
+	if slices.ContainsFunc(s.fresh, func(other fresh) bool { return other.Overlaps(f.Span) }) {
 		return false
 	}
 	s.fresh = append(s.fresh, f)
-	slices.SortFunc(s.fresh, func(a, b fresh) int { return cmp.Compare(a.from, b.from) })
+	slices.SortFunc(s.fresh, func(a, b fresh) int { return cmp.Compare(a.From, b.From) })
 	return true
 }
 
@@ -113,11 +94,11 @@ func (s *slot) add(f fresh) bool {
 func (s *slot) pieces(ofFixed func(string) string, ofFresh func(fresh) string) (pieces []string) {
 	next := 0
 	for _, f := range s.fresh {
-		if f.from > next {
-			pieces = append(pieces, ofFixed(s.value[next:f.from]))
+		if f.From > next {
+			pieces = append(pieces, ofFixed(s.value[next:f.From]))
 		}
 		pieces = append(pieces, ofFresh(f))
-		next = f.to
+		next = f.To
 	}
 	if next < len(s.value) {
 		pieces = append(pieces, ofFixed(s.value[next:]))
@@ -182,10 +163,10 @@ func (r *recipe) code() requestCode {
 	for _, part := range r.parts() {
 		name := part[0]
 		json := part[1]
-		var edits []edit
+		var edits []trace.Edit
 		for _, s := range r.slots {
 			if s.part == name && len(s.fresh) > 0 {
-				edits = append(edits, edit{s.at, s.code()})
+				edits = append(edits, trace.Edit{Span: s.at, Text: s.code()})
 			}
 		}
 		if _, query, _ := strings.Cut(r.exchange.URL, "?"); name == "query" && json != "" && len(edits) == 0 && !strings.HasPrefix(r.paged, name) && !strings.ContainsAny(query, "%#") {
@@ -198,13 +179,13 @@ func (r *recipe) code() requestCode {
 		}
 		if (name == "query" || name == "form") && len(json)+20*len(edits) > maxLine {
 			for key := range gjson.Parse(json).ForEach {
-				edits = append(edits, edit{span{key.Index - 1, key.Index}, "\n  "})
+				edits = append(edits, trace.Edit{Span: likeness.Span{From: key.Index - 1, To: key.Index}, Text: "\n  "})
 			}
-			edits = append(edits, edit{span{len(json) - 2, len(json) - 1}, ",\n"})
+			edits = append(edits, trace.Edit{Span: likeness.Span{From: len(json) - 2, To: len(json) - 1}, Text: ",\n"})
 		}
-		slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(b.from, a.from) })
+		slices.SortFunc(edits, func(a, b trace.Edit) int { return cmp.Compare(b.From, a.From) })
 		for _, e := range edits {
-			json = json[:e.from] + e.text + json[e.to:]
+			json = json[:e.From] + e.Text + json[e.To:]
 		}
 		code[name] = json
 	}
@@ -222,7 +203,7 @@ func valuesOf(slots []*slot) map[string]string {
 
 // literal is JavaScript for another value of the slot's type.
 func (s *slot) literal(value string) string {
-	if s.isNumber && isDecimal(value) {
+	if s.isNumber && trace.IsDecimal(value) {
 		return value
 	}
 	return plainjson.Literal(value)

@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"cmp"
@@ -12,7 +12,9 @@ import (
 
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/browser/repeat"
+	"glovebox/internal/trace"
 	"glovebox/internal/trace/clock"
+	"glovebox/internal/trace/likeness"
 	"glovebox/safety/redact"
 )
 
@@ -40,7 +42,7 @@ const (
 
 // A learner finds out by experiment which values of a request follow the clock, an earlier response, storage or a cookie. It belongs to one goroutine.
 type learner struct {
-	capture  Capture
+	capture  trace.Capture
 	zone     *time.Location
 	loader   repeat.Loader // nil if the page cannot be repeated
 	control  repeat.Outcome
@@ -76,7 +78,7 @@ func (l *learner) valuesIn(r *recipe, outcome repeat.Outcome) map[string]string 
 }
 
 // requestOf leaves an address whole if a response from elsewhere gave it so, as one does with a link that is signed.
-func (l *learner) requestOf(e *Exchange, batch int) *request {
+func (l *learner) requestOf(e *trace.Exchange, batch int) *request {
 	r := requestOf(e, batch)
 	_, query, _ := strings.Cut(e.URL, "?")
 	if isPublic(e.URL) && !isOpaque(query) {
@@ -84,7 +86,7 @@ func (l *learner) requestOf(e *Exchange, batch int) *request {
 	}
 	isWhole := func(value string) bool { return strings.Contains(value, "?") && strings.HasSuffix(e.URL, value) }
 	for _, other := range l.capture.Exchanges {
-		if !other.Own && requestOf(other, 0).Address != r.Address && len(givensIn(&part{exchange: other, text: other.Body}, isWhole)) > 0 {
+		if !other.Own && requestOf(other, 0).Address != r.Address && len(givensIn(&trace.Part{Exchange: other, Text: other.Body}, isWhole)) > 0 {
 			r.isWhole = true
 		}
 	}
@@ -100,7 +102,7 @@ func (l *learner) study(ctx context.Context, request *request, paging *paging) (
 	}
 	if r.paged == pageInPathVariable {
 		at := pageInPath().FindStringSubmatchIndex(r.Address)
-		r.slots[0].add(fresh{span: span{at[4], at[5]}, code: r.paged})
+		r.slots[0].add(fresh{Span: likeness.Span{From: at[4], To: at[5]}, code: r.paged})
 	}
 	if why := r.whyNotFetch(); why != "" {
 		return r, needsChrome(why)
@@ -144,13 +146,13 @@ func (l *learner) follow(ctx context.Context, r *recipe) error {
 }
 
 // before lists what the page had ahead of a recipe's request, oldest first: its storage, but for credentials, and the earlier responses.
-func (l *learner) before(r *recipe) (parts []*part) {
+func (l *learner) before(r *recipe) (parts []*trace.Part) {
 	for _, name := range slices.Sorted(maps.Keys(l.control.Stored)) {
 		if value := l.control.Stored[name]; !redact.IsCredential(name, value) {
-			parts = append(parts, &part{stored: name, text: value})
+			parts = append(parts, &trace.Part{Stored: name, Text: value})
 		}
 	}
-	return append(parts, partsOf(l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]...)...)
+	return append(parts, trace.PartsOf(l.capture.Exchanges[:slices.Index(l.capture.Exchanges, r.exchange)]...)...)
 }
 
 var (
@@ -214,7 +216,7 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 			return errClock
 		}
 		for _, part := range parts {
-			s.add(fresh{span: span{part.From, part.To}, code: part.Code(), formula: part.Formula})
+			s.add(fresh{Span: likeness.Span{From: part.From, To: part.To}, code: part.Code(), formula: part.Formula})
 		}
 	}
 	return nil
@@ -224,7 +226,7 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot, control map[string]string) error {
 	takings, err := l.findTakings(ctx, r, slots, control, l.before(r))
 	for _, t := range takings {
-		if t.given.exchange == nil {
+		if t.given.Exchange == nil {
 			t.slot.origin = kept
 			t.slot.pick = t.given.value
 			// In Chrome the script would read one page, and take no step.
@@ -241,8 +243,8 @@ func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot,
 		case t.given.code == "" || inList && (!byPlace || r.control.AfterStep): // a click on the first row looks like a rule to take that
 			t.slot.origin = picked
 			t.slot.pick = t.given.value
-		case t.slot.add(fresh{span: t.at, given: t.given}):
-			err = errors.Join(err, l.addPrior(ctx, t.given.exchange))
+		case t.slot.add(fresh{Span: t.at, given: t.given}):
+			err = errors.Join(err, l.addPrior(ctx, t.given.Exchange))
 		}
 	}
 	if why := needsChrome(""); errors.As(err, &why) {
@@ -252,11 +254,11 @@ func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot,
 }
 
 // addPrior makes a request one that the script sends first. It must be one that only reads.
-func (l *learner) addPrior(ctx context.Context, e *Exchange) error {
+func (l *learner) addPrior(ctx context.Context, e *trace.Exchange) error {
 	if slices.ContainsFunc(l.priors, func(r *recipe) bool { return r.exchange == e }) {
 		return nil
 	}
-	if l.depth++; l.depth > maxPriors || e.Method != http.MethodGet && len(Operations(e.URL, e.PostData)) == 0 {
+	if l.depth++; l.depth > maxPriors || e.Method != http.MethodGet && len(trace.Operations(e.URL, e.PostData)) == 0 {
 		return errDerived
 	}
 	prior, err := l.study(ctx, l.requestOf(e, 0), nil)
@@ -298,42 +300,15 @@ var (
 // followChance makes up anew a value that a load with other random numbers made up otherwise, unless another request has it too.
 func (l *learner) followChance(r *recipe, slots []*slot, control map[string]string) {
 	for _, s := range slots {
-		if s.value == control[s.key] || slices.ContainsFunc(l.capture.Exchanges, func(e *Exchange) bool {
+		if s.value == control[s.key] || slices.ContainsFunc(l.capture.Exchanges, func(e *trace.Exchange) bool {
 			return e != r.exchange && strings.Contains(strings.Join(slices.Collect(maps.Values(e.RequestHeaders)), " ")+e.URL+e.PostData, s.value)
 		}) {
 			continue
 		}
 		for code, form := range map[string]func(string) bool{"crypto.randomUUID()": uuid().MatchString, "Math.random()": fraction().MatchString} {
 			if form(s.value) && form(control[s.key]) {
-				s.add(fresh{span: span{0, len(s.value)}, code: code})
+				s.add(fresh{Span: likeness.Span{From: 0, To: len(s.value)}, code: code})
 			}
 		}
 	}
 }
-
-// KeepLoader returns the capture with a Repeat that leaves the page's copy open, so that [Trace] and [WriteScript] share one. The
-// function closes it.
-func KeepLoader(capture Capture) (Capture, func()) {
-	open := capture.Repeat
-	if open == nil {
-		return capture, func() {}
-	}
-	var kept keptLoader
-	var control repeat.Outcome
-	var err error
-	capture.Repeat = func(ctx context.Context) (repeat.Loader, repeat.Outcome, error) {
-		if kept.Loader == nil && err == nil {
-			kept.Loader, control, err = open(ctx)
-		}
-		return kept, control, err
-	}
-	return capture, func() {
-		if kept.Loader != nil {
-			kept.Loader.Close()
-		}
-	}
-}
-
-type keptLoader struct{ repeat.Loader }
-
-func (keptLoader) Close() {}

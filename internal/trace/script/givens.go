@@ -1,4 +1,4 @@
-package trace
+package script
 
 import (
 	"cmp"
@@ -15,17 +15,20 @@ import (
 	"glovebox/internal/base/clip"
 	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/trace"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 	"glovebox/safety/redact"
 )
 
 // A given is a value in a response or in storage, which the page may put in a later request.
 type given struct {
-	*part
-	at       span // in that
+	*trace.Part
+	at       likeness.Span // in that
 	name     string
 	value    string
 	isNumber bool
-	path     path // in JSON
+	path     jsonpath.Path // in JSON
 
 	Variable string
 	code     string // that reads it from the part's text, for which it has a NUL; empty if it has no place of its own
@@ -33,14 +36,14 @@ type given struct {
 
 // From is JavaScript that reads the value from a variable with the response.
 func (g *given) From(variable string) string {
-	if g.header != "" {
+	if g.Header != "" {
 		return strings.Replace(g.code, "\x00", g.headerIn(variable), 1)
 	}
 	return strings.Replace(g.code, "\x00", variable+".text", 1)
 }
 
 func (g *given) headerIn(response string) string {
-	return response + ".headers.get(" + plainjson.Literal(g.header) + ")"
+	return response + ".headers.get(" + plainjson.Literal(g.Header) + ")"
 }
 
 func (g *given) isAddress() bool {
@@ -50,7 +53,7 @@ func (g *given) isAddress() bool {
 // list is the step at which its path picks from several records or values, or -1.
 func (g *given) list() int {
 	for i, s := range g.path {
-		if s.in.IsArray() {
+		if s.In.IsArray() {
 			return i
 		}
 	}
@@ -58,16 +61,16 @@ func (g *given) list() int {
 }
 
 // givensIn lists the values of a part that wanted accepts, and says how a script finds each.
-func givensIn(p *part, wanted func(value string) bool) (givens []*given) {
-	text := strings.TrimSpace(p.text)
-	start := strings.Index(p.text, text)
+func givensIn(p *trace.Part, wanted func(value string) bool) (givens []*given) {
+	text := strings.TrimSpace(p.Text)
+	start := strings.Index(p.Text, text)
 	switch {
-	case text == "" || p.exchange != nil && p.exchange.Streams:
-	case p.exchange != nil && p.exchange.Own || text[0] == '<':
+	case text == "" || p.Exchange != nil && p.Exchange.Streams:
+	case p.Exchange != nil && p.Exchange.Own || text[0] == '<':
 		return append(givensInTags(p, wanted), givensInCode(p, wanted)...)
 	case text[0] == '{' || text[0] == '[' || text[0] == '"':
-		for at, leaf := range leavesIn(text) {
-			g := &given{part: p, name: p.header + p.stored, at: span{start + leaf.Index, start + leaf.Index + len(leaf.Raw)}, value: leaf.Str}
+		for at, leaf := range jsonpath.LeavesIn(text) {
+			g := &given{Part: p, name: p.Header + p.Stored, at: likeness.Span{From: start + leaf.Index, To: start + leaf.Index + len(leaf.Raw)}, value: leaf.Str}
 			if g.isNumber = leaf.Type == gjson.Number; g.isNumber {
 				g.value = leaf.Raw
 			}
@@ -76,15 +79,15 @@ func givensIn(p *part, wanted func(value string) bool) (givens []*given) {
 			}
 			g.path = slices.Clone(at)
 			for _, s := range at {
-				g.name = cmp.Or(s.key.Str, g.name)
+				g.name = cmp.Or(s.Key.Str, g.name)
 			}
-			if code := g.path.format("JSON.parse(\x00)"); isPublic(code) {
+			if code := g.path.Format("JSON.parse(\x00)"); isPublic(code) {
 				g.code = code
 			}
 			givens = append(givens, g)
 		}
 	case wanted(text):
-		return []*given{{part: p, name: p.header + p.stored, at: span{start, start + len(text)}, value: text, code: "\x00?.trim()"}}
+		return []*given{{Part: p, name: p.Header + p.Stored, at: likeness.Span{From: start, To: start + len(text)}, value: text, code: "\x00?.trim()"}}
 	}
 	return givens
 }
@@ -96,12 +99,12 @@ func mayGoStale(name, value string) bool {
 	if strings.Contains(value, "/") {
 		return idInPath().MatchString(value) || redact.IsCredential(name, value) || isOpaque(value)
 	}
-	return strings.ContainsAny(value, digits) || redact.IsCredential(name, value) || isOpaque(value)
+	return strings.ContainsAny(value, likeness.Digits) || redact.IsCredential(name, value) || isOpaque(value)
 }
 
 // givensInTags are attributes: of an element with a name or an id, or that only one element has.
-func givensInTags(p *part, wanted func(string) bool) (givens []*given) {
-	tokens := html.NewTokenizer(strings.NewReader(p.text))
+func givensInTags(p *trace.Part, wanted func(string) bool) (givens []*given) {
+	tokens := html.NewTokenizer(strings.NewReader(p.Text))
 	values := map[string][]string{} // by selector
 	var selectors []string
 	for at, kind := 0, tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
@@ -114,13 +117,13 @@ func givensInTags(p *part, wanted func(string) bool) (givens []*given) {
 		holder := ""
 		label := ""
 		for _, a := range tag.Attr {
-			if (a.Key == "name" || a.Key == "id" && holder == "") && plainName().MatchString(strings.TrimLeft(a.Val, "_")) {
+			if (a.Key == "name" || a.Key == "id" && holder == "") && trace.PlainName().MatchString(strings.TrimLeft(a.Val, "_")) {
 				holder = fmt.Sprintf("[%s=%s]", a.Key, a.Val)
 				label = a.Val
 			}
 		}
 		for _, a := range tag.Attr {
-			if !dataAttribute().MatchString(a.Key) || !plainName().MatchString(a.Key) {
+			if !trace.DataAttribute().MatchString(a.Key) || !trace.PlainName().MatchString(a.Key) {
 				continue
 			}
 			selector := holder + "[" + a.Key + "]"
@@ -136,7 +139,7 @@ func givensInTags(p *part, wanted func(string) bool) (givens []*given) {
 			if written >= 0 && len(givens) < maxGivens && wanted(a.Val) && mayGoStale(name, a.Val) {
 				from := at - len(raw) + written
 				code := fmt.Sprintf("parseHTML(\x00).querySelector(%q)?.getAttribute(%q)", selector, a.Key)
-				givens = append(givens, &given{part: p, at: span{from, from + len(a.Val)}, name: name, value: a.Val, code: code})
+				givens = append(givens, &given{Part: p, at: likeness.Span{From: from, To: from + len(a.Val)}, name: name, value: a.Val, code: code})
 				selectors = append(selectors, selector)
 			}
 		}
@@ -157,14 +160,14 @@ var scriptElement = lazy.Regexp(`(?is)<script[^>]*>(.*?)</script`)
 const maxAnchor = 60 // bytes
 
 // givensInCode are found again by the text before them. The page's script is never run.
-func givensInCode(p *part, wanted func(string) bool) (givens []*given) {
-	public := sync.OnceValue(func() string { return redact.MaskCredentials(p.text) })
-	for _, script := range scriptElement().FindAllStringSubmatchIndex(p.text, -1) {
-		code := p.text[script[2]:script[3]]
+func givensInCode(p *trace.Part, wanted func(string) bool) (givens []*given) {
+	public := sync.OnceValue(func() string { return redact.MaskCredentials(p.Text) })
+	for _, script := range scriptElement().FindAllStringSubmatchIndex(p.Text, -1) {
+		code := p.Text[script[2]:script[3]]
 		for _, at := range namedLiteral().FindAllStringSubmatchIndex(code, -1) {
 			from := max(at[4], at[6], at[8])
 			to := max(at[5], at[7], at[9])
-			g := &given{part: p, at: span{script[2] + from, script[2] + to}, name: code[at[2]:at[3]], value: code[from:to]}
+			g := &given{Part: p, at: likeness.Span{From: script[2] + from, To: script[2] + to}, name: code[at[2]:at[3]], value: code[from:to]}
 			if len(givens) >= maxGivens || !wanted(g.value) || !mayGoStale(g.name, g.value) {
 				continue
 			}
@@ -175,10 +178,10 @@ func givensInCode(p *part, wanted func(string) bool) (givens []*given) {
 			// The anchor grows until it is the first of its kind, but never over a credential, or what may change too.
 			for start := at[0]; g.code == "" && start >= max(0, from-maxAnchor); start-- {
 				anchor := code[start:from]
-				if start < at[0] && (strings.ContainsAny(code[start:at[0]], digits) || !strings.Contains(public(), anchor)) {
+				if start < at[0] && (strings.ContainsAny(code[start:at[0]], likeness.Digits) || !strings.Contains(public(), anchor)) {
 					break
 				}
-				if strings.Count(p.text, anchor) == strings.Count(p.text, anchor+g.value) {
+				if strings.Count(p.Text, anchor) == strings.Count(p.Text, anchor+g.value) {
 					g.code = "\x00.split(" + plainjson.Literal(anchor) + ")[1]?.match(" + pattern + ")[0]"
 				}
 			}
@@ -195,28 +198,28 @@ const otherValues = 8
 func otherValue(value string, n int) string {
 	const end = 8
 	other := []byte(value)
-	if i := strings.LastIndexAny(value, digits); i >= max(0, len(value)-end) {
+	if i := strings.LastIndexAny(value, likeness.Digits); i >= max(0, len(value)-end) {
 		other[i] = '1' + (max(other[i], '1')-'1'+byte(1+n))%9
 	} else if i := strings.LastIndexFunc(value, func(r rune) bool { return !isOutsideWord(r) }); i >= 0 && other[i] > '9' {
-		other[i] = byte(otherLetter(rune(other[i]), n))
+		other[i] = byte(trace.OtherLetter(rune(other[i]), n))
 	}
 	return string(other)
 }
 
 // edit gives the value another.
-func (g *given) edit(value string) edit {
-	if g.text[g.at.from] == '"' {
+func (g *given) edit(value string) trace.Edit {
+	if g.Text[g.at.From] == '"' {
 		value = plainjson.Literal(value)
 	}
-	return edit{g.at, value}
+	return trace.Edit{Span: g.at, Text: value}
 }
 
 const shortValue = 4 // bytes
 
-func isOutsideWord(r rune) bool { return r >= utf8.RuneSelf || !isAlphanumeric(r) }
+func isOutsideWord(r rune) bool { return r >= utf8.RuneSelf || !likeness.IsAlphanumeric(r) }
 
 // placesOf returns where a text holds a value as words of their own. A short one must be the whole text, or a segment of a path.
-func placesOf(value, text string) (places []span) {
+func placesOf(value, text string) (places []likeness.Span) {
 	isEdge := func(i int) bool {
 		return i < 0 || i >= len(text) || text[i] == '/' || len(value) >= shortValue && isOutsideWord(rune(text[i]))
 	}
@@ -226,7 +229,7 @@ func placesOf(value, text string) (places []span) {
 			break
 		}
 		if from += found; (value[0] == '/' || isEdge(from-1)) && isEdge(from+len(value)) {
-			places = append(places, span{from, from + len(value)})
+			places = append(places, likeness.Span{From: from, To: from + len(value)})
 		}
 	}
 	return places
@@ -248,12 +251,12 @@ func priorsOf(recipes []*recipe) []priorCode {
 			for _, word := range notInVariable().Split(clip.Marked(f.given.name, maxAnchor), -1) {
 				name += strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]
 			}
-			name = strings.TrimRight(name, digits)
+			name = strings.TrimRight(name, likeness.Digits)
 			if taken[name]++; taken[name] > 1 {
 				name += strconv.Itoa(taken[name])
 			}
 			f.given.Variable = name
-			at := slices.IndexFunc(recipes, func(r *recipe) bool { return r.exchange == f.given.exchange })
+			at := slices.IndexFunc(recipes, func(r *recipe) bool { return r.exchange == f.given.Exchange })
 			priors[at].Variable = "answer" + strconv.Itoa(at+1)
 			priors[at].Givens = append(priors[at].Givens, f.given)
 		}

@@ -1,4 +1,8 @@
-package trace
+// Package script writes JavaScript that gets a traced source's data on a later day, or says why it may not.
+//
+// [Write] repeats the page from its capture to learn what the request is made from. It sends no request and changes
+// no argument, so calls may run at once. A script that would hold a credential is refused.
+package script
 
 import (
 	"cmp"
@@ -13,10 +17,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"glovebox/internal/base/lazy"
 	"glovebox/internal/base/plainjson"
 	"glovebox/internal/document"
+	"glovebox/internal/trace"
 	"glovebox/internal/trace/clock"
+	"glovebox/internal/trace/jsonpath"
+	"glovebox/internal/trace/likeness"
 	"glovebox/safety/redact"
 )
 
@@ -33,8 +39,8 @@ type Script struct {
 	// Notes say where it may read only a part, or holds what may expire. Each of its runs says the same.
 	Notes []string
 
-	source  *Source
-	subject *subject
+	source  *trace.Source
+	subject *trace.Subject
 	want    gjson.Result // what it must give of the capture, unless it reads HTML
 	kind    string       // the type of the records that it must keep of that
 	key     string       // the member that its rows have their keys in
@@ -58,7 +64,7 @@ type templateData struct {
 	NeededParts []string // those of them without which a request is for other data
 
 	Plain, Wrapped, CSV bool
-	State               *embeddedState
+	State               *trace.EmbeddedState
 	Table               string
 	Rows, Fields        string // to extract from HTML
 
@@ -95,26 +101,26 @@ func (data *templateData) Encodes() bool {
 	return data.Request.Query+data.Request.Form != "" || slices.ContainsFunc(data.Priors, func(p priorCode) bool { return p.Query+p.Form != "" })
 }
 
-// WriteScript returns the script for a source that Trace gave for the same element and capture. It repeats the page to
+// Write returns the script for a source that Trace gave for the same element and capture. It repeats the page to
 // learn which values of the request must be fresh. It fails if the page sent the value, or if the code would hold a credential.
-func WriteScript(ctx context.Context, element *Element, capture Capture, source *Source) (*Script, error) {
+func Write(ctx context.Context, element *trace.Element, capture trace.Capture, source *trace.Source) (*Script, error) {
 	if source.Sent {
 		return nil, errors.New("the page sent this value, so there is nothing to get")
 	}
 	if source.Header {
 		return nil, errors.New("the value is in a header: fetch the URL, and read it from response.headers")
 	}
-	e := source.exchange
+	e := source.Exchange
 	if e.IsError {
 		return nil, errors.New("the value is in an error response: fetch the URL, and read the body whatever its status")
 	}
-	capture = capture.withoutErrorBodies()
-	c := source.found
-	if c != nil && c.state != nil && c.state.Argument {
+	capture = withoutErrorBodies(capture)
+	c := source.Found
+	if c != nil && c.State != nil && c.State.Argument {
 		return nil, errors.New("the state is in the midst of the page's code, under no name")
 	}
-	script := &Script{source: source, subject: newSubject(element, capture)}
-	l := &learner{capture: capture, zone: script.subject.now.zones[1], deadline: time.Now().Add(learningTimeout)}
+	script := &Script{source: source, subject: trace.NewSubject(element, capture)}
+	l := &learner{capture: capture, zone: script.subject.Now.Zones[1], deadline: time.Now().Add(learningTimeout)}
 	data := &templateData{request: l.requestOf(e, 0), Streams: e.Streams, Operation: source.Operation}
 	if capture.Repeat != nil && !e.Own && data.whyNotFetch() == "" {
 		if loader, control, err := capture.Repeat(ctx); err == nil {
@@ -128,20 +134,20 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 	}
 	var page *document.Document // nil if it is past the parser's limits
 	if c == nil {
-		data.Table = tablePrefix(e.Body)
+		data.Table = trace.TablePrefix(e.Body)
 	}
 	if c == nil || e.Own {
 		page, _ = document.Parse(data.Table+e.Body, e.URL)
 	}
-	var list path
+	var list jsonpath.Path
 	if c == nil {
 		script.chooseRows(data, page)
 	} else {
-		data.Plain = c.plain
-		data.Wrapped = c.wrapped
-		data.State = c.state
-		data.batch = c.batchIndex(max(1, len(Operations(e.URL, e.PostData))))
-		data.CSV = c.csv
+		data.Plain = c.Plain
+		data.Wrapped = c.Wrapped
+		data.State = c.State
+		data.batch = c.BatchIndex(max(1, len(trace.Operations(e.URL, e.PostData))))
+		data.CSV = c.CSV
 		list = script.chooseData(data)
 	}
 	if data.IsList && !data.IsOne && !e.Streams {
@@ -166,7 +172,7 @@ func WriteScript(ctx context.Context, element *Element, capture Capture, source 
 }
 
 // choosePaging decides how the script gets all of a list, and notes where it cannot.
-func (script *Script) choosePaging(ctx context.Context, l *learner, data *templateData, list path, page *document.Document) {
+func (script *Script) choosePaging(ctx context.Context, l *learner, data *templateData, list jsonpath.Path, page *document.Document) {
 	e := data.exchange
 	var pager *paging
 	if page != nil {
@@ -183,7 +189,7 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 		}
 	case data.Paging == nil:
 		data.Paging = cmp.Or(l.cursorOf(ctx, data.request), data.countedPaging(list, l.capture.Exchanges, func(first *request, rows int) bool {
-			_, hasMore := signsOfMore(first, list.rebase(gjson.Parse(first.exchange.Body)), "", rows)
+			_, hasMore := signsOfMore(first, list.Rebase(gjson.Parse(first.exchange.Body)), "", rows)
 			return hasMore || script.subject.List != nil && script.subject.List.Count > rows
 		}))
 	case data.isByNameAlone(data.Paging, list, l.capture.Exchanges):
@@ -200,7 +206,7 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 	if (data.Paging == nil || data.Paging.Param == "" && data.Paging.FirstPage == "") && data.exchange == e && hasEarlierPage(e, list, page, data.Paging != nil) {
 		data.Notes = append(data.Notes, noteEarlier)
 	}
-	if isOneOfGroups(list, script.source.Kind == GraphQL) {
+	if isOneOfGroups(list, script.source.Kind == trace.GraphQL) {
 		data.Notes = append(data.Notes, noteGroup)
 	}
 }
@@ -212,7 +218,7 @@ func (script *Script) chooseRequests(ctx context.Context, l *learner, data *temp
 		err = needsChrome("the state is code, which only the page may run")
 	}
 	if err != nil {
-		e := script.source.exchange
+		e := script.source.Exchange
 		data.NeedsChrome = err.Error()
 		data.Request.Method = e.Method
 		data.Find, _, _ = strings.Cut(redact.MaskCredentials(own.stable), "[") // before what is masked or redacted
@@ -242,66 +248,66 @@ func (script *Script) chooseRequests(ctx context.Context, l *learner, data *temp
 }
 
 // chooseData decides what the script returns: the list that the value is in, or else its record. It returns the path to that.
-func (script *Script) chooseData(data *templateData) path {
-	c := script.source.found
-	list, share := c.listAmong(script.subject.peers)
-	if outer, more := c.listOfLists(script.subject.peers); more > share && outer < len(c.path)-2 {
+func (script *Script) chooseData(data *templateData) jsonpath.Path {
+	c := script.source.Found
+	list, share := c.ListAmong(script.subject.Peers)
+	if outer, more := listOfLists(c, script.subject.Peers); more > share && outer < len(c.Path)-2 {
 		list = outer
 		share = more
 	}
-	needsKeys := list >= 0 && list == len(c.path)-1 && c.path[list].in.IsObject() // bare values mean nothing without them
-	inner := c.path.innermostList()
+	needsKeys := list >= 0 && list == len(c.Path)-1 && c.Path[list].In.IsObject() // bare values mean nothing without them
+	inner := c.Path.InnermostList()
 	// A list of one is not where the page's several rows are from.
-	for inner > 0 && script.subject.List != nil && len(c.path[inner].in.Array()) == 1 {
-		outer := c.path[:inner+1].innermostList()
-		if outer < 0 || outer == 0 && script.source.Kind == GraphQL {
+	for inner > 0 && script.subject.List != nil && len(c.Path[inner].In.Array()) == 1 {
+		outer := c.Path[:inner+1].InnermostList()
+		if outer < 0 || outer == 0 && script.source.Kind == trace.GraphQL {
 			break
 		}
 		inner = outer
 	}
 	if share < 0.5 || needsKeys {
 		list = inner
-		if inner == 0 && script.source.Kind == GraphQL { // a batch is no list
+		if inner == 0 && script.source.Kind == trace.GraphQL { // a batch is no list
 			list = -1
 		}
 	}
-	if script.source.inPieces {
+	if script.source.InPieces {
 		list = -1
 	}
 	end := list
 	if data.IsList = list >= 0; !data.IsList {
-		end = max(0, len(c.path)-1)
+		end = max(0, len(c.Path)-1)
 	}
-	to := c.path[:end]
-	data.Data = to.format("data")
-	script.want = to.follow(gjson.Parse(c.json))
-	if data.IsList && script.want.IsObject() && end < len(c.path)-1 && isRecord(script.want) {
+	to := c.Path[:end]
+	data.Data = to.Format("data")
+	script.want = to.Follow(gjson.Parse(c.JSON))
+	if data.IsList && script.want.IsObject() && end < len(c.Path)-1 && isRecord(script.want) {
 		data.IsList = false
 	}
 	if data.IsList && script.want.IsObject() {
-		data.Type = c.path[end : end+1].follow(script.want).Get("__typename").Str
+		data.Type = c.Path[end : end+1].Follow(script.want).Get("__typename").Str
 		script.kind = data.Type
 		script.key, data.KeyedRow = keyedRow(script.want)
 	}
 	if data.Streams {
 		rows := data.IsList || script.subject.List != nil
-		data.AllMessages = script.source.inPieces || rows && !data.IsList
-		data.MessageFilters = script.messageFilters(rows && !script.source.inPieces)
-		if c.destination != "" && (!data.AllMessages || !script.spansTopics(func(p *payload) string { return p.destination })) {
-			data.MessageFilters = append(data.MessageFilters, "record.includes("+plainjson.Literal(c.destination)+")")
+		data.AllMessages = script.source.InPieces || rows && !data.IsList
+		data.MessageFilters = script.messageFilters(rows && !script.source.InPieces)
+		if c.Destination != "" && (!data.AllMessages || !script.spansTopics(func(p *trace.Payload) string { return p.Destination })) {
+			data.MessageFilters = append(data.MessageFilters, "record.includes("+plainjson.Literal(c.Destination)+")")
 		}
 	}
 	return to
 }
 
-// listOfLists is [candidate.listAmong] for rows that are in several lists, as an API's operations are under their paths.
-func (c *candidate) listOfLists(peers []*pageText) (list int, share float64) {
-	last := len(c.path) - 1
-	for i := last - 1; i >= 0 && len(peers) > 0 && c.path[last].in.IsObject(); i-- {
-		records := []gjson.Result{c.path[i].in}
+// listOfLists is [trace.Candidate.ListAmong] for rows that are in several lists, as an API's operations are under their paths.
+func listOfLists(c *trace.Candidate, peers []*likeness.PageText) (list int, share float64) {
+	last := len(c.Path) - 1
+	for i := last - 1; i >= 0 && len(peers) > 0 && c.Path[last].In.IsObject(); i-- {
+		records := []gjson.Result{c.Path[i].In}
 		for range last - i {
 			var members []gjson.Result
-			for _, record := range records[:min(len(records), maxMembers)] {
+			for _, record := range records[:min(len(records), trace.MaxMembers)] {
 				for _, member := range record.ForEach {
 					if member.Type == gjson.JSON {
 						members = append(members, member)
@@ -311,9 +317,9 @@ func (c *candidate) listOfLists(peers []*pageText) (list int, share float64) {
 			records = members
 		}
 		left := slices.Clone(peers)
-		for _, record := range records[:min(len(records), maxMembers)] {
-			if v := valueIn(c.path[last:].follow(record)); v != nil {
-				left = slices.DeleteFunc(left, func(peer *pageText) bool { return peer.match(v).quality == 1 })
+		for _, record := range records[:min(len(records), trace.MaxMembers)] {
+			if v := likeness.ValueIn(c.Path[last:].Follow(record)); v != nil {
+				left = slices.DeleteFunc(left, func(peer *likeness.PageText) bool { return peer.Match(v).Quality == 1 })
 			}
 		}
 		if explained := 1 - float64(len(left))/float64(len(peers)); explained > share {
@@ -332,7 +338,7 @@ func isRecord(object gjson.Result) bool {
 			plain++
 		}
 	}
-	return 2*plain >= sizeOf(object)
+	return 2*plain >= jsonpath.SizeOf(object)
 }
 
 // keyedRow returns JavaScript that makes a row of a member of an object, and the name that its key has there.
@@ -349,47 +355,15 @@ func keyedRow(object gjson.Result) (name, code string) {
 	return name, "{ " + strings.TrimPrefix(name+": key", "key: ") + ", ...value }"
 }
 
-var topicField = lazy.Regexp(`(?i)^(type|event|channel|topic|stream|op|kind|action)$`)
-
-// messageFilters returns JavaScript conditions that tell messages like the source's from the others on its connection.
-func (script *Script) messageFilters(anyRecord bool) []string {
-	c := script.source.found
-	var conditions []string
-	for i, s := range c.path {
-		if anyRecord && c.path.selectsRecord(i) {
-			return append(conditions, c.path[:i].format("data")+" != null")
-		}
-		for key, member := range s.firstMembers {
-			v := valueIn(member)
-			if v == nil || v.isNumber || key.String() == s.key.String() || len(v.raw) > 40 {
-				continue
-			}
-			field := append(c.path[:i:i], step{in: s.in, key: key})
-			names := !anyRecord && slices.ContainsFunc(script.subject.neighbours, func(n neighbour) bool { return n.text == v.text })
-			topicOf := func(p *payload) string { return field.follow(gjson.Parse(p.json)).Str }
-			topic := topicField().MatchString(key.Str) && (!anyRecord || !script.spansTopics(topicOf))
-			event := i == 0 && s.in.IsArray() && (len(c.path) > 1 || c.wrapped && key.Num == 0)
-			if names || topic || event {
-				conditions = append(conditions, field.format("data")+" === "+plainjson.Literal(v.raw))
-			}
+// withoutErrorBodies is the capture as a script may use it, since a script throws at such a status.
+func withoutErrorBodies(c trace.Capture) trace.Capture {
+	c.Exchanges = slices.Clone(c.Exchanges)
+	for i, e := range c.Exchanges {
+		if e.IsError {
+			bare := *e
+			bare.Body = ""
+			c.Exchanges[i] = &bare
 		}
 	}
-	return append(conditions, c.path.format("data")+" != null")
-}
-
-// spansTopics reports whether the page's rows come under other topics than the source's own.
-func (script *Script) spansTopics(topicOf func(*payload) string) bool {
-	c := script.source.found
-	own := topicOf(c.payload)
-	return c.isNamedIn(normalise(own)) || slices.ContainsFunc(c.nearby(), func(other *payload) bool {
-		v := valueIn(c.path.follow(gjson.Parse(other.json)))
-		return v != nil && topicOf(other) != own && slices.ContainsFunc(script.subject.peers, func(peer *pageText) bool { return peer.match(v).quality == 1 })
-	})
-}
-
-// isNamedIn reports whether a topic is for the candidate's record alone, as "ethusd@ticker" is.
-func (c *candidate) isNamedIn(topic string) bool {
-	return slices.ContainsFunc(c.relatives(), func(r relative) bool {
-		return r.sibling && r.text != topic && indexWord(topic, r.text) >= 0
-	})
+	return c
 }
