@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	maxRelatives = 120
-	MaxMembers   = 2000 // of a list, that are compared with the page's other rows
+	maxRelatives     = 120
+	maxRelativeBytes = 2000 // a larger member is other data, and no part of the record
+	MaxMembers       = 2000 // of a list, that are compared with the page's other rows
 )
 
 // Relative is a value that is stored with a candidate.
@@ -30,7 +31,7 @@ func (c *Candidate) Relatives() (relatives []Relative) {
 			continue
 		}
 		for key, member := range s.FirstMembers {
-			if key.String() == s.Key.String() {
+			if key.String() == s.Key.String() || len(member.Raw) > maxRelativeBytes {
 				continue
 			}
 			for at, leaf := range jsonpath.LeavesIn(member.Raw) {
