@@ -148,7 +148,7 @@ func (p *repeater) Load(ctx context.Context, change repeat.Change) (repeat.Outco
 		for n := range p.strides {
 			p.stride(ctx, n, p.elapsed+firstStride)
 		}
-		return p.await(ctx, p.read(ctx), p.linger, func(o repeat.Outcome) bool { return o.Found && !slices.Contains(p.interim, o.Value) })
+		return p.await(ctx, p.read(ctx), p.linger, func(o repeat.Outcome) bool { return o.Value != "" && !slices.Contains(p.interim, o.Value) })
 	})
 }
 
