@@ -119,7 +119,8 @@ func (x *experiment) load(ctx context.Context, changes ...change) (repeat.Outcom
 
 // movesOddFigure reports whether a change has reached the figure in which the copy differs. The copy then has other data than the tab.
 func (x *experiment) movesOddFigure(outcome repeat.Outcome) bool {
-	own, its := repeat.Figures(x.control.Value), repeat.Figures(outcome.Value)
+	own := repeat.Figures(x.control.Value)
+	its := repeat.Figures(outcome.Value)
 	return x.odd >= 0 && len(own) == len(its) && own[x.odd] != its[x.odd]
 }
 

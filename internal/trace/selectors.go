@@ -82,10 +82,12 @@ func (x *experiment) restyles(text string, by *leaf) bool {
 	const shortestCut = 3
 	other := x.Read(text)
 	if !x.isNumeric() {
-		short, long := min(x.shown.Alphanumeric, other.Alphanumeric), max(x.shown.Alphanumeric, other.Alphanumeric)
+		short := min(x.shown.Alphanumeric, other.Alphanumeric)
+		long := max(x.shown.Alphanumeric, other.Alphanumeric)
 		return short != "" && short == long || by.isQuantity() && len(short) >= shortestCut && strings.HasPrefix(long, short)
 	}
-	own, its := likeness.Numeral().FindAllString(x.shown.Text, -1), likeness.Numeral().FindAllString(other.Text, -1)
+	own := likeness.Numeral().FindAllString(x.shown.Text, -1)
+	its := likeness.Numeral().FindAllString(other.Text, -1)
 	return slices.EqualFunc(own, its, func(a, b string) bool {
 		for _, one := range likeness.NumbersIn(a) {
 			for _, two := range likeness.NumbersIn(b) {

@@ -69,7 +69,8 @@ func Figures(text string) []string { return figure().FindAllString(text, -1) }
 // OddFigure returns the place of the one figure in which a copy's text differs from the tab's, as a load time does. The
 // text must have another figure, or this one must be a time of day, for the rest to be worth tracing. Otherwise it returns -1.
 func OddFigure(tab, repeated string) int {
-	own, its := Figures(tab), Figures(repeated)
+	own := Figures(tab)
+	its := Figures(repeated)
 	if len(own) != len(its) || !slices.Equal(figure().Split(tab, -1), figure().Split(repeated, -1)) {
 		return -1
 	}

@@ -255,7 +255,8 @@ func (r *request) countedPaging(list jsonpath.Path, exchanges []*trace.Exchange,
 	rowsOf := func(r *request) gjson.Result { return list.Follow(gjson.Parse(r.exchange.Body)) }
 	own := valuesOf(r.slots())
 	for i := 1; i < len(others); i++ {
-		first, second := others[i-1], others[i]
+		first := others[i-1]
+		second := others[i]
 		before := valuesOf(first.slots())
 		changed := second.slotsUnlike(before)
 		if len(changed) != 1 || rowsOf(first).Raw == rowsOf(second).Raw {
