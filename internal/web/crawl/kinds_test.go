@@ -40,4 +40,7 @@ func TestAKindIsSampledAtFirstAndThenNowAndAgain(t *testing.T) {
 	if want := []int{0, 1, 2, 22, 42}; !slices.Equal(sampled, want) {
 		t.Errorf("sampled %v, want %v", sampled, want)
 	}
+	if ks.choose(k, document.Scripting{}, true) != compareBoth {
+		t.Error("a page that lacks its content was not rendered")
+	}
 }
