@@ -42,8 +42,8 @@ func firstOf(nodes iter.Seq[*html.Node]) *html.Node {
 	return nil
 }
 
-var compiledCSS = sync.OnceValue(func() *lru.Cache[string, CSS] {
-	cache, _ := lru.New[string, CSS](256) // fails only for a size below one
+var recentSelectors = sync.OnceValue(func() *lru.Cache[string, Selector] {
+	cache, _ := lru.New[string, Selector](256) // fails only for a size below one
 	return cache
 })
 
@@ -58,17 +58,25 @@ func Compile(text string) (Selector, error) {
 	if len(text) > maxSelectorBytes {
 		return nil, fault.New(fault.TooLarge, "a selector has %d bytes, and the limit is %d", len(text), maxSelectorBytes).Try("Use a shorter selector.")
 	}
-	if text = strings.TrimSpace(text); IsXPath(text) {
-		return compileXPath(strings.TrimPrefix(text, "xpath="))
+	text = strings.TrimSpace(text)
+	if known, ok := recentSelectors().Get(text); ok {
+		return known, nil
 	}
-	if list, ok := compiledCSS().Get(text); ok {
-		return list, nil
+	compiled, err := compile(text)
+	if err == nil {
+		recentSelectors().Add(text, compiled)
+	}
+	return compiled, err
+}
+
+func compile(text string) (Selector, error) {
+	if IsXPath(text) {
+		return compileXPath(strings.TrimPrefix(text, "xpath="))
 	}
 	list, err := parseCSS(strings.TrimPrefix(text, "css="))
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "%q is not a CSS selector: %v", text, err).
 			Try(`Write CSS such as ".price", or XPath starting with "//" or "./".`)
 	}
-	compiledCSS().Add(text, list)
 	return list, nil
 }

@@ -184,14 +184,14 @@ func readValue(s string, from int) (value string, end int) {
 
 // unescapeValue differs from [html.UnescapeString] as attributes do from text: a name counts only whole, and not before "=".
 func unescapeValue(value string) string {
-	first := strings.IndexByte(value, '&')
-	if first < 0 {
+	plain, rest, found := strings.Cut(value, "&")
+	if !found {
 		return value
 	}
 	var out strings.Builder
 	out.Grow(len(value))
-	out.WriteString(value[:first])
-	for part := range strings.SplitSeq(value[first+1:], "&") {
+	out.WriteString(plain)
+	for part := range strings.SplitSeq(rest, "&") {
 		size := 0
 		for size < len(part) && (isLetter(part[size]) || '0' <= part[size] && part[size] <= '9') {
 			size++
