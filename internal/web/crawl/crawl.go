@@ -90,7 +90,7 @@ type Crawl struct {
 	ballast    []byte              // see ballastBytes
 	tabs       *semaphore.Weighted
 	lastTab    atomic.Int64
-	kinds      kinds
+	kinds      *kinds
 	robots     robotsCache
 	checkpoint checkpointWriter
 
@@ -127,7 +127,7 @@ func Start(web Web, urls []string, options Options, limits Limits) (*Crawl, erro
 		ended:      make(chan struct{}),
 		parsed:     semaphore.NewWeighted(int64(limits.Bytes)),
 		tabs:       semaphore.NewWeighted(int64(max(1, limits.Tabs))),
-		kinds:      kinds{byKey: map[string]*kind{}},
+		kinds:      newKinds(),
 		ballast:    make([]byte, ballastBytes),
 		checkpoint: checkpointWriter{to: options.Checkpoint},
 		frontier:   newFrontier(options),

@@ -27,13 +27,21 @@ type kind struct {
 	slots        map[string]bool // the empty elements of those
 	fetchedOnly  int             // pages that were not rendered
 	sinceSample  int
+	sampling     int    // samples that have not ended
 	disprovedBy  string // a sample that differed after some had not been rendered
 }
 
 // kinds is what a rendered crawl has learnt of its pages. It is safe for concurrent use.
 type kinds struct {
-	mu    sync.Mutex
-	byKey map[string]*kind
+	mu          sync.Mutex
+	byKey       map[string]*kind
+	sampleEnded sync.Cond // L is mu
+}
+
+func newKinds() *kinds {
+	ks := &kinds{byKey: map[string]*kind{}}
+	ks.sampleEnded.L = &ks.mu
+	return ks
 }
 
 // of returns the kind of a page with those scripts, which are "" if they are not known.
@@ -90,21 +98,44 @@ const (
 	compareBoth           // the handler gets it rendered, and its questions are put to both
 )
 
-// choose samples the first pages of a kind, some of the rest, and any that lacks its content or has an empty element that no sample had.
-func (ks *kinds) choose(k *kind, page document.Scripting, lacksContent bool) treatment {
+// content is what Options.Ready shows of a fetched page.
+type content int
+
+const (
+	contentUnknown content = iota
+	contentPresent
+	contentMissing
+)
+
+// choose samples the first pages of a kind, some of the rest, and any that lacks its content or has an empty element that
+// no sample had. A page that has its content will likely need no browser, so it waits for first samples that are under way.
+// Call endSample after compareBoth.
+func (ks *kinds) choose(k *kind, page document.Scripting, has content) treatment {
 	ks.mu.Lock()
 	defer ks.mu.Unlock()
+	for has == contentPresent && !k.needsBrowser && k.agreed < firstSamples && k.agreed+k.sampling >= firstSamples {
+		ks.sampleEnded.Wait()
+	}
 	if k.needsBrowser {
 		return useRendered
 	}
 	k.sinceSample++
 	isNovel := slices.ContainsFunc(page.Slots, func(slot string) bool { return !k.slots[slot] })
-	if k.agreed < firstSamples || k.sinceSample >= samplePeriod || isNovel || lacksContent {
+	if k.agreed < firstSamples || k.sinceSample >= samplePeriod || isNovel || has == contentMissing {
+		k.sampling++
 		k.sinceSample = 0
 		return compareBoth
 	}
 	k.fetchedOnly++
 	return useFetched
+}
+
+// endSample follows noteSample, or takes its place for a sample that failed.
+func (ks *kinds) endSample(k *kind) {
+	ks.mu.Lock()
+	defer ks.mu.Unlock()
+	k.sampling--
+	ks.sampleEnded.Broadcast()
 }
 
 // noteSample records whether a page gave the same answers both ways.

@@ -3,6 +3,7 @@ package crawl
 import (
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"glovebox/internal/document"
 )
@@ -25,14 +26,14 @@ func TestOnlyRoutesKeepTheirFragment(t *testing.T) {
 }
 
 func TestAKindIsSampledAtFirstAndThenNowAndAgain(t *testing.T) {
-	ks := kinds{byKey: map[string]*kind{}}
+	ks := newKinds()
 	k := ks.of(home+"/2024/lamps/desk?b=1&a=2", "")
 	if ks.of(home+"/2025/lamps/floor?a=3&b=4", "") != k || ks.of(home+"/2024/mugs/desk?b=1&a=2", "") == k {
 		t.Error("a kind is not the pages of one folder")
 	}
 	var sampled []int
 	for i := range 45 {
-		if ks.choose(k, document.Scripting{}, false) == compareBoth {
+		if ks.choose(k, document.Scripting{}, contentUnknown) == compareBoth {
 			sampled = append(sampled, i)
 			ks.noteSample(k, home, document.Scripting{}, true)
 		}
@@ -40,7 +41,34 @@ func TestAKindIsSampledAtFirstAndThenNowAndAgain(t *testing.T) {
 	if want := []int{0, 1, 2, 22, 42}; !slices.Equal(sampled, want) {
 		t.Errorf("sampled %v, want %v", sampled, want)
 	}
-	if ks.choose(k, document.Scripting{}, true) != compareBoth {
+	if ks.choose(k, document.Scripting{}, contentMissing) != compareBoth {
 		t.Error("a page that lacks its content was not rendered")
+	}
+}
+
+func TestAPageWithItsContentWaitsForTheFirstSamples(t *testing.T) {
+	for name, c := range map[string]struct {
+		agreeing, differing int // the other samples fail
+		want                treatment
+	}{"all agree": {3, 0, useFetched}, "one differs": {2, 1, useRendered}, "one fails": {2, 0, compareBoth}} {
+		synctest.Test(t, func(t *testing.T) {
+			ks := newKinds()
+			k := ks.of(home, "")
+			for range firstSamples {
+				ks.choose(k, document.Scripting{}, contentPresent)
+			}
+			chosen := make(chan treatment, 1)
+			go func() { chosen <- ks.choose(k, document.Scripting{}, contentPresent) }()
+			for i := range firstSamples {
+				synctest.Wait()
+				if i < c.agreeing+c.differing {
+					ks.noteSample(k, home, document.Scripting{}, i < c.agreeing)
+				}
+				ks.endSample(k)
+			}
+			if got := <-chosen; got != c.want {
+				t.Errorf("%s: got treatment %d, want %d", name, got, c.want)
+			}
+		})
 	}
 }

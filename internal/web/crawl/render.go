@@ -25,23 +25,24 @@ func (v *visit) visitAuto() error {
 		return v.handle(fetched, nil)
 	}
 	var page document.Scripting
-	lacksContent := false
+	var has content
 	err = v.withParsed([]*fetch.Response{fetched}, func(tasks []*Task) error {
 		page = tasks[0].Doc.Scripting()
-		lacksContent, err = v.lacksContent(tasks[0].Doc)
+		has, err = v.contentOf(tasks[0].Doc)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	k := v.kinds.of(fetched.URL, page.Scripts)
-	switch v.kinds.choose(k, page, lacksContent) {
+	switch v.kinds.choose(k, page, has) {
 	case useFetched:
 		v.unrendered = true
 		return v.handle(fetched, nil)
 	case useRendered:
 		return v.renderAndHandle(k, nil)
 	}
+	defer v.kinds.endSample(k)
 	err = v.renderAndHandle(k, fetched)
 	if v.differs || err == nil {
 		v.kinds.noteSample(k, v.url, page, !v.differs)
@@ -49,13 +50,15 @@ func (v *visit) visitAuto() error {
 	return err
 }
 
-// lacksContent reports whether a page has no match for Options.Ready, if that is set.
-func (v *visit) lacksContent(page *document.Document) (bool, error) {
+func (v *visit) contentOf(page *document.Document) (content, error) {
 	if v.options.Ready == "" {
-		return false, nil
+		return contentUnknown, nil
 	}
 	found, err := page.Select(v.options.Ready, 1)
-	return len(found) == 0, err
+	if len(found) == 0 {
+		return contentMissing, err
+	}
+	return contentPresent, err
 }
 
 func isHTML(response *fetch.Response) bool {
