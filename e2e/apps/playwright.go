@@ -5,7 +5,7 @@ package apps
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,7 +123,7 @@ func poll(ctx context.Context, try func() (done bool, err error)) error {
 			return err
 		}
 		if late := pause.For(ctx, playwrightPoll); late != nil {
-			return fmt.Errorf("%w: %v", late, err)
+			return errors.Join(late, err)
 		}
 	}
 }

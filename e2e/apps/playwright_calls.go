@@ -75,8 +75,6 @@ var (
 const (
 	codeMirror6 = `((view) => ({getValue: () => String(view.state.doc), setValue: (insert) => view.dispatch({changes: {from: 0, to: view.state.doc.length, insert}})}))` +
 		`(e.querySelector(".cm-content").cmTile.root.view)`
-	dragByMouse = `{ await page.locator(%s).hover(); await page.mouse.down(); const box = await page.locator(%s).boundingBox(), at = %s; ` +
-		`await page.mouse.move(box.x + at.x, box.y + at.y, {steps: 10}); await page.mouse.up() }`
 	selectWords = `{ e.focus(); const words = %s, at = e.textContent.indexOf(words); getSelection().setBaseAndExtent(e.firstChild, at, e.firstChild, at + words.length) }`
 )
 
@@ -123,7 +121,7 @@ func clicking(step Step, target string) (calls []Step) {
 func dragging(step Step, target string) Step {
 	to := step.Args["to"].(string)
 	if position := step.Args["to_position"]; position != nil {
-		return runCode(dragByMouse, target, to, position)
+		return runCode("page.locator(%s).dragTo(page.locator(%s), {targetPosition: %s, steps: 10})", target, to, position)
 	}
 	return Step{step.Tool, Args{"startTarget": visible(target), "endTarget": visible(to)}}
 }
