@@ -73,9 +73,9 @@ func TestTraceByExperiment(t *testing.T) {
 			v.trace(args{"target": "u"}, `"confirmed":true`)
 		},
 		"a copy that differs in a number from its data proves nothing": func(_ *testing.T, v *visitor) {
-			v.route("/stock", 0, `{"counts":[4170,5280],"most":9000}`)
+			v.route("/stock", 0, `{"rooms":[{"feet":4170,"beds":14},{"feet":5280,"beds":14}]}`)
 			v.open(`<p></p><script>var pick; fetch("/stock").then((r) => r.json()).then((s) =>
-				(pick = (i) => document.querySelector("p").textContent = s.counts[i] + " of " + s.most)(0))</script>`, "4170")
+				(pick = (i) => document.querySelector("p").textContent = s.rooms[i].beds + " beds in " + s.rooms[i].feet / 3)(0))</script>`, "1390")
 			v.do("evaluate", args{"code": `pick(1)`})
 			v.unconfirmed("p", "shows another number")
 		},

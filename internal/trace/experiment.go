@@ -124,6 +124,13 @@ func (x *experiment) movesOddFigure(outcome repeat.Outcome) bool {
 	return x.odd >= 0 && len(own) == len(its) && own[x.odd] != its[x.odd]
 }
 
+// tryOddFigure changes the numbers that the search had no need of, since that figure may be computed from one. If it is, x.err says so.
+func (x *experiment) tryOddFigure(ctx context.Context) {
+	untried := x.pick(func(l *leaf) bool { return l.kind == numberLeaf && !x.cleared[l] })
+	for range x.search(ctx, untried, len(untried), 0, moreLoads) {
+	}
+}
+
 // isSteady makes sure that a difference is a change's doing. The element must once have come through a load as it was.
 func (x *experiment) isSteady(ctx context.Context) bool {
 	if !x.steady {

@@ -163,7 +163,7 @@ func (s *Source) isAt(other *Source) bool {
 	return s.Exchange == other.Exchange && s.Path == other.Path && s.Sent == other.Sent && s.State == other.State
 }
 
-// A Subject is an element with its own text, its neighbours' and its peers' parsed. It does not change after newSubject.
+// A Subject is an element with its own text, its neighbours' and its peers' parsed. It does not change after NewSubject.
 type Subject struct {
 	*Element
 	shown      *likeness.PageText

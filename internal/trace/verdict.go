@@ -57,6 +57,9 @@ func (s *Subject) confirm(ctx context.Context, capture Capture) verdict {
 	}
 
 	proven, switching := x.run(ctx)
+	if x.odd >= 0 && len(proven) > 0 {
+		x.tryOddFigure(ctx)
+	}
 	if errors.Is(x.err, errAstray) {
 		return verdict{unconfirmed: x.err.Error()}
 	}
