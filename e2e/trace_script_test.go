@@ -248,6 +248,14 @@ func TestATracedScriptStaysRight(t *testing.T) {
 			v.open(`<script>localStorage.seen = '{"since":"+18"}'</script>`)
 			v.wantRun(code, nil, `[{"name":"Desk lamp"},{"name":"72 4172 56+18"}]`)
 		},
+		"it holds no value that the page computes without saying so": func(t *testing.T, v *visitor) {
+			v.route("/head", 0, `{"newest":40}`)
+			v.route("/lamps", 0, lamps)
+			v.open(`<script>localStorage.read = 17</script>`)
+			v.open(tracedHelpers + `get("/head").then(({newest}) =>
+				get("/lamps?" + new URLSearchParams({page: 1, size: 9, above: +localStorage.read + 1, below: newest - 5}))).then(list)</script>`)
+			v.wantRun(v.scriptFor("text=Desk lamp").Code, nil, lamps, "holds query.above", "holds query.below")
+		},
 		"it finds a cursor in a header": func(_ *testing.T, v *visitor) {
 			v.routes.HandleFunc("/feed", func(w http.ResponseWriter, r *http.Request) {
 				mark := r.FormValue("mark")

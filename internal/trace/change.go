@@ -235,6 +235,22 @@ func (l *leaf) swapped(other *leaf) change {
 	return change{l, other.text, []Edit{l.edit(0, len(l.text), other.written())}}
 }
 
+// WithOtherNumbers returns those of the parts that have numbers or times, with all of these changed. In storage, the digits of texts change too.
+func WithOtherNumbers(parts []*Part) map[repeat.Part]string {
+	var changes []change
+	for _, p := range parts {
+		for mark, l := range p.leaves() {
+			switch {
+			case l.kind == numberLeaf:
+				changes = append(changes, l.changed(0, mark))
+			case l.kind == textLeaf && p.Exchange == nil && strings.ContainsAny(l.text, likeness.Digits):
+				changes = append(changes, l.respelt(1, true))
+			}
+		}
+	}
+	return textsWith(changes...)
+}
+
 // textsWith returns the parts that changes touch, as they then are.
 func textsWith(changes ...change) map[repeat.Part]string {
 	edits := map[*Part][]Edit{}

@@ -116,8 +116,8 @@ func (p *Part) leaves() []*leaf {
 	l := &lexer{part: p}
 	whole := excerpt{text: p.Text}
 	switch e := p.Exchange; {
-	case p.Header != "":
-		l.value(whole, textLeaf, p.Header)
+	case p.Header != "" || e == nil:
+		l.value(whole, textLeaf, p.Header+p.Stored)
 	case e.Own:
 		l.markup(whole, "")
 	case e.hasType("text/csv"):

@@ -38,6 +38,7 @@ const (
 	errStored     = needsChrome("the request repeats a value from the page's storage, which may be another by then")
 	errClock      = needsChrome("the request follows the clock in a way that only the page knows")
 	errDerived    = needsChrome("the request is made from an earlier response in a way that only the page knows")
+	errComputed   = needsChrome("the request is computed from the page's storage or from an earlier response")
 )
 
 // A learner finds out by experiment which values of a request follow the clock, an earlier response, storage or a cookie. It belongs to one goroutine.
@@ -48,7 +49,8 @@ type learner struct {
 	control  repeat.Outcome
 	loads    int
 	deadline time.Time
-	atProbes []repeat.Outcome // the loads at other times, which serve every request
+	last     *recipe          // the source's
+	atProbes []repeat.Outcome // the loads at other times, which go as far as that and so serve every request
 	shifts   []time.Duration
 	priors   []*recipe // each after those that it needs
 	depth    int
@@ -96,6 +98,7 @@ func (l *learner) requestOf(e *trace.Exchange, batch int) *request {
 // study returns the recipe for a request, apart from what its paging sets. An error says why fetch cannot make it.
 func (l *learner) study(ctx context.Context, request *request, paging *paging) (*recipe, error) {
 	r := &recipe{request: request, slots: request.slots(), steady: publicParts(request.exchange.URL)}
+	l.last = cmp.Or(l.last, r)
 	r.stable, _, _ = strings.Cut(r.Address, "?")
 	if paging != nil {
 		r.paged = paging.Param
@@ -142,7 +145,7 @@ func (l *learner) follow(ctx context.Context, r *recipe) error {
 		return errCookie
 	}
 	l.followChance(r, slots, control)
-	return nil
+	return l.followComputed(ctx, r, slots, control)
 }
 
 // before lists what the page had ahead of a recipe's request, oldest first: its storage, but for credentials, and the earlier responses.
@@ -163,8 +166,11 @@ var (
 
 // mayTellTime reports whether a value has a digit, or a word that may be a day's or a month's name in English.
 func (s *slot) mayTellTime() bool {
-	isFormat := s.part == "headers" && (s.name == "accept" || s.name == "content-type")
-	return !isFormat && timeWord().MatchString(timeless().ReplaceAllString(s.value, ""))
+	return !s.isFormat() && timeWord().MatchString(timeless().ReplaceAllString(s.value, ""))
+}
+
+func (s *slot) isFormat() bool {
+	return s.part == "headers" && (s.name == "accept" || s.name == "content-type")
 }
 
 // followClock loads the page at other times.
@@ -187,7 +193,7 @@ func (l *learner) followClock(ctx context.Context, r *recipe, slots []*slot, con
 	for i, probe := range clock.Probes(e.Began, since, l.zone) {
 		if i == len(l.atProbes) {
 			l.shifts = append(l.shifts, probe.Sub(e.Began))
-			l.atProbes = append(l.atProbes, l.load(ctx, r, repeat.Change{Clock: l.shifts[i]}))
+			l.atProbes = append(l.atProbes, l.load(ctx, l.last, repeat.Change{Clock: l.shifts[i]}))
 		}
 		values := l.valuesIn(r, l.atProbes[i])
 		if values == nil && i > 0 {
@@ -229,8 +235,7 @@ func (l *learner) followResponses(ctx context.Context, r *recipe, slots []*slot,
 		if t.given.Exchange == nil {
 			t.slot.origin = kept
 			t.slot.pick = t.given.value
-			// In Chrome the script would read one page, and take no step.
-			if r.paged == "" && !r.control.AfterStep {
+			if r.suitsChrome() {
 				err = errors.Join(err, errStored)
 			}
 			continue

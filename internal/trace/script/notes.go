@@ -26,6 +26,7 @@ const (
 	noteEarlier = "The script starts at the page that was traced, and does not know how to reach the pages before it."
 	noteOnePage = "The source is paged, and the script reads only the page of it that the browser gets."
 	noteByName  = "The script takes %s for a position in the list by its name alone, and asks for other values of it."
+	noteByCount = "The script takes %s for a page's number because it went up by one. If it is an id, the script joins several lists."
 	noteGroup   = "The script returns only the traced value's group, and the source has others."
 )
 
@@ -68,6 +69,10 @@ func (r *recipe) unexplained(page string, now time.Time) (notes []string) {
 			why = "storage or an earlier response has it too, and it could not be learned whether the page takes it from there"
 		case s.origin == kept && !isOwn(s.pick):
 			why = "the page takes it from its storage"
+		case s.origin == computed:
+			why = "the page computes it from its storage or from an earlier response"
+		case s.origin == untried && !isOwn(s.value):
+			why = "it could not be learned whether the page computes it from its storage"
 		case !isOpaque(rest) && !clock.IsNear(rest, now):
 			continue
 		case !r.studied:

@@ -27,6 +27,8 @@ type paging struct {
 
 	Start     string // a cursor's value for the first page, if that sends one
 	FirstPage string // the address of that, in HTML
+
+	mayBeID bool // Param went up by one and gave other rows, as a category's number would too
 }
 
 const (
@@ -249,8 +251,9 @@ func (r *request) impliedCursor(cursor jsonpath.Path, others []*request) string 
 }
 
 // countedPaging finds a position under any name: the page made two requests that differ in one number alone, which went up by the
-// rows of the first, or by one. Since an id may go up by one too, isPart must then say that the first has only a part of a list.
-func (r *request) countedPaging(list jsonpath.Path, exchanges []*trace.Exchange, isPart func(first *request, rows int) bool) *paging {
+// rows of the first, or by one. Since an id may go up by one too, the list that is shown must then have more rows than the first, or
+// that must seem to be a part of one.
+func (r *request) countedPaging(list jsonpath.Path, exchanges []*trace.Exchange, shown *trace.List) *paging {
 	others := r.requestsToSameAddress(exchanges)
 	rowsOf := func(r *request) gjson.Result { return list.Follow(gjson.Parse(r.exchange.Body)) }
 	own := valuesOf(r.slots())
@@ -272,8 +275,11 @@ func (r *request) countedPaging(list jsonpath.Path, exchanges []*trace.Exchange,
 		case rows < 2 || len(rowsOf(second).Array()) > rows:
 		case (start == "" || start == "0") && s.value == strconv.Itoa(rows) && (rows > 2 || start == "0"):
 			return &paging{Kind: "offset", Param: s.key, First: "0"}
-		case (start == "0" && s.value == "1" || (start == "" || start == "1") && s.value == "2") && isPart(first, rows):
-			return &paging{Kind: "page", Param: s.key, First: cmp.Or(start, "1")}
+		case start == "0" && s.value == "1" || (start == "" || start == "1") && s.value == "2":
+			isJoined := shown != nil && shown.Count > rows
+			if _, hasMore := signsOfMore(first, list.Rebase(gjson.Parse(first.exchange.Body)), "", rows); hasMore || isJoined {
+				return &paging{Kind: "page", Param: s.key, First: cmp.Or(start, "1"), mayBeID: !isJoined}
+			}
 		}
 	}
 	return nil

@@ -21,6 +21,9 @@ type recipe struct {
 	control repeat.Request
 }
 
+// suitsChrome reports whether a script that loads the page would get all of the data. It reads one page, and takes no step.
+func (r *recipe) suitsChrome() bool { return r.paged == "" && !r.control.AfterStep }
+
 // freshSpans yields those of all its slots.
 func (r *recipe) freshSpans(yield func(fresh) bool) {
 	for _, s := range r.slots {

@@ -188,10 +188,10 @@ func (script *Script) choosePaging(ctx context.Context, l *learner, data *templa
 			data.request = requestOf(&first, 0)
 		}
 	case data.Paging == nil:
-		data.Paging = cmp.Or(l.cursorOf(ctx, data.request), data.countedPaging(list, l.capture.Exchanges, func(first *request, rows int) bool {
-			_, hasMore := signsOfMore(first, list.Rebase(gjson.Parse(first.exchange.Body)), "", rows)
-			return hasMore || script.subject.List != nil && script.subject.List.Count > rows
-		}))
+		data.Paging = cmp.Or(l.cursorOf(ctx, data.request), data.countedPaging(list, l.capture.Exchanges, script.subject.List))
+		if data.Paging != nil && data.Paging.mayBeID {
+			data.Notes = append(data.Notes, fmt.Sprintf(noteByCount, data.Paging.Param))
+		}
 	case data.isByNameAlone(data.Paging, list, l.capture.Exchanges):
 		data.Notes = append(data.Notes, fmt.Sprintf(noteByName, data.Paging.Param))
 	case data.Paging.Param == "":

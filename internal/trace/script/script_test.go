@@ -14,7 +14,7 @@ import (
 
 var capturedAt = time.Date(2025, 6, 10, 12, 0, 0, 0, time.UTC)
 
-// sourcesOf traces a page that cannot be repeated.
+// resembling traces a page that cannot be repeated.
 func resembling(t *testing.T, element *trace.Element, capture trace.Capture) []*trace.Source {
 	sources, _ := trace.Trace(t.Context(), element, capture, trace.Options{Limit: 3, Received: true})
 	return sources
@@ -87,6 +87,7 @@ func TestAPositionIsFoundUnderAnyName(t *testing.T) {
 		{"q=a", "q=a&seite=2", 5, "query.seite++"},
 		{"blatt=0&n=3", "blatt=1&n=3", 3, "query.blatt = 0"},
 		{"shop=1", "shop=2", 3, "return found"},
+		{"shop=1&limit=3", "shop=2&limit=3", 3, "If it is an id"},
 		{"q=a&seite=1", "q=b&seite=2", 5, "return found"},
 	} {
 		element := &trace.Element{Text: "Desk lamp", List: &trace.List{Count: c.shown}}

@@ -41,6 +41,8 @@ const (
 	picked               // the page took it from among several, by a rule that is not known
 	suspected            // storage or an earlier response has it too, and no load showed whether the page took it from there
 	kept                 // the page takes it from its storage
+	computed             // it resembles nothing, and changed with the numbers in storage and in earlier responses
+	untried              // the page did not ask once the numbers in its storage were changed
 )
 
 // A fresh is a span of a slot's value that the script works out on each run.
