@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"glovebox/internal/trace/likeness"
+	"glovebox/safety/redact"
 )
 
 // A number may change the element without being its source: as a key, as an index into a table in the page's code, or as a
@@ -14,6 +15,9 @@ import (
 
 // tableBytes is how near to one another the numbers of one table in the code are taken to be.
 const tableBytes = 1000
+
+// tableLoads is how many more values a number is given that seems to pick from one.
+const tableLoads = 4
 
 // mayBeKey reports whether a change may only have picked another record: another column has both the old value and the new.
 func (x *experiment) mayBeKey(c change) bool {
@@ -55,13 +59,36 @@ func (x *experiment) onlyPicks(ctx context.Context, f finding) bool {
 		areKeys = areKeys && x.mayBeKey(t.change)
 	}
 	switch {
-	case !x.isNumeric() && x.spells(strings.Join(shown, " ")):
+	case !x.isNumeric() && spells(x.tables(), strings.Join(shown, " ")):
 		return true
 	case !areKeys && (!x.isNumeric() || !x.tabulates(shown)):
 		return false
 	}
 	outcome, did := x.load(ctx, f.leaf.changed(far, 0))
-	return did != altered || slices.Contains(shown, outcome.Value) || !areKeys && x.tabulates(append(shown, outcome.Value))
+	if areKeys {
+		return did != altered || slices.Contains(shown, outcome.Value)
+	}
+	if did == altered {
+		shown = append(shown, outcome.Value)
+	}
+	// A few short numbers, such as percentages, are near one another somewhere in any large bundle.
+	for mark := 1; mark <= tableLoads && f.leaf.kind == numberLeaf && x.tabulates(shown); mark++ {
+		if outcome, did := x.load(ctx, f.leaf.changed(mark%2, mark)); did == altered {
+			shown = append(shown, outcome.Value)
+		}
+	}
+	return x.tabulates(shown)
+}
+
+// tables are the texts that a number may pick from, and that no load changes: the page's code, and its storage without credentials.
+func (x *experiment) tables() []string {
+	tables := slices.Clone(x.loader.Code())
+	for name, value := range x.control.Stored {
+		if !redact.IsCredential(name, value) {
+			tables = append(tables, strings.ToLower(redact.MaskCredentials(value)))
+		}
+	}
+	return tables
 }
 
 // rotates reports whether a number goes round a list, as a day does that picks a saying: each step gives other words, however far it has gone.
@@ -100,17 +127,17 @@ func (x *experiment) restyles(text string, by *leaf) bool {
 	})
 }
 
-// spells reports whether each word of a text is written in the page's code.
-func (x *experiment) spells(text string) bool {
+// spells reports whether each word of a text is written in some of the page's code.
+func spells(codes []string, text string) bool {
 	// A bundle may escape other letters.
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-	for _, code := range x.loader.Code() {
+	for _, code := range codes {
 		words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(code, word) })
 	}
 	return len(words) == 0
 }
 
-// tabulates reports whether each text has a number of its own that is written in the page's code, all near one another.
+// tabulates reports whether each text has a number of its own that is written in the page's code or storage, all near one another.
 func (x *experiment) tabulates(texts []string) bool {
 	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
 	holders := map[string][]int{}
@@ -119,7 +146,7 @@ func (x *experiment) tabulates(texts []string) bool {
 			holders[significant(number)] = append(holders[significant(number)], i)
 		}
 	}
-	for _, code := range x.loader.Code() {
+	for _, code := range x.tables() {
 		lastSeen := slices.Repeat([]int{-tableBytes}, len(texts))
 		for at := 0; at < len(code); at++ {
 			from := at

@@ -71,7 +71,7 @@ func (x *experiment) codeAmong(ctx context.Context, choosers []finding) (code fi
 	}
 	switch {
 	case code.proof > switches:
-	case x.unfinished || !x.spells(x.Text) || !x.isSteady(ctx):
+	case x.unfinished || !spells(x.loader.Code(), x.Text) || !x.isSteady(ctx):
 		return code, false // the words may be from storage, or from a value that was not reached
 	case x.rotates(ctx, code.leaf):
 		return code, false
