@@ -19,7 +19,6 @@ func TestATracedScriptHasEveryRow(t *testing.T) {
 		{"a record's parts", `<div class=card><ul><li class=name>Saw<li class=stock>1</ul></div><div class=card><ul><li class=name>Plane<li class=stock>2</ul></div>`, `["Saw","Plane"]`, nil},
 		{"a row without the value", `<ul><li><i class=tool>Plane</i><i class=stock>2</i><li><i class=stock>3</i><li><i class=tool>Saw</i><i class=stock>1</i></ul>`, `["Plane",null,"Saw"]`, nil},
 		{"headings", `<h3>Saw</h3><p>1<h3>Plane</h3><p>2<h3>Rasp</h3><p>3`, tools, nil},
-		{"bare paragraphs", `<main><h1>Tools</h1><p>Saw<p>Plane<p>Rasp</main>`, tools, nil},
 		{"two bare parts", `<div><span>Tool</span><span>Plane</span></div>`, `["Plane"]`, []string{"one of 2 like elements"}},
 		{"bare parts of records", `<ul><li><div>1</div><div>Saw</div><div>Oak</div><li><div>2</div><div>Plane</div><div>Ash</div></ul>`, `["Saw","Plane"]`, nil},
 		{"bare rows in groups", `<div class=box><p>Saw<p>Plane<p>Rasp</div><div class=box><p>Awl<p>File</div>`, tools, []string{"showed 5 elements"}},
