@@ -20,7 +20,7 @@ const Checksum = "620dec23ff7e306113f6c5512f7db94aa1539700a4c5e6e8fe6c2290457d33
 var pin = pinned.File{What: "the JavaScript engine", Package: "quickjs-wasi@3.11.1", Path: "quickjs.wasm", Checksum: Checksum}
 
 // exports are the functions that the host calls. The engine that guests run has no others.
-var exports = strings.Fields(`_initialize wasm_free wasm_malloc JS_GetClassProto
+var exports = strings.Fields(`_initialize wasm_free wasm_malloc JS_GetClassProto js_alloc_string
 	qjs_call qjs_compile qjs_eval qjs_eval_bytecode qjs_execute_pending_job qjs_free_cstring qjs_free_value qjs_init qjs_is_exception
 	qjs_get_bytes qjs_get_context_ptr qjs_get_exception qjs_get_false qjs_get_float64 qjs_get_prop_string qjs_get_runtime_ptr
 	qjs_get_string qjs_get_string_len qjs_get_undefined qjs_get_value_ptr
@@ -37,7 +37,7 @@ func Binary(ctx context.Context, cache diskcache.Cache) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tune.Engine(binary, exports), nil
+	return tune.Engine(binary, exports)
 }
 
 // Version is a hash of all that Binary follows from.

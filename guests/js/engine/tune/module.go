@@ -14,6 +14,8 @@ const (
 	elementSection  = 9
 	codeSection     = 10
 	dataSection     = 11
+
+	functionKind = 0 // of an export
 )
 
 // module is the engine, with its code decoded.
@@ -101,6 +103,16 @@ func (f *function) encodeBody() []byte {
 		out = in.appendTo(out)
 	}
 	return append(out, opEnd)
+}
+
+func (m *module) addExport(name string, function int) {
+	r := &reader{m.sections[exportSection]}
+	section := appendUnsigned(nil, r.unsigned()+1)
+	m.sections[exportSection] = appendExport(append(section, r.data...), []byte(name), functionKind, int64(function))
+}
+
+func appendExport(out, name []byte, kind byte, index int64) []byte {
+	return appendUnsigned(append(appendSized(out, name), kind), index)
 }
 
 // initialMemory returns what the data segments put in memory.

@@ -7,6 +7,9 @@ import (
 
 // What the passes know of the pinned build, which names few of its functions.
 const (
+	// knownBuild repeats the pin's checksum on purpose: in another build, these numbers would rewrite the wrong code.
+	knownBuild = "620dec23ff7e306113f6c5512f7db94aa1539700a4c5e6e8fe6c2290457d33e8"
+
 	imports = 12
 
 	freeValue      = 40 // JS_FreeValue
@@ -14,16 +17,17 @@ const (
 	interpreter    = 95 // JS_CallInternal
 	pollInterrupts = 96 // js_poll_interrupts
 	fmod           = 297
+	allocateString = 331 // js_alloc_string
 
 	contextRuntime = 8        // the offset of JSContext.rt
-	traceFlags     = 760      // the offset of JSRuntime.dump_flags
+	traceFlags     = 761      // the offset of JSRuntime.dump_flags, which has three bytes
 	firstCounted   = -9 << 32 // a value from here up points to just after its count of references
 )
 
 // withoutTracing takes each test of a trace flag as false. Nothing sets one, and the interpreter tests one at every instruction.
 func withoutTracing(code []instruction) []instruction {
 	return replace(code, func(rest []instruction) (int, []instruction) {
-		if startsWith(rest, opI32Load8U, opI32Const, opI32And) && rest[0].operand&^3 == traceFlags {
+		if startsWith(rest, opI32Load8U, opI32Const, opI32And) && traceFlags <= rest[0].operand && rest[0].operand < traceFlags+3 {
 			return 3, []instruction{do(opDrop), i32(0)}
 		}
 		return 0, nil

@@ -5,16 +5,24 @@
 // other, which is then metered and validated, so the sandbox rests on nothing here.
 package tune
 
-import "embed"
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+)
 
 // Source is this package's code, which a cache of its results must key on.
 //
 //go:embed *.go
 var Source embed.FS
 
-// Engine takes the pinned engine, and no other module. Of its exported functions, it keeps those that are named.
-func Engine(binary []byte, exports []string) []byte {
+// Engine refuses any module but the build that it knows. Of its exported functions, it keeps those that are named.
+func Engine(binary []byte, exports []string) ([]byte, error) {
+	if sum := fmt.Sprintf("%x", sha256.Sum256(binary)); sum != knownBuild {
+		return nil, fmt.Errorf("the JavaScript engine %s is not the build that is tuned: find the numbers in tune/quickjs.go again", sum)
+	}
 	m := decode(binary)
+	m.addExport("js_alloc_string", allocateString)
 	m.addFastPaths()
 	m.dispatchDirectly()
 	m.inlineInto(m.functions[interpreter])
@@ -24,5 +32,5 @@ func Engine(binary []byte, exports []string) []byte {
 		f.fuseBranches()
 	}
 	m.keepOnly(exports)
-	return m.encode()
+	return m.encode(), nil
 }

@@ -31,7 +31,6 @@ func (m *module) keepOnly(exports []string) {
 
 // filterExports returns the functions that are still exported.
 func (m *module) filterExports(names []string) (functions []int64) {
-	const functionKind = 0
 	var kept []byte
 	count := 0
 	r := &reader{m.sections[exportSection]}
@@ -45,7 +44,7 @@ func (m *module) filterExports(names []string) (functions []int64) {
 			}
 			functions = append(functions, index)
 		}
-		kept = appendUnsigned(append(appendSized(kept, name), kind), index)
+		kept = appendExport(kept, name, kind, index)
 		count++
 	}
 	m.sections[exportSection] = append(appendUnsigned(nil, count), kept...)
