@@ -29,6 +29,15 @@ const unusual = [
   () => Object.freeze([Object.freeze({ a: 1 })]),
   () => new Proxy({ a: 1 }, { get: () => 2 }),
   () => Object(5),
+  () => [Object("a"), Object(true), Symbol("s")],
+  () => new Uint8Array([1, 2]),
+  () => new (class Row { a = 1; #b = 2; })(),
+  () => new (class List extends Array {})(1, 2),
+  () => (function () { return arguments; })(1, 2),
+  () => /(?<a>b)/.exec("ab"),
+  () => ({ b: 1, "-1": 2, 1.5: 3, "": 4, toJSON: 5 }),
+  () => [JSON.rawJSON("1.50")],
+  () => ["\xff\t".repeat(300)],
   () => times(80, () => 0).reduce((inner) => [inner], []),
 ];
 

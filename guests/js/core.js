@@ -224,12 +224,14 @@ for (const [type, method, replacement] of /** @type {[Function, string, string][
 
 // The host writes plain data several times as fast as the engine does. A method, since the original is no constructor.
 const arrayPrototype = Array.prototype;
-const objectPrototype = Object.prototype;
+const { getPrototypeOf, prototype: objectPrototype } = Object;
 JSON.stringify = {
   /** @param {unknown} value @param {any} replacer @param {any} space */
   stringify(value, replacer, space) {
-    const mayBePlain = typeof value === "object" && !("toJSON" in arrayPrototype || "toJSON" in objectPrototype);
-    const text = mayBePlain && !replacer && !space && native(Native.stringifyPlain, value);
+    const mayBePlain = typeof value === "object" && !replacer && !space;
+    const inheritsNoHook =
+      mayBePlain && getPrototypeOf(arrayPrototype) === objectPrototype && !("toJSON" in arrayPrototype);
+    const text = inheritsNoHook && native(Native.stringifyPlain, value);
     return text || stringify(value, replacer, space);
   },
 }.stringify;

@@ -4,10 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// How the pinned engine lays values out in its memory, for plain.go to read.
+// How the pinned engine lays values out in its memory, for the host to read and write.
 // TestPlainValuesAreWrittenAsTheEngineWould fails if an upgrade moves anything.
 
 // boxed is the engine's NaN-boxed form of a value: a tag and 32 bits, or a double offset past the tags.
@@ -66,13 +68,15 @@ const (
 // engineAddresses are addresses that stay the same for an engine's life.
 type engineAddresses struct {
 	runtime    uint64
+	context    uint64
 	prototypes [classArray + 1]uint64 // by class
 }
 
 func (v *vm) findAddresses() (l engineAddresses) {
 	l.runtime = v.call("qjs_get_runtime_ptr")
+	l.context = v.call("qjs_get_context_ptr")
 	for _, class := range []uint64{classObject, classArray} {
-		l.prototypes[class] = v.call("JS_GetClassProto", v.call("qjs_get_context_ptr"), class)
+		l.prototypes[class] = v.call("JS_GetClassProto", l.context, class)
 	}
 	return l
 }
@@ -98,4 +102,45 @@ func (v *vm) characters(address uint64) (units []byte, wide, flat bool) {
 	length := v.readUint32(address)
 	width := length >> 31
 	return v.memory(address+stringCharacters, length&math.MaxInt32<<width), width == 1, true
+}
+
+// newStringInPlace is newString for valid UTF-8 that is not empty. The engine would need room for a
+// copy, and would burn more fuel on decoding it than on writing the same JSON itself.
+func (v *vm) newStringInPlace(text []byte) value {
+	var length, width uint64
+	for _, r := range string(text) {
+		length += uint64(utf16.RuneLen(r))
+		if r > unicode.MaxLatin1 {
+			width = 1
+		}
+	}
+	address := v.allocated(v.call("js_alloc_string", v.context, length, width), length<<width)
+	if width == 1 {
+		putUTF16(v.memory(address+stringCharacters, 2*length), text)
+	} else {
+		putLatin1(v.memory(address+stringCharacters, length+1), text)
+	}
+	made := v.newNumber(0) // for its box
+	binary.LittleEndian.PutUint64(v.memory(made, 8), uint64(tagString<<32+int64(address)))
+	return made
+}
+
+func putUTF16(units, text []byte) {
+	var pair [2]uint16
+	for _, r := range string(text) {
+		for _, unit := range utf16.AppendRune(pair[:0], r) {
+			binary.LittleEndian.PutUint16(units, unit)
+			units = units[2:]
+		}
+	}
+}
+
+// putLatin1 ends the text with a zero, as the engine does.
+func putLatin1(units, text []byte) {
+	length := 0
+	for _, r := range string(text) {
+		units[length] = byte(r)
+		length++
+	}
+	units[length] = 0
 }

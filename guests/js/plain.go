@@ -2,9 +2,7 @@ package js
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -14,7 +12,11 @@ const (
 	maxPlainDepth = 32       // also ends a cycle
 	maxPlainBytes = 32 << 20 // also ends a value that holds another a billion times
 	maxKeptBytes  = 4 << 20  // of a buffer that is used again
+	chargedAtOnce = 1 << 16  // bytes, after which a run that is cancelled or has no fuel stops
 	plainByteCost = 16       // fuel
+
+	// maxPiece is room for a number or one character, and the punctuation that can follow it.
+	maxPiece = 32 + maxPlainDepth
 )
 
 // plainWriter writes JSON straight from the engine's memory, some twenty times
@@ -24,28 +26,54 @@ const (
 // methods return false, and the guest stringifies the value itself.
 type plainWriter struct {
 	*vm
-	out  []byte
-	work int // properties looked at, which may write nothing
+	out     []byte
+	work    int // properties looked at, which may write nothing
+	charged int // of the two together
+	limit   int // on the two together
 }
 
-// plainJSON returns nil if a value is not plain. The result lasts until the next call.
+// plainJSON returns nil if a value is not plain, or is too large. The result lasts until the next call.
 func (v *vm) plainJSON(of value) []byte {
-	w := plainWriter{vm: v, out: v.plainBuffer[:0]}
+	// A buffer that doubles takes up to four times its content in all, which should fit the guest's limit.
+	// A small guest still gets the kept size: it may lack the room to write a row of that size itself.
+	limit := min(max(v.guest.Limits().Memory/4, maxKeptBytes), maxPlainBytes)
+	w := plainWriter{vm: v, out: v.plainBuffer[:0], limit: int(limit)}
 	ok := w.value(v.unbox(of), 0)
 	if cap(w.out) <= maxKeptBytes {
 		v.plainBuffer = w.out
 	}
-	v.guest.Charge(plainByteCost * uint64(len(w.out)+w.work))
+	w.charge()
 	if !ok {
 		return nil
 	}
 	return w.out
 }
 
+func (w *plainWriter) charge() {
+	done := len(w.out) + w.work
+	w.guest.Charge(plainByteCost * uint64(done-w.charged))
+	w.charged = done
+}
+
+// reserve makes room for more bytes, and reports whether they are within the limit.
+func (w *plainWriter) reserve(more int) bool {
+	done := len(w.out) + w.work
+	if done-w.charged > chargedAtOnce {
+		w.charge()
+	}
+	if done+more > w.limit {
+		return false
+	}
+	if len(w.out)+more > cap(w.out) { // append grows a large buffer by a quarter, and would leave five times its size behind
+		w.out = append(make([]byte, 0, min(2*(len(w.out)+more), w.limit)), w.out...)
+	}
+	return true
+}
+
 func (w *plainWriter) value(b boxed, depth int) bool {
 	number, isNumber := b.number()
 	switch {
-	case len(w.out)+w.work > maxPlainBytes:
+	case !w.reserve(maxPiece):
 		return false
 	case isNumber:
 		w.out = appendNumber(w.out, number)
@@ -80,9 +108,6 @@ func (w *plainWriter) container(object uint64, depth int) bool {
 func (w *plainWriter) array(items, count uint64, depth int) bool {
 	w.out = append(w.out, '[')
 	for i := range count {
-		if cap(w.out)-len(w.out) < len(w.out)/16 { // append grows a large buffer by a quarter, and would leave five times its size behind
-			w.out = slices.Grow(w.out, len(w.out))
-		}
 		if i > 0 {
 			w.out = append(w.out, ',')
 		}
@@ -130,11 +155,18 @@ func (w *plainWriter) object(shape, values uint64, depth int) bool {
 
 func (w *plainWriter) string(address uint64) bool {
 	units, wide, flat := w.characters(address)
-	if !flat || len(units) > maxPlainBytes {
+	if !flat {
 		return false
 	}
 	out := append(w.out, '"')
 	for len(units) > 0 {
+		if cap(out)-len(out) < maxPiece {
+			w.out = out
+			if !w.reserve(maxPiece + len(units)/2) {
+				return false
+			}
+			out = w.out
+		}
 		r := rune(units[0])
 		if wide {
 			r = rune(binary.LittleEndian.Uint16(units))
@@ -165,7 +197,8 @@ func appendEscape(out []byte, r rune) []byte {
 	if int(r) < len(escapeLetters) && escapeLetters[r] != 0 {
 		return append(out, '\\', escapeLetters[r])
 	}
-	return fmt.Appendf(out, `\u%04x`, r)
+	const digits = "0123456789abcdef"
+	return append(out, '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
 }
 
 // appendNumber formats a number as JSON.stringify does.

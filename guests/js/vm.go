@@ -86,7 +86,11 @@ func (v *vm) readUint32(address uint64) uint64 {
 }
 
 func (v *vm) allocate(size int) uint64 {
-	address := v.call("wasm_malloc", uint64(size))
+	return v.allocated(v.call("wasm_malloc", uint64(size)), uint64(size))
+}
+
+// allocated passes on what an allocator returned, or stops the run if that is nothing.
+func (v *vm) allocated(address, size uint64) uint64 {
 	if address == 0 {
 		v.guest.Stop(fault.New(fault.OutOfMemory, "the engine cannot allocate %d bytes", size).Try("Hold less at once."))
 	}
