@@ -30,8 +30,8 @@ type Limits struct {
 	Tabs      int // open tabs
 }
 
-// DefaultLimits end an endless loop in a few seconds, and leave room for a
-// crawl of an hour, or for a bundled parser to read a page of 2 MB.
+// DefaultLimits end an endless loop in seconds, and leave room for a
+// crawl of an hour, or for a bundled parser to read a page of 1.5 MB.
 func DefaultLimits() Limits {
 	return Limits{
 		Fuel:          2_000_000_000_000,

@@ -15,6 +15,7 @@ import (
 	"glovebox/guests"
 	"glovebox/internal/format"
 	"glovebox/internal/runs"
+	"glovebox/runtime"
 	"glovebox/runtime/fault"
 )
 
@@ -26,6 +27,7 @@ type step struct {
 	title, code string
 	stoppedBy   fault.Code // empty if it must complete
 	dryRun      bool
+	limits      runtime.Limits
 }
 
 var tour = []step{
@@ -38,7 +40,8 @@ return { subscribers: await (await fetch(input.shop + "/api/subscribers")).json(
 await page.getByLabel("Password").fill("correct horse");`},
 	{title: "A guest tries to open a bank (a made-up name, refused before any lookup)", stoppedBy: fault.Denied,
 		code: `await page.goto(input.shop.replace("127.0.0.1", "glovebox-demo.bank"));`},
-	{title: "A guest loops forever, and tries to catch being stopped", stoppedBy: fault.OutOfFuel, code: `for (;;) try { for (;;) {} } catch {}`},
+	{title: "A guest loops forever, and tries to catch being stopped", stoppedBy: fault.OutOfFuel, code: `for (;;) try { for (;;) {} } catch {}`,
+		limits: runtime.Limits{FuelBurst: 1_000_000_000}}, // the default would keep the reader waiting
 }
 
 // Tour runs each guest against the shop at shopURL and prints what happened.
@@ -52,7 +55,7 @@ func Tour(ctx context.Context, out io.Writer, box *glovebox.Glovebox, shopURL st
 	for number, step := range tour {
 		fmt.Fprintf(out, "\n%d. %s\n\n%s\n\n", number+1, step.title, indent(step.code, "   │ "))
 		source := guests.Source{Name: "demo.js", Language: "js", Code: []byte(step.code)}
-		report := box.Parts().Executor.Execute(ctx, "demo", runs.Job{Source: source, Input: input, DryRun: step.dryRun})
+		report := box.Parts().Executor.Execute(ctx, "demo", runs.Job{Source: source, Input: input, DryRun: step.dryRun, Limits: step.limits})
 		outcome, err := step.describe(report)
 		if err != nil {
 			return err
