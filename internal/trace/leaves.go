@@ -202,7 +202,7 @@ func (l *lexer) code(x excerpt, isScript bool) {
 			end = min(closing+1, len(text))
 			content := x.slice(i+1, closing).unquoted()
 			switch {
-			case isKey(text[end:]):
+			case isKey(text[end:]) && !strings.HasSuffix(strings.TrimRight(text[:i], " \t\r\n"), "?"): // not a condition's first branch
 				l.add(content, nameLeaf, "")
 				in.name = content.text
 				in.quotedKey = true

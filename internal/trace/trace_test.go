@@ -35,6 +35,7 @@ func TestFormats(t *testing.T) {
 		{"3:47", "227913", true}, {"1.5 MB", "1572864", true}, {"1,150", `"{\"bid\":1150}"`, true}, {"Rs.625", "625", true},
 		{"١٬٢٩٩٫٥٠", "1299.5", true}, {"87.6万", "876210", true}, {"2025-05-09", `"20250509"`, true}, {"21.03.2025", `"/Date(1742515200000)/"`, true},
 		{"3 years ago", `"2022-01-17"`, true}, {"8:30 am", `"08:30:00"`, true}, {"42.7%", "0.427", true},
+		{"August 2016", `"2016-08-17"`, true}, {"August 2016", `"2016-09-17"`, false}, {"5m ago", `"2025-06-10T11:54:40Z"`, true}, {"2 mo. ago", `"2025-04-01"`, true},
 		{"$87", "88.2", false}, {"87", "86.2", false}, {"3:47", "228000", false}, {"12", `"Room 12"`, false},
 		{"$12.99", "1298", false}, {"12.99", `"1,299"`, false}, {"12K", "13000", false}, {"March 5, 2024", `"2023-03-05"`, false},
 		{"Cartwheel", `"cart"`, false}, {"true", "true", false},
@@ -107,5 +108,18 @@ func TestLongColumnNamesDoNotMultiplyATable(t *testing.T) {
 	table := strings.Repeat("n", 5000) + strings.Repeat("\n1", 5000)
 	if got := len(csvAsJSON(table)); got > 70*len(table) {
 		t.Errorf("%d bytes became %d", len(table), got)
+	}
+}
+
+func TestANumberInAConditionIsNoData(t *testing.T) {
+	part := &Part{Exchange: &Exchange{Own: true}, Text: `<script>show(n <= 50 ? "Good" : n <= 100 ? "Fair" : "Poor", {"most": 300})</script>`}
+	var numbers []string
+	for _, l := range part.leaves() {
+		if l.kind == numberLeaf {
+			numbers = append(numbers, l.text)
+		}
+	}
+	if got := strings.Join(numbers, " "); got != "300" {
+		t.Errorf("got the numbers %s, want 300", got)
 	}
 }

@@ -30,12 +30,13 @@ var (
 	numericDate  = lazy.Regexp(`\b(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\b`)
 	dayFirst     = lazy.Regexp(`\b(\d{1,2})(?:st|nd|rd|th|\.)?[ -](\pL{3,})\.?,?(?:[ -](\d{4}))?`)
 	monthFirst   = lazy.Regexp(`(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?\b(?:,? (\d{4}))?`)
+	monthAlone   = lazy.Regexp(`(\pL{3,})\.? (\d{4})\b`)
 	clockTime    = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
 	Integer      = lazy.Regexp(`-?\d+`)
 	isoSeparator = lazy.Regexp(`(-\d\d)t(\d\d:)`)
-	ago          = lazy.Regexp(`\b(\d+) ?(minute|hour|day|week|month|year)s? ago`)
+	ago          = lazy.Regexp(`\b(\d+) ?(mo|[mhdwy])[a-z]*\.? ago`)
 
-	ageUnits = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": oneDay, "week": 7 * oneDay, "month": 30 * oneDay, "year": 365 * oneDay}
+	ageUnits = map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": oneDay, "w": 7 * oneDay, "mo": 30 * oneDay, "y": 365 * oneDay}
 )
 
 const oneDay = 24 * time.Hour
@@ -78,6 +79,11 @@ func datesIn(text string, now DateContext) (dates []date) {
 	})
 	each(dayFirst(), func(at Span, p []string) { add(at, Atoi(p[3]), monthOf(p[2]), Atoi(p[1])) })
 	each(monthFirst(), func(at Span, p []string) { add(at, Atoi(p[3]), monthOf(p[1]), Atoi(p[2])) })
+	each(monthAlone(), func(at Span, p []string) {
+		if month := monthOf(p[1]); month > 0 && len(dates) == 0 {
+			dates = append(dates, date{Span: at, year: Atoi(p[2]), month: month, DateContext: now})
+		}
+	})
 	each(clockTime(), func(at Span, p []string) {
 		minutes := Atoi(p[1])*60 + Atoi(p[2])
 		if p[3] != "" {
@@ -136,7 +142,7 @@ func (d date) match(instant time.Time) Match {
 	}
 	for _, zone := range append([]*time.Location{instant.Location()}, d.Zones...) {
 		t := instant.In(zone)
-		sameDay := d.month == 0 || d.day == t.Day() && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
+		sameDay := d.month == 0 || cmp.Or(d.day, t.Day()) == t.Day() && int(t.Month()) == d.month && cmp.Or(d.year, t.Year()) == t.Year()
 		if sameDay && (d.clock == nil || slices.Contains(d.clock, t.Hour()*60+t.Minute())) {
 			return Match{d.Span, 0.9, "date"}
 		}
