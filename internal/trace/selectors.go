@@ -92,6 +92,7 @@ func (x *experiment) tables() []string {
 }
 
 // rotates reports whether a number goes round a list, as a day does that picks a saying: each step gives other words, however far it has gone.
+// A text that only grows, as a row of stars does, is from no list.
 func (x *experiment) rotates(ctx context.Context, l *leaf) bool {
 	if l.kind != numberLeaf || !l.isQuantity() {
 		return false
@@ -101,7 +102,7 @@ func (x *experiment) rotates(ctx context.Context, l *leaf) bool {
 		return false
 	}
 	next, did := x.load(ctx, l.changed(far, 1))
-	return did != broken && next.Value != first.Value && !strings.ContainsAny(next.Value, likeness.Digits)
+	return did != broken && !strings.HasPrefix(next.Value, first.Value) && !strings.ContainsAny(next.Value, likeness.Digits)
 }
 
 // restyles reports whether a text is the element's own value in another style: in another case, to other decimals, or cut elsewhere.

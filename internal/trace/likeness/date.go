@@ -34,9 +34,9 @@ var (
 	clockTime    = lazy.Regexp(`\b(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?`)
 	Integer      = lazy.Regexp(`-?\d+`)
 	isoSeparator = lazy.Regexp(`(-\d\d)t(\d\d:)`)
-	ago          = lazy.Regexp(`\b(\d+) ?(mo|[mhdwy])[a-z]*\.? ago`)
+	ago          = lazy.Regexp(`\b(\d+) ?(mo|[smhdwy])[a-z]*\.? ago`)
 
-	ageUnits = map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": oneDay, "w": 7 * oneDay, "mo": 30 * oneDay, "y": 365 * oneDay}
+	ageUnits = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": oneDay, "w": 7 * oneDay, "mo": 30 * oneDay, "y": 365 * oneDay}
 )
 
 const oneDay = 24 * time.Hour
