@@ -84,13 +84,17 @@ func runCase(t *testing.T, site *Site, agent *Client, name string, c Case) (verd
 	}
 	reply, err := agent.Do(t.Context(), Step{"run_script", Args{"name": name, "session": "default", "input": site.URL}})
 	report := gjson.Parse(reply)
+	for id := report.Get("run_id").Str; report.Get("status").Str == "running"; report = gjson.Parse(reply) { // it has outlasted the call
+		_, _ = agent.Do(t.Context(), Step{"get_run_status", Args{"run_id": id, "wait_ms": 40000}}) // the report tells of a failure too
+		reply, err = agent.Do(t.Context(), Step{"get_run_report", Args{"run_id": id}})
+	}
 	got := textOfResult(report.Get("result"))
 	if c.Effect != "" {
 		got = ask(c.Effect)
 	}
 	heals := report.Get("healed.#.selector")
 	details = fmt.Sprintf("got %.300q, want %.300q; heals %s %.500s", got, want, heals.Raw, cmp.Or(report.Get("health.reasons").Raw, fmt.Sprint(err)))
-	admitted := err != nil || report.Get("health.status").Str == "degraded"
+	admitted := err != nil || report.Get("error").Exists() || report.Get("health.status").Str == "degraded"
 	switch {
 	case want == "" && got == before && (admitted || report.Get("result").IsArray()):
 		return refusedGone, details
