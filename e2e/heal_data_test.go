@@ -71,6 +71,20 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 		file("costs.csv", 120) + file("draft.txt", 340) + file("notes.txt", 48) + file("orders.csv", 775) + file("scrap.txt", 17) + "</div>"
 	newFiles := "<p>Name Size</p><ul>" + newFile("budget.csv", 212) + newFile("costs.csv", 655) + newFile("notes.txt", 48) + newFile("orders.csv", 930) +
 		newFile("scrap.txt", 17) + newFile("wages.csv", 340) + "</ul>"
+	// An order has an id that only its attribute shows, and a count that may be another's id.
+	order := func(class string, id int, name string, count int) string {
+		return fmt.Sprintf(`<li class=%s data-id=%d><b>%s</b> <i>%d</i> <button class=%[1]s-x data-is=%[2]d>Cancel</button></li>`, class, id, name, count)
+	}
+	board := func(row string, todo, done []string) string {
+		return "<div id=todo><p>To do</p><ul>" + each(row, todo...) + "</ul></div><div id=done><p>Done</p><ul>" + each(row, done...) + "</ul></div>"
+	}
+	unnamed := strings.NewReplacer("id=todo", "class=a", "id=done", "class=b").Replace
+	const task = `<li><b>NAME</b> <button data-is=NAME>Delete</button></li>`
+	const stock = `<li><b>NAME</b> <i>In stock</i></li>`
+	const tag = `<a class="tag tag-NAME" href=/NAME data-is=NAME>NAME</a> `
+	tasks := board(task, []string{"Awl", "Clamp", "Mallet"}, []string{"Plane", "Saw"})
+	movedTasks := board(task, []string{"Awl", "Mallet"}, []string{"Clamp", "Plane", "Saw"})
+	related := "<div class=more>" + each(sale, "Awl", "Clamp", "Mallet", "Plane") + "</div>"
 	click := func(target string) string { return fmt.Sprintf("await page.click(%q)", target) }
 	cases := []struct {
 		name, code, before, after string
@@ -122,6 +136,35 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 		{name: "a record that is now in another block", code: `return page.textContent(".old .file:has-text('costs') .size")`,
 			before: files + "<h2>Bin</h2>" + strings.NewReplacer("old", "bin", ".csv", ".bak", "costs", "sums", ".txt", ".tmp").Replace(files),
 			after:  strings.ReplaceAll(newFiles, "costs", "sums") + "<h2>Bin</h2><ul>" + newFile("costs.csv", 1) + newFile("a.bak", 2) + "</ul>"},
+		{name: "a record that has been renamed", code: `return page.textContent(".file:has-text('costs') .size")`, before: files, after: strings.ReplaceAll(newFiles, "costs", "outlay")},
+		{name: "a namesake, whose count is the old id", code: click(`[data-id="3"] .old-x`),
+			before: order("old", 1, "Bob", 5) + order("old", 2, "Cy", 6) + order("old", 3, "Ann", 7),
+			after:  order("new", 1, "Bob", 5) + order("new", 2, "Cy", 6) + order("new", 4, "Ann", 3)},
+		{name: "a record that has moved to another list", code: click("#todo li:has-text('Clamp') button"), before: tasks, after: movedTasks},
+		{name: "that, after a redesign", code: click("#todo li:has-text('Clamp') button"), before: tasks, after: unnamed(movedTasks)},
+		{name: "a record that has stayed in its list", code: click("#todo li:has-text('Awl') button"), before: tasks, after: unnamed(movedTasks), want: "Awl"},
+		{name: "a wait for a record to reach a list", code: `await page.locator("#done").getByText("Clamp").waitFor()`, before: movedTasks, after: tasks},
+		{name: "a list whose rows have all moved to the next", code: click("#todo li:first-child button"),
+			before: tasks, after: unnamed(board(task, []string{"Adze", "File"}, []string{"Awl", "Clamp", "Mallet"}))},
+		{name: "new rows, and the old ones in a box below", code: click(".old li:first-child a"), before: "<p>Results</p>" + oldRows(sale),
+			after: "<p>Results</p><div>" + each(card, "Adze", "File", "Saw") + "</div><p>Seen lately</p>" + related},
+		{name: "no rows, and the old ones in a box beside", code: click(".old li:first-child a"), before: "<h2>Results</h2>" + oldRows(sale),
+			after: "<h2>Results</h2><p>None</p><aside>" + related + "</aside>"},
+		{name: "an empty list, whose rows are in the next", code: `return page.locator("#todo b").first().textContent()`,
+			before: tasks, after: unnamed(board(task, nil, []string{"Awl", "Clamp", "Mallet"}))},
+		{name: "an empty list, whose rows are in the one before", code: `return page.locator("#done b").first().textContent()`,
+			before: tasks, after: unnamed(board(task, []string{"Plane", "Saw"}, nil))},
+		{name: "new rows without links, and the old ones below", code: `return page.locator(".old b").first().textContent()`, before: "<p>Results</p>" + oldRows(stock),
+			after: "<p>Results</p><ol>" + each(`<li><u>NAME</u> <s>New</s>`, "Adze", "File", "Saw") + "</ol><p>Seen lately</p><div>" + each(stock, "Awl", "Clamp", "Mallet") + "</div>"},
+		{name: "a record by its id, in a rewritten row", code: click(`[data-id="3"] .old-x`), want: "3",
+			before: order("old", 1, "Bob", 5) + order("old", 2, "Cy", 6) + order("old", 3, "Ann", 7),
+			after:  order("new", 1, "Bob", 5) + order("new", 2, "Cy", 6) + order("new", 3, "Ann", 9)},
+		{name: "a link of a menu that is only in another order", code: click(".old li:nth-child(2) a"), want: "Clamp",
+			before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav><div>" + each(sale, "Awl", "Mallet", "Clamp", "Plane") + "</div></nav>"},
+		{name: "a link of a nav whose records have moved up", code: click(".old li:nth-child(2) a"),
+			before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav><div>" + each(sale, "Adze", "Awl", "Clamp", "Mallet") + "</div></nav>"},
+		{name: "a new record with the name of the list's title", code: click(".old a:first-child"),
+			before: "<h2>Tools</h2><div class=old>" + each(tag, "Awl", "Clamp", "Mallet") + "</div>", after: "<h2>Tools</h2><div>" + each(tag, "Tools", "Awl", "Clamp", "Mallet") + "</div>"},
 		{name: "a place after a rewrite", code: `return page.locator(".name").first().textContent()`, before: files, after: newFiles, want: "budget.csv"},
 		{name: "the box that selects a row", code: `await page.locator(".file input").nth(1).click()`, before: files, after: newFiles, want: "costs.csv"},
 		{name: "a place among the titles of groups", code: `return page.locator(".op h3").first().textContent()`, want: "Sow",

@@ -17,10 +17,10 @@ func (d *Document) Texts() (texts []string) {
 	return texts
 }
 
-// Mentions reports whether the element, or one inside it, has an attribute or a text that passes the test.
-func (d *Document) Mentions(passes func(string) bool) bool {
+// Mentions reports whether the element, or one inside it, has an attribute or a text that passes the test. A text has no name.
+func (d *Document) Mentions(passes func(name, value string) bool) bool {
 	for n := d.node; n != nil; n = dom.Next(n, d.node) {
-		if n.Type == html.TextNode && passes(n.Data) || slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return passes(a.Val) }) {
+		if n.Type == html.TextNode && passes("", n.Data) || slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return passes(a.Key, a.Val) }) {
 			return true
 		}
 	}

@@ -27,6 +27,7 @@ type column struct {
 	Rows    []int    `json:"rows,omitempty"`     // which of the sampled rows gave each; older entries do not say
 	Unseen  bool     `json:"unseen,omitempty"`   // its first element showed no text
 	Ticks   bool     `json:"ticks,omitempty"`    // it was a checkbox before the row's first text, which selects the row
+	Twinned bool     `json:"twinned,omitempty"`  // in most rows another part showed the same value
 	StandIn string   `json:"stand_in,omitempty"` // the selector that it had healed to
 
 	selector string
@@ -67,6 +68,26 @@ func ticksRow(part, row *document.Document) bool {
 	return !slices.ContainsFunc(parts[:max(slices.IndexFunc(parts, part.Is), 0)], func(before *document.Document) bool {
 		return !before.Holds(part) && (before.Tag() == "input" || before.Shown() != "")
 	})
+}
+
+// hasTwin reports whether most of the rows that have a part show its value in another part with that tag too.
+func hasTwin(rows []*document.Document, selector string, read reader) bool {
+	var having, twinned int
+	for _, row := range rows {
+		part := partOf(row, selector)
+		if part == nil || part.Shown() == "" {
+			continue
+		}
+		having++
+		value := read(part)
+		isTwin := func(other *document.Document) bool {
+			return other.Tag() == part.Tag() && !other.Holds(part) && !part.Holds(other) && read(other) == value && other.Shown() == part.Shown()
+		}
+		if slices.ContainsFunc(row.Inner(maxParts), isTwin) {
+			twinned++
+		}
+	}
+	return 2*twinned > having
 }
 
 func (c *column) add(element *document.Document, value string) {
@@ -185,7 +206,22 @@ func (s *columnSearch) find() columnVerdict {
 	if slices.ContainsFunc(sound, differs) || slices.ContainsFunc(fitting, isApart) {
 		return columnVerdict{doubt: "several parts of the rows resemble it"}
 	}
+	if s.mayBeAnotherField(best, candidates) {
+		return columnVerdict{doubt: best.selector + " resembles it, but may be another field"}
+	}
 	return columnVerdict{selector: best.selector, evidence: evidence}
+}
+
+// mayBeAnotherField reports whether the old values do not prove a column. The date of creation has those of the last change,
+// until there is one. And during a sale the regular price has those of the price, beside a part that is named as well for it.
+func (s *columnSearch) mayBeAnotherField(best column, candidates []column) bool {
+	old := s.old
+	names := old.sharedNames(best.Classes)
+	isAsWellNamed := func(other column) bool {
+		return old.sharedNames(other.Classes) >= max(names, 0.5) && s.hasLikeValues(other) && !best.equals(other)
+	}
+	hasLostTwin := old.Twinned && names < 0.5 && !hasTwin(s.sample(), best.selector, s.read)
+	return hasLostTwin || old.hasTellingForm() && slices.ContainsFunc(candidates, isAsWellNamed)
 }
 
 // candidates lists the columns that no other field reads, and that are a secondary amount only if the old one was.
@@ -195,7 +231,7 @@ func (s *columnSearch) candidates() (columns []column) {
 	for _, selector := range selectorsIn(sample, s.bestSelector) {
 		c := columnOf(sample, selector, s.read)
 		c.known = slices.Contains(s.known, selector)
-		if len(c.Samples) > 0 && !slices.ContainsFunc(s.claimed, c.equals) && isSecondaryAmount(c.Tag, c.Classes) == isSecondary {
+		if len(c.Samples) > 0 && !slices.ContainsFunc(s.claimed, c.equals) && (isSecondaryAmount(c.Tag, c.Classes) == isSecondary || s.old.isControl()) {
 			columns = append(columns, c)
 		}
 	}
@@ -237,14 +273,15 @@ func (s *columnSearch) agreement(selector string) (kept []string, of int) {
 }
 
 // hasSameValues reports whether most of the old rows have their old values in a column. Half will do if one of those was
-// a text that no other row had. Where the rows cannot be told, it is enough that the values are there.
+// a text that no other row had. Where the rows cannot be told, it is enough that the values are there, unless they are bare numbers.
 func (s *columnSearch) hasSameValues(other column) bool {
 	if other.known && len(other.Classes) > 0 { // one without a class is known by its place, which may now be the field's
 		return false
 	}
 	kept, of := s.agreement(other.selector)
 	if of < 2 {
-		return 2*s.old.countShared(other) > min(len(s.old.Samples), len(other.Samples))
+		areCounts := s.old.Shape == "9" && len(s.old.Rows) > 1
+		return !areCounts && 2*s.old.countShared(other) > min(len(s.old.Samples), len(other.Samples))
 	}
 	isTelling := func(value string) bool {
 		return strings.Contains(s.old.Shape, "a") && len(filter(s.old.Samples, func(other string) bool { return other == value })) == 1

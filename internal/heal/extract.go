@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"glovebox/internal/document"
+	"glovebox/internal/document/locator"
 	"glovebox/safety/confine"
 )
 
@@ -115,8 +116,8 @@ func (x *extraction) healRows(sameInput bool) {
 	for _, field := range x.scriptFields {
 		search.wanted = append(search.wanted, wantedColumn{new(x.old.Fields[fieldKey(field)]), readerOf(field)})
 	}
-	match := search.find(x.page.Lists())
-	if match == nil {
+	match, _ := search.find(x.page.Lists())
+	if match == nil || x.isOutside(match.Rows[0]) {
 		return
 	}
 	selector := match.Selector()
@@ -125,6 +126,15 @@ func (x *extraction) healRows(sameInput bool) {
 	}
 	x.changed = true
 	x.memory.Report(Heal{Target: x.selector, Reason: "it found no rows", Selector: selector, Evidence: []string{match.evidence, "no other list fits"}})
+}
+
+// isOutside reports whether the start of the script's selector still finds one block, and a row is not in it.
+func (x *extraction) isOutside(row *document.Document) bool {
+	target, _ := locator.Parse(x.selector) // one that does not parse has no blocks
+	return slices.ContainsFunc(target.Blocks(), func(block locator.Target) bool {
+		found, _ := x.page.Select(block.Steps[0].Value, 2)
+		return len(found) == 1 && !found[0].Holds(row)
+	})
 }
 
 // shareOfFieldsIn is the share of the learned fields that some rows give as they were. One that any text would satisfy cannot make it whole.
@@ -273,6 +283,7 @@ func (x *extraction) learn(address string) {
 		if len(c.Samples) == 0 {
 			continue
 		}
+		c.Twinned = hasTwin(sample, field.Selector, readerOf(field))
 		if field != x.scriptFields[i] {
 			c.StandIn = field.Selector
 		}

@@ -133,6 +133,43 @@ func TestAFieldHealsInEveryRowOrIsLost(t *testing.T) {
 	}
 }
 
+func TestTheOldValuesInAnotherFieldAreNoStandIn(t *testing.T) {
+	for name, c := range map[string]struct{ before, after string }{
+		"one that had the same values all along": {
+			packages("pkg", "awl: made=1 May, value=1 May", "saw: made=2 May, value=2 May", "vice: made=3 May, value=3 May"),
+			packages("pkg", "awl: a=1 May, b=8 June", "saw: a=2 May, b=9 June", "vice: a=3 May, b=3 May"),
+		},
+		"the regular price, during a sale": {
+			packages("pkg", "awl: value=$10", "saw: value=$20", "vice: value=$30"),
+			packages("pkg", "awl: value-regular=$10, value-now=$8", "saw: value-regular=$20, value-now=$16", "vice: value-regular=$30, value-now=$24"),
+		},
+		"small numbers, in other rows": {
+			packages("pkg", "awl: value=1, stars=5", "saw: value=2, stars=4", "vice: value=3, stars=4"),
+			packages("pkg", "adze: a=7, b=3", "file: a=9, b=1", "rasp: a=8, b=2"),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const fields = `{"name": "b", "value": ".value"}`
+			first := NewMemory("shop", nil, nil)
+			extracted(first, c.before, ".pkg", fields)
+			second := nextRun(first)
+			if got := extracted(second, c.after, ".pkg", fields); got[0][1] != "" || len(second.Losses()) == 0 {
+				t.Errorf("got %q and the losses %v, want the field to be lost", got, second.Losses())
+			}
+		})
+	}
+}
+
+func TestAnEmptyBlockStaysEmpty(t *testing.T) {
+	const rows = `<ul><li><b>awl</b> <i>$1</i><li><b>saw</b> <i>$2</i></ul>`
+	const fields = `{"name": "b", "value": "i"}`
+	first := NewMemory("shop", nil, nil)
+	extracted(first, `<div id=todo>`+rows+`</div><div id=done></div>`, "#todo li", fields)
+	if got := extracted(nextRun(first), `<div id=todo></div><div id=done>`+rows+`</div>`, "#todo li", fields); len(got) > 0 {
+		t.Errorf("got %q, want no rows", got)
+	}
+}
+
 // Whatever becomes of the names, the order and the records, a value is its own record's, and one that is missed is reported.
 func TestAHealedFieldIsNeverAnothersValue(t *testing.T) {
 	kinds := []string{"author", "version", "licence", "price", "stars"}

@@ -23,6 +23,7 @@ type Description struct {
 	Place int    `json:"place,omitempty"` // in its list, from 1
 	Rank  int    `json:"rank,omitempty"`  // from 1, among the elements that are like it and that the same tags lead to
 	Of    int    `json:"of,omitempty"`    // how many those are; 0 in a fingerprint from before they were counted
+	Peers int    `json:"peers,omitempty"` // if those are links, a checksum of their addresses in any order
 
 	Subject string `json:"subject,omitempty"` // the title of its dialog or group, or the question that it answers
 	Icon    string `json:"icon,omitempty"`    // what it shows, if it has no text
@@ -75,10 +76,11 @@ func (f *Fingerprint) SelectorOfValue() string {
 // Candidate is an element of the live page that may be the one sought.
 type Candidate struct {
 	Description
-	Ref    string
-	Found  bool // by the script's own target
-	Hidden bool
-	Votes  []int // the fingerprint's locators that find it
+	Ref     string
+	Found   bool // by the script's own target
+	Hidden  bool
+	Outside bool  // of one of [Search.Blocks] that the page still has
+	Votes   []int // the fingerprint's locators that find it
 
 	isOnlyWithText bool // see Search.isOnlyWithItsText
 }
@@ -154,4 +156,15 @@ func (f *Fingerprint) isCommand() bool {
 // isMenuLink reports whether the element is a link in a menu. Nothing tells whether it is a command or a record, such as a recent file.
 func (f *Fingerprint) isMenuLink() bool {
 	return f.Role == "link" && f.Place > 0 && !f.InList && !f.isInTable()
+}
+
+// isInMidMenu reports whether the target counts its way to a menu's link. The first or the last may rather mean the newest record.
+func (f *Fingerprint) isInMidMenu() bool {
+	return f.Index != nil && f.Index.OfSiblings && f.isMenuLink() && f.Place > 1 && !f.Index.FromEnd
+}
+
+// isSameLinkAmongSame reports whether two links have the same text and address, and stand among the same links in any order.
+// Then no record has come or gone.
+func (s *Description) isSameLinkAmongSame(other *Description) bool {
+	return s.Peers != 0 && s.Peers == other.Peers && s.Text == other.Text && s.Href == other.Href
 }

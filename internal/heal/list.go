@@ -1,6 +1,7 @@
 package heal
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,18 +28,19 @@ type list struct {
 	Intro sketch `json:"intro,omitempty"` // the heading, and the last few texts before it
 	Aside sketch `json:"aside,omitempty"` // the texts between its rows, and the first few after them
 
-	Rival    float64 `json:"rival,omitempty"`    // the fidelity with which another list of the page had these rows
-	Preceded bool    `json:"preceded,omitempty"` // something like a record stood before it
-	Partial  bool    `json:"partial,omitempty"`  // the page had more rows like these in other blocks
-	Grouped  bool    `json:"grouped,omitempty"`  // they fell into smaller lists
-	Filtered bool    `json:"filtered,omitempty"` // the script chose them from a list, by something that a redesign hides
+	Rival    float64 `json:"rival,omitempty"`     // the fidelity with which another list of the page had these rows
+	Preceded bool    `json:"preceded,omitempty"`  // something like a record stood before it
+	InMargin bool    `json:"in_margin,omitempty"` // it stood in a sidebar or a footer
+	Partial  bool    `json:"partial,omitempty"`   // the page had more rows like these in other blocks
+	Grouped  bool    `json:"grouped,omitempty"`   // they fell into smaller lists
+	Filtered bool    `json:"filtered,omitempty"`  // the script chose them from a list, by something that a redesign hides
 }
 
 func (l *list) sampled() int { return max(len(l.Sketches), len(l.Samples)) }
 
 // rememberList describes one of a page's lists by a sample of its rows. inputs are the run's, which a heading may repeat.
 func rememberList(found document.List, all []document.List, sample []*document.Document, inputs []string) list {
-	l := list{Count: len(found.Rows), Partial: !found.Whole, Grouped: found.Grouped}
+	l := list{Count: len(found.Rows), Partial: !found.Whole, Grouped: found.Grouped, InMargin: isInMargin(found)}
 	for i, name := range namesOf(sample) {
 		l.add(sample[i], sample[i].Value(""))
 		l.Sketches = append(l.Sketches, sketchOf(labelOf(sample[i])))
@@ -61,6 +63,11 @@ func rememberList(found document.List, all []document.List, sample []*document.D
 		}
 	}
 	return l
+}
+
+func isInMargin(l document.List) bool {
+	margins, _ := l.Rows[0].Parent().Closest("aside, footer, [role=complementary]") // the selector is valid
+	return len(margins) > 0
 }
 
 // introductionDigest is that of a list's title or lead, without its numbers and the values of the input.
@@ -171,13 +178,15 @@ type listSearch struct {
 	*matcher
 	inputs []string
 	wanted []wantedColumn
+	byName bool // one row is sought by its name, so others may have moved away
 	// fit tells what share of the parts that the script reads a list has, under their old selectors. It may be nil.
 	fit func(rows []*document.Document) float64
 }
 
 // find returns the one list that clearly is the remembered one, or nil. That is one with most of the old rows,
 // or else one of a like kind that is introduced by the same words. It must have every record that is on show.
-func (s *listSearch) find(lists []document.List) *listMatch {
+// isThere is also true if the only doubt is a twin, such as it had when it was learned.
+func (s *listSearch) find(lists []document.List) (found *listMatch, isThere bool) {
 	var matches []listMatch
 	for _, candidate := range lists {
 		if m := s.compare(candidate); m.evidence != "" {
@@ -185,7 +194,7 @@ func (s *listSearch) find(lists []document.List) *listMatch {
 		}
 	}
 	if len(matches) == 0 {
-		return nil
+		return nil, false
 	}
 	best := &matches[0]
 	for i := range matches {
@@ -196,10 +205,44 @@ func (s *listSearch) find(lists []document.List) *listMatch {
 	hasRival := slices.ContainsFunc(matches, func(other listMatch) bool {
 		return 2*other.survivors >= best.survivors && !overlap(other.List, best.List) && !best.outdoes(other.fidelity())
 	})
-	if hasRival || s.old.Rival > 0 && !best.outdoes(s.old.Rival) || !s.isWhole(best) {
-		return nil
+	isWhole := s.isWhole(best)
+	_, lead := best.source.Introduction()
+	isIntroduced := s.isLead(lead)
+	switch {
+	case !isWhole && (!s.byName || !isIntroduced), !isIntroduced && s.isDisplaced(best, lead, lists):
+		return nil, false
+	case hasRival || s.old.Rival > 0 && !best.outdoes(s.old.Rival):
+		return nil, isWhole && s.old.Rival > 0
 	}
-	return best
+	return best, isWhole
+}
+
+// isLead reports whether a text is the one that stood last before the old list.
+func (s *listSearch) isLead(text string) bool {
+	return s.old.Lead != "" && introductionDigest(text, s.inputs) == s.old.Lead
+}
+
+// isDisplaced reports whether the old rows, after another lead, have moved to another section, as from To do to Done or into a box of related items.
+// They then stand in the margin, after what followed them or before what introduced them, or that introduces other records.
+func (s *listSearch) isDisplaced(m *listMatch, lead string, lists []document.List) bool {
+	old := s.old
+	if old.Count == 0 {
+		return false
+	}
+	isLead := func(text *document.Document) bool { return s.isLead(text.Shown()) }
+	isRecord := func(row *document.Document) bool {
+		words := sketchOf(row.Shown())
+		return len(row.Texts()) >= min(len(m.Rows[0].Texts()), 2) && !words.isIn(old.Intro) && s.pair([]*document.Document{row}).survivors == 0
+	}
+	hasItsPlace := func(other document.List) bool {
+		if len(other.Rows) < 2 || overlap(other, m.List) || !isRecord(other.Rows[0]) || !isRecord(other.Rows[1]) {
+			return false
+		}
+		_, lead := other.Introduction()
+		return s.isLead(lead)
+	}
+	return isInMargin(m.List) && !old.InMargin || !old.Grouped && sketchOf(lead).isIn(old.Aside) ||
+		slices.ContainsFunc(m.Surroundings(nearTexts).After, isLead) || slices.ContainsFunc(lists, hasItsPlace)
 }
 
 // outdoes reports whether the rows say clearly more of what the old ones said than those of another list do, such as a menu of their names.
@@ -207,8 +250,7 @@ func (m *listMatch) outdoes(fidelity float64) bool { return fidelity < 0.75*m.fi
 
 // isWhole reports whether the page shows no record of the list outside it: a like element, an old row, or a new lead story.
 func (s *listSearch) isWhole(m *listMatch) bool {
-	isLead := func(text string) bool { return s.old.Lead != "" && introductionDigest(text, s.inputs) == s.old.Lead }
-	if m.source.HasStrays() || !s.old.Preceded && isPreceded(m.source, isLead) {
+	if m.source.HasStrays() || !s.old.Preceded && isPreceded(m.source, s.isLead) {
 		return false
 	}
 	for row, likeness := range s.matched {
@@ -237,7 +279,7 @@ func (s *listSearch) compare(candidate document.List) listMatch {
 		return m
 	}
 	_, lead := candidate.Introduction()
-	isIntroduced := old.Lead != "" && introductionDigest(lead, s.inputs) == old.Lead
+	isIntroduced := s.isLead(lead)
 	if !hasMost && !isIntroduced && old.StandIn == "" || old.isRetitled(candidate, hasMost, s.inputs) || !s.keepRecords(&m) {
 		return m
 	}
@@ -276,7 +318,7 @@ func (s *listSearch) shareOfValuesIn(p pairing) float64 {
 }
 
 // keepRecords drops the rows that say only what stood around the old list, such as a header or a group's title,
-// and all with the same classes as those. It fails if that drops an old row, or all.
+// and all with the same classes as those. It fails if that drops an old row, or all, or if classes do not tell the records from the rest.
 func (s *listSearch) keepRecords(m *listMatch) bool {
 	around := slices.Concat(s.old.Intro, s.old.Aside)
 	kindOf := func(row *document.Document) string { return row.Value("class") }
@@ -287,6 +329,14 @@ func (s *listSearch) keepRecords(m *listMatch) bool {
 		}
 	}
 	isDropped := func(row *document.Document) bool { return row != nil && slices.Contains(kinds, kindOf(row)) }
+	looksOf := func(row *document.Document) string { return fmt.Sprint(row.Tag(), len(row.Inner(maxParts))) }
+	isLikeRecord := func(dropped *document.Document) bool { // each record has a class of its own, and this is one that has a title's name
+		like := filter(m.successors, func(row *document.Document) bool { return row != nil && looksOf(row) == looksOf(dropped) })
+		return len(like) > 1 && kindOf(like[0]) != kindOf(like[1])
+	}
+	if slices.ContainsFunc(filter(m.Rows, isDropped), isLikeRecord) {
+		return false
+	}
 	m.Rows = slices.DeleteFunc(slices.Clone(m.Rows), isDropped)
 	return len(m.Rows) > 0 && !slices.ContainsFunc(m.successors, isDropped)
 }

@@ -156,7 +156,7 @@ func (p *place) inOrder(l document.List) []*document.Document {
 // findPlace takes the place in the list, whichever record is there now.
 func (s *Search) findPlace(page *numberedPage) *Placed {
 	old := s.Old.Index
-	match, part := old.find(page, s.inputs)
+	match, part := s.findTable(&old.table, page)
 	if match == nil {
 		return nil
 	}
@@ -209,11 +209,14 @@ func (p *place) selector(rows, part string) string {
 // Where the list itself cannot be found, the record and the place must agree.
 func (s *Search) keepsPlace(c *Candidate) bool {
 	old := s.Old
+	isUnchanged := old.isSameLinkAmongSame(&c.Description)
 	switch {
 	case old.Chosen:
 		return true
-	case s.hasPlaceInList(): // it was not found, and an element's rank in some other list proves nothing
-		return false
+	case s.hasPlaceInList(): // it gave no row, and an element's rank in some other list proves nothing
+		return s.isListThere && isUnchanged && c.Rank == old.Rank && c.structuralPath() == old.structuralPath()
+	case isUnchanged && (c.Rank == old.Rank || old.isInMidMenu()):
+		return true
 	case old.Index != nil && old.Index.FromEnd:
 		return c.Of-c.Rank == old.Of-old.Rank
 	case old.Index != nil && old.Index.OfSiblings && !old.Index.Nested && old.Place > 0:

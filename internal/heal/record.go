@@ -59,12 +59,20 @@ func RowOf(target locator.Target) *locator.Target {
 	return nil
 }
 
-// isIn reports whether a row has the name.
+var (
+	shortNumber  = lazy.Regexp(`^\d{1,3}$`)
+	keyAttribute = lazy.Regexp(`^data-|(id|key|name|href|action|value)$`)
+)
+
+// isIn reports whether a row has the name. A short number counts only where ids are kept, since a count or a date may have it too.
 func (n naming) isIn(row *document.Document) bool {
 	if n.isText {
 		return containsFold(row.Value(""), n.name)
 	}
-	return row.Mentions(func(text string) bool { return mentions(text, n.name) })
+	isShort := shortNumber().MatchString(n.name)
+	return row.Mentions(func(attribute, value string) bool {
+		return attribute != numberAttribute && mentions(value, n.name) && (!isShort || keyAttribute().MatchString(attribute))
+	})
 }
 
 // A record is what a target means that names a row: a part of the row whose key is the same, wherever that now stands.
@@ -117,7 +125,7 @@ func (r *record) remember(found document.List, all []document.List, sample []*do
 // findRecord takes the one row that has the record's key, and the name that the target gives it.
 func (s *Search) findRecord(page *numberedPage) *Placed {
 	old := s.Old.Record
-	match, part := old.find(page, s.inputs, wantedColumn{&old.Key, labelOf})
+	match, part := s.findTable(&old.table, page, wantedColumn{&old.Key, labelOf})
 	if part.selector == "" || len(old.Key.Samples) == 0 {
 		return nil
 	}

@@ -11,7 +11,25 @@ import (
 
 // isEligible applies the rules that no score can outweigh. Search.keepsPlace is the last, which only the winner must pass.
 func (s *Search) isEligible(c *Candidate) bool {
-	return s.isSameKind(c) && s.isInSameRecord(c) && s.meansTheSame(c) && s.isNew(c)
+	return s.isSameKind(c) && s.isInSameBlock(c) && s.isInSameRecord(c) && s.meansTheSame(c) && s.isNew(c)
+}
+
+// Blocks are the starts of the target that say which list its row is in. One that the page still has must hold the stand-in.
+func (s *Search) Blocks() []locator.Target {
+	old := s.Old
+	if old.Chosen || !old.InList && !old.isRepeatedInRows() && !old.isInMarkedRow() && !s.HasList() {
+		return nil
+	}
+	return lastFrameOf(s.target).Blocks()
+}
+
+// isInSameBlock refuses a record that has moved to another list, or may have, if the target says where it is.
+func (s *Search) isInSameBlock(c *Candidate) bool {
+	if s.Old.Record == nil || s.Old.Chosen || s.isListThere {
+		return !c.Outside
+	}
+	n, _ := namingOf(s.target)
+	return !c.Outside && !n.scoped
 }
 
 // isSameKind keeps fields, frames, controls and notices of failure apart. A heading does not stand for a link to it.
@@ -33,6 +51,8 @@ func (s *Search) isInSameRecord(c *Candidate) bool {
 	case old.Subject != "" && c.Subject != "" && !s.textMayVary() && !isSameLabel(old.Subject, c.Subject):
 		return false
 	case old.Href != "" && c.Href == old.Href && !old.isRepeatedInRows() || s.votedBy(c, "link"):
+		return true
+	case old.isInMidMenu() && old.isSameLinkAmongSame(&c.Description) && c.Rank == old.Rank && !s.namesRecord(): // its place tells it from its twins
 		return true
 	case old.Href != "" && c.Href != old.Href && (!s.inputChanged && differsByNumbers(old.Href, c.Href) || old.InList && old.HasDuplicates):
 		return false

@@ -34,6 +34,7 @@ type Search struct {
 	target       locator.Target
 	inputs       []string // the values of the run's input
 	inputChanged bool     // the input or the URL differs from when Old was learned
+	isListThere  bool     // FindInList has found the list with all its records, though perhaps beside an old twin or without the part
 }
 
 // A Verdict is the result of a search. With neither Stands nor Winner, it is a refusal.
@@ -77,9 +78,7 @@ func (s *Search) ExpectedLabel() string {
 
 // takesAnyRecord reports whether the target may rightly find another record. An index into the middle of a menu may not.
 func (s *Search) takesAnyRecord() bool {
-	old := s.Old
-	isInMidMenu := old.Index != nil && old.Index.OfSiblings && old.isMenuLink() && old.Place > 1 && !old.Index.FromEnd
-	return old.Index != nil && !old.Chosen && !isInMidMenu
+	return s.Old.Index != nil && !s.Old.Chosen && !s.Old.isInMidMenu()
 }
 
 // SelectorFor is the selector that should replace the script's target, given the element that replaces the old one.

@@ -18,13 +18,16 @@ type table struct {
 
 func tableOf(found document.List, all []document.List, sample []*document.Document, part string, inputs []string) table {
 	t := table{List: new(rememberList(found, all, sample, inputs)), Part: columnOf(sample, part, labelOf), Others: selectorsBeside(sample, part)}
+	t.Part.Twinned = hasTwin(sample, part, labelOf)
 	t.IsRow = part == "" || t.Part.equals(columnOf(sample, "", labelOf))
 	return t
 }
 
-// find looks for the list, and then for the part in its rows. The match is nil if the list is not found.
-func (t *table) find(page *numberedPage, inputs []string, more ...wantedColumn) (*listMatch, columnVerdict) {
-	match := (&listSearch{matcher: newMatcher(t.List), inputs: inputs, wanted: append(more, wantedColumn{&t.Part, labelOf})}).find(page.lists)
+// findTable looks for the list, and then for the part in its rows. The match is nil if the list is not found.
+func (s *Search) findTable(t *table, page *numberedPage, more ...wantedColumn) (*listMatch, columnVerdict) {
+	var match *listMatch
+	search := listSearch{matcher: newMatcher(t.List), inputs: s.inputs, wanted: append(more, wantedColumn{&t.Part, labelOf}), byName: !s.hasPlaceInList()}
+	match, s.isListThere = search.find(page.lists)
 	if match == nil {
 		return nil, columnVerdict{}
 	}
@@ -75,7 +78,7 @@ func (s *Search) FindInList(markup string) *Placed {
 // JudgePlaced applies to that element the rules that hold whichever record it is.
 func (s *Search) JudgePlaced(placed *Placed, c *Candidate) Verdict {
 	isCommand := placed.part.isConstant() && s.Old.HasDuplicates && !s.Old.isField()
-	if !s.isSameKind(c) || (isCommand || s.Exact && placed.record != nil) && !s.meansTheSame(c) {
+	if !s.isSameKind(c) || c.Outside || (isCommand || s.Exact && placed.record != nil) && !s.meansTheSame(c) {
 		return Verdict{}
 	}
 	return Verdict{Winner: c, Evidence: placed.Evidence, Selector: placed.Selector, place: placed.place, record: placed.record}

@@ -23,7 +23,7 @@ func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Ve
 			return verdict, nil, err
 		}
 	}
-	candidates, err := candidatesFor(ctx, own, search.Old)
+	candidates, err := candidatesFor(ctx, own, search)
 	if err != nil {
 		return heal.Verdict{}, nil, err
 	}
@@ -40,15 +40,16 @@ func judgeInList(ctx context.Context, document step.Document, search *heal.Searc
 		return heal.Verdict{}, nil
 	}
 	var candidate *heal.Candidate
-	err := document.Query(ctx, &step.Element{Document: document}, "numberedCandidate", map[string]any{"number": placed.Number}, &candidate)
+	err := document.Query(ctx, &step.Element{Document: document}, "numberedCandidate", map[string]any{"number": placed.Number, "blocks": search.Blocks()}, &candidate)
 	if err != nil || candidate == nil {
 		return heal.Verdict{}, err
 	}
 	return search.JudgePlaced(placed, candidate), nil
 }
 
-// candidatesFor has the page list the elements that may be the one that old describes.
-func candidatesFor(ctx context.Context, own *step.Element, old *heal.Fingerprint) ([]heal.Candidate, error) {
+// candidatesFor has the page list the elements that may be the one that is sought.
+func candidatesFor(ctx context.Context, own *step.Element, search *heal.Search) ([]heal.Candidate, error) {
+	old := search.Old
 	locators := make([]locator.Target, len(old.Locators))
 	for i, l := range old.Locators {
 		locators[i], _ = locator.Parse(l.Target) // one that does not parse finds nothing
@@ -58,7 +59,7 @@ func candidatesFor(ctx context.Context, own *step.Element, old *heal.Fingerprint
 		scope.Target = own.Target
 	}
 	var candidates []heal.Candidate
-	err := own.Document.Query(ctx, scope, "candidates", map[string]any{"old": old, "locators": locators}, &candidates)
+	err := own.Document.Query(ctx, scope, "candidates", map[string]any{"old": old, "locators": locators, "blocks": search.Blocks()}, &candidates)
 	return candidates, err
 }
 

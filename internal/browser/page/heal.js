@@ -2,12 +2,13 @@
 
 import { selectorFor } from "./address.js";
 import { fingerprint } from "./fingerprint.js";
-import { numberedElement, numberedPage, rankOf } from "./listed.js";
+import { isOutside, numberedElement, numberedPage, rankOf } from "./listed.js";
 import { nearestMatches } from "./search.js";
 import { extraOperations, frameIDs, isVisible, parentOf, pinnedRefFor, roots, selectAll } from "./shared.js";
 import { FIELD, isStaticText, placeInList, rowAround, textOfRow, traitsOf } from "./traits.js";
 
 /** @typedef {ReturnType<typeof fingerprint>} Fingerprint */
+/** @typedef {import("./resolve.js").Target} Target */
 
 /** The host scores only this many, since describing an element costs more than all the rest. */
 const MAX_CANDIDATES = 40;
@@ -83,9 +84,9 @@ function favourRow(old, points) {
 
 /**
  * @param {Element} found what the script's own target means, or the root if it means nothing
- * @param {{ old: Fingerprint, locators: import("./resolve.js").Target[] }} args
+ * @param {{ old: Fingerprint, locators: Target[], blocks: Target[] | null }} args
  */
-function candidates(found, { old, locators }) {
+function candidates(found, { old, locators, blocks }) {
   const votes = locators
     .map((target) => nearestMatches(target))
     .map((found) => (found.length === 1 ? found[0] : undefined));
@@ -99,7 +100,7 @@ function candidates(found, { old, locators }) {
   }
   const ranks = new Map();
   return [...chosen].map((element) => ({
-    ...candidateOf(element, ranks),
+    ...candidateOf(element, blocks, ranks),
     found: element === found,
     votes: votes.flatMap((voted, i) => (voted === element ? [i] : [])),
   }));
@@ -107,14 +108,16 @@ function candidates(found, { old, locators }) {
 
 /**
  * @param {Element} element
+ * @param {Target[] | null} blocks
  * @param {Map<string, Element[]>} [ranks]
  */
-const candidateOf = (element, ranks) => ({
+const candidateOf = (element, blocks, ranks) => ({
   ...traitsOf(element),
   ...rankOf(element, ranks),
   place: placeInList(element),
   ref: pinnedRefFor(element),
   hidden: !isVisible(element),
+  outside: isOutside(element, blocks),
 });
 
 const numberedMarkup = () => numberedPage().markup;
@@ -122,11 +125,11 @@ const numberedMarkup = () => numberedPage().markup;
 /**
  * The element that had a number in the last such markup, unless it has gone since.
  * @param {Element} _
- * @param {{ number: number }} args
+ * @param {{ number: number, blocks: Target[] | null }} args
  */
-function numberedCandidate(_, { number }) {
+function numberedCandidate(_, { number, blocks }) {
   const element = numberedElement(number);
-  return element?.isConnected ? candidateOf(element) : null;
+  return element?.isConnected ? candidateOf(element, blocks) : null;
 }
 
 /**

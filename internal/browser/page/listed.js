@@ -6,6 +6,7 @@ import { markupOf, parentOf, resolveSteps, selectAll } from "./shared.js";
 
 /** A page with more is not searched for a list. */
 const MAX_ELEMENTS = 30_000;
+const MAX_PEERS = 200;
 
 /**
  * The elements of the last markup, by their numbers.
@@ -33,7 +34,24 @@ const haveSamePath = (one, other) =>
   one === other || (!!one && one.localName === other?.localName && haveSamePath(holderOf(one), holderOf(other)));
 
 /**
- * The element's position from 1 among those that the same tags lead to and that share a class with it, and their count.
+ * A checksum of where some links lead, in any order. It is 0 if they lead nowhere.
+ * @param {Element[]} links
+ */
+function checksumOf(links) {
+  let sum = 0;
+  for (const link of links) {
+    let hash = 0;
+    for (const letter of link.getAttribute("href")?.slice(0, 200) ?? "") {
+      hash = Math.imul(hash ^ letter.charCodeAt(0), 0x01000193);
+    }
+    sum = (sum + hash) | 0;
+  }
+  return sum;
+}
+
+/**
+ * The element's position from 1 among those that the same tags lead to and that share a class with it, their count,
+ * and for a few links their checksum.
  * @param {Element} element
  * @param {Map<string, Element[]>} [known] what earlier calls have found, if the page has not run since
  */
@@ -44,7 +62,8 @@ export function rankOf(element, known = new Map()) {
   const ofKind = known.get(selector) ?? selectAll(selector);
   known.set(selector, ofKind);
   const alike = ofKind.filter((other) => haveSamePath(element, other));
-  return { rank: alike.indexOf(element) + 1, of: Math.max(alike.length, 1) };
+  const peers = element.localName === "a" && alike.length <= MAX_PEERS ? checksumOf(alike) : 0;
+  return { rank: alike.indexOf(element) + 1, of: Math.max(alike.length, 1), peers };
 }
 
 /** The page's markup with a number on each element, and `hidden` on those that are not displayed. */
@@ -80,6 +99,14 @@ function matchesAround(element, start) {
     return { items: [], own: null }; // the start of a selector need not be one
   }
 }
+
+/**
+ * Whether the start of a target still finds one block, and the element is not in it.
+ * @param {Element} element
+ * @param {Target[] | null} blocks
+ */
+export const isOutside = (element, blocks) =>
+  !!blocks?.map((block) => matchesAround(element, block)).some(({ items, own }) => items.length === 1 && !own);
 
 /**
  * The displayed items that an index picks from. They are none unless the element is in one of them.
