@@ -252,8 +252,8 @@ func TestATracedScriptStaysRight(t *testing.T) {
 			v.route("/head", 0, `{"newest":40}`)
 			v.route("/lamps", 0, lamps)
 			v.open(`<script>localStorage.read = 17</script>`)
-			v.open(tracedHelpers + `get("/head").then(({newest}) =>
-				get("/lamps?" + new URLSearchParams({page: 1, size: 9, above: +localStorage.read + 1, below: newest - 5}))).then(list)</script>`)
+			v.open(tracedHelpers + `const settings = {"size": 9}; get("/head").then(({newest}) =>
+				get("/lamps?" + new URLSearchParams({page: 1, ...settings, above: +localStorage.read + 1, below: newest - 5}))).then(list)</script>`)
 			v.wantRun(v.scriptFor("text=Desk lamp").Code, nil, lamps, "holds query.above", "holds query.below")
 		},
 		"it finds a cursor in a header": func(_ *testing.T, v *visitor) {

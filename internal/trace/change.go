@@ -235,13 +235,14 @@ func (l *leaf) swapped(other *leaf) change {
 	return change{l, other.text, []Edit{l.edit(0, len(l.text), other.written())}}
 }
 
-// WithOtherNumbers returns those of the parts that have numbers or times, with all of these changed. In storage, the digits of texts change too.
-func WithOtherNumbers(parts []*Part) map[repeat.Part]string {
+// WithOtherNumbers returns those of the parts that have numbers or times, with all of these changed but a response's that stay.
+// In storage, the digits of texts change too.
+func WithOtherNumbers(parts []*Part, stays func(number string) bool) map[repeat.Part]string {
 	var changes []change
 	for _, p := range parts {
 		for mark, l := range p.leaves() {
 			switch {
-			case l.kind == numberLeaf:
+			case l.kind == numberLeaf && (p.Exchange == nil || !stays(l.text)):
 				changes = append(changes, l.changed(0, mark))
 			case l.kind == textLeaf && p.Exchange == nil && strings.ContainsAny(l.text, likeness.Digits):
 				changes = append(changes, l.respelt(1, true))

@@ -19,7 +19,10 @@ func (l *learner) followComputed(ctx context.Context, r *recipe, slots []*slot, 
 	if len(slots) == 0 {
 		return nil
 	}
-	all := trace.WithOtherNumbers(l.before(r))
+	// A number that the request repeats has been followed already, or is a setting in the document, such as a page's size.
+	all := trace.WithOtherNumbers(l.before(r), func(number string) bool {
+		return slices.ContainsFunc(slots, func(s *slot) bool { return len(placesOf(number, s.value)) > 0 })
+	})
 	stored := maps.Clone(all)
 	maps.DeleteFunc(stored, func(p repeat.Part, _ string) bool { return p.Stored == "" })
 	var values map[string]string
