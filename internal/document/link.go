@@ -41,7 +41,7 @@ func (b baseURL) resolve(link string) string {
 	}
 	resolved, err := parse(b.withEncodedQuery(link))
 	if err != nil {
-		return link
+		return strings.Clone(link) // or a crawl that keeps the link would keep the page's whole source
 	}
 	return resolved.Href(false)
 }

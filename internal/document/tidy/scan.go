@@ -155,6 +155,7 @@ func (p *parser) readTag(t *tag, from int) bool {
 	}
 	if len(attributes) > 0 {
 		t.attributes = slices.Clip(attributes)
+		p.attributeCount += len(attributes)
 		p.spareAttributes = attributes[len(attributes):]
 	}
 	t.selfClosing = s[at-1] == '/' && valueEnd != at

@@ -23,8 +23,15 @@ func (p *parser) innermost(wanted func(*html.Node) bool, stops traits) int {
 	return 0
 }
 
-func (p *parser) isOpen(name atom.Atom) bool {
-	return slices.ContainsFunc(p.open, func(n *html.Node) bool { return n.DataAtom == name })
+func (p *parser) isOpen(name atom.Atom) bool { return p.countOpen(name) > 0 }
+
+func (p *parser) countOpen(name atom.Atom) (count int) {
+	for _, n := range p.open {
+		if n.DataAtom == name {
+			count++
+		}
+	}
+	return count
 }
 
 // closeAt ends the open element at a place, unless that is 0, and those inside it.
@@ -118,7 +125,8 @@ func (p *parser) makeRoomFor(name atom.Atom, is traits) bool {
 		}
 		around := p.top().DataAtom
 		ok = traitsOf(around)&optionalEnd == 0 || name == atom.Option && around == atom.Optgroup
-	default:
+	default: // the standard forgets the first of four like formatting elements, whose end tag then ends another
+		ok = is&formatting == 0 || p.countOpen(name) < 3
 	}
 	ok = ok && (is&block == 0 || p.closeAt(p.paragraph()))
 	if is&heading != 0 && traitsOf(p.top().DataAtom)&heading != 0 {

@@ -22,7 +22,7 @@ func Parse(source string) *html.Node {
 	root := p.newNode(html.DocumentNode, "")
 	p.open = append(make([]*html.Node, 0, 32), root)
 	for p.rest != "" {
-		if !p.next() || len(p.open) > maxDepth {
+		if !p.next() || len(p.open) > maxDepth || p.attributeCount > maxAllAttributes {
 			return nil
 		}
 	}
@@ -30,12 +30,13 @@ func Parse(source string) *html.Node {
 	return root
 }
 
-// Past these the parser gives up, which keeps its work linear.
+// Past these the parser gives up, which keeps its work linear, and its memory below the limit that the full parser is held to.
 const (
-	maxDepth      = 256
-	maxAttributes = 64
-	maxJoinedText = 1024
-	maxSVGNames   = 256
+	maxAllAttributes = 1 << 20
+	maxDepth         = 256
+	maxAttributes    = 64
+	maxJoinedText    = 1024
+	maxSVGNames      = 256
 )
 
 // A stage is how far the document's frame has come.
@@ -62,6 +63,7 @@ type parser struct {
 	// Nodes and attributes are allocated many at a time.
 	spareNodes      []html.Node
 	spareAttributes []html.Attribute
+	attributeCount  int
 }
 
 func (p *parser) top() *html.Node { return p.open[len(p.open)-1] }

@@ -53,6 +53,18 @@ func TestOrdinaryPagesAreTaken(t *testing.T) {
 	}
 }
 
+func TestWhatWouldDifferOrPassALimitIsDeclined(t *testing.T) {
+	for _, source := range []string{
+		"<b id=1><b><i><b><b><b></b></b></b></b>x",
+		strings.Repeat("<div>", maxDepth),
+		strings.Repeat("<br a b c d e f g h>", maxAllAttributes/8+1),
+	} {
+		if Parse(source) != nil {
+			t.Errorf("%.50q was taken", source)
+		}
+	}
+}
+
 var (
 	families = []string{
 		"html head body title meta script style noscript template p div link",
