@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const (
@@ -14,22 +15,29 @@ const (
 		document.querySelector("ul").append(Object.assign(document.createElement("li"), {textContent: left}))
 		if (left > 1) setTimeout(add, 20, left - 1)
 	}; `
+	// twoBatches has one item, and adds another once a slow request has ended.
+	twoBatches = `<ul><li>1</ul><script>fetch("/more").then(() => document.querySelector("ul").insertAdjacentHTML("beforeend", "<li>2"))</script>`
 	hashRouter = `<h1></h1><a href="#/mugs"></a><a href="#!lamps"></a><a href="#page=2"></a><a href="#/"></a><a href="#top"></a><a href="/plain#top"></a>
 		<script>document.querySelector("h1").textContent = location.hash || "home"</script>`
 )
 
 func TestARenderedCrawlReadsPagesWhole(t *testing.T) {
 	t.Parallel()
-	site := serve(t, pages{
-		"/slow":    addItems + `setTimeout(add, 800, 60)</script>`,
-		"/late":    addItems + `setTimeout(add, 200, 3)</script>`,
-		"/endless": addItems + `add(Infinity)</script>`,
-		"/clock":   `<li></li><script>setInterval(() => document.querySelector("li").textContent = Date.now(), 50)</script>`,
-		"/button":  addItems + `</script><button onclick="add(Infinity)">More</button>`,
-		"/links":   `<button onclick="this.outerHTML = '<a href=/plain>Next</a>'">More</button>`,
-		"/app":     hashRouter,
-		"/plain":   `<h1>Plain</h1>`,
+	routes := http.NewServeMux()
+	routes.HandleFunc("/more", func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) })
+	routes.Handle("/", pages{
+		"/slow":     addItems + `setTimeout(add, 800, 60)</script>`,
+		"/late":     addItems + `setTimeout(add, 200, 3)</script>`,
+		"/endless":  addItems + `add(Infinity)</script>`,
+		"/batches":  twoBatches,
+		"/batches2": twoBatches,
+		"/clock":    `<li></li><script>setInterval(() => document.querySelector("li").textContent = Date.now(), 50)</script>`,
+		"/button":   addItems + `</script><button onclick="add(Infinity)">More</button>`,
+		"/links":    `<button onclick="this.outerHTML = '<a href=/plain>Next</a>'">More</button>`,
+		"/app":      hashRouter,
+		"/plain":    `<h1>Plain</h1>`,
 	})
+	site := serve(t, routes)
 	h := newHome(t).profile(`{extends: local}`)
 	const (
 		count   = `({doc}) => seen.push(doc.extract("li").length)`
@@ -40,6 +48,7 @@ func TestARenderedCrawlReadsPagesWhole(t *testing.T) {
 		{name: "a list without end", paths: `"/endless"`, handler: `({doc}) => doc.extract("li")`, options: "timeout: 4000", want: `[]`, incomplete: "/endless"},
 		{name: "a list without end that is ready, and one that never is", paths: `"/endless", "/late"`, options: `ready: "li:nth-child(9)"`, want: `[false, true]`,
 			handler: `({doc}) => seen.push(doc.extract("li").length !== 3)`},
+		{name: "lists that are ready too early", paths: `"/plain", "/batches", "/batches2"`, options: `ready: "li", concurrency: 1`, handler: count, want: `[0, 2, 2]`},
 		{name: "a list that the handler starts", paths: `"/button"`, want: `[]`, incomplete: "/button",
 			handler: `async ({page}) => { await page.click("button"); await page.extract("li") }`},
 		{name: "links that the handler reveals", paths: `"/links"`, want: `["More Next", "Plain Plain"]`,

@@ -15,8 +15,9 @@ func init() {
 }
 
 type crawlAwaitWholeArgs struct {
-	Patient bool   `json:"patient,omitempty"`
-	Ready   target `json:"ready,omitzero" type:"string"`
+	Patient    bool   `json:"patient,omitempty"`
+	Ready      target `json:"ready,omitzero" type:"string"`
+	CheckReady bool   `json:"checkReady,omitempty"`
 	inTab
 }
 
@@ -25,12 +26,12 @@ func crawlAwaitWhole(ctx context.Context, c *call, args crawlAwaitWholeArgs) (an
 	if err != nil {
 		return nil, err
 	}
-	return tab.AwaitWhole(ctx, args.Patient, func() (bool, error) {
-		if len(args.Ready.Steps) == 0 {
-			return false, nil
-		}
+	if len(args.Ready.Steps) == 0 {
+		return tab.AwaitWhole(ctx, args.Patient)
+	}
+	return tab.AwaitReady(ctx, args.Patient, args.CheckReady, func() (int64, error) {
 		counts, err := tab.Ask(ctx, browser.Question{Target: args.Ready.Target, Ask: "count"})
-		return gjson.GetBytes(counts, "attached").Int() > 0, err
+		return gjson.GetBytes(counts, "attached").Int(), err
 	})
 }
 

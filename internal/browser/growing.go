@@ -17,13 +17,42 @@ const (
 type Growth struct {
 	Paused     bool `json:"paused,omitempty"`     // it grew after more than quietTime
 	Unfinished bool `json:"unfinished,omitempty"` // it was still growing or loading when the time ran out
-	Ready      bool `json:"ready,omitempty"`      // the caller's test ended the wait
+	Ready      bool `json:"ready,omitempty"`      // a match ended the wait
+	Early      bool `json:"early,omitempty"`      // more matches followed the first, so it did not
 }
 
 // AwaitWhole waits until the page is quiet, and for as long as it grows, up to the tab's timeout.
 // If patient, or once the page has paused, it takes longer to count as quiet.
-// isReady is asked first and after each change, and ends the wait early by reporting true.
-func (t Tab) AwaitWhole(ctx context.Context, patient bool, isReady func() (bool, error)) (growth Growth, err error) {
+func (t Tab) AwaitWhole(ctx context.Context, patient bool) (Growth, error) {
+	return t.awaitWholeOr(ctx, patient, never)
+}
+
+// AwaitReady is AwaitWhole, but ends once count, which is asked first and after each change, finds a match.
+// With check, it then watches the page until it is quiet, and waits for the whole of it after all if more matches come.
+func (t Tab) AwaitReady(ctx context.Context, patient, check bool, count func() (int64, error)) (Growth, error) {
+	var matches int64
+	hasMore := func() (bool, error) {
+		before := matches
+		now, err := count()
+		matches = max(before, now)
+		return now > before, err
+	}
+	growth, err := t.awaitWholeOr(ctx, patient, hasMore)
+	if err != nil || !growth.Ready || !check {
+		return growth, err
+	}
+	first := matches
+	if _, err := t.WhileChanging(ctx, Target{}, hasMore); err != nil || matches == first {
+		return growth, err
+	}
+	growth, err = t.AwaitWhole(ctx, patient)
+	growth.Early = true
+	return growth, err
+}
+
+func never() (bool, error) { return false, nil }
+
+func (t Tab) awaitWholeOr(ctx context.Context, patient bool, isReady func() (bool, error)) (growth Growth, err error) {
 	watch := t.watchGrowth()
 	watch.isDone = func() (_ bool, err error) {
 		growth.Ready, err = isReady()
@@ -67,7 +96,7 @@ type growthWatch struct {
 
 func (t Tab) watchGrowth() *growthWatch {
 	lastAction := locked(t.context, func() time.Time { return t.settler.lastAction })
-	return &growthWatch{tab: t, lastAction: lastAction, deadline: time.Now().Add(t.Timeout), isDone: func() (bool, error) { return false, nil }}
+	return &growthWatch{tab: t, lastAction: lastAction, deadline: time.Now().Add(t.Timeout), isDone: never}
 }
 
 // next waits until the page grows or is quiet. A move to another document counts as growth.

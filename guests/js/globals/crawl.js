@@ -24,7 +24,7 @@ export async function crawl(urls, handler, { skipMedia, ...options } = {}) {
   const cache = cacheTime(options.cache);
   const args = { urls: first, options: { ...options, headers, resume, cache, ...renderingOf(options.render) } };
   const media = skipMedia && (await call("intercept_media", { skip: true }, null, callSite));
-  const runner = new CrawlRunner(handler, { timeout: options.timeout, cache, ready: options.ready });
+  const runner = new CrawlRunner(handler, { timeout: options.timeout, cache });
   try {
     const { incomplete, ...summary } = await runner.run(await start(args, callSite));
     for (const sentence of incomplete) note("incomplete", sentence);

@@ -26,10 +26,10 @@ export class Renderer {
   /**
    * Returns what the crawl needs to know of a page. With a number for its tab, the page is waited for until it is whole,
    * and stays until it is released.
-   * @param {{url: string, tab?: number, patient?: boolean}} task
-   * @param {{timeout?: number, cache?: number, ready?: string}} options
+   * @param {{url: string, tab?: number, patient?: boolean, ready?: string, checkReady?: boolean}} task
+   * @param {{timeout?: number, cache?: number}} options
    */
-  async load({ url, tab, patient }, { ready, ...options }) {
+  async load({ url, tab, patient, ready, checkReady }, options) {
     const reused = this.#idle.pop();
     const page = reused ?? (await browser.open());
     try {
@@ -37,11 +37,11 @@ export class Renderer {
       const response = await page.goto(url, options);
       const isHTML = response?.ok() === true && /html/i.test(typeOf(response));
       const growth =
-        tab && isHTML ? await page.tab.send("crawl_await_whole", { patient, ready }, limitOf(options)) : {};
+        tab && isHTML ? await page.tab.send("crawl_await_whole", { patient, ready, checkReady }, limitOf(options)) : {};
       const content = await contentOf(page, url, response);
       if (tab) this.shown.set(tab, { page, type: content.type, isHTML, unfinished: growth.unfinished });
       else this.#idle.push(page);
-      return { ...content, paused: growth.paused, ready: growth.ready };
+      return { ...content, paused: growth.paused, ready: growth.ready, early: growth.early };
     } catch (error) {
       await close(page); // it may be stuck, or show a dialog
       // The idle ones may have gone with it, and each would use up a retry.

@@ -181,7 +181,7 @@ interface CrawlOptions extends FetchOptions {
   /** Loads pages in the browser, or with "auto" those that need it; skipMedia leaves out images, fonts and media. */
   render?: boolean | "auto";
   skipMedia?: boolean;
-  /** With render, a selector: a page is read once it matches, with no wait for quiet. */
+  /** With render, a selector: a page is read once it matches, with no wait for quiet. Name what comes last. */
   ready?: string;
   /** In a saved script, goes on where the last run with these URLs stopped. A name tells such crawls apart. */
   resume?: boolean | string;

@@ -40,7 +40,9 @@ type Task struct {
 	Doc    *document.Document `json:"-"`
 
 	Tab        int                `json:"tab,omitempty"`
-	Patient    bool               `json:"patient,omitempty"` // the page may pause before it grows
+	Patient    bool               `json:"patient,omitempty"`    // the page may pause before it grows
+	Ready      string             `json:"ready,omitempty"`      // Options.Ready, unless it has proved early for such pages
+	CheckReady bool               `json:"checkReady,omitempty"` // see whether more matches follow the first
 	Release    bool               `json:"release,omitempty"`
 	Unrendered bool               `json:"unrendered,omitempty"` // by the choice of Auto
 	Fetched    *document.Document `json:"-"`                    // of a sample, to compare with Doc
@@ -63,6 +65,7 @@ type Answer struct {
 	Text       string `json:"text,omitempty"`
 	Paused     bool   `json:"paused,omitempty"` // before it grew
 	Ready      bool   `json:"ready,omitempty"`  // it matched Options.Ready, so nothing is known of its pauses
+	Early      bool   `json:"early,omitempty"`  // more matches followed, so it got the usual wait
 
 	// What the handler found.
 	Growing bool `json:"growing,omitempty"` // the page was, when it was read

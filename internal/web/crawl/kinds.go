@@ -22,6 +22,10 @@ type kind struct {
 	loads  int  // pages that a tab has shown
 	pauses bool // one of them grew after a pause
 
+	readyChecked   bool   // a page has been watched after it matched Options.Ready, or is being
+	readyUnchecked int    // pages that were read at their first match
+	readyEarlyOn   string // a page on which more matches followed
+
 	needsBrowser bool
 	agreed       int             // samples that gave the handler the same answers when fetched as when rendered
 	slots        map[string]bool // the empty elements of those

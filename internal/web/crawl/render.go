@@ -99,7 +99,10 @@ func (v *visit) renderAndHandle(k *kind, fetched *fetch.Response) error {
 func (v *visit) render(k *kind) (*fetch.Response, error) {
 	v.releaseTab() // of an earlier try
 	v.tab = int(v.lastTab.Add(1))
-	shown, err := v.ask(&Task{URL: v.url, Render: true, Tab: v.tab, Patient: v.kinds.mayPause(k)})
+	task := &Task{URL: v.url, Render: true, Tab: v.tab, Patient: v.kinds.mayPause(k)}
+	v.kinds.setReady(k, task, v.options.Ready)
+	shown, err := v.ask(task)
+	v.kinds.noteReady(k, task, shown)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +115,9 @@ func (v *visit) render(k *kind) (*fetch.Response, error) {
 	response := &fetch.Response{URL: url, Status: cmp.Or(shown.Status, http.StatusOK), Header: header, Body: body}
 	if response.OK() && !shown.Ready {
 		v.kinds.noteLoad(k, shown.Paused)
+		if task.Ready != "" && !shown.Early && isHTML(response) {
+			v.noteNeverReady(url)
+		}
 	}
 	return response, v.follow(url)
 }

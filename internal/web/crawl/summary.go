@@ -50,7 +50,7 @@ type tally struct {
 	pages, failed                 int
 	failures                      []Failure
 	disallowed, offSite, notPages sample
-	growing                       sample
+	growing, neverReady           sample
 }
 
 // A sample counts URLs and keeps the first few.
@@ -115,16 +115,21 @@ func (c *Crawl) Summary() Summary {
 	incomplete.addTooDeep(&c.frontier)
 	incomplete.addAliases(&c.frontier)
 	incomplete.addUnrendered(c.kinds.disproved())
+	incomplete.addReadEarly(c.kinds.readEarly())
 	incomplete.addUnvisited(&c.frontier, c.options.Checkpoint != nil && notSaved == nil)
 	if notSaved != nil {
 		incomplete.add("it stopped keeping its place, so a later run may repeat pages: %s", fault.From(notSaved).Message)
+	}
+	slow := c.frontier.slowedHosts()
+	if c.tally.neverReady.count > 0 {
+		slow = append(slow, fmt.Sprintf("read after the usual wait, with no match for ready: %s", c.tally.neverReady))
 	}
 	return Summary{
 		Pages:      c.tally.pages,
 		Failed:     c.tally.failed,
 		Failures:   append([]Failure{}, c.tally.failures...),
 		Incomplete: incomplete,
-		Notes:      c.frontier.slowedHosts(),
+		Notes:      slow,
 	}
 }
 
@@ -159,6 +164,12 @@ func (n *notes) addOutcomes(t *tally) {
 func (n *notes) addUnrendered(bySample map[string]int) {
 	for _, url := range listed(slices.Sorted(maps.Keys(bySample))) {
 		n.add("%s needed the browser, but %d pages like it had been read without (render: true renders all)", url, bySample[url])
+	}
+}
+
+func (n *notes) addReadEarly(byChecked map[string]int) {
+	for _, url := range listed(slices.Sorted(maps.Keys(byChecked))) {
+		n.add("%s went on adding matches for ready, but %d pages like it were read at their first (name an element that comes last)", url, byChecked[url])
 	}
 }
 
