@@ -82,6 +82,9 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 	const task = `<li><b>NAME</b> <button data-is=NAME>Delete</button></li>`
 	const stock = `<li><b>NAME</b> <i>In stock</i></li>`
 	const tag = `<a class="tag tag-NAME" href=/NAME data-is=NAME>NAME</a> `
+	grid := func(rows ...string) string {
+		return "<table><tr><td>" + strings.ReplaceAll(strings.Join(rows, "<tr><td>"), " ", "<td>") + "</table>"
+	}
 	tasks := board(task, []string{"Awl", "Clamp", "Mallet"}, []string{"Plane", "Saw"})
 	movedTasks := board(task, []string{"Awl", "Mallet"}, []string{"Clamp", "Plane", "Saw"})
 	related := "<div class=more>" + each(sale, "Awl", "Clamp", "Mallet", "Plane") + "</div>"
@@ -165,6 +168,13 @@ func TestSavedScriptsHealWhenTheDataChangesToo(t *testing.T) {
 			before: "<nav>" + oldRows(sale) + "</nav>", after: "<nav><div>" + each(sale, "Adze", "Awl", "Clamp", "Mallet") + "</div></nav>"},
 		{name: "a new record with the name of the list's title", code: click(".old a:first-child"),
 			before: "<h2>Tools</h2><div class=old>" + each(tag, "Awl", "Clamp", "Mallet") + "</div>", after: "<h2>Tools</h2><div>" + each(tag, "Tools", "Awl", "Clamp", "Mallet") + "</div>"},
+		{name: "a cell of a named record, after a new column", code: `return page.textContent("tr:has-text('Clamp') td:nth-child(2)")`, want: "12",
+			before: grid("Awl 11", "Clamp 12", "Plane 13"), after: grid("Awl 4 11", "Clamp 5 12", "Plane 6 13")},
+		{name: "a cell whose number has moved to last week's", code: `return page.textContent("tr:has-text('Clamp') td:nth-child(2)")`, want: "22",
+			before: grid("Awl 11 1", "Clamp 12 2", "Plane 13 3"), after: grid("Awl 21 11", "Clamp 22 12", "Plane 23 13")},
+		{name: "a place among rows that are all new", code: click(".old li:first-child a"), want: "Adze",
+			before: "<p>Results</p>" + oldRows(`<li class=hit><a class=name href=/NAME>NAME</a> <i>Sale</i></li>`),
+			after:  "<p>Results</p><ol>" + each(`<li class=hit><a class=name href=/NAME data-is=NAME>NAME</a> <i>New</i></li>`, "Adze", "File", "Saw") + "</ol>"},
 		{name: "a place after a rewrite", code: `return page.locator(".name").first().textContent()`, before: files, after: newFiles, want: "budget.csv"},
 		{name: "the box that selects a row", code: `await page.locator(".file input").nth(1).click()`, before: files, after: newFiles, want: "costs.csv"},
 		{name: "a place among the titles of groups", code: `return page.locator(".op h3").first().textContent()`, want: "Sow",

@@ -28,6 +28,7 @@ type column struct {
 	Unseen  bool     `json:"unseen,omitempty"`   // its first element showed no text
 	Ticks   bool     `json:"ticks,omitempty"`    // it was a checkbox before the row's first text, which selects the row
 	Twinned bool     `json:"twinned,omitempty"`  // in most rows another part showed the same value
+	Cells   int      `json:"cells,omitempty"`    // how many children its first row had
 	StandIn string   `json:"stand_in,omitempty"` // the selector that it had healed to
 
 	selector string
@@ -68,6 +69,24 @@ func ticksRow(part, row *document.Document) bool {
 	return !slices.ContainsFunc(parts[:max(slices.IndexFunc(parts, part.Is), 0)], func(before *document.Document) bool {
 		return !before.Holds(part) && (before.Tag() == "input" || before.Shown() != "")
 	})
+}
+
+// rememberColumn is columnOf, with what is worth the cost only for a column that is stored.
+func rememberColumn(rows []*document.Document, selector string, read reader) column {
+	c := columnOf(rows, selector, read)
+	c.Twinned = hasTwin(rows, selector, read)
+	c.Cells = cellsIn(rows[0])
+	return c
+}
+
+func cellsIn(row *document.Document) int {
+	return len(filter(row.Inner(maxParts), func(part *document.Document) bool { return part.Parent().Is(row) }))
+}
+
+// mayHaveShifted reports whether the old values in another part of such a row would show that the columns have moved.
+// Numbers also move by themselves, from this week's column to last week's, so the row must have gained or lost a cell.
+func (c *column) mayHaveShifted(row *document.Document) bool {
+	return c.Cells > 0 && (!strings.Contains(c.Shape, "9") || c.Cells != cellsIn(row))
 }
 
 // hasTwin reports whether most of the rows that have a part show its value in another part with that tag too.

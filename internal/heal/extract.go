@@ -221,12 +221,24 @@ func (x *extraction) isBroken(field document.ValueField) bool {
 		search := x.searchFor(field, &old)
 		now := columnOf(sampleOf(x.rows), field.Selector, search.read)
 		return !search.holdsInEveryRow(field.Selector) || search.survivors >= 2 && !old.hasTellingForm() && !search.hasSameValues(now)
+	case isPositional(field.Selector) && old.StandIn != "": // it has been wrong before
+		search := x.searchFor(field, &old)
+		return !search.hasSameValues(columnOf(sampleOf(x.rows), field.Selector, search.read))
+	case isPositional(field.Selector) && old.mayHaveShifted(x.rows[0]) && x.hasShifted(field, &old):
+		return true
 	}
 	good, bad := countForms(x.rows, field, &old)
 	if good+bad == 0 { // it may rightly be empty, unless its values are on show elsewhere in their rows
 		return x.searchFor(field, &old).find().evidence == sameValues
 	}
 	return (hasNewRows || isPositional(field.Selector) && len(old.Samples) > 2 && bad > 2) && good == 0 && bad > 0
+}
+
+// hasShifted reports whether the old rows have a field's values in another part, and no longer in its own.
+func (x *extraction) hasShifted(field document.ValueField, old *column) bool {
+	search := x.searchFor(field, old)
+	kept, of := search.agreement(field.Selector)
+	return of >= 2 && 2*len(kept) < of && slices.ContainsFunc(search.candidates(), search.hasSameValues)
 }
 
 func (x *extraction) complaintAbout(field document.ValueField) string {
@@ -279,11 +291,10 @@ func (x *extraction) learn(address string) {
 	}
 	var inUse []string
 	for i, field := range x.fields.ValueFields() {
-		c := columnOf(sample, field.Selector, readerOf(field))
+		c := rememberColumn(sample, field.Selector, readerOf(field))
 		if len(c.Samples) == 0 {
 			continue
 		}
-		c.Twinned = hasTwin(sample, field.Selector, readerOf(field))
 		if field != x.scriptFields[i] {
 			c.StandIn = field.Selector
 		}

@@ -160,6 +160,30 @@ func TestTheOldValuesInAnotherFieldAreNoStandIn(t *testing.T) {
 	}
 }
 
+func TestAPositionFollowsItsColumn(t *testing.T) {
+	grid := func(rows string) string {
+		return "<table><tr><td>" + strings.NewReplacer(", ", "<tr><td>", " ", "<td>").Replace(rows) + "</table>"
+	}
+	for name, c := range map[string]struct{ before, after, want string }{
+		"words in swapped columns": {"awl Ann Bob, saw Cy Di", "adze Ed Fay, awl Bob Ann, saw Di Cy", "[[adze Fay] [awl Ann] [saw Cy]]"},
+		"numbers after a new one":  {"awl 11, saw 12", "adze 3 10, awl 4 11, saw 5 12", "[[adze 10] [awl 11] [saw 12]]"},
+		"this week's and last":     {"awl 11 1, saw 12 2", "awl 21 11, saw 22 12", "[[awl 21] [saw 22]]"},
+		"words that have changed":  {"awl Ann Bob, saw Cy Di", "awl Ed Bob, saw Fay Di", "[[awl Ed] [saw Fay]]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const fields = `{"name": "td:first-child", "value": "td:nth-child(2)"}`
+			m := NewMemory("shop", nil, nil)
+			extracted(m, grid(c.before), "tr", fields)
+			for run := range 2 {
+				m = nextRun(m)
+				if got := fmt.Sprint(extracted(m, grid(c.after), "tr", fields)); got != c.want {
+					t.Errorf("run %d: got %s, want %s", run, got, c.want)
+				}
+			}
+		})
+	}
+}
+
 func TestAnEmptyBlockStaysEmpty(t *testing.T) {
 	const rows = `<ul><li><b>awl</b> <i>$1</i><li><b>saw</b> <i>$2</i></ul>`
 	const fields = `{"name": "b", "value": "i"}`

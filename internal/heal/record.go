@@ -79,6 +79,8 @@ func (n naming) isIn(row *document.Document) bool {
 type record struct {
 	table
 	Key column `json:"key"` // the part that tells the rows apart; the record's own is the first
+	// Shifted says that the columns have moved, so that what the target finds by position is not to be trusted.
+	Shifted bool `json:"shifted,omitempty"`
 }
 
 // recordOf works out which record the target names. It is nil if that is no row of a list, or has no text of its own.
@@ -143,6 +145,7 @@ func (s *Search) findRecord(page *numberedPage) *Placed {
 	sample := sampleOf(append(rows, slices.DeleteFunc(slices.Clone(match.Rows), row.Is)...))
 	now.remember(match.List, page.lists, sample, part.selector, key.selector, s.inputs)
 	now.Part.StandIn = part.selector
+	now.Shifted = old.Shifted || s.CountsCells() && part.evidence == sameValues && match.survivors >= 2 && old.Part.mayHaveShifted(row)
 	placed := &Placed{
 		Number: numberOf(partOf(row, part.selector)), Evidence: []string{match.evidence, part.evidence, "the row with the same name"},
 		part: &old.Part, record: now,

@@ -70,7 +70,7 @@ func (s *Search) targetIdentifies() bool {
 
 // ExpectedLabel is the label with which the script's own element is accepted without a search. Empty accepts any.
 func (s *Search) ExpectedLabel() string {
-	if s.textMayVary() || s.mayMeanItsRow() || s.takesAnyRecord() {
+	if !s.hasShifted() && (s.textMayVary() || s.mayMeanItsRow() || s.takesAnyRecord()) {
 		return ""
 	}
 	return s.Old.Label
@@ -111,6 +111,9 @@ func (s *Search) GracePeriod(winner *Candidate) time.Duration {
 // the one eligible candidate that is clearly the best, or refuses. The winner points into candidates.
 func (s *Search) Judge(candidates []Candidate) Verdict {
 	found := slices.IndexFunc(candidates, func(c Candidate) bool { return c.Found })
+	if found >= 0 && s.hasShifted() { // only the list can tell its columns apart
+		return s.refuse(candidates)
+	}
 	if found >= 0 && !s.isContradicted(&candidates[found], candidates) {
 		return Verdict{Stands: true}
 	}
@@ -124,11 +127,15 @@ func (s *Search) Judge(candidates []Candidate) Verdict {
 	})
 	isClear := len(matches) > 0 && (s.isClear(matches, candidates) || candidates[matches[0].Index].isOnlyWithText)
 	if !isClear || !s.keepsPlace(&candidates[matches[0].Index]) {
-		return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
+		return s.refuse(candidates)
 	}
 	best := matches[0]
 	winner := &candidates[best.Index]
 	return Verdict{Stands: winner.Found, Winner: winner, Evidence: best.Evidence, Chance: best.Chance}
+}
+
+func (s *Search) refuse(candidates []Candidate) Verdict {
+	return Verdict{Matches: s.rank(candidates, func(c *Candidate) bool { return !c.Hidden })}
 }
 
 // isOnlyWithItsText reports whether an element had a text to itself, and one candidate has it now. Its looks and its place

@@ -17,8 +17,7 @@ type table struct {
 }
 
 func tableOf(found document.List, all []document.List, sample []*document.Document, part string, inputs []string) table {
-	t := table{List: new(rememberList(found, all, sample, inputs)), Part: columnOf(sample, part, labelOf), Others: selectorsBeside(sample, part)}
-	t.Part.Twinned = hasTwin(sample, part, labelOf)
+	t := table{List: new(rememberList(found, all, sample, inputs)), Part: rememberColumn(sample, part, labelOf), Others: selectorsBeside(sample, part)}
 	t.IsRow = part == "" || t.Part.equals(columnOf(sample, "", labelOf))
 	return t
 }
@@ -52,6 +51,12 @@ func labelOf(part *document.Document) string {
 // HasList reports whether the target means a place or a record in a list that [Search.FindInList] can look for.
 func (s *Search) HasList() bool { return s.hasPlaceInList() || s.Old.Record != nil && !s.Old.Chosen }
 
+// CountsCells reports whether the target takes a part of a named record by position, which may now be another column's.
+func (s *Search) CountsCells() bool {
+	isOfSiblings := func(index locator.Index) bool { return !index.OfMatches }
+	return s.Old.Record != nil && !s.Old.Chosen && slices.ContainsFunc(s.target.Indexes(), isOfSiblings)
+}
+
 func (s *Search) hasPlaceInList() bool {
 	return s.Old.Index != nil && s.Old.Index.List != nil && !s.Old.Chosen
 }
@@ -67,6 +72,11 @@ type Placed struct {
 	record *record
 }
 
+// HasShifted reports whether the old values prove its column, even against a target that still matches.
+func (p *Placed) HasShifted() bool { return p.record != nil && p.record.Shifted }
+
+func (s *Search) hasShifted() bool { return s.CountsCells() && s.Old.Record.Shifted }
+
 // FindInList looks for the remembered list in a page whose elements are numbered, and takes the row that the target means. In doubt it returns nil.
 func (s *Search) FindInList(markup string) *Placed {
 	if s.hasPlaceInList() {
@@ -77,6 +87,9 @@ func (s *Search) FindInList(markup string) *Placed {
 
 // JudgePlaced applies to that element the rules that hold whichever record it is.
 func (s *Search) JudgePlaced(placed *Placed, c *Candidate) Verdict {
+	if c.Found {
+		return Verdict{Stands: true}
+	}
 	isCommand := placed.part.isConstant() && s.Old.HasDuplicates && !s.Old.isField()
 	if !s.isSameKind(c) || c.Outside || (isCommand || s.Exact && placed.record != nil) && !s.meansTheSame(c) {
 		return Verdict{}

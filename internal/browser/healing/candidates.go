@@ -15,11 +15,11 @@ import (
 // maxOffers is how many candidates a failed step offers to its caller.
 const maxOffers = 3
 
-// judge takes the row of a list if the target means one and finds nothing, and otherwise chooses among the elements that resemble the old one.
+// judge takes the row of a list if the target means one and finds nothing or another column, and otherwise chooses among the elements that resemble the old one.
 func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Verdict, []heal.Candidate, error) {
-	if search.HasList() && !own.Unexpected {
-		verdict, err := judgeInList(ctx, own.Document, search)
-		if verdict.Winner != nil || err != nil {
+	if search.HasList() && (!own.Unexpected || search.CountsCells()) {
+		verdict, err := judgeInList(ctx, own, search)
+		if verdict.Winner != nil || verdict.Stands || err != nil {
 			return verdict, nil, err
 		}
 	}
@@ -30,17 +30,18 @@ func judge(ctx context.Context, own *step.Element, search *heal.Search) (heal.Ve
 	return search.Judge(candidates), candidates, nil
 }
 
-func judgeInList(ctx context.Context, document step.Document, search *heal.Search) (heal.Verdict, error) {
+func judgeInList(ctx context.Context, own *step.Element, search *heal.Search) (heal.Verdict, error) {
+	document := own.Document
 	var markup string
 	if err := document.Query(ctx, &step.Element{Document: document}, "numberedMarkup", nil, &markup); err != nil {
 		return heal.Verdict{}, err
 	}
 	placed := search.FindInList(markup)
-	if placed == nil {
+	if placed == nil || own.Unexpected && !placed.HasShifted() {
 		return heal.Verdict{}, nil
 	}
 	var candidate *heal.Candidate
-	err := document.Query(ctx, &step.Element{Document: document}, "numberedCandidate", map[string]any{"number": placed.Number, "blocks": search.Blocks()}, &candidate)
+	err := document.Query(ctx, scopeOf(own), "numberedCandidate", map[string]any{"number": placed.Number, "blocks": search.Blocks()}, &candidate)
 	if err != nil || candidate == nil {
 		return heal.Verdict{}, err
 	}
@@ -54,13 +55,18 @@ func candidatesFor(ctx context.Context, own *step.Element, search *heal.Search) 
 	for i, l := range old.Locators {
 		locators[i], _ = locator.Parse(l.Target) // one that does not parse finds nothing
 	}
+	var candidates []heal.Candidate
+	err := own.Document.Query(ctx, scopeOf(own), "candidates", map[string]any{"old": old, "locators": locators, "blocks": search.Blocks()}, &candidates)
+	return candidates, err
+}
+
+// scopeOf is the element to ask for candidates, so that the page marks what the script's own target finds.
+func scopeOf(own *step.Element) *step.Element {
 	scope := &step.Element{Document: own.Document}
-	if own.Unexpected { // so that the page marks what the script's own target finds
+	if own.Unexpected {
 		scope.Target = own.Target
 	}
-	var candidates []heal.Candidate
-	err := own.Document.Query(ctx, scope, "candidates", map[string]any{"old": old, "locators": locators, "blocks": search.Blocks()}, &candidates)
-	return candidates, err
+	return scope
 }
 
 // failedSearch is a search that had no clear winner.

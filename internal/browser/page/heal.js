@@ -124,12 +124,12 @@ const numberedMarkup = () => numberedPage().markup;
 
 /**
  * The element that had a number in the last such markup, unless it has gone since.
- * @param {Element} _
+ * @param {Element} found as for candidates
  * @param {{ number: number, blocks: Target[] | null }} args
  */
-function numberedCandidate(_, { number, blocks }) {
+function numberedCandidate(found, { number, blocks }) {
   const element = numberedElement(number);
-  return element?.isConnected ? candidateOf(element, blocks) : null;
+  return element?.isConnected ? { ...candidateOf(element, blocks), found: element === found } : null;
 }
 
 /**
