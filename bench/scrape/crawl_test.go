@@ -131,7 +131,7 @@ func inChrome(s *site, options rig.Args, crawler string) race {
 func BenchmarkListPages(b *testing.B) {
 	s := serve(b, listPages(2000), 0)
 	ours, peer := race{script: "list", peer: cheerioOnLists, rows: 2000 * productsPerPage}.run(b, s)
-	recordRate(b, "2,000 static pages", s, ours, peer, 5)
+	recordRate(b, "2,000 static pages", s, ours, peer, 10)
 	recordMemory(b, ours, peer)
 }
 
