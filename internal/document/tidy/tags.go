@@ -107,7 +107,7 @@ func (p *parser) startFrame(t *tag, at stage) bool {
 
 // makeRoomFor ends the elements that a start tag ends.
 func (p *parser) makeRoomFor(name atom.Atom, is traits) bool {
-	ok := true
+	var ok bool
 	switch name {
 	case atom.A, atom.Button:
 		ok = !p.isOpen(name)
