@@ -168,6 +168,16 @@ func (l List) firstBranch() *html.Node {
 	return branchesOf([]*html.Node{l.Rows[0].node, l.Rows[len(l.Rows)-1].node})[0]
 }
 
+// Branch returns one of several rows with all that wraps it and neither of its neighbours.
+func (l List) Branch(row *Document) *Document {
+	at := slices.IndexFunc(l.Rows, row.Is)
+	neighbours := slices.Concat(l.Rows[max(at-1, 0):at], l.Rows[at+1:min(at+2, len(l.Rows))])
+	for !slices.ContainsFunc(neighbours, row.Parent().Holds) {
+		row = row.Parent()
+	}
+	return row
+}
+
 // HasStrays reports whether the list's block shows more elements like its rows, which other tags lead to.
 // The list is then only a part of the records, and a position in it is not theirs.
 func (l List) HasStrays() bool {

@@ -114,7 +114,7 @@ func (x *extraction) healRows(sameInput bool) {
 	}
 	search := listSearch{matcher: newMatcher(&x.old.Rows), inputs: x.memory.inputs, fit: x.shareOfFieldsIn}
 	for _, field := range x.scriptFields {
-		search.wanted = append(search.wanted, wantedColumn{new(x.old.Fields[fieldKey(field)]), readerOf(field)})
+		search.wanted = append(search.wanted, wantedColumn{new(x.old.Fields[fieldKey(field)]), readerOf(field), field.Selector != ""})
 	}
 	match, _ := search.find(x.page.Lists())
 	if match == nil || x.isOutside(match.Rows[0]) {

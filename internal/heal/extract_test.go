@@ -250,3 +250,40 @@ func TestAHealedFieldIsNeverAnothersValue(t *testing.T) {
 		}
 	})
 }
+
+func TestAPartOfEachRecordIsNotTakenForItsRow(t *testing.T) {
+	each := func(row string, records ...string) string {
+		page := "<h2>Tools</h2><div>"
+		for _, record := range records {
+			name, about, _ := strings.Cut(record, ": ")
+			if about != "" {
+				about = "<p class=about>" + about + "</p>"
+			}
+			page += fmt.Sprintf(row, name, about)
+		}
+		return page + "</div>"
+	}
+	const (
+		awl    = "awl: Makes holes in leather and in soft wood"
+		saw    = "saw: Cuts planks along or across their grain"
+		vice   = "vice: Holds the work while both hands are busy"
+		old    = `<section class="tool sharp"><div class=body><h3 class=name>%s</h3>%s</div></section>`
+		both   = `{"name": ".name", "value": ".about"}`
+		titles = `{"name": ".name"}`
+	)
+	for name, c := range map[string]struct{ before, after, fields, want string }{
+		"a part that some records lack":    {old, `<section class=tool><h4>%s</h4><div>%s</div></section>`, both, "[]"},
+		"a wrapper in a row of a new kind": {old, `<section class=tool><div class=body><h3 class=name>%s</h3>%s</div></section>`, both, "[]"},
+		"the one field, in a wordier row": {
+			`<p class=sharp><b class=name>%s</b>%.0s</p>`, `<article><h4>%s</h4> <i>%.0sIn stock</i></article>`, titles, "[[adze ] [awl ] [saw ] [vice ]]",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			first := NewMemory("shop", nil, nil)
+			extracted(first, each(c.before, awl, saw, vice), ".sharp", c.fields)
+			if got := fmt.Sprint(extracted(nextRun(first), each(c.after, "adze", awl, saw, vice), ".sharp", c.fields)); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}

@@ -170,7 +170,17 @@ type listMatch struct {
 // A wantedColumn is one that the script reads.
 type wantedColumn struct {
 	*column
-	read reader
+	read   reader
+	isPart bool // its selector looks inside a row, so the row itself cannot give it
+}
+
+// isHeldBy reports whether a row has one of the sampled values.
+func (c wantedColumn) isHeldBy(row *document.Document, sample int) bool {
+	parts := row.Inner(maxParts)
+	if !c.isPart {
+		parts = append(parts, row)
+	}
+	return slices.ContainsFunc(parts, func(part *document.Document) bool { return valueDigest(c.read(part)) == c.Samples[sample] })
 }
 
 // A listSearch looks for a remembered list in one page.
@@ -202,6 +212,9 @@ func (s *listSearch) find(lists []document.List) (found *listMatch, isThere bool
 			best = &matches[i]
 		}
 	}
+	if slices.ContainsFunc(lists, func(l document.List) bool { return overlap(l, best.List) && s.hasChangedState(l) }) {
+		return nil, false
+	}
 	hasRival := slices.ContainsFunc(matches, func(other listMatch) bool {
 		return 2*other.survivors >= best.survivors && !overlap(other.List, best.List) && !best.outdoes(other.fidelity())
 	})
@@ -215,6 +228,16 @@ func (s *listSearch) find(lists []document.List) (found *listMatch, isThere bool
 		return nil, isWhole && s.old.Rival > 0
 	}
 	return best, isWhole
+}
+
+// hasChangedState reports whether a list is the old rows with a class fewer, which may be the one that the script asked for.
+// Neither they nor their parts and wrappers can then stand in.
+func (s *listSearch) hasChangedState(l document.List) bool {
+	return s.lacksAClass(l.Rows[0]) && 2*s.pair(l.Rows).survivors > s.old.sampled()
+}
+
+func (s *listSearch) lacksAClass(row *document.Document) bool {
+	return row.Tag() == s.old.Tag && len(row.Classes()) < len(s.old.Classes) && isSubset(row.Classes(), s.old.Classes)
 }
 
 // isLead reports whether a text is the one that stood last before the old list.
@@ -269,8 +292,7 @@ func (s *listSearch) compare(candidate document.List) listMatch {
 	m := listMatch{List: candidate, source: candidate}
 	first := candidate.Rows[0]
 	classes := first.Classes()
-	changedState := first.Tag() == old.Tag && len(classes) < len(old.Classes) && isSubset(classes, old.Classes)
-	if changedState || !s.hasSameExtent(candidate) {
+	if s.lacksAClass(first) || !s.hasSameExtent(candidate) {
 		return m
 	}
 	m.pairing = s.pair(candidate.Rows)
@@ -280,7 +302,7 @@ func (s *listSearch) compare(candidate document.List) listMatch {
 	}
 	_, lead := candidate.Introduction()
 	isIntroduced := s.isLead(lead)
-	if !hasMost && !isIntroduced && old.StandIn == "" || old.isRetitled(candidate, hasMost, s.inputs) || !s.keepRecords(&m) {
+	if !hasMost && !isIntroduced && old.StandIn == "" || old.isRetitled(candidate, hasMost, s.inputs) || !s.keepRecords(&m) || s.leavesOutAValue(m) {
 		return m
 	}
 	var fit float64
@@ -309,12 +331,27 @@ func (s *listSearch) shareOfValuesIn(p pairing) float64 {
 	for _, c := range s.wanted {
 		for i, row := range c.survivorsIn(p) {
 			all++
-			if slices.ContainsFunc(append(row.Inner(maxParts), row), func(part *document.Document) bool { return valueDigest(c.read(part)) == c.Samples[i] }) {
+			if c.isHeldBy(row, i) {
 				held++
 			}
 		}
 	}
 	return held / max(all, 1)
+}
+
+// leavesOutAValue reports whether the rows are only parts of the records: most old values of a wanted column stand just beside them.
+// A record that lacks such a part would be missed.
+func (s *listSearch) leavesOutAValue(m listMatch) bool {
+	return len(m.Rows) > 1 && slices.ContainsFunc(s.wanted, func(c wantedColumn) bool {
+		var beside, all int
+		for i, row := range c.survivorsIn(m.pairing) {
+			all++
+			if !c.isHeldBy(row, i) && c.isHeldBy(m.Branch(row), i) {
+				beside++
+			}
+		}
+		return 2*beside > all
+	})
 }
 
 // keepRecords drops the rows that say only what stood around the old list, such as a header or a group's title,

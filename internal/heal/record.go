@@ -127,7 +127,7 @@ func (r *record) remember(found document.List, all []document.List, sample []*do
 // findRecord takes the one row that has the record's key, and the name that the target gives it.
 func (s *Search) findRecord(page *numberedPage) *Placed {
 	old := s.Old.Record
-	match, part := s.findTable(&old.table, page, wantedColumn{&old.Key, labelOf})
+	match, part := s.findTable(&old.table, page, wantedColumn{column: &old.Key, read: labelOf})
 	if part.selector == "" || len(old.Key.Samples) == 0 {
 		return nil
 	}

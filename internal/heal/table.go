@@ -25,7 +25,7 @@ func tableOf(found document.List, all []document.List, sample []*document.Docume
 // findTable looks for the list, and then for the part in its rows. The match is nil if the list is not found.
 func (s *Search) findTable(t *table, page *numberedPage, more ...wantedColumn) (*listMatch, columnVerdict) {
 	var match *listMatch
-	search := listSearch{matcher: newMatcher(t.List), inputs: s.inputs, wanted: append(more, wantedColumn{&t.Part, labelOf}), byName: !s.hasPlaceInList()}
+	search := listSearch{matcher: newMatcher(t.List), inputs: s.inputs, wanted: append(more, wantedColumn{column: &t.Part, read: labelOf}), byName: !s.hasPlaceInList()}
 	match, s.isListThere = search.find(page.lists)
 	if match == nil {
 		return nil, columnVerdict{}
