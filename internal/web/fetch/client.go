@@ -266,6 +266,9 @@ func (c *Client) roundTrip(ctx context.Context, guard Guard, request Request, ou
 	return nil, explainFailure(err, request.URL, response.Status != 0)
 }
 
+// endedAfterHandshake is what net/http says, with no type, in place of an alert that HTTP/2 has read before the first request.
+const endedAfterHandshake = "http2: client conn could not be established"
+
 // explainFailure gives an error of the network its code and next step.
 func explainFailure(err error, url string, answered bool) error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
@@ -274,7 +277,7 @@ func explainFailure(err error, url string, answered bool) error {
 	next := "Check the address, and that the server is up."
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		next = "If the certificate's authority is yours, the operator can name it in network.extra_ca."
-	} else if strings.HasPrefix(url, "https:") && egress.IsAlert(err) {
+	} else if strings.HasPrefix(url, "https:") && (egress.IsAlert(err) || strings.Contains(err.Error(), endedAfterHandshake)) {
 		next = "If the site wants a client certificate, the operator can add or correct it in network.client_certs."
 	} else if errors.Is(err, egress.ErrUpstream) {
 		next = "Check that the site is up, and the operator's network.proxy. Nothing is sent without it."
