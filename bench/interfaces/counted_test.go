@@ -9,6 +9,7 @@ const (
 	clearCache   = `cache_clear {}`
 	useSessions  = `$each(cache_get {"session": "Lamp-#"};;)$`
 	endSessions  = `$each(browser_close {"session": "Lamp-#"};;)$`
+	writeLamps   = `require("fs").writeFileSync("lamps-$n.txt", "$each(Lamp #,)$")`
 	unintercept  = `intercept_remove {}`
 
 	saveScripts     = `$each(save_script {"name": "lamp-#", "code": "return 1"};;)$`
@@ -56,9 +57,8 @@ var inTabs = []feature{
 		tool: `browser_clipboard {"text": "$each(Lamp #,)$"};; browser_clipboard {}`,
 	},
 	{
-		name: "Choose a file", size: 500, unit: "names", page: "upload", reset: emptied, effect: `field.files[0].text()`,
-		recorded: `require("fs").writeFileSync("lamps-$n.txt", "$each(Lamp #,)$")`,
-		tool:     `browser_click {"target": "#field", "snapshot": false};; browser_choose_files {"files": [{"name": "lamps-$n.txt"}]}`,
+		name: "Choose a file", size: 500, unit: "names", page: "upload", recorded: writeLamps, reset: emptied, effect: `field.files[0].text()`,
+		tool: `browser_click {"target": "#field", "snapshot": false};; browser_choose_files {"files": [{"name": "lamps-$n.txt"}]}`,
 	},
 	{
 		name: "List a page's tools", size: 5, unit: "tools", page: "tools",
@@ -134,7 +134,7 @@ var inSessions = []feature{
 		name: "Add interceptors", size: 1, unit: "rules", full: true, page: "item", anew: unintercept, undo: unintercept,
 		proof: `run_code {"code": "for (let i = 0; i < $n; i++) emit(await (await fetch('$site/mock/' + i)).text())"}`,
 		tool:  `$each(intercept_add {"pattern": "*/mock/#", "action": "mock", "body": "Lamp #"};;)$`,
-		guest: `for (let i = 0; i < $n; i++) await page.route("**/mock/" + i, (route) => route.fulfill({body: "Lamp " + i}))`,
+		guest: `for (let i = 0; i < $n; i++) await host.call("intercept_add", {pattern: "*/mock/" + i, action: "mock", body: "Lamp " + i})`,
 	},
 	{
 		name: "Remove interceptors", size: 10, unit: "rules", full: true, page: "item", check: holds(`"removed":$n}`),
@@ -162,8 +162,8 @@ var inLibrary = []feature{
 		tool: `$each(start_run {"name": "saved", "session": "default"};; cancel_run {"run_id": "$run"};;)$`,
 	},
 	{
-		name: "Read an artifact", size: 2000, unit: "rows", recorded: emitLamps,
-		tool: `read_artifact {"name": "$run.json"}`, guest: `return (await host.call("read_artifact", {name: "$run.json"})).text`,
+		name: "Read an artifact", size: 2000, unit: "names", recorded: writeLamps,
+		tool: `read_artifact {"name": "lamps-$n.txt"}`, guest: `return (await host.call("read_artifact", {name: "lamps-$n.txt"})).text`,
 	},
 	{
 		name: "List scripts", size: 5, unit: "scripts", given: saveScripts, undo: deleteScripts, check: counts("lamp-"),
