@@ -3,6 +3,7 @@ package score
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 )
 
@@ -15,8 +16,12 @@ const (
 	legendRoom = 30
 )
 
+// highestTarget leaves out the rows beside Node, whose bars would dwarf the rest.
+const highestTarget = 2
+
 // Chart draws each ratio as a bar, with a tick at its target, as SVG.
 func Chart(scores []Score) string {
+	scores = slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Target > highestTarget })
 	highest := 1.0
 	for _, s := range scores {
 		highest = max(highest, s.Ratio(), s.Target)
