@@ -24,7 +24,9 @@ func TestPointer(t *testing.T) {
 			v.open(`<style>@keyframes m { to { left: 900px } }</style><body onclick="say('pressed')">
 				<button id=covered>Buy</button><div id=consent style="position:fixed;inset:0 0 auto;height:60px"><p>We use cookies</p></div>
 				<p style="margin-top:90px"><button id=off disabled>Off</button><button id=hidden hidden>Hidden</button>
-				<p><button id=moving style="position:relative;left:0;animation:m 9s linear infinite">Moving</button>`)
+				<p><button id=moving style="position:relative;left:0;animation:m 9s linear infinite">Moving</button>
+				<script>moving.getAnimations()[0].ready.then(() => say("under way"))</script>`)
+			v.do("wait", args{"text": "under way"}) // an animation stands still until its first frame is shown
 			for target, cause := range map[string]string{"#covered": "We use cookies", "#off": "disabled", "#hidden": "not visible", "#moving": "moving"} {
 				v.cannot("not_actionable", "click", args{"target": target, "timeout_ms": 50}, cause)
 			}
