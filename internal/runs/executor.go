@@ -16,6 +16,7 @@ import (
 
 	"glovebox/configs"
 	"glovebox/internal/approvals"
+	"glovebox/internal/base/pause"
 	"glovebox/internal/document/convert"
 	"glovebox/internal/presence"
 	"glovebox/internal/runs/history"
@@ -25,6 +26,7 @@ import (
 	"glovebox/internal/session"
 	"glovebox/internal/session/signin"
 	"glovebox/internal/store"
+	"glovebox/runtime/fault"
 	"glovebox/safety/audit"
 )
 
@@ -223,6 +225,22 @@ func (e *Executor) buildAndRun(run *Run) *Report {
 		request.Record = run.recording.Entry
 	}
 	return e.runGuest(run.ctx, guest, request)
+}
+
+// outageWait is how long a queued run waits for the database before its guest starts.
+const outageWait = time.Minute
+
+// outlastOutage repeats a read that a queued run needs. It has done nothing yet, so a short outage must not fail it.
+func outlastOutage(run *Run, read func(context.Context) error) error {
+	for deadline := time.Now().Add(outageWait); ; {
+		err := read(run.ctx)
+		if run.job.claim == nil || !fault.Is(err, fault.Internal) || time.Now().After(deadline) {
+			return err
+		}
+		if err := pause.For(run.ctx, outageWait/200); err != nil {
+			return err
+		}
+	}
 }
 
 // admit does all that can refuse a run before its guest starts.

@@ -69,7 +69,7 @@ func (s *State) carryOverRows() error {
 	if s.of.Script == "" {
 		return nil
 	}
-	if err := s.recall(s.run.ctx); err != nil {
+	if err := outlastOutage(s.run, s.recall); err != nil {
 		return err
 	}
 	return s.carryOver(s.run.ctx, s.topic)
