@@ -126,6 +126,16 @@ func TestARunThatMeetsAWallOrLosesPagesIsDegraded(t *testing.T) {
 	}
 }
 
+func TestWhatIsSaidOfARunHasNoCredentials(t *testing.T) {
+	t.Parallel()
+	s := serve(t, pages{"/": `<a href="/gone?access_token=hush-link&page=2">old</a>`})
+	h := newHome(t).profile(`{network: {allow_private: ["` + s.Host + `"]}}`)
+	got := h.script(`await crawl("`+s.URL+`/", ({enqueue}) => enqueue())`, "--report")
+	wantHealth(t, got, "/gone?access_token=[masked]&page=2")
+	wantIn(t, got.Stderr, "incomplete: crawl: "+s.URL+"/gone?access_token=[masked]&page=2 failed")
+	wantNotIn(t, got.Stdout+got.Stderr, "hush-")
+}
+
 const priceWatcher = `const doc = parseHTML(await (await fetch(input.url)).text());
 	const rows = doc.extract(".product", {name: "h2", price: {css: ".price", type: "number"}});
 	if (rows[0]?.price && rows[0].price !== state.get("price")) { emit(rows[0]); state.set("price", rows[0].price) }`

@@ -13,6 +13,7 @@ import (
 	"glovebox/internal/web/fetch"
 	"glovebox/runtime/fault"
 	"glovebox/safety/egress"
+	"glovebox/safety/redact"
 )
 
 // maxCrawls bounds those of one run that go on at once. Each has a frontier of its own.
@@ -140,6 +141,9 @@ func (cs *Crawls) Next(ctx context.Context, id int) (step CrawlStep, err error) 
 	}
 	step.Summary = new(live.Summary())
 	step.Summary.Notes = append(step.Summary.Notes, live.proxies.Notes()...)
+	for i, note := range step.Summary.Notes { // the guest prints them
+		step.Summary.Notes[i] = redact.MaskForLog(note)
+	}
 	cs.run.Visits.crawlEnded(live.asked, step.Summary)
 	return step, cs.end(id, live)
 }

@@ -1,9 +1,11 @@
 package runs
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"glovebox/configs"
 	"glovebox/guests"
 	"glovebox/internal/base/plainjson"
+	"glovebox/internal/health"
 	"glovebox/internal/runs/jobs"
 	"glovebox/internal/runs/sandbox"
 	"glovebox/internal/scripts"
@@ -185,6 +188,18 @@ func TestAStubbedRunReachesOnlyItsStub(t *testing.T) {
 	}
 	if listed, err := f.index.List(t.Context(), f.agent, Filter{Limit: 1}); len(listed) != 0 || err != nil {
 		t.Errorf("got the records %v, %v, want none", listed, err)
+	}
+}
+
+func TestAReportMasksAddressesExceptInItsData(t *testing.T) {
+	const address = "https://ann:hush@shop.test/?token=hush&page=2"
+	quoted := plainjson.Must(address)
+	report := Report{Result: quoted, Health: health.Of(address), Incomplete: []string{address}, Healed: []json.RawMessage{quoted}}
+	redactReport(newFixture(t).agent.Profile.Policy, &report)
+	const masked = "https://[masked]@shop.test/?token=[masked]&page=2"
+	got := string(plainjson.Must(report))
+	if strings.Count(got, masked) != 3 || !bytes.Equal(report.Result, quoted) {
+		t.Errorf("got %s, want %s in all but the result", got, masked)
 	}
 }
 

@@ -26,18 +26,24 @@ func (r *Run) redactOutput(data []byte) []byte {
 	return data
 }
 
-// redactReport covers a secret that reached the guest by a way of its own, such as its input.
+// redactReport covers a secret that reached the guest by a way of its own, such as its input. What the report
+// says about the run is masked as a record is: it names addresses that a site chose, and ends up in logs.
 func redactReport(policy *safety.Policy, report *Report) {
+	mask := func(text string) string { return redact.MaskForLog(policy.RedactString(text)) }
 	report.Result = policy.Redact(report.Result)
 	report.Error = report.Error.Map(policy.RedactString)
-	report.Health = report.Health.Map(policy.RedactString)
+	report.Health = report.Health.Map(mask)
 	for i, row := range report.Rows {
 		report.Rows[i] = policy.Redact(row)
 	}
-	for _, lines := range [][]string{report.Logs, report.Incomplete} {
-		for i, line := range lines {
-			lines[i] = policy.RedactString(line)
-		}
+	for i, line := range report.Logs {
+		report.Logs[i] = policy.RedactString(line)
+	}
+	for i, note := range report.Incomplete {
+		report.Incomplete[i] = mask(note)
+	}
+	for i, heal := range report.Healed {
+		report.Healed[i] = redact.MaskJSONForLog(heal)
 	}
 }
 

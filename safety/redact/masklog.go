@@ -36,6 +36,9 @@ func MaskForLog(text string) string {
 	return text
 }
 
+// MaskJSONForLog applies [MaskForLog] to each string of valid JSON.
+func MaskJSONForLog(data []byte) []byte { return mapScalars(data, MaskForLog) }
+
 // NewLogWriter returns a writer that passes on a log's entries with [MaskForLog] applied to each string.
 // Each write must be one entry, in JSON.
 func NewLogWriter(to io.Writer) io.Writer { return logWriter{to} }
@@ -45,7 +48,7 @@ type logWriter struct{ to io.Writer }
 func (l logWriter) Write(entry []byte) (int, error) {
 	var masked []byte
 	if json.Valid(entry) {
-		masked = mapScalars(entry, MaskForLog)
+		masked = MaskJSONForLog(entry)
 	} else {
 		masked = []byte(MaskForLog(string(entry)))
 	}
