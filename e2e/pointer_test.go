@@ -24,12 +24,24 @@ func TestPointer(t *testing.T) {
 			v.open(`<style>@keyframes m { to { left: 900px } }</style><body onclick="say('pressed')">
 				<button id=covered>Buy</button><div id=consent style="position:fixed;inset:0 0 auto;height:60px"><p>We use cookies</p></div>
 				<p style="margin-top:90px"><button id=off disabled>Off</button><button id=hidden hidden>Hidden</button>
-				<p><button id=moving style="position:relative;left:0;animation:m 9s linear infinite">Moving</button>
-				<script>moving.getAnimations()[0].ready.then(() => say("under way"))</script>`)
-			v.do("wait", args{"text": "under way"}) // an animation stands still until its first frame is shown
+				<p><button id=moving style="position:relative;left:0;animation:m 9s linear infinite">Moving</button>`)
 			for target, cause := range map[string]string{"#covered": "We use cookies", "#off": "disabled", "#hidden": "not visible", "#moving": "moving"} {
 				v.cannot("not_actionable", "click", args{"target": target, "timeout_ms": 50}, cause)
 			}
+			wantNotIn(t, v.do("snapshot", nil), "pressed")
+		},
+		"what is about to move": func(t *testing.T, v *visitor) {
+			// The key keeps an animation pending for 20 frames, as a busy compositor does.
+			v.open(`<div id=tray><button id=b onclick="say('pressed')">Go</button></div><script>
+				const slide = new Animation(new KeyframeEffect(tray, {marginLeft: ["0", "900px"]}, {duration: 9000, iterations: Infinity}));
+				function restart(frames) {
+					slide.cancel();
+					slide.play();
+					if (frames > 0) requestAnimationFrame(() => restart(frames - 1));
+				}
+				onkeydown = () => { restart(20); say("begun") }</script>`)
+			v.do("press", args{"keys": "a"}, "begun")
+			v.cannot("not_actionable", "click", args{"target": "#b", "timeout_ms": 50}, "moving")
 			wantNotIn(t, v.do("snapshot", nil), "pressed")
 		},
 		"what becomes ready": func(_ *testing.T, v *visitor) {

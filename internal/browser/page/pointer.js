@@ -235,6 +235,15 @@ function bestPoint(points, surface, element) {
   return fallback;
 }
 
+/** A document that is not drawn may never start an animation, so the wait for one has a bound. */
+const MAX_PENDING_FRAMES = 30;
+
+/**
+ * Whether an animation of the element, or of a box around it, has yet to start. Until then it moves nothing.
+ * @param {Element} element
+ */
+const awaitsAnimation = (element) => closest(element, (box) => box.getAnimations().some(({ pending }) => pending));
+
 /**
  * Throws a retryable problem if the element is moving.
  * @param {Element} element
@@ -243,6 +252,7 @@ export async function holdStill(element) {
   if (!isMoving(element)) return;
   const place = () => JSON.stringify(element.getBoundingClientRect());
   await nextFrame();
+  for (let frames = 0; frames < MAX_PENDING_FRAMES && awaitsAnimation(element); frames++) await nextFrame();
   const before = place();
   await nextFrame();
   if (place() !== before) throw notActionable(element, "is still moving");
