@@ -67,6 +67,7 @@ type dragging struct {
 	goalAim      Aim
 	// slippedOnce says that the source has left the pointer after a press. If it does so again, that is how the page drags.
 	slippedOnce bool
+	watchesGrip bool // in this try
 }
 
 func (d *dragging) try(ctx context.Context) error {
@@ -117,7 +118,8 @@ func (d *dragging) takeHold(ctx context.Context, start spot) (h *hand, holds boo
 	h.flush(0)
 	holds = true
 	_ = d.source.doc.call(ctx, "tookHold", nil, &holds) // a page that cannot be asked has reacted to the press
-	if holds && !d.slippedOnce && !d.Force && d.source.Target != nil {
+	d.watchesGrip = holds && !d.slippedOnce && !d.Force && d.source.Target != nil
+	if d.watchesGrip {
 		_ = d.source.doc.call(ctx, "watchGrip", nil, nil)
 	}
 	return h, holds
@@ -136,7 +138,9 @@ func (d *dragging) perform(ctx context.Context, h *hand, start spot) error {
 		return cmp.Or(err, h.err)
 	}
 	slipped := false
-	_ = d.source.doc.call(ctx, "gripSlipped", nil, &slipped)
+	if d.watchesGrip {
+		_ = d.source.doc.call(ctx, "gripSlipped", nil, &slipped)
+	}
 	if slipped {
 		h.goal = start
 		h.move(1)
