@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"glovebox/internal/document"
 	"glovebox/internal/document/locator"
 	"glovebox/safety/confine"
@@ -37,7 +39,10 @@ func (m *Memory) Extract(page *document.Document, address, selector string, fiel
 	if err != nil {
 		return nil, err
 	}
-	x := extraction{memory: m, page: page, key: keyOf("extract "+selector, address), selector: selector, scriptFields: fields.ValueFields(), fields: fields}
+	x := extraction{
+		memory: m, page: page, key: keyOf("extract "+selector, address), selector: selector,
+		scriptFields: fields.ValueFields(), fields: fields, losses: map[string]Loss{},
+	}
 	found, exact, learn := m.lookup(x.key, &x.old)
 	if err := x.selectRows(selector); err != nil {
 		return result, nil //nolint:nilerr // XPath that gives values has no rows to learn
@@ -47,20 +52,38 @@ func (m *Memory) Extract(page *document.Document, address, selector string, fiel
 		x.healFields()
 	}
 	if x.changed {
+		healed, err := page.Extract(x.rowSelector, x.fields)
+		if err != nil {
+			return nil, err
+		}
+		if x.rowSelector != selector && !hasValue(gjson.ParseBytes(healed)) {
+			return result, nil // rows that give nothing of what is asked are no stand-in
+		}
+		result = healed
 		m.Marks.Narrow(x.old.Mark)
 	}
+	x.report()
 	x.markResolved()
 	hasNewField := slices.ContainsFunc(x.scriptFields, func(field document.ValueField) bool {
 		return x.old.Fields[fieldKey(field)].Tag == "" && x.isInSomeRow(field)
 	})
 	isStale := !exact || hasNewField || x.changed || x.old.Rows.Count == 0 || time.Since(x.old.Learned) > refreshAfter
-	if learn && isStale && len(x.rows) > 0 && !x.lostField {
+	if learn && isStale && len(x.rows) > 0 && len(x.losses) == 0 {
 		x.learn(address)
 	}
-	if !x.changed {
-		return result, nil
+	return result, nil
+}
+
+// hasValue reports whether extracted JSON holds anything that was found. A field of the type boolean is false if nothing was.
+func hasValue(extracted gjson.Result) (found bool) {
+	if extracted.Type != gjson.JSON {
+		return extracted.Type != gjson.False && extracted.String() != ""
 	}
-	return page.Extract(x.rowSelector, x.fields)
+	extracted.ForEach(func(_, member gjson.Result) bool {
+		found = hasValue(member)
+		return !found
+	})
+	return found
 }
 
 // An extraction is the state of one call of [Memory.Extract].
@@ -76,7 +99,18 @@ type extraction struct {
 	fields      document.Fields
 	rows        []*document.Document
 	changed     bool // a selector in use is not the script's
-	lostField   bool
+	heals       []Heal
+	losses      map[string]Loss // by the field's key in the memory
+}
+
+// report tells the memory of the heals and losses, once they stand.
+func (x *extraction) report() {
+	for _, heal := range x.heals {
+		x.memory.Report(heal)
+	}
+	for key, loss := range x.losses {
+		x.memory.noteLoss(key, loss)
+	}
 }
 
 func (x *extraction) selectRows(selector string) (err error) {
@@ -125,7 +159,7 @@ func (x *extraction) healRows(sameInput bool) {
 		return
 	}
 	x.changed = true
-	x.memory.Report(Heal{Target: x.selector, Reason: "it found no rows", Selector: selector, Evidence: []string{match.evidence, "no other list fits"}})
+	x.heals = append(x.heals, Heal{Target: x.selector, Reason: "it found no rows", Selector: selector, Evidence: []string{match.evidence, "no other list fits"}})
 }
 
 // isOutside reports whether the start of the script's selector still finds one block, and a row is not in it.
@@ -189,7 +223,7 @@ func (x *extraction) healFields() {
 		}
 		x.use(field, verdict.selector)
 		working = append(working, document.ValueField{Selector: verdict.selector, Attr: field.Attr})
-		x.memory.Report(Heal{
+		x.heals = append(x.heals, Heal{
 			Target: x.selector, Field: field.Name, Reason: x.complaintAbout(field), Selector: verdict.selector,
 			Evidence: []string{verdict.evidence, "no other part of the rows fits"},
 		})
@@ -268,11 +302,10 @@ func (x *extraction) lose(field document.ValueField, old *column, doubt string) 
 	if doubt == "" {
 		doubt = "nothing in the rows stands in for it"
 	}
-	x.lostField = true
-	x.memory.noteLoss(x.key+fieldKey(field), Loss{
+	x.losses[x.key+fieldKey(field)] = Loss{
 		What: fmt.Sprintf("the field %q of extract(%.200q)", field.Name, x.selector),
 		Why:  x.complaintAbout(field) + ", and " + doubt,
-	})
+	}
 	if isMisread {
 		x.use(field, noElement)
 	}

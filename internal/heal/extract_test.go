@@ -287,3 +287,22 @@ func TestAPartOfEachRecordIsNotTakenForItsRow(t *testing.T) {
 		})
 	}
 }
+
+func TestRowsThatGiveNoFieldAreNoStandIn(t *testing.T) {
+	each := func(row string) string {
+		page := "<h2>Tools</h2><div>"
+		for _, name := range []string{"bradawl", "fretsaw", "spokeshave"} {
+			page += fmt.Sprintf(row, name)
+		}
+		return page + "</div>"
+	}
+	for _, fields := range []string{`{"name": ".name"}`, `{"name": ".name", "sold": {"css": ".sold", "type": "boolean"}, "tags": {"css": "i", "all": true}}`} {
+		first := NewMemory("shop", nil, nil)
+		extracted(first, each(`<section class=tool><b class=name>%s</b></section>`), ".tool", fields)
+		second := nextRun(first)
+		got := extracted(second, each(`<h4>%s</h4>`), ".tool", fields)
+		if heals, _ := second.Outcome(true); len(got) > 0 || len(heals) > 0 {
+			t.Errorf("%s: got %q and the heals %v, want neither", fields, got, heals)
+		}
+	}
+}
