@@ -57,6 +57,7 @@ func TestTheDashboardsFormsInChrome(t *testing.T) {
 				}`)
 			return nil
 		},
+		"/cookies": func(r *http.Request) any { return "Cookies: " + r.Header.Get("Cookie") },
 		"/restart": func(*http.Request) any {
 			_ = s.Stop() // the story sees whether it has
 			h.dashboard("--http", strings.TrimPrefix(origin, "http://"))

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"html"
 	"io"
 	"net/http"
@@ -46,6 +47,11 @@ func TestTheDashboardIsBehindTheOperatorsToken(t *testing.T) {
 	signedIn, _ := ask("POST", "/sign-in", "token="+operatorToken)
 	cookie, _, _ := strings.Cut(signedIn.Header.Get("Set-Cookie"), ";")
 	wantNotIn(t, cookie, operatorToken)
+	root := signedIn.Cookies()[0].Path
+	for _, stranger := range [][2]string{{"GET", "/"}, {"GET", "/?token=first"}, {"GET", "/in/OTHER/"}, {"POST", "/sign-in"}, {"POST", "/sign-out"}} {
+		response, text := ask(stranger[0], stranger[1], "")
+		wantNotIn(t, fmt.Sprint(response.Header, text), root)
+	}
 
 	for _, path := range []string{"/", "/runs/" + id, "/runs/" + id + "/export/csv", "/scripts", "/scripts/hush", "/schedules", "/sessions", "/audit"} {
 		for _, header := range [][]string{nil, {"Authorization", "Bearer first"}, {"Authorization", "Bearer second"}, {"Cookie", cookie + "x"}} {

@@ -6,14 +6,21 @@ module.exports = {
     await page.goto(backstage.replace("127.0.0.1", "elsewhere.test"));
     await page.setContent(`<a href="${origin}/scripts?token=${token}">Dashboard</a>`);
     await page.getByRole("link").click();
-    await expect(page).toHaveURL("/scripts");
+    await expect(page).toHaveURL(/\/in\/\w+\/scripts$/);
     await expect(page.locator("main")).toContainText("glovebox scripts save");
     await button("Sign out").click();
     await page.goto("/?status=");
     await expect(page.getByLabel("Token")).toBeFocused();
     await page.keyboard.type(token);
     await page.keyboard.press("Enter");
-    await expect(page).toHaveURL("/?status=");
+    await expect(page).toHaveURL(/\/in\/\w+\/\?status=$/);
+  },
+
+  async "a server on another port gets no cookie, and plain addresses stay signed in"({ page, expect, button, backstage }) {
+    await page.goto(`${backstage}/cookies`);
+    await expect(page.locator("body")).toHaveText("Cookies:");
+    await page.goto("/?status=");
+    await expect(button("Sign out")).toBeVisible();
   },
 
   async "an empty page says how to get a first run"({ page, expect, inspect }) {
@@ -92,6 +99,7 @@ module.exports = {
     await expect(page.locator("main")).toContainText("Your sign-in has ended");
     await page.getByLabel("Token").fill(token);
     await button("Sign in").click();
-    await expect(page).toHaveURL(second);
+    await expect(page).toHaveURL(new RegExp(`${second.slice(second.indexOf("/runs/"))}$`));
+    await expect(button("Sign out")).toBeVisible();
   },
 };

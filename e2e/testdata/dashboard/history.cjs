@@ -56,7 +56,7 @@ module.exports = {
     await expect(page.locator("#code .fails")).toHaveAttribute("data-line", "6");
     await expect(page.locator("#code .fails")).toContainText('page.click("#save"');
     await expect(page.locator("#code")).not.toContainText("second version");
-    await expect(page.locator("h1 a")).toHaveAttribute("href", "/scripts/drafts?version=1");
+    await expect(page.locator("h1 a")).toHaveAttribute("href", /\/scripts\/drafts\?version=1$/);
     await expect(page.locator("#failure")).not.toContainText("choose_candidate");
     await expect(page.locator("#logs")).toContainText("its end");
     await page.locator("#logs").scrollIntoViewIfNeeded();

@@ -4,7 +4,7 @@ module.exports = {
     await page.goto("/scripts/hello");
     await page.getByLabel("Token").fill(token);
     await button("Sign in").click();
-    await expect(page).toHaveURL("/scripts/hello");
+    await expect(page).toHaveURL(/\/in\/\w+\/scripts\/hello$/);
     expect(await context.cookies()).toMatchObject([{ domain: "glovebox.test", secure: true, httpOnly: true }]);
   },
 

@@ -56,7 +56,7 @@ func (d *dashboard) perform(act action) view {
 		}
 		if err == nil {
 			visitOf(r).lastDone.Store(&result)
-			http.Redirect(w, r, result.Address, http.StatusSeeOther)
+			visitOf(r).redirect(w, r, result.Address)
 		}
 		return err
 	}

@@ -45,6 +45,7 @@ type dashboard struct {
 	parts     *glovebox.Parts
 	board     presence.Board
 	templates *template.Template
+	root      string // of a signed-in browser's addresses, and a secret
 	visits    *visits
 	posts     *posts
 }
@@ -96,7 +97,7 @@ func (d *dashboard) actions() map[string]action {
 // New returns the dashboard. The caller must refuse requests for unknown hosts.
 func New(options Options) http.Handler {
 	d := &dashboard{
-		Options: options, parts: options.Glovebox.Parts(), visits: newVisits(), posts: newPosts(),
+		Options: options, parts: options.Glovebox.Parts(), root: newRoot(), visits: newVisits(), posts: newPosts(),
 		board:     presence.Board{DB: options.Glovebox.Parts().DB},
 		templates: parsePages(),
 	}
@@ -113,6 +114,7 @@ func New(options Options) http.Handler {
 	routes.HandleFunc("POST /sign-in", d.signInByForm)
 	routes.HandleFunc("POST /sign-out", d.signOut)
 	routes.Handle("/", d.authenticate(private))
+	site := withoutRoot(routes)
 	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -121,7 +123,7 @@ func New(options Options) http.Handler {
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-		routes.ServeHTTP(w, r)
+		site.ServeHTTP(w, r)
 	}))
 }
 
@@ -176,7 +178,8 @@ type page struct {
 }
 
 func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
-	if visit := visitOf(r); visit != nil {
+	visit := visitOf(r)
+	if visit != nil {
 		p.Profile = d.Glovebox.Profile().Name
 		if !isRefresh(r) {
 			p.Done = visit.takeDone()
@@ -187,9 +190,13 @@ func (d *dashboard) render(w http.ResponseWriter, r *http.Request, p page) {
 		http.Error(w, fault.From(err).Error(), http.StatusInternalServerError)
 		return
 	}
+	html := text.String()
+	if visit != nil {
+		html = visit.rooted(html)
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(max(p.Status, http.StatusOK))
-	_, _ = spelledOut.WriteString(w, text.String()) // it fails only if nobody is left to tell
+	_, _ = spelledOut.WriteString(w, html) // it fails only if nobody is left to tell
 }
 
 // isRefresh reports whether live.js is asking, for a page that is open already.

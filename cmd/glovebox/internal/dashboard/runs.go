@@ -119,7 +119,7 @@ func (d *dashboard) runs(w http.ResponseWriter, r *http.Request) (err error) {
 	shown := runsPage{Query: r.URL.Query()}
 	if id := strings.TrimSpace(shown.Query.Get("name")); strings.HasPrefix(id, "run_") {
 		if run, err := d.parts.DB.Run(ctx, id); err == nil { // or else it is part of a name
-			http.Redirect(w, r, "/runs/"+run.ID, http.StatusSeeOther)
+			visitOf(r).redirect(w, r, "/runs/"+run.ID)
 			return nil
 		}
 	}

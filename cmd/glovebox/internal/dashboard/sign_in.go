@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"net"
 	"net/http"
 	"net/url"
 	"path"
@@ -23,6 +22,8 @@ const TokenVariable = "GLOVEBOX_DASHBOARD_TOKEN"
 const (
 	minToken  = 16 // bytes; a proxy may open even a loopback server to a network
 	maxVisits = 1000
+
+	cookieName = "glovebox"
 )
 
 // ChooseToken returns the operator's token: the given one, or else a new one.
@@ -40,7 +41,10 @@ func ChooseToken(given string, clientTokens []string) (string, error) {
 }
 
 // visit is one browser's sign-in. It is safe for concurrent use.
-type visit struct{ lastDone atomic.Pointer[done] }
+type visit struct {
+	root     string // of its addresses; the bearer of the token has none
+	lastDone atomic.Pointer[done]
+}
 
 // takeDone returns what the last action did, once.
 func (v *visit) takeDone() done {
@@ -66,12 +70,10 @@ func visitOf(r *http.Request) *visit {
 	return known
 }
 
-// cookieFor returns the cookie of the server that r is for. Browsers send it to every port of its
-// host, so the port is in its name, and its value is not the token. It is Lax so that a link from
+// cookieFor returns the cookie of the server that r is for. It is Lax so that a link from
 // elsewhere opens signed in, which is safe since a GET changes nothing.
-func cookieFor(r *http.Request, value string) *http.Cookie {
-	_, port, _ := net.SplitHostPort(r.Host)
-	return &http.Cookie{Name: "glovebox" + port, Value: value, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: overTLS(r)}
+func (d *dashboard) cookieFor(r *http.Request, value string) *http.Cookie {
+	return &http.Cookie{Name: cookieName, Value: value, Path: d.root + "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: overTLS(r)}
 }
 
 // overTLS reports whether the browser reached us by way of a proxy that speaks TLS.
@@ -82,7 +84,7 @@ func overTLS(r *http.Request) bool {
 }
 
 func cookieValue(r *http.Request) string {
-	if cookie, err := r.Cookie(cookieFor(r, "").Name); err == nil {
+	if cookie, err := r.Cookie(cookieName); err == nil {
 		return cookie.Value
 	}
 	return ""
@@ -107,7 +109,7 @@ func (d *dashboard) authenticate(next http.Handler) http.Handler {
 		inAddress := r.Method == http.MethodGet && r.URL.Query().Has("token")
 		switch {
 		case inAddress && known != nil:
-			http.Redirect(w, r, wanted, http.StatusSeeOther)
+			known.redirect(w, r, wanted)
 		case inAddress:
 			d.signIn(w, r, r.URL.Query().Get("token"), wanted)
 		case known != nil:
@@ -138,16 +140,18 @@ func (d *dashboard) signIn(w http.ResponseWriter, r *http.Request, token, next s
 		return
 	}
 	value := rand.Text()
-	d.visits.Add(value, new(visit))
-	http.SetCookie(w, cookieFor(r, value))
-	http.Redirect(w, r, next, http.StatusSeeOther)
+	begun := &visit{root: d.root}
+	d.visits.Add(value, begun)
+	http.SetCookie(w, d.cookieFor(r, value))
+	begun.redirect(w, r, next)
 }
 
 func (d *dashboard) signOut(w http.ResponseWriter, r *http.Request) {
-	d.visits.Remove(cookieValue(r))
-	expired := cookieFor(r, "")
-	expired.MaxAge = -1
-	http.SetCookie(w, expired)
+	if d.visits.Remove(cookieValue(r)) { // nobody else may learn the cookie's path
+		expired := d.cookieFor(r, "")
+		expired.MaxAge = -1
+		http.SetCookie(w, expired)
+	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
