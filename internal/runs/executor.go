@@ -230,10 +230,10 @@ func (e *Executor) buildAndRun(run *Run) *Report {
 // outageWait is how long a queued run waits for the database before its guest starts.
 const outageWait = time.Minute
 
-// outlastOutage repeats a read that a queued run needs. It has done nothing yet, so a short outage must not fail it.
-func outlastOutage(run *Run, read func(context.Context) error) error {
+// outlastOutage repeats a use of the database that a queued run needs. It has done nothing yet, so a short outage must not fail it.
+func outlastOutage(run *Run, use func(context.Context) error) error {
 	for deadline := time.Now().Add(outageWait); ; {
-		err := read(run.ctx)
+		err := use(run.ctx)
 		if run.job.claim == nil || !fault.Is(err, fault.Internal) || time.Now().After(deadline) {
 			return err
 		}
@@ -286,8 +286,10 @@ func (e *Executor) countAgainstDay(run *Run, profile *configs.Profile) error {
 	if profile.Library.RunsPerDay == 0 || counted {
 		return nil
 	}
-	return e.parts.DB.Write(run.ctx, func(tx *store.Tx) error {
-		return tx.CountDailyRun(profile.Name, profile.Library.RunsPerDay, time.Now())
+	return outlastOutage(run, func(ctx context.Context) error {
+		return e.parts.DB.Write(ctx, func(tx *store.Tx) error {
+			return tx.CountDailyRun(profile.Name, profile.Library.RunsPerDay, time.Now())
+		})
 	})
 }
 

@@ -68,13 +68,19 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	t.Helper()
+	return newFixtureOn(t, "")
+}
+
+// newFixtureOn takes the address of a PostgreSQL database, or "" for SQLite.
+func newFixtureOn(t *testing.T, url string) fixture {
+	t.Helper()
 	home := t.TempDir()
 	t.Setenv("GLOVEBOX_HOME", home)
 	profile, err := configs.Load(configs.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	db := store.New(home, "")
+	db := store.New(home, url)
 	parts := Parts{
 		Profile: func() *configs.Profile { return profile }, DB: db, Jobs: jobs.New(db, zerolog.Nop()), Sandbox: runner,
 		Sessions: session.NewPool(profile, session.Parts{}), Scripts: scripts.NewLibrary(db, runner.Builder),
