@@ -171,6 +171,23 @@ func TestAQueuedRunHoldsItsSessionUntilItIsCancelled(t *testing.T) {
 	}
 }
 
+func TestAWatcherHearsOfARunThatWasStillQueued(t *testing.T) {
+	f := newFixture(t)
+	run, _, err := f.queue.Add(t.Context(), Requester{Profile: f.agent.Profile, Operator: true}, jobOf(`return 1`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ended, stop := f.live.watch(run.ID)
+	defer stop()
+	if err := f.queue.serveHere(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	<-ended
+	if found, err := f.index.Find(t.Context(), f.agent, run.ID); err != nil || found.Status != store.Completed {
+		t.Errorf("got %+v, %v, want a completed run", found.Run, err)
+	}
+}
+
 func TestClosingInterruptsARun(t *testing.T) {
 	f := newFixture(t)
 	run, err := f.StartDetached("test", jobOf(`await host.call("hold")`))

@@ -65,16 +65,14 @@ func (x *Index) Find(ctx context.Context, by Requester, id string) (history.Reco
 func (x *Index) Await(ctx context.Context, by Requester, id string, limit time.Duration, progress func(done, total int)) (*store.Run, error) {
 	deadline := time.Now().Add(limit)
 	relay := progressRelay{report: progress}
+	ended, stop := x.live.watch(id)
+	defer stop()
 	for interval := time.Millisecond; ; interval = min(2*interval, progressPeriod) {
 		run, err := x.Find(context.WithoutCancel(ctx), by, id)
 		if err != nil || run.Ended() || !time.Now().Before(deadline) || ctx.Err() != nil {
 			return run.Run, err
 		}
 		relay.pass(run.Done, run.Total)
-		var ended <-chan struct{}
-		if live := x.live.find(id); live != nil {
-			ended = live.done
-		}
 		select {
 		case <-ctx.Done():
 		case <-ended:

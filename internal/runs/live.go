@@ -18,13 +18,14 @@ type liveRuns struct {
 	interrupt context.CancelCauseFunc
 	work      sync.WaitGroup // the runs, and records that wait for the database
 
-	mu   sync.Mutex
-	byID map[string]*Run
+	mu       sync.Mutex
+	byID     map[string]*Run
+	watchers map[chan struct{}]string // each with its run's id
 }
 
 func newLiveRuns() *liveRuns {
 	ctx, interrupt := context.WithCancelCause(context.Background())
-	return &liveRuns{ctx: ctx, interrupt: interrupt, byID: map[string]*Run{}}
+	return &liveRuns{ctx: ctx, interrupt: interrupt, byID: map[string]*Run{}, watchers: map[chan struct{}]string{}}
 }
 
 // add admits a run, until remove. A worker has a bound of its own, and has already claimed its run.
@@ -48,7 +49,26 @@ func (l *liveRuns) remove(run *Run) {
 	defer l.mu.Unlock()
 	delete(l.byID, run.id)
 	close(run.done)
+	for ended, id := range l.watchers {
+		if id == run.id {
+			delete(l.watchers, ended)
+			ended <- struct{}{}
+		}
+	}
 	l.work.Done()
+}
+
+// watch returns a channel that gets one value if a run ends in this process, which it need not have reached yet. Call stop afterwards.
+func (l *liveRuns) watch(id string) (_ <-chan struct{}, stop func()) {
+	ended := make(chan struct{}, 1)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watchers[ended] = id
+	return ended, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.watchers, ended)
+	}
 }
 
 // find returns nil for a run that is not executing here.

@@ -74,7 +74,7 @@ func (q *Queue) Add(ctx context.Context, runsPerDay int, entries ...Entry) error
 	if err := q.capacity.reserve(ctx, q.db, len(entries)); err != nil {
 		return err
 	}
-	return q.db.Write(ctx, func(tx *store.Tx) error {
+	err := q.db.Write(ctx, func(tx *store.Tx) error {
 		for _, entry := range entries {
 			if err := tx.CountDailyRun(entry.Run.Profile, runsPerDay, time.Now()); err != nil {
 				return err
@@ -85,6 +85,13 @@ func (q *Queue) Add(ctx context.Context, runsPerDay int, entries ...Entry) error
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		q.river.doorbell.ring(entry.Run.Queue)
+	}
+	return nil
 }
 
 // insert stores a run, its request and its job.

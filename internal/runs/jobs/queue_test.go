@@ -211,3 +211,24 @@ func TestOnlyOneWorkerReplacesAJob(t *testing.T) {
 		}
 	})
 }
+
+func TestARunQueuedInTheWorkersProcessNeedsNoPoll(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	q := process(t, t.TempDir(), "")
+	must(t, q.open(ctx))
+	q.river.poll = time.Hour
+	executed := make(chan struct{}, 1)
+	must(t, q.Serve(ctx, Service{
+		Queue: "p", Concurrency: 4, Allowed: func() bool { return true },
+		Execute: func(context.Context, *store.Run) { executed <- struct{}{} },
+	}))
+	for i := range 3 { // a worker that starts looks once by itself
+		must(t, q.Add(ctx, 0, Entry{Run: &store.Run{Profile: "p", Queue: "p"}}))
+		select {
+		case <-executed:
+		case <-time.After(time.Minute):
+			t.Fatalf("run %d was not executed", i)
+		}
+	}
+}

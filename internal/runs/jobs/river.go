@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// sqlitePoll is how often a worker looks for new jobs, to which River adds up
+	// sqlitePoll is how often a worker looks for other processes' jobs, to which River adds up
 	// to 10 ms. River's notifications would be slower: it reads them every 50 ms.
 	sqlitePoll = 25 * time.Millisecond
 	// postgresPoll finds the jobs that River does not announce, because they follow another within the cooldown.
@@ -56,6 +56,8 @@ func riverQueue(queue string) string {
 type riverConn struct {
 	driver    riverdriver.Driver[*sql.Tx]
 	listeners *pgxpool.Pool // nil on SQLite
+	doorbell  doorbell      // nil on PostgreSQL
+	poll      time.Duration
 	inserter  *river.Client[*sql.Tx]
 	log       *slog.Logger
 }
@@ -66,7 +68,7 @@ func connectRiver(ctx context.Context, db *store.DB, log zerolog.Logger) (*river
 	if err != nil {
 		return nil, err
 	}
-	c := &riverConn{driver: riversqlite.New(engine.Writer), log: riverLog(log)}
+	c := &riverConn{log: riverLog(log)}
 	// The cooldown of an inserter spaces out its notifications. On SQLite each is a write, and no worker reads them.
 	config := &river.Config{Logger: c.log, FetchCooldown: time.Hour, FetchPollInterval: time.Hour}
 	if db.Shared() {
@@ -75,7 +77,12 @@ func connectRiver(ctx context.Context, db *store.DB, log zerolog.Logger) (*river
 			return nil, err
 		}
 		c.driver = riverdatabasesql.NewWithPgxListener(engine.Writer, c.listeners)
+		c.poll = postgresPoll
 		config.FetchCooldown = river.FetchCooldownMin
+	} else {
+		c.doorbell = newDoorbell()
+		c.driver = doorbellDriver{riversqlite.New(engine.Writer), c.doorbell}
+		c.poll = sqlitePoll
 	}
 	err = engine.Exclusively(ctx, func() error { return c.migrate(ctx) })
 	if err == nil {
@@ -112,17 +119,13 @@ func (c *riverConn) newClient(id string, workers *river.Workers, queues map[stri
 		Queues:  queues,
 
 		FetchCooldown:     river.FetchCooldownMin,
-		FetchPollInterval: postgresPoll,
+		FetchPollInterval: c.poll,
 		JobTimeout:        -1, // a run has its own limit
 
 		RescueStuckJobsAfter:        time.Minute, // this only clears away jobs that replaceJob has cancelled
 		CompletedJobRetentionPeriod: time.Second,
 		CancelledJobRetentionPeriod: time.Second,
 		DiscardedJobRetentionPeriod: time.Hour,
-	}
-	if c.listeners == nil {
-		config.PollOnly = true
-		config.FetchPollInterval = sqlitePoll
 	}
 	return river.NewClient(c.driver, config)
 }
