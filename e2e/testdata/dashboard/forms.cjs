@@ -67,7 +67,7 @@ module.exports = {
     await page.mouse.click(x + 5, y + 5);
     await expect(page).toHaveURL(/\/runs\//);
     expect(posts).toBe(2);
-    expect(await (await context.request.get("/")).text()).toContain("<h2>1 run</h2>");
+    expect(await (await context.request.get(new URL("..", page.url()).href)).text()).toContain("<h2>1 run</h2>");
     expect(JSON.parse(await page.locator("#input pre").innerText())).toEqual({
       url: `${backstage}/hang`, most: 2, mode: "full", items: ["flask", "beaker"], note: "plain text", letter: "\nDear Ann,\nthanks", colours: ["blue"],
     });
