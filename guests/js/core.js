@@ -89,7 +89,7 @@ export function call(name, args = {}, signal = undefined, callSite = undefined) 
   try {
     signal?.throwIfAborted();
     const id = native(Native.startPlain, name, args) || native(Native.start, name, stringify(args));
-    if (typeof id === "string") return Promise.resolve(resultOf(id, callSite)); // the operation never waits: this is its reply
+    if (typeof id !== "number") return Promise.resolve(resultOf(id, callSite)); // the operation never waits: this is its reply
     const entry = /** @type {any} */ (Promise).withResolvers();
     entry.name = name;
     entry.callSite = callSite ?? new Error();
@@ -102,10 +102,11 @@ export function call(name, args = {}, signal = undefined, callSite = undefined) 
 }
 
 /**
- * @param {string} reply a result's JSON, or "!" and then a fault's
+ * @param {string | object} reply a result that the host has built, or its JSON, or "!" and then a fault's
  * @param {Error} [callSite]
  */
 function resultOf(reply, callSite) {
+  if (typeof reply !== "string") return reply;
   if (reply[0] === "!") throw errorOf(parse(reply.slice(1)), callSite);
   return parse(reply);
 }
@@ -256,7 +257,7 @@ export async function start(script, metaSize) {
   native(Native.finish, text);
 }
 
-/** Settles a pending call. @param {number} id @param {string} reply */
+/** Settles a pending call. @param {number} id @param {string | object} reply */
 export function deliverReply(id, reply) {
   const entry = /** @type {Pending} */ (pending.get(id));
   pending.delete(id);

@@ -29,15 +29,39 @@ const (
 func (b boxed) tag() int32      { return int32(b >> 32) }
 func (b boxed) address() uint64 { return uint64(uint32(b)) }
 
+const doubleShift = (0x7ff80000 - tagFirst + 1) << 32
+
+func tagged(tag int32, bits uint64) boxed { return boxed(uint64(tag)<<32 | bits) }
+
+// boxedNumber takes any number but NaN.
+func boxedNumber(number float64) boxed {
+	if whole := int32(number); math.Float64bits(float64(whole)) == math.Float64bits(number) {
+		return tagged(tagInteger, uint64(uint32(whole)))
+	}
+	return boxed(math.Float64bits(number) - doubleShift)
+}
+
 func (b boxed) number() (_ float64, ok bool) {
-	const shift = (0x7ff80000 - tagFirst + 1) << 32
 	if b.tag() == tagInteger {
 		return float64(int32(b)), true
 	}
-	return math.Float64frombits(uint64(b) + shift), b.tag() < tagFirst || b.tag() > tagLast
+	return math.Float64frombits(uint64(b) + doubleShift), b.tag() < tagFirst || b.tag() > tagLast
 }
 
 func (v *vm) unbox(at value) boxed { return boxed(binary.LittleEndian.Uint64(v.memory(at, 8))) }
+
+// box takes over b's reference.
+func (v *vm) box(b boxed) value {
+	made := v.newNumber(0)
+	binary.LittleEndian.PutUint64(v.memory(made, 8), uint64(b))
+	return made
+}
+
+// addReference is for a string, an object or a shape, whose count of references comes just before it.
+func (v *vm) addReference(address uint64) {
+	count := v.memory(address-4, 4)
+	binary.LittleEndian.PutUint32(count, binary.LittleEndian.Uint32(count)+1)
+}
 
 const (
 	runtimeAtoms = 568 // the strings that name properties, by their number
@@ -104,9 +128,12 @@ func (v *vm) characters(address uint64) (units []byte, wide, flat bool) {
 	return v.memory(address+stringCharacters, length&math.MaxInt32<<width), width == 1, true
 }
 
-// newStringInPlace is newString for valid UTF-8 that is not empty. The engine would need room for a
+// allocateString makes a string of valid UTF-8. The engine would need room for a
 // copy, and would burn more fuel on decoding it than on writing the same JSON itself.
-func (v *vm) newStringInPlace(text []byte) value {
+func (v *vm) allocateString(text []byte) boxed {
+	if len(text) == 0 { // the engine has one of its own
+		return boxed(v.call64("JS_NewStringLen", v.context, v.scratch, 0))
+	}
 	var length, width uint64
 	for _, r := range string(text) {
 		length += uint64(utf16.RuneLen(r))
@@ -120,9 +147,7 @@ func (v *vm) newStringInPlace(text []byte) value {
 	} else {
 		putLatin1(v.memory(address+stringCharacters, length+1), text)
 	}
-	made := v.newNumber(0) // for its box
-	binary.LittleEndian.PutUint64(v.memory(made, 8), uint64(tagString<<32+int64(address)))
-	return made
+	return tagged(tagString, address)
 }
 
 func putUTF16(units, text []byte) {

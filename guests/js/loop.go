@@ -22,6 +22,7 @@ type eventLoop struct {
 	functions  map[string]value // those of them that have been looked up
 	rejections rejections
 	collation  collation
+	replies    *replyBuilder
 
 	endWhenIdle bool // the script returned nothing, and ends when its work does
 	ended       bool
@@ -35,6 +36,7 @@ type eventLoop struct {
 func (l *eventLoop) drive(guest *runtime.Guest) ([]byte, error) {
 	guest.Driver = l
 	l.vm = l.image.restore(guest)
+	l.replies = newReplyBuilder(l.vm)
 	l.core = l.image.core
 	l.functions = map[string]value{}
 	loaded := l.evaluate(l.script)

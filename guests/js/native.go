@@ -93,7 +93,7 @@ func (l *eventLoop) native(which int, first, second value) value {
 		l.finish(slices.Clone(result))
 	case nativeStringifyPlain:
 		if text := l.plainJSON(first); text != nil {
-			return l.newStringInPlace(text)
+			return l.box(l.allocateString(text))
 		}
 		return l.call("qjs_get_false")
 	case nativeFail:
@@ -146,10 +146,14 @@ func (l *eventLoop) callHost(mayStart bool, operation value, args []byte) value 
 	return l.call("qjs_get_undefined")
 }
 
-// newReply leaves out the envelope, which would take the engine longer to parse than a short result.
+// newReply returns an array or an object that the host has built, or else text for resultOf in core.js.
+// That leaves out the envelope, which would take the engine longer to parse than a short result.
 func (l *eventLoop) newReply(message runtime.Message) value {
 	if message.Failed {
 		return l.newString(append([]byte("!"), message.Body...))
+	}
+	if built := l.replies.build(message.Body); built != 0 {
+		return built
 	}
 	return l.newString(message.Body)
 }

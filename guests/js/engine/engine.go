@@ -21,6 +21,7 @@ var pin = pinned.File{What: "the JavaScript engine", Package: "quickjs-wasi@3.11
 
 // exports are the functions that the host calls. The engine that guests run has no others.
 var exports = strings.Fields(`_initialize wasm_free wasm_malloc JS_GetClassProto js_alloc_string
+	JS_DefinePropertyValue JS_FreeAtom JS_FreeValue JS_NewArrayFrom JS_NewObject JS_NewObjectFromShape JS_NewStringLen JS_ValueToAtom
 	qjs_call qjs_compile qjs_eval qjs_eval_bytecode qjs_execute_pending_job qjs_free_cstring qjs_free_value qjs_init qjs_is_exception
 	qjs_get_bytes qjs_get_context_ptr qjs_get_exception qjs_get_false qjs_get_float64 qjs_get_prop_string qjs_get_runtime_ptr
 	qjs_get_string qjs_get_string_len qjs_get_undefined qjs_get_value_ptr

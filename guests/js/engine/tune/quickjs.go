@@ -12,10 +12,11 @@ const (
 
 	imports = 12
 
-	freeValue      = 40 // JS_FreeValue
-	freeValueRT    = 41 // JS_FreeValueRT
-	interpreter    = 95 // JS_CallInternal
-	pollInterrupts = 96 // js_poll_interrupts
+	freeValue      = 40  // JS_FreeValue
+	freeValueRT    = 41  // JS_FreeValueRT
+	interpreter    = 95  // JS_CallInternal
+	pollInterrupts = 96  // js_poll_interrupts
+	newFromShape   = 106 // JS_NewObjectFromShape
 	fmod           = 297
 	allocateString = 331 // js_alloc_string
 

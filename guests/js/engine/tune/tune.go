@@ -23,6 +23,7 @@ func Engine(binary []byte, exports []string) ([]byte, error) {
 	}
 	m := decode(binary)
 	m.addExport("js_alloc_string", allocateString)
+	m.addExport("JS_NewObjectFromShape", newFromShape)
 	m.addFastPaths()
 	m.dispatchDirectly()
 	m.inlineInto(m.functions[interpreter])
