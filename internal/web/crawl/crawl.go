@@ -100,6 +100,7 @@ type Crawl struct {
 	mu       sync.Mutex
 	frontier frontier
 	active   int
+	aside    aside
 	started  int           // pages that count against maxPages
 	tasks    map[int]*Task // those that the guest has not answered
 	lastID   int
@@ -167,7 +168,8 @@ func (c *Crawl) advance() {
 	if c.active == 0 {
 		c.frontier.startNextLevel()
 	}
-	for c.active < c.maxActive && c.started < c.options.maxPages() {
+	c.placeReturning()
+	for c.hasPlace() && c.started < c.options.maxPages() {
 		next, at := c.frontier.take()
 		if at == nil {
 			break

@@ -3,6 +3,7 @@ package crawl
 import (
 	"encoding/json"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -175,6 +176,19 @@ func (f *frontier) take() (link, *host) {
 	h.active++
 	f.markEligible(h)
 	return next, h
+}
+
+// reenter undoes a release, if the host has room.
+func (f *frontier) reenter(h *host) bool {
+	if h.active == f.options.perHost() {
+		return false
+	}
+	h.active++
+	if h.isEligible && h.active == f.options.perHost() {
+		h.isEligible = false
+		f.eligible = slices.DeleteFunc(f.eligible, func(other *host) bool { return other == h })
+	}
+	return true
 }
 
 func (f *frontier) release(h *host) {

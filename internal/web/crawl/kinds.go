@@ -100,6 +100,7 @@ const (
 	useFetched  treatment = iota
 	useRendered           // its kind needs that
 	compareBoth           // the handler gets it rendered, and its questions are put to both
+	holdBack              // until the first samples have ended
 )
 
 // content is what Options.Ready shows of a fetched page.
@@ -111,14 +112,18 @@ const (
 	contentMissing
 )
 
+// holdsBack is true if a page has its content, so will likely need no browser, and the first samples are under way.
+func (k *kind) holdsBack(has content) bool {
+	return has == contentPresent && !k.needsBrowser && k.agreed < firstSamples && k.agreed+k.sampling >= firstSamples
+}
+
 // choose samples the first pages of a kind, some of the rest, and any that lacks its content or has an empty element that
-// no sample had. A page that has its content will likely need no browser, so it waits for first samples that are under way.
-// Call endSample after compareBoth.
+// no sample had. Call endSample after compareBoth, and awaitSamples before asking again after holdBack.
 func (ks *kinds) choose(k *kind, page document.Scripting, has content) treatment {
 	ks.mu.Lock()
 	defer ks.mu.Unlock()
-	for has == contentPresent && !k.needsBrowser && k.agreed < firstSamples && k.agreed+k.sampling >= firstSamples {
-		ks.sampleEnded.Wait()
+	if k.holdsBack(has) {
+		return holdBack
 	}
 	if k.needsBrowser {
 		return useRendered
@@ -132,6 +137,15 @@ func (ks *kinds) choose(k *kind, page document.Scripting, has content) treatment
 	}
 	k.fetchedOnly++
 	return useFetched
+}
+
+// awaitSamples waits for as long as choose would hold a page back.
+func (ks *kinds) awaitSamples(k *kind) {
+	ks.mu.Lock()
+	defer ks.mu.Unlock()
+	for k.holdsBack(contentPresent) {
+		ks.sampleEnded.Wait()
+	}
 }
 
 // endSample follows noteSample, or takes its place for a sample that failed.

@@ -58,7 +58,13 @@ func TestAPageWithItsContentWaitsForTheFirstSamples(t *testing.T) {
 				ks.choose(k, document.Scripting{}, contentPresent)
 			}
 			chosen := make(chan treatment, 1)
-			go func() { chosen <- ks.choose(k, document.Scripting{}, contentPresent) }()
+			if got := ks.choose(k, document.Scripting{}, contentPresent); got != holdBack {
+				t.Errorf("%s: got treatment %d while the samples were under way", name, got)
+			}
+			go func() {
+				ks.awaitSamples(k)
+				chosen <- ks.choose(k, document.Scripting{}, contentPresent)
+			}()
 			for i := range firstSamples {
 				synctest.Wait()
 				if i < c.agreeing+c.differing {

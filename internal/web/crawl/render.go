@@ -35,7 +35,13 @@ func (v *visit) visitAuto() error {
 		return err
 	}
 	k := v.kinds.of(fetched.URL, page.Scripts)
-	switch v.kinds.choose(k, page, has) {
+	chosen := v.kinds.choose(k, page, has)
+	for ; chosen == holdBack; chosen = v.kinds.choose(k, page, has) {
+		if err := v.waitAside(len(fetched.Body), func() { v.kinds.awaitSamples(k) }); err != nil {
+			return err
+		}
+	}
+	switch chosen {
 	case useFetched:
 		v.unrendered = true
 		return v.handle(fetched, nil)

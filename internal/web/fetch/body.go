@@ -93,7 +93,7 @@ func (r bodyReader) receive(ctx context.Context) (body []byte, err error) {
 
 // decompress first tries a small body as one that stays small, which needs no memory reserved.
 func (r bodyReader) decompress(ctx context.Context, compressed []byte) ([]byte, error) {
-	if !r.reservation.isLarge() {
+	if !r.reservation.IsLarge() {
 		if err := decompressing.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}

@@ -82,7 +82,7 @@ func (r *Reservation) beginRequest(ctx context.Context) error {
 
 // reserve waits for memory for a body of up to size bytes, unless the request has some already.
 func (r *Reservation) reserve(ctx context.Context, size int64) error {
-	if r.isLarge() {
+	if r.IsLarge() {
 		return nil
 	}
 	r.size = size
@@ -92,7 +92,8 @@ func (r *Reservation) reserve(ctx context.Context, size int64) error {
 	return r.buffered.acquire(ctx, size)
 }
 
-func (r *Reservation) isLarge() bool { return r.size > 0 }
+// IsLarge reports whether the body counts against the budget.
+func (r *Reservation) IsLarge() bool { return r.size > 0 }
 
 // reserveCached does for a body from the cache what reading does for any other.
 func (r *Reservation) reserveCached(ctx context.Context, size int) error {
@@ -138,7 +139,7 @@ func (r *Reservation) releaseProcessing() {
 // no faster than busy consumers take them. The caller must not use the reservation again.
 func (r *Reservation) ReleaseAfter(taken context.Context) {
 	r.releaseProcessing()
-	if !r.isLarge() {
+	if !r.IsLarge() {
 		context.AfterFunc(taken, r.Release)
 		return
 	}
