@@ -6,8 +6,7 @@ import * as methods from "../lib/locale.js";
 class Collator {
   /** @param {string | string[]} [locales] @param {any} [options] */
   constructor(locales, options) {
-    this.compare = (/** @type {string} */ a, /** @type {string} */ b) =>
-      methods.localeCompare.call(`${a}`, `${b}`, locales, options);
+    this.compare = methods.comparing(locales, options);
     this.resolvedOptions = () => ({
       locale: firstOf(locales),
       usage: "sort",
@@ -15,7 +14,6 @@ class Collator {
       numeric: false,
       ...options,
     });
-    this.compare("", ""); // refuses bad options now
   }
 }
 

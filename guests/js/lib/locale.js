@@ -60,6 +60,23 @@ export function localeCompare(other, locales, options) {
   return a === b ? 0 : 1;
 }
 
+/** Makes a collator's compare, which reads its options once. @param {Locales} locales @param {Intl.CollatorOptions} [options] */
+export function comparing(locales, options) {
+  selectCollation(locales, options);
+  const { locale, numeric, sensitivity } = collation;
+  let own = collation;
+  return (/** @type {string} */ one, /** @type {string} */ other) => {
+    if (collation !== own) {
+      selectCollation(locale, /** @type {Intl.CollatorOptions} */ ({ numeric, sensitivity }));
+      own = collation;
+    }
+    const a = sortKeys[one] ?? newKey(one);
+    const b = sortKeys[other] ?? newKey(other);
+    if (a < b) return -1;
+    return a === b ? 0 : 1;
+  };
+}
+
 /**
  * Makes a method that formats its value. It keeps its last format, since a loop asks for the same each time.
  * @param {(locales: Locales, options: any) => {format(value: any): string}} make

@@ -45,6 +45,8 @@ func TestIntl(t *testing.T) {
 		`return new Date("2024-03-10T07:30Z").toLocaleString("en-US", {timeZone: "America/New_York", timeZoneName: "short"})`:                         `"3/10/2024, 3:30:00 AM EDT"`,
 		`return [1, 2, 11, 23].map((n) => new Intl.PluralRules("en", {type: "ordinal"}).select(n))`:                                                   `["one","two","other","few"]`,
 		`return ["a10", "a9"].sort(Intl.Collator("en", {numeric: true}).compare)`:                                                                     `["a9","a10"]`,
+		`return ["sv", "de"].map((tag) => Intl.Collator(tag).compare).flatMap((by) => [by("ä", "z"), "ä".localeCompare("z"), by("ä", "z")])`:          `[1,-1,1,-1,-1,-1]`,
+		`return ["en", "en-IN", "es"].flatMap((tag) => [1234, 12345678.5].map(Intl.NumberFormat(tag).format)).join(" ")`:                              `"1,234 12,345,678.5 1,234 1,23,45,678.5 1234 12.345.678,5"`,
 		`return ["Local", "localtime", "Mars/Base"].map((timeZone) => { try { Intl.DateTimeFormat("en", {timeZone}) } catch (e) { return e.name } })`: `["RangeError","RangeError","RangeError"]`,
 	})
 }

@@ -65,4 +65,8 @@ export class Table {
 }
 
 /** @param {{value: string}[]} parts */
-export const joined = (parts) => parts.map((part) => part.value).join("");
+export function joined(parts) {
+  let text = "";
+  for (let i = 0; i < parts.length; i++) text += parts[i].value;
+  return text;
+}

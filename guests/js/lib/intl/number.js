@@ -13,8 +13,9 @@ const DIGIT_OPTIONS =
 function decimalOf(size, shift = 0) {
   if (!size) return { digits: "0", power: 0 };
   if (typeof size === "bigint") return { digits: `${size}`, power: `${size}`.length - 1 + shift };
-  const [digits, power] = size.toExponential().replace(".", "").split("e");
-  return { digits, power: Number(power) + shift };
+  const text = size.toExponential();
+  const end = text.indexOf("e");
+  return { digits: text[0] + text.slice(2, end), power: Number(text.slice(end + 1)) + shift };
 }
 
 /** @param {Options} options @param {number} fewest @param {number} most fraction digits by default */
@@ -48,21 +49,29 @@ function round({ digits, power }, { isSignificant, low, high, width }) {
   const text = `${units}${"0".repeat(Math.max(-places, 0))}`.padStart(places + 1, "0");
   const point = text.length - Math.max(places, 0);
   const fewest = isSignificant ? low - (`${units}`.length - places) : low;
-  const fraction = text
-    .slice(point)
-    .replace(/0+$/, "")
-    .padEnd(units === 0n && isSignificant ? low - 1 : fewest, "0");
+  let end = text.length;
+  while (end > point && text[end - 1] === "0") end--;
+  const fraction = text.slice(point, end).padEnd(units === 0n && isSignificant ? low - 1 : fewest, "0");
   return [text.slice(0, point).padStart(width, "0"), fraction];
 }
 
 /** @param {string[][]} template @param {{type: string, value: string}[]} number */
-const fill = (template, number) => template.flatMap(([type, value]) => (type === "number" ? number : { type, value }));
+function fill(template, number) {
+  const parts = [];
+  for (const part of template) {
+    if (part[0] === "number") parts.push(...number);
+    else parts.push({ type: part[0], value: part[1] });
+  }
+  return parts;
+}
 
 export class NumberFormat {
   #table;
   #options;
   #template;
   #precision;
+  /** The fewest digits that are put in groups. */
+  #groupsFrom;
 
   /** @param {Locales} [locales] @param {Options} [options] */
   constructor(locales, options = {}) {
@@ -89,6 +98,10 @@ export class NumberFormat {
       digits ?? (style === "percent" || (notation === "compact" && !choosesDigits(options)) ? 0 : 3),
     );
     this.#options = /** @type {Options} */ ({ ...options, style, notation: notation ?? "standard" });
+    const { useGrouping = notation === "compact" ? "min2" : "auto" } = options;
+    /** @type {Record<string, number>} */
+    const shortest = { auto: this.#template.groupsFrom, min2: 5, false: Number.POSITIVE_INFINITY };
+    this.#groupsFrom = shortest[useGrouping] ?? 4;
     this.format = (/** @type {unknown} */ value) => joined(this.formatToParts(value));
   }
 
@@ -120,18 +133,15 @@ export class NumberFormat {
 
   /** @param {string} whole */
   #grouped(whole) {
-    const { useGrouping = this.#options.notation === "compact" ? "min2" : "auto" } = this.#options;
-    const { group, groupSize, groupsFrom } = this.#template;
-    /** @type {Record<string, number>} */
-    const shortest = { auto: groupsFrom, min2: 5, false: Number.POSITIVE_INFINITY };
-    const from = shortest[useGrouping] ?? 4;
-    const groups = whole.length < from ? [whole] : whole.split(new RegExp(`(?=(?:\\d{${groupSize}})*\\d{3}$)`));
-    return groups
-      .flatMap((value) => [
-        { type: "group", value: group },
-        { type: "integer", value },
-      ])
-      .slice(1);
+    const { group, groupSize } = this.#template;
+    let start = whole.length < this.#groupsFrom ? 0 : whole.length - 3;
+    const parts = [{ type: "integer", value: whole.slice(start) }];
+    while (start > 0) {
+      const end = start;
+      start = Math.max(end - groupSize, 0);
+      parts.push({ type: "group", value: group }, { type: "integer", value: whole.slice(start, end) });
+    }
+    return parts.reverse();
   }
 
   /** @param {any} given */
@@ -156,12 +166,12 @@ export class NumberFormat {
       number = this.#grouped(whole);
       if (fraction) number.push({ type: "decimal", value: template.decimal }, { type: "fraction", value: fraction });
       if (compact?.form.positive) template = compact.form;
-      isZero = !/[1-9]/.test(whole + fraction);
+      isZero = Number(whole + fraction) === 0;
     }
     if (signDisplay === "never" || (isZero && /^(exceptZero|negative)$/.test(signDisplay)))
       return fill(template.positive, number);
     if (isNegative) return fill(template.negative, number);
-    if (!/^(always|exceptZero)$/.test(signDisplay)) return fill(template.positive, number);
+    if (signDisplay !== "always" && signDisplay !== "exceptZero") return fill(template.positive, number);
     if (!template.plus) throw unsupported(`the signDisplay ${signDisplay} of a currency or a compact number`);
     return fill(template.plus, number);
   }
