@@ -1,5 +1,7 @@
 package meter
 
+import "glovebox/internal/base/wasm"
+
 // body is a decoded function, with its indexes moved.
 type body struct {
 	signature
@@ -39,9 +41,9 @@ func (w *rewriter) readBody(r *reader, s signature) *body {
 		op, b.code = d.instruction(r, b.code)
 		b.instructions = append(b.instructions, instruction{op, uint32(len(b.code)), uint32(len(d.targets))})
 		switch op {
-		case opBlock, opLoop, opIf:
+		case wasm.OpBlock, wasm.OpLoop, wasm.OpIf:
 			d.labelCount++
-		case opEnd:
+		case wasm.OpEnd:
 			d.labelCount--
 		}
 	}

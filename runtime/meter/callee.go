@@ -1,5 +1,7 @@
 package meter
 
+import "glovebox/internal/base/wasm"
+
 // Much of a program's time goes into short functions, or the short ways through them, where a
 // charge would cost as much as the work. So a light function pays nothing on entry:
 // each caller adds its longest path to the caller's own.
@@ -65,9 +67,9 @@ func (w *rewriter) analyse(b *body, depth int) (summary callee) {
 // calledBy returns the zero callee for an instruction that is no call.
 func (w *rewriter) calledBy(b *body, i, depth int) callee {
 	switch b.instructions[i].op {
-	case opCall:
+	case wasm.OpCall:
 		return w.callee(b.operand(i), depth)
-	case opCallIndirect:
+	case wasm.OpCallIndirect:
 		return opaqueCallee
 	}
 	return callee{}

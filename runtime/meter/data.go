@@ -3,6 +3,8 @@ package meter
 import (
 	"cmp"
 	"slices"
+
+	"glovebox/internal/base/wasm"
 )
 
 // Go's linker leaves every run of zeros out of a module's data, which makes tens of thousands of
@@ -37,9 +39,9 @@ func (w *rewriter) joinData(section []byte) []byte {
 	}
 	out := appendU32(nil, uint32(len(joined)))
 	for _, s := range joined {
-		out = append(out, 0, opI32Const) // an active segment of the first memory, at a constant address
+		out = append(out, 0, wasm.OpI32Const) // an active segment of the first memory, at a constant address
 		out = appendI64(out, s.address)
-		out = append(out, opEnd)
+		out = append(out, wasm.OpEnd)
 		out = appendSized(out, s.data)
 	}
 	return out
@@ -49,11 +51,11 @@ func (w *rewriter) joinData(section []byte) []byte {
 func fixedSegments(section []byte) (segments []segment, ok bool) {
 	r := newReader(section)
 	for range r.u32() {
-		if r.u32() != 0 || r.byte() != opI32Const {
+		if r.u32() != 0 || r.byte() != wasm.OpI32Const {
 			return nil, false
 		}
 		address, ok := smallConstant(r.number(5))
-		if !ok || r.byte() != opEnd {
+		if !ok || r.byte() != wasm.OpEnd {
 			return nil, false
 		}
 		segments = append(segments, segment{int64(address), r.sized().data})

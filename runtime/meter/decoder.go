@@ -1,6 +1,10 @@
 package meter
 
-import "math"
+import (
+	"math"
+
+	"glovebox/internal/base/wasm"
+)
 
 // decoder copies instructions, checking and moving their indexes.
 //
@@ -18,20 +22,20 @@ type decoder struct {
 // instruction appends the next instruction to out.
 func (d *decoder) instruction(r *reader, out []byte) (opcode, []byte) {
 	op := opcode(r.byte())
-	if op == prefixMisc || op == prefixVector {
+	if op == wasm.PrefixMisc || op == wasm.PrefixVector {
 		op = op<<8 | opcode(r.index("instruction", 256))
 	}
-	if inCode := d.labelCount > 0; op == opRefFunc && inCode {
-		return opGlobalGet, appendU32(append(out, opGlobalGet), d.referenceGlobal(r))
+	if inCode := d.labelCount > 0; op == wasm.OpRefFunc && inCode {
+		return wasm.OpGlobalGet, appendU32(append(out, wasm.OpGlobalGet), d.referenceGlobal(r))
 	}
 	out = appendOpcode(out, op)
 	switch {
-	case op.in(opLocalGet, opLocalTee):
+	case op.in(wasm.OpLocalGet, wasm.OpLocalTee):
 		out = appendU32(out, r.index("local", d.localCount))
-	case op.in(opFirstNumeric, opLastNumeric):
-	case op.in(opFirstLoad, opLastStore):
+	case op.in(wasm.OpFirstNumeric, wasm.OpLastNumeric):
+	case op.in(wasm.OpFirstLoad, wasm.OpLastStore):
 		out = memoryArgument(r, out)
-	case op.in(opV128Load, opLastVector):
+	case op.in(wasm.OpV128Load, wasm.OpLastVector):
 		out = vectorImmediates(op, r, out)
 	default:
 		out = d.immediates(op, r, out)
@@ -41,50 +45,50 @@ func (d *decoder) instruction(r *reader, out []byte) (opcode, []byte) {
 
 func (d *decoder) immediates(op opcode, r *reader, out []byte) []byte {
 	switch op {
-	case opUnreachable, opNop, opElse, opEnd, opReturn, opDrop, opSelect, opRefIsNull:
+	case wasm.OpUnreachable, wasm.OpNop, wasm.OpElse, wasm.OpEnd, wasm.OpReturn, wasm.OpDrop, wasm.OpSelect, wasm.OpRefIsNull:
 		return out
-	case opBlock, opLoop, opIf:
+	case wasm.OpBlock, wasm.OpLoop, wasm.OpIf:
 		return d.blockType(r, out)
-	case opBr, opBrIf:
+	case wasm.OpBr, wasm.OpBrIf:
 		return d.label(r, out)
-	case opBrTable:
+	case wasm.OpBrTable:
 		out = r.vector(out, "branch targets", math.MaxUint32, func(out []byte) []byte { return d.label(r, out) })
 		return d.label(r, out)
-	case opCall:
+	case wasm.OpCall:
 		return appendU32(out, d.functionIndex(r))
-	case opRefFunc:
+	case wasm.OpRefFunc:
 		return appendU32(out, d.element(r))
-	case opCallIndirect:
+	case wasm.OpCallIndirect:
 		return appendU32(appendU32(out, d.typeIndex(r)), r.u32())
-	case opSelectTyped:
+	case wasm.OpSelectTyped:
 		if r.u32() != 1 {
 			r.invalid("select must name one type")
 		}
 		return append(out, 1, r.valueType())
-	case opGlobalGet, opGlobalSet:
+	case wasm.OpGlobalGet, wasm.OpGlobalSet:
 		return appendU32(out, r.index("global", d.globals))
-	case opTableGet, opTableSet, opTableGrow, opTableSize, opTableFill, opDataDrop, opElemDrop:
+	case wasm.OpTableGet, wasm.OpTableSet, wasm.OpTableGrow, wasm.OpTableSize, wasm.OpTableFill, wasm.OpDataDrop, wasm.OpElemDrop:
 		return appendU32(out, r.u32())
-	case opTableInit, opTableCopy:
+	case wasm.OpTableInit, wasm.OpTableCopy:
 		return appendU32(appendU32(out, r.u32()), r.u32())
-	case opMemorySize, opMemoryGrow, opMemoryFill:
+	case wasm.OpMemorySize, wasm.OpMemoryGrow, wasm.OpMemoryFill:
 		return firstMemory(r, out)
-	case opMemoryCopy:
+	case wasm.OpMemoryCopy:
 		return firstMemory(r, firstMemory(r, out))
-	case opMemoryInit:
+	case wasm.OpMemoryInit:
 		return firstMemory(r, appendU32(out, r.u32()))
-	case opI32Const:
+	case wasm.OpI32Const:
 		return append(out, r.number(5)...)
-	case opI64Const:
+	case wasm.OpI64Const:
 		return append(out, r.number(10)...)
-	case opF32Const:
+	case wasm.OpF32Const:
 		return append(out, r.bytes(4)...)
-	case opF64Const:
+	case wasm.OpF64Const:
 		return append(out, r.bytes(8)...)
-	case opRefNull:
+	case wasm.OpRefNull:
 		return append(out, r.referenceType())
 	}
-	if !op.in(opFirstTrunc, opLastTrunc) {
+	if !op.in(wasm.OpFirstTrunc, wasm.OpLastTrunc) {
 		r.invalid("unknown instruction %#x", uint16(op))
 	}
 	return out
@@ -92,20 +96,20 @@ func (d *decoder) immediates(op opcode, r *reader, out []byte) []byte {
 
 func vectorImmediates(op opcode, r *reader, out []byte) []byte {
 	switch {
-	case op <= opV128Store, op == opLoad32Zero, op == opLoad64Zero:
+	case op <= wasm.OpV128Store, op == wasm.OpLoad32Zero, op == wasm.OpLoad64Zero:
 		return memoryArgument(r, out)
-	case op == opV128Const, op == opShuffle:
+	case op == wasm.OpV128Const, op == wasm.OpShuffle:
 		return append(out, r.bytes(16)...)
-	case op.in(opFirstLane, opLastLane):
+	case op.in(wasm.OpFirstLane, wasm.OpLastLane):
 		return append(out, r.byte())
-	case op.in(opLoadLane, opStoreLane):
+	case op.in(wasm.OpLoadLane, wasm.OpStoreLane):
 		return append(memoryArgument(r, out), r.byte())
 	}
 	return out
 }
 
 func (d *decoder) blockType(r *reader, out []byte) []byte {
-	if r.more() && (r.data[0] == typeNone || isValueType(r.data[0])) {
+	if r.more() && (r.data[0] == wasm.TypeNone || isValueType(r.data[0])) {
 		return append(out, r.byte())
 	}
 	// A type index is signed here, so the bit after its last must be clear.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"glovebox/internal/base/wasm"
 	"glovebox/runtime/fault"
 )
 
@@ -150,7 +151,7 @@ func (r *reader) valueType() byte {
 
 func (r *reader) referenceType() byte {
 	t := r.byte()
-	if t != typeFuncref && t != typeExternref {
+	if t != wasm.TypeFuncref && t != wasm.TypeExternref {
 		r.invalid("unknown reference type %#x", t)
 	}
 	return t

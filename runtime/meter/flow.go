@@ -1,5 +1,7 @@
 package meter
 
+import "glovebox/internal/base/wasm"
+
 // Charging each basic block would cost half as much again as the work. So a
 // call or an iteration of a loop pays a flat price, and a path pays by length only
 // when it grows long without meeting either.
@@ -17,11 +19,11 @@ const stackPerInstruction = 2
 // weight is an instruction's share of a path's length.
 func weight(op opcode) int64 {
 	switch op {
-	case opNop, opBlock, opLoop, opElse, opEnd:
+	case wasm.OpNop, wasm.OpBlock, wasm.OpLoop, wasm.OpElse, wasm.OpEnd:
 		return 0
-	case opCall, opCallIndirect:
+	case wasm.OpCall, wasm.OpCallIndirect:
 		return callWeight
-	case opMemoryGrow, opTableGrow: // these leave native code
+	case wasm.OpMemoryGrow, wasm.OpTableGrow: // these leave native code
 		return 2 * maxUnpaidPath
 	}
 	return 1
@@ -29,7 +31,7 @@ func weight(op opcode) int64 {
 
 func isBulk(op opcode) bool {
 	switch op {
-	case opMemoryInit, opMemoryCopy, opMemoryFill, opTableInit, opTableCopy, opTableFill:
+	case wasm.OpMemoryInit, wasm.OpMemoryCopy, wasm.OpMemoryFill, wasm.OpTableInit, wasm.OpTableCopy, wasm.OpTableFill:
 		return true
 	}
 	return false
@@ -76,21 +78,21 @@ func (f *flow) advance(op opcode, targets []uint32, called callee) {
 	}
 	l := &f.labels[last]
 	switch op {
-	case opBlock:
+	case wasm.OpBlock:
 		f.labels = append(f.labels, label{})
-	case opIf:
+	case wasm.OpIf:
 		f.labels = append(f.labels, label{unpaidAtIf: f.unpaid})
-	case opLoop:
+	case wasm.OpLoop:
 		f.labels = append(f.labels, label{isLoop: true})
 		f.unpaid = 0
-	case opElse:
+	case wasm.OpElse:
 		l.unpaidAtEnd = max(l.unpaidAtEnd, f.unpaid)
 		f.unpaid = l.unpaidAtIf
 		l.unpaidAtIf = 0
-	case opEnd:
+	case wasm.OpEnd:
 		f.unpaid = max(f.unpaid, l.unpaidAtEnd, l.unpaidAtIf)
 		f.labels = f.labels[:last]
-	case opBr, opBrTable, opReturn, opUnreachable:
+	case wasm.OpBr, wasm.OpBrTable, wasm.OpReturn, wasm.OpUnreachable:
 		f.unpaid = 0
 	}
 }

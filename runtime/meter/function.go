@@ -1,6 +1,10 @@
 package meter
 
-import "slices"
+import (
+	"slices"
+
+	"glovebox/internal/base/wasm"
+)
 
 // rewriteCode reads every function before it writes one, since a charge depends on the functions called.
 func (w *rewriter) rewriteCode(section *reader) []byte {
@@ -67,10 +71,10 @@ func (f *function) meter(pays bool) {
 	}
 	frame := max(summary.frame, stackPerInstruction*min(summary.length, maxUnpaidPath))
 	f.enter(fuel, frame)
-	f.emit(opBlock)
+	f.emit(wasm.OpBlock)
 	switch len(f.results) {
 	case 0:
-		f.emit(typeNone)
+		f.emit(wasm.TypeNone)
 	case 1:
 		f.emit(f.results[0])
 	default:
@@ -78,12 +82,12 @@ func (f *function) meter(pays bool) {
 	}
 	f.copyWithCharges(true)
 	f.refund(frame)
-	f.emit(opEnd)
+	f.emit(wasm.OpEnd)
 }
 
 func (f *function) copyWithCharges(wrapped bool) {
 	iterationCost := int64(stepCost)
-	if slices.ContainsFunc(f.instructions, func(i instruction) bool { return i.op == opBrTable }) {
+	if slices.ContainsFunc(f.instructions, func(i instruction) bool { return i.op == wasm.OpBrTable }) {
 		iterationCost = dispatchCost
 	}
 	flow := newFlow()
@@ -96,14 +100,14 @@ func (f *function) copyWithCharges(wrapped bool) {
 			f.chargeBulk()
 		}
 		switch {
-		case next.op == opReturn && wrapped:
-			f.emitIndexed(opBr, uint32(len(flow.labels)-1))
-		case next.op == opBr: // it may have been shortened
-			f.emitIndexed(opBr, f.targets(i)[0])
+		case next.op == wasm.OpReturn && wrapped:
+			f.emitIndexed(wasm.OpBr, uint32(len(flow.labels)-1))
+		case next.op == wasm.OpBr: // it may have been shortened
+			f.emitIndexed(wasm.OpBr, f.targets(i)[0])
 		default:
 			f.emit(f.encoded(i)...)
 		}
-		if next.op == opLoop {
+		if next.op == wasm.OpLoop {
 			f.chargeIteration(iterationCost, f.encoded(i)[1])
 		}
 		if shape := nanShapeOf(next.op); shape != nil && !nanBitsIgnored(f.instructions[i+1:]) {
@@ -117,7 +121,7 @@ func (f *function) emit(code ...byte) { f.out = append(f.out, code...) }
 
 func (f *function) emitIndexed(op byte, index uint32) { f.out = appendU32(append(f.out, op), index) }
 
-func (f *function) emitI64(value int64) { f.out = appendI64(append(f.out, opI64Const), value) }
+func (f *function) emitI64(value int64) { f.out = appendI64(append(f.out, wasm.OpI64Const), value) }
 
 // scratchLocal returns the index of the meter's own local of the given type.
 func (f *function) scratchLocal(valueType byte) uint32 {

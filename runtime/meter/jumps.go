@@ -1,5 +1,7 @@
 package meter
 
+import "glovebox/internal/base/wasm"
+
 // WebAssembly has no goto. So a compiler such as Go's sets a local and goes back to the head of
 // a loop, where a br_table on that local leaves one of the blocks that open there. If that block is
 // still open at the goto, the jump leads forward, and a branch to the block does the same without another iteration.
@@ -15,13 +17,13 @@ func (b *body) shortenJumps() {
 	open := []blockStart{{at: -1}}
 	for i, next := range b.instructions {
 		switch next.op {
-		case opBlock, opIf:
+		case wasm.OpBlock, wasm.OpIf:
 			open = append(open, blockStart{at: i})
-		case opLoop:
+		case wasm.OpLoop:
 			open = append(open, blockStart{i, b.tableAtHead(i)})
-		case opEnd:
+		case wasm.OpEnd:
 			open = open[:len(open)-1]
-		case opBr:
+		case wasm.OpBr:
 			target := &b.targets(i)[0]
 			*target -= uint32(b.shortcut(i, open[len(open)-1-int(*target):]))
 		}
@@ -31,10 +33,10 @@ func (b *body) shortenJumps() {
 // tableAtHead finds a br_table on a local that only blocks precede in a loop. All must be without a type.
 func (b *body) tableAtHead(loop int) int {
 	i := loop
-	for (i == loop || b.instructions[i].op == opBlock) && b.encoded(i)[1] == typeNone {
+	for (i == loop || b.instructions[i].op == wasm.OpBlock) && b.encoded(i)[1] == wasm.TypeNone {
 		i++
 	}
-	if b.instructions[i].op == opLocalGet && b.instructions[i+1].op == opBrTable {
+	if b.instructions[i].op == wasm.OpLocalGet && b.instructions[i+1].op == wasm.OpBrTable {
 		return i + 1
 	}
 	return 0
@@ -45,7 +47,7 @@ func (b *body) shortcut(branch int, open []blockStart) int {
 	loop := open[0]
 	constant := branch - 2
 	set := branch - 1
-	if loop.table == 0 || b.instructions[constant].op != opI32Const || b.instructions[set].op != opLocalSet ||
+	if loop.table == 0 || b.instructions[constant].op != wasm.OpI32Const || b.instructions[set].op != wasm.OpLocalSet ||
 		b.operand(set) != b.operand(loop.table-1) {
 		return 0
 	}

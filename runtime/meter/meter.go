@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"slices"
 
+	"glovebox/internal/base/wasm"
 	"glovebox/runtime/fault"
 )
 
@@ -133,8 +134,8 @@ func (w *rewriter) addMeter() {
 	w.extend(importSection, appendU32(append(refill, functionKind), w.typeReturning(nil)))
 	w.extend(typeSection, w.addedTypes...)
 
-	counter := appendI64([]byte{typeI64, 1, opI64Const}, int64(NewCounter()))
-	w.extend(globalSection, append(counter, opEnd))
+	counter := appendI64([]byte{wasm.TypeI64, 1, wasm.OpI64Const}, int64(NewCounter()))
+	w.extend(globalSection, append(counter, wasm.OpEnd))
 	w.extend(globalSection, w.addedGlobals...)
 	w.extend(exportSection, appendU32(append(appendName(nil, CounterExport), globalKind), w.globals))
 }
@@ -152,7 +153,7 @@ func (w *rewriter) typeReturning(results []byte) uint32 {
 	if !ok {
 		index = uint32(len(w.types) + len(w.addedTypes))
 		w.resultTypes[string(results)] = index
-		w.addedTypes = append(w.addedTypes, appendSized([]byte{typeFunction, 0}, results))
+		w.addedTypes = append(w.addedTypes, appendSized([]byte{wasm.TypeFunction, 0}, results))
 	}
 	return index
 }

@@ -1,6 +1,10 @@
 package meter
 
-import "bytes"
+import (
+	"bytes"
+
+	"glovebox/internal/base/wasm"
+)
 
 // Processors disagree on the sign and payload of a NaN that arithmetic makes.
 // A guest that branched on those bits would burn different fuel on each, so
@@ -15,26 +19,26 @@ type nanShape struct {
 }
 
 var (
-	nan32 = nanShape{typeF32, opF32Eq, opF32Const, []byte{0, 0, 0xc0, 0x7f}}
-	nan64 = nanShape{typeF64, opF64Eq, opF64Const, []byte{0, 0, 0, 0, 0, 0, 0xf8, 0x7f}}
+	nan32 = nanShape{wasm.TypeF32, wasm.OpF32Eq, wasm.OpF32Const, []byte{0, 0, 0xc0, 0x7f}}
+	nan64 = nanShape{wasm.TypeF64, wasm.OpF64Eq, wasm.OpF64Const, []byte{0, 0, 0, 0, 0, 0, 0xf8, 0x7f}}
 
-	nan32x4 = nanShape{typeV128, opF32x4Eq, opV128Const, bytes.Repeat(nan32.canonical, 4)}
-	nan64x2 = nanShape{typeV128, opF64x2Eq, opV128Const, bytes.Repeat(nan64.canonical, 2)}
+	nan32x4 = nanShape{wasm.TypeV128, wasm.OpF32x4Eq, wasm.OpV128Const, bytes.Repeat(nan32.canonical, 4)}
+	nan64x2 = nanShape{wasm.TypeV128, wasm.OpF64x2Eq, wasm.OpV128Const, bytes.Repeat(nan64.canonical, 2)}
 )
 
 // nanShapeOf returns nil unless op may make a NaN with unspecified bits.
 func nanShapeOf(op opcode) *nanShape {
 	switch {
-	case op < opF32Ceil:
+	case op < wasm.OpF32Ceil:
 		return nil
-	case op <= opF32Max, op == opF32Demote:
+	case op <= wasm.OpF32Max, op == wasm.OpF32Demote:
 		return &nan32
-	case op.in(opF64Ceil, opF64Max), op == opF64Promote:
+	case op.in(wasm.OpF64Ceil, wasm.OpF64Max), op == wasm.OpF64Promote:
 		return &nan64
-	case op.in(opF32x4Ceil, opF32x4Nearest), op.in(opF32x4Sqrt, opF32x4Max), op == opF32x4Demote:
+	case op.in(wasm.OpF32x4Ceil, wasm.OpF32x4Nearest), op.in(wasm.OpF32x4Sqrt, wasm.OpF32x4Max), op == wasm.OpF32x4Demote:
 		return &nan32x4
-	case op.in(opF64x2Ceil, opF64x2Floor), op == opF64x2Trunc, op == opF64x2Nearest,
-		op.in(opF64x2Sqrt, opF64x2Max), op == opF64x2Promote:
+	case op.in(wasm.OpF64x2Ceil, wasm.OpF64x2Floor), op == wasm.OpF64x2Trunc, op == wasm.OpF64x2Nearest,
+		op.in(wasm.OpF64x2Sqrt, wasm.OpF64x2Max), op == wasm.OpF64x2Promote:
 		return &nan64x2
 	}
 	return nil
@@ -49,15 +53,15 @@ func nanBitsIgnored(ahead []instruction) bool {
 		operands := 0
 		ignoresBits := false
 		switch op := next.op; {
-		case op == opLocalGet, op == opGlobalGet, op.in(opI32Const, opF64Const):
-		case op.in(opFirstLoad, opLastLoad), op == opI32WrapI64, op == opI64ExtendU:
+		case op == wasm.OpLocalGet, op == wasm.OpGlobalGet, op.in(wasm.OpI32Const, wasm.OpF64Const):
+		case op.in(wasm.OpFirstLoad, wasm.OpLastLoad), op == wasm.OpI32WrapI64, op == wasm.OpI64ExtendU:
 			operands = 1
-		case op == opI32Add, op == opI64Add:
+		case op == wasm.OpI32Add, op == wasm.OpI64Add:
 			operands = 2
-		case op.in(opF32Ceil, opF32Sqrt), op.in(opF64Ceil, opF64Sqrt), op == opF32Demote, op == opF64Promote:
+		case op.in(wasm.OpF32Ceil, wasm.OpF32Sqrt), op.in(wasm.OpF64Ceil, wasm.OpF64Sqrt), op == wasm.OpF32Demote, op == wasm.OpF64Promote:
 			operands = 1
 			ignoresBits = true
-		case op.in(opF32Eq, opF64Ge), op.in(opF32Ceil, opF32Max), op.in(opF64Ceil, opF64Max):
+		case op.in(wasm.OpF32Eq, wasm.OpF64Ge), op.in(wasm.OpF32Ceil, wasm.OpF32Max), op.in(wasm.OpF64Ceil, wasm.OpF64Max):
 			operands = 2
 			ignoresBits = true
 		default:
@@ -76,24 +80,24 @@ func (f *function) canonicalise(shape *nanShape) {
 	value := f.scratchLocal(shape.valueType)
 	pushNaN := func() { f.out = append(appendOpcode(f.out, shape.constant), shape.canonical...) }
 	compare := func() {
-		f.emitIndexed(opLocalGet, value)
-		f.emitIndexed(opLocalGet, value)
+		f.emitIndexed(wasm.OpLocalGet, value)
+		f.emitIndexed(wasm.OpLocalGet, value)
 		f.out = appendOpcode(f.out, shape.equal)
 	}
-	if shape.valueType == typeV128 {
-		f.emitIndexed(opLocalTee, value)
+	if shape.valueType == wasm.TypeV128 {
+		f.emitIndexed(wasm.OpLocalTee, value)
 		pushNaN()
 		compare()
-		f.out = appendOpcode(f.out, opBitselect)
+		f.out = appendOpcode(f.out, wasm.OpBitselect)
 		return
 	}
 	// A branch, unlike a select, adds nothing to a chain of dependent sums.
-	f.emitIndexed(opLocalSet, value)
-	f.emit(opBlock, typeNone)
+	f.emitIndexed(wasm.OpLocalSet, value)
+	f.emit(wasm.OpBlock, wasm.TypeNone)
 	compare()
-	f.emit(opBrIf, 0)
+	f.emit(wasm.OpBrIf, 0)
 	pushNaN()
-	f.emitIndexed(opLocalSet, value)
-	f.emit(opEnd)
-	f.emitIndexed(opLocalGet, value)
+	f.emitIndexed(wasm.OpLocalSet, value)
+	f.emit(wasm.OpEnd)
+	f.emitIndexed(wasm.OpLocalGet, value)
 }

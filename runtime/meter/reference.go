@@ -1,5 +1,7 @@
 package meter
 
+import "glovebox/internal/base/wasm"
+
 // wazero allocates for each ref.func that it executes, and frees nothing until
 // the instance ends: a loop of them would fill the host's memory. So each is
 // made once, in a global that the meter adds, and code reads that.
@@ -29,8 +31,8 @@ func (w *rewriter) referenceGlobal(r *reader) uint32 {
 	if !ok {
 		global = w.globals + 1 + uint32(len(w.addedGlobals)) // after the counter
 		w.references[function] = global
-		definition := appendU32([]byte{typeFuncref, 0, opRefFunc}, function) // immutable
-		w.addedGlobals = append(w.addedGlobals, append(definition, opEnd))
+		definition := appendU32([]byte{wasm.TypeFuncref, 0, wasm.OpRefFunc}, function) // immutable
+		w.addedGlobals = append(w.addedGlobals, append(definition, wasm.OpEnd))
 	}
 	return global
 }

@@ -3,6 +3,8 @@ package meter
 import (
 	"math"
 	"strings"
+
+	"glovebox/internal/base/wasm"
 )
 
 type signature struct{ params, results []byte }
@@ -42,7 +44,7 @@ func (w *rewriter) rewriteSection(id byte, r *reader) []byte {
 }
 
 func (w *rewriter) functionType(r *reader, out []byte) []byte {
-	if form := r.byte(); form != typeFunction {
+	if form := r.byte(); form != wasm.TypeFunction {
 		r.invalid("unknown type form %#x", form)
 	}
 	values := func(what string) (types []byte) {
@@ -53,7 +55,7 @@ func (w *rewriter) functionType(r *reader, out []byte) []byte {
 	}
 	s := signature{params: values("parameters in a function"), results: values("results in a function")}
 	w.types = append(w.types, s)
-	return appendSized(appendSized(append(out, typeFunction), s.params), s.results)
+	return appendSized(appendSized(append(out, wasm.TypeFunction), s.params), s.results)
 }
 
 func (w *rewriter) typeIndex(r *reader) uint32 { return r.index("type", uint32(len(w.types))) }
@@ -204,11 +206,11 @@ func (w *rewriter) dataSegment(r *reader, out []byte) []byte {
 // constant rewrites a constant expression, which in 2.0 is one instruction.
 func (w *rewriter) constant(r *reader, out []byte) []byte {
 	op, out := (&decoder{rewriter: w}).instruction(r, out)
-	isConstant := op.in(opI32Const, opF64Const) || op == opV128Const || op == opGlobalGet || op == opRefNull || op == opRefFunc
-	if !isConstant || r.byte() != opEnd {
+	isConstant := op.in(wasm.OpI32Const, wasm.OpF64Const) || op == wasm.OpV128Const || op == wasm.OpGlobalGet || op == wasm.OpRefNull || op == wasm.OpRefFunc
+	if !isConstant || r.byte() != wasm.OpEnd {
 		r.invalid("an initialiser is not a constant")
 	}
-	return append(out, opEnd)
+	return append(out, wasm.OpEnd)
 }
 
 // readCustom keeps the function names, for stack traces. Other custom

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"glovebox/guests/js/engine/tune"
+	"glovebox/internal/base/wasm"
 	"glovebox/internal/pinned"
 	"glovebox/runtime/diskcache"
 )
@@ -43,7 +44,7 @@ func Binary(ctx context.Context, cache diskcache.Cache) ([]byte, error) {
 
 // Version is a hash of all that Binary follows from.
 func Version() [32]byte {
-	return sha256.Sum256(fmt.Append(diskcache.HashSource(tune.Source), Checksum, exports))
+	return sha256.Sum256(fmt.Append(diskcache.HashSource(tune.Source), diskcache.HashSource(wasm.Source), Checksum, exports))
 }
 
 // Fetch puts the engine in dir, unless it is there already.

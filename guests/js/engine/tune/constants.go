@@ -1,5 +1,7 @@
 package tune
 
+import "glovebox/internal/base/wasm"
+
 // foldConstants removes what a constant condition or an unused value makes needless.
 func foldConstants(code []instruction) []instruction {
 	out := make([]instruction, 0, len(code))
@@ -8,12 +10,12 @@ func foldConstants(code []instruction) []instruction {
 		for shorter := true; shorter; {
 			out, shorter = foldLast(out)
 		}
-		if last := out[max(0, len(out)-2):]; startsWith(last, opI32Const, opIf) && last[0].operand == 0 {
+		if last := out[max(0, len(out)-2):]; startsWith(last, wasm.OpI32Const, wasm.OpIf) && last[0].operand == 0 {
 			blockType := last[1].operand
 			out = out[:len(out)-2]
 			i += 1 + armLength(code[i+1:])
-			if code[i].op == opElse {
-				out = append(out, with(opBlock, blockType))
+			if code[i].op == wasm.OpElse {
+				out = append(out, with(wasm.OpBlock, blockType))
 			}
 		}
 	}
@@ -27,20 +29,20 @@ func foldLast(code []instruction) (_ []instruction, shorter bool) {
 		return code, false
 	}
 	switch first, second := code[n], code[n+1]; {
-	case second.op == opDrop && (first.op == opLocalGet || first.op == opI32Const):
+	case second.op == wasm.OpDrop && (first.op == wasm.OpLocalGet || first.op == wasm.OpI32Const):
 		return code[:n], true
-	case second.op == opDrop && first.op == opLocalTee:
+	case second.op == wasm.OpDrop && first.op == wasm.OpLocalTee:
 		return append(code[:n], set(first.operand)), true
-	case second.op == opDrop && first.isLoad():
+	case second.op == wasm.OpDrop && first.isLoad():
 		return append(code[:n], second), true
-	case second.op == opDrop && first.op == opI32Add && code[n-1].op == opI32Const:
+	case second.op == wasm.OpDrop && first.op == wasm.OpI32Add && code[n-1].op == wasm.OpI32Const:
 		return append(code[:n-1], second), true
-	case first.op == opI32Const && first.operand == 0 && second.op == opI32Eqz:
+	case first.op == wasm.OpI32Const && first.operand == 0 && second.op == wasm.OpI32Eqz:
 		return append(code[:n], i32(1)), true
-	case first.op == opI32Const && first.operand == 0 && second.op == opBrIf:
+	case first.op == wasm.OpI32Const && first.operand == 0 && second.op == wasm.OpBrIf:
 		return code[:n], true
-	case first.op == opI32Const && second.op == opBrIf:
-		return append(code[:n], with(opBr, second.operand)), true
+	case first.op == wasm.OpI32Const && second.op == wasm.OpBrIf:
+		return append(code[:n], with(wasm.OpBr, second.operand)), true
 	}
 	return code, false
 }
@@ -52,9 +54,9 @@ func armLength(code []instruction) int {
 		switch {
 		case in.opens():
 			depth++
-		case depth == 0 && (in.op == opElse || in.op == opEnd):
+		case depth == 0 && (in.op == wasm.OpElse || in.op == wasm.OpEnd):
 			return i
-		case in.op == opEnd:
+		case in.op == wasm.OpEnd:
 			depth--
 		}
 	}

@@ -1,6 +1,10 @@
 package tune
 
-import "slices"
+import (
+	"slices"
+
+	"glovebox/internal/base/wasm"
+)
 
 // maxInlined is in instructions. The meter estimates a frame from its function's size, and
 // a larger interpreter would use up the call stack before a script got its RangeError.
@@ -10,7 +14,7 @@ const maxInlined = 40
 func (m *module) inlineInto(f *function) {
 	spare := spareLocals{owner: f, byType: map[byte][]int64{}}
 	f.code = replace(f.code, func(rest []instruction) (int, []instruction) {
-		if in := rest[0]; in.op == opCall && in.operand >= imports && len(m.functions[in.operand].code) <= maxInlined {
+		if in := rest[0]; in.op == wasm.OpCall && in.operand >= imports && len(m.functions[in.operand].code) <= maxInlined {
 			return 1, m.functions[in.operand].inlined(&spare)
 		}
 		return 0, nil
@@ -36,7 +40,9 @@ func (s *spareLocals) take(types []byte) (locals []int64) {
 	return locals
 }
 
-var zeros = map[byte]instruction{typeI32: do(opI32Const), typeI64: do(opI64Const), typeF32: do(opF32Const), typeF64: do(opF64Const)}
+var zeros = map[byte]instruction{
+	wasm.TypeI32: do(wasm.OpI32Const), wasm.TypeI64: do(wasm.OpI64Const), wasm.TypeF32: do(wasm.OpF32Const), wasm.TypeF64: do(wasm.OpF64Const),
+}
 
 // inlined returns code that does what a call of f does.
 func (f *function) inlined(spare *spareLocals) (code []instruction) {
@@ -49,10 +55,10 @@ func (f *function) inlined(spare *spareLocals) (code []instruction) {
 			code = append(code, zeros[t], set(locals[len(f.params)+i]))
 		}
 	}
-	if !slices.ContainsFunc(f.code, func(in instruction) bool { return opBr <= in.op && in.op <= opReturn }) {
+	if !slices.ContainsFunc(f.code, func(in instruction) bool { return wasm.OpBr <= in.op && in.op <= wasm.OpReturn }) {
 		return append(code, f.renumbered(locals)...)
 	}
-	return slices.Concat(code, []instruction{with(opBlock, f.blockType())}, f.renumbered(locals), []instruction{do(opEnd)})
+	return slices.Concat(code, []instruction{with(wasm.OpBlock, f.blockType())}, f.renumbered(locals), []instruction{do(wasm.OpEnd)})
 }
 
 // renumbered returns the code with other locals, and a branch out of it for each return.
@@ -65,10 +71,10 @@ func (f *function) renumbered(locals []int64) []instruction {
 			code[i].operand = locals[in.operand]
 		case in.opens():
 			depth++
-		case in.op == opEnd:
+		case in.op == wasm.OpEnd:
 			depth--
-		case in.op == opReturn:
-			code[i] = with(opBr, depth)
+		case in.op == wasm.OpReturn:
+			code[i] = with(wasm.OpBr, depth)
 		}
 	}
 	return code
@@ -82,13 +88,13 @@ func (f *function) setsFirst(local int64) bool {
 		return true
 	}
 	rest := f.code[first:]
-	return rest[0].op != opLocalGet && !slices.ContainsFunc(rest[armLength(rest):], names)
+	return rest[0].op != wasm.OpLocalGet && !slices.ContainsFunc(rest[armLength(rest):], names)
 }
 
 // blockType is that of a block with the function's result.
 func (f *function) blockType() int64 {
 	if len(f.results) == 0 {
-		return typeNone
+		return wasm.TypeNone
 	}
 	return int64(f.results[0])
 }

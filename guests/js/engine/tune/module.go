@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"glovebox/internal/base/wasm"
 )
 
 const (
@@ -102,7 +104,7 @@ func (f *function) encodeBody() []byte {
 	for _, in := range f.code {
 		out = in.appendTo(out)
 	}
-	return append(out, opEnd)
+	return append(out, wasm.OpEnd)
 }
 
 func (m *module) addExport(name string, function int) {

@@ -3,6 +3,8 @@ package tune
 import (
 	"encoding/binary"
 	"slices"
+
+	"glovebox/internal/base/wasm"
 )
 
 // What the passes know of the pinned build, which names few of its functions.
@@ -28,8 +30,8 @@ const (
 // withoutTracing takes each test of a trace flag as false. Nothing sets one, and the interpreter tests one at every instruction.
 func withoutTracing(code []instruction) []instruction {
 	return replace(code, func(rest []instruction) (int, []instruction) {
-		if startsWith(rest, opI32Load8U, opI32Const, opI32And) && traceFlags <= rest[0].operand && rest[0].operand < traceFlags+3 {
-			return 3, []instruction{do(opDrop), i32(0)}
+		if startsWith(rest, wasm.OpI32Load8U, wasm.OpI32Const, wasm.OpI32And) && traceFlags <= rest[0].operand && rest[0].operand < traceFlags+3 {
+			return 3, []instruction{do(wasm.OpDrop), i32(0)}
 		}
 		return 0, nil
 	})
@@ -41,12 +43,12 @@ func (m *module) dispatchDirectly() {
 	memory := m.initialMemory()
 	f := m.functions[interpreter]
 	f.code = replace(f.code, func(rest []instruction) (int, []instruction) {
-		if !startsWith(rest, opI32Const, opI32Shl, opI32Load, opI32Const, opI32Sub, opBrTable) {
+		if !startsWith(rest, wasm.OpI32Const, wasm.OpI32Shl, wasm.OpI32Load, wasm.OpI32Const, wasm.OpI32Sub, wasm.OpBrTable) {
 			return 0, nil
 		}
 		table := memory[rest[2].operand:]
 		cases := rest[5].labels
-		direct := do(opBrTable)
+		direct := do(wasm.OpBrTable)
 		for opcode := range 256 {
 			chosen := binary.LittleEndian.Uint32(table[4*opcode:]) - uint32(rest[3].operand)
 			direct.labels = append(direct.labels, cases[min(chosen, uint32(len(cases)-1))])
@@ -61,7 +63,7 @@ func (m *module) addFastPaths() {
 
 	free := m.moveBody(freeValueRT)
 	m.functions[freeValueRT].dropReference(get(0), get(1), free)
-	m.functions[freeValue].dropReference(get(0), with(opI32Load, contextRuntime), get(1), free)
+	m.functions[freeValue].dropReference(get(0), with(wasm.OpI32Load, contextRuntime), get(1), free)
 
 	divide := m.moveBody(fmod)
 	m.functions[fmod].remainderOfIntegers(get(0), get(1), divide)
@@ -72,35 +74,35 @@ func (m *module) moveBody(index int) instruction {
 	moved := *m.functions[index]
 	m.functions[index].locals = nil
 	m.functions = append(m.functions, &moved)
-	return with(opCall, int64(len(m.functions)-1))
+	return with(wasm.OpCall, int64(len(m.functions)-1))
 }
 
 // dropReference leaves only the last reference to a value to the code that frees it.
 func (f *function) dropReference(free ...instruction) {
 	const value = 1
-	address := f.addLocal(typeI32)
-	count := f.addLocal(typeI32)
+	address := f.addLocal(wasm.TypeI32)
+	count := f.addLocal(wasm.TypeI32)
 	f.code = slices.Concat([]instruction{
-		get(value), i64(firstCounted), do(opI64GeU), with(opIf, typeNone),
-		get(value), do(opI32WrapI64), i32(4), do(opI32Sub), tee(address), do(opI32Load), tee(count),
-		i32(1), do(opI32GtS), with(opIf, typeNone),
-		get(address), get(count), i32(1), do(opI32Sub), do(opI32Store),
-		do(opElse),
-	}, free, []instruction{do(opEnd), do(opEnd)})
+		get(value), i64(firstCounted), do(wasm.OpI64GeU), with(wasm.OpIf, wasm.TypeNone),
+		get(value), do(wasm.OpI32WrapI64), i32(4), do(wasm.OpI32Sub), tee(address), do(wasm.OpI32Load), tee(count),
+		i32(1), do(wasm.OpI32GtS), with(wasm.OpIf, wasm.TypeNone),
+		get(address), get(count), i32(1), do(wasm.OpI32Sub), do(wasm.OpI32Store),
+		do(wasm.OpElse),
+	}, free, []instruction{do(wasm.OpEnd), do(wasm.OpEnd)})
 }
 
 // remainderOfIntegers divides once where both numbers are whole and positive. The C library takes a step for each bit.
 func (f *function) remainderOfIntegers(otherwise ...instruction) {
 	var whole [2]int64
-	f.code = []instruction{with(opBlock, typeNone)}
+	f.code = []instruction{with(wasm.OpBlock, wasm.TypeNone)}
 	for param := range int64(2) {
-		whole[param] = f.addLocal(typeI64)
+		whole[param] = f.addLocal(wasm.TypeI64)
 		f.code = append(f.code,
 			// 2^63 saturates, and would convert back to itself. Adding one makes it negative.
-			get(param), do(opI64FromF64), tee(whole[param]), i64(1), do(opI64Add), i64(1), do(opI64GtS),
-			get(whole[param]), do(opF64FromI64), get(param), do(opF64Eq),
-			do(opI32And), do(opI32Eqz), with(opBrIf, 0))
+			get(param), do(wasm.OpI64FromF64), tee(whole[param]), i64(1), do(wasm.OpI64Add), i64(1), do(wasm.OpI64GtS),
+			get(whole[param]), do(wasm.OpF64FromI64), get(param), do(wasm.OpF64Eq),
+			do(wasm.OpI32And), do(wasm.OpI32Eqz), with(wasm.OpBrIf, 0))
 	}
-	f.code = append(f.code, get(whole[0]), get(whole[1]), do(opI64RemU), do(opF64FromI64), do(opReturn), do(opEnd))
+	f.code = append(f.code, get(whole[0]), get(whole[1]), do(wasm.OpI64RemU), do(wasm.OpF64FromI64), do(wasm.OpReturn), do(wasm.OpEnd))
 	f.code = append(f.code, otherwise...)
 }

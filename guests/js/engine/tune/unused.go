@@ -1,6 +1,10 @@
 package tune
 
-import "slices"
+import (
+	"slices"
+
+	"glovebox/internal/base/wasm"
+)
 
 // keepOnly removes the other exported functions, and empties each function that nothing can then reach.
 // wazero reads all code at every start, so this pays for what inlining adds.
@@ -13,7 +17,7 @@ func (m *module) keepOnly(exports []string) {
 		}
 		reached[index] = true
 		for _, in := range m.functions[index].code {
-			if in.op == opCall {
+			if in.op == wasm.OpCall {
 				reach(in.operand)
 			}
 		}
@@ -24,7 +28,7 @@ func (m *module) keepOnly(exports []string) {
 	for index, f := range m.functions {
 		if f != nil && !reached[int64(index)] {
 			f.locals = nil
-			f.code = []instruction{do(opUnreachable)}
+			f.code = []instruction{do(wasm.OpUnreachable)}
 		}
 	}
 }
