@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -142,7 +143,8 @@ func (ss *Sessions) waitForLock() error {
 	if ss.signIn == "" || run.job.Unrecorded {
 		return nil
 	}
-	if err := run.recording.Flush(nil); err != nil { // the lock is kept in the run's row
+	// The lock is kept in the run's row.
+	if err := outlastOutage(run, func(context.Context) error { return run.recording.Flush(nil) }); err != nil {
 		return err
 	}
 	began := time.Now()
