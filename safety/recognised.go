@@ -24,10 +24,10 @@ func (p *Policy) Remembering(recognised *Recognised) *Policy {
 	return &remembering
 }
 
-// add remembers a page's site. An address is no site, and a page whose path holds
-// another address, as an archive's copy does, says nothing of the site that serves it.
+// add remembers a page's site. An address is no site. A page on a shared host, or one whose path
+// holds another address, as an archive's copy does, says nothing of the site that serves it.
 func (r *Recognised) add(page target, why string) {
-	if r == nil || page.addr.IsValid() || strings.Contains(page.path, ":/") || strings.Contains(page.path, "/www.") {
+	if r == nil || page.addr.IsValid() || sensitive.IsShared(page.host) || strings.Contains(page.path, ":/") || strings.Contains(page.path, "/www.") {
 		return
 	}
 	r.mu.Lock()

@@ -22,6 +22,7 @@ var (
 	docsLabels       = lazySet("rules/docs-labels.txt")
 	bankingLabels    = lazySet("rules/banking-labels.txt")
 	entranceLabels   = lazySet("rules/entrance-labels.txt")
+	sharedHosts      = lazySet("rules/shared-hosts.txt")
 )
 
 // Match reports whether host belongs to a financial site, and by which rule.
@@ -79,6 +80,17 @@ func SiteOf(host string) string {
 		return parent
 	}
 	return host
+}
+
+// IsShared reports whether unrelated owners have pages on a host: it is a listed one, or itself a public suffix, as s3.amazonaws.com is.
+func IsShared(host string) bool {
+	for ending := host; ending != ""; _, ending, _ = strings.Cut(ending, ".") {
+		if sharedHosts().has(ending) {
+			return true
+		}
+	}
+	suffix, _ := publicsuffix.PublicSuffix(host)
+	return suffix == host && strings.Contains(host, ".") // any single label counts as a suffix
 }
 
 func cutLastLabel(host string) (before, label string) {
