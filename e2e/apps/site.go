@@ -16,6 +16,7 @@ import (
 
 	"glovebox/internal/dev/binarytest"
 	"glovebox/internal/dev/must"
+	"glovebox/internal/dev/porttest"
 )
 
 const startTimeout = 3 * time.Minute
@@ -65,10 +66,10 @@ func (a *App) startOn(ctx context.Context, port string) (site *Site, err error) 
 	return s, nil
 }
 
-// StartFor starts a site that ends with the test.
+// StartFor starts a site that ends with the test. Its port is held from the first, or something else could be given it before the site listens.
 func (a *App) StartFor(t testing.TB) *Site {
 	t.Helper()
-	site, err := a.Start(t.Context())
+	site, err := a.startOn(t.Context(), fmt.Sprint(porttest.Hold(t)))
 	must.Succeed(t, err)
 	t.Cleanup(site.Stop)
 	return site
