@@ -181,6 +181,31 @@ func TestPageThatLoopsForever(t *testing.T) {
 	}})
 }
 
+func TestLeavingAPageThatGotStuckUnnoticed(t *testing.T) {
+	stick := func(v *visitor, code string) {
+		released := make(chan struct{})
+		v.routes.HandleFunc("/go", func(http.ResponseWriter, *http.Request) { <-released })
+		v.route("/never", time.Hour, "")
+		v.do("navigate", args{"wait_until": "domcontentloaded", "snapshot": false, "url": v.URL + v.host(`First<script>
+			const ask = (path) => { const request = new XMLHttpRequest(); request.open("GET", path, false); request.send() };
+			if (!sessionStorage.stuck) fetch("/go").then(() => { sessionStorage.stuck = 1; `+code+` })</script>`)})
+		close(released)
+	}
+	visit(t, "", visits{
+		"in a loop": func(t *testing.T, v *visitor) {
+			stick(v, `ask("/looping"); for (;;);`)
+			eventually(t, "the loop", func() bool { return v.asked("/looping") })
+			v.open(`<script>say("Second")</script>`, "Second")
+			v.do("navigate", args{"go": "back"}, "First")
+		},
+		"in a request": func(t *testing.T, v *visitor) {
+			stick(v, `ask("/never")`)
+			eventually(t, "the request", func() bool { return v.asked("/never") })
+			v.open(`<script>say("Second")</script>`, "Second")
+		},
+	})
+}
+
 func TestAChromeThatDoesNotStart(t *testing.T) {
 	h := newHome(t)
 	h.Env = append(h.Env, "GLOVEBOX_CHROME=false")

@@ -41,23 +41,23 @@ func (t Tab) Navigate(ctx context.Context, to Navigation) (Tab, *netlog.Request,
 			return t, nil, err
 		}
 	}
-	shown, canLeave := t.navigator.prepare(ctx)
-	if ctx.Err() != nil {
-		return t, nil, context.Cause(ctx)
-	}
-	if !canLeave {
-		fresh, err := t.replace(ctx)
-		if err != nil {
-			return t, nil, err
-		}
-		t = fresh
-		if to.Go == "reload" {
-			to.URL = shown
-			to.Go = ""
+	shown, broken := t.navigator.prepare()
+	if !broken {
+		response, err := t.navigator.navigate(ctx, to, t.Timeout)
+		if !errors.Is(err, errCannotLeave) {
+			return t, response, err
 		}
 	}
-	response, err := t.navigator.navigate(ctx, to, t.Timeout)
-	return t, response, err
+	fresh, err := t.replace(ctx)
+	if err != nil {
+		return t, nil, err
+	}
+	if to.Go == "reload" {
+		to.URL = shown
+		to.Go = ""
+	}
+	response, err := fresh.navigator.navigate(ctx, to, t.Timeout)
+	return fresh, response, err
 }
 
 // replace closes a tab that has crashed or is stuck, and returns a blank one under the same id.
@@ -97,22 +97,6 @@ type navigator struct {
 	supply      func(*pausedRequest) // answers them, while a navigation has a Supplier
 }
 
-// prepare dismisses a dialog and stops a stuck script. It returns the address shown, and whether the tab can leave that.
-func (n *navigator) prepare(ctx context.Context) (shown string, canLeave bool) {
-	t := n.tab
-	t.context.mu.Lock()
-	if t.dialogs.open != nil && !t.dialogs.open.asksToLeave() {
-		t.dialogs.answer(Answer{})
-	}
-	shown = t.main.document.url
-	broken := t.watchdog.crash != nil || t.watchdog.wasStuck
-	heldBack := t.main.navigation != nil || t.dialogs.open != nil
-	unused := n.count == 0 && t.popups.opener == nil && t.settler.lastAction.IsZero()
-	t.context.mu.Unlock()
-	// A person's tab is never replaced.
-	return shown, t.borrowed || !broken && (heldBack || unused || t.target.unstick(ctx))
-}
-
 func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Duration) (*netlog.Request, error) {
 	t := n.tab
 	c := n.tab.context
@@ -126,8 +110,10 @@ func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Du
 	c.update(func() { n.underWay++ })
 	defer c.update(func() { n.underWay-- })
 
+	leaving, left := n.freeMeanwhile(ctx)
 	start := t.settler.beginLoad()
-	err := n.commit(ctx, to, start)
+	err := n.commit(leaving, to, start)
+	left()
 	if err == nil {
 		err = t.settler.awaitStage(ctx, to.Until, start)
 	}
