@@ -178,6 +178,10 @@ func TestSnapshots(t *testing.T) {
 			v.click("text=Idle", "Nothing changed")
 			wantNotIn(t, v.do("click", args{"target": "text=Idle", "snapshot": false}, "Clicked"), "changed")
 		},
+		"a late change to a style alone": func(_ *testing.T, v *visitor) {
+			v.open(strings.Repeat("<p>Unchanged", 20) + `<p id=menu hidden>Menu</p><button onclick="setTimeout(() => menu.hidden = false, 200)">Open</button>`)
+			v.click("text=Open", "+ Menu")
+		},
 		"5,000 rows": func(t *testing.T, v *visitor) {
 			var rows strings.Builder
 			for n := range 5000 {

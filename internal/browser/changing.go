@@ -21,6 +21,8 @@ type patience struct {
 	quiet    time.Duration
 	requests time.Time // those that began earlier will never end
 	limit    time.Time
+
+	justLooked bool // the caller need not be told of what changed before the wait
 }
 
 // WhileChanging calls found each time that the target's document changes, until it reports true or the page is quiet.
@@ -54,7 +56,7 @@ func (d *doc) whileChanging(ctx context.Context, p patience, found func() (bool,
 		if err := d.call(ctx, "stirring", args{"drawn": round > 0}, &page); err != nil {
 			return false, err
 		}
-		if page.Changed == nil || *page.Changed {
+		if (page.Changed == nil || *page.Changed) && (round > 0 || !p.justLooked) {
 			if ok, err := found(); ok || err != nil {
 				return false, err
 			}

@@ -65,21 +65,24 @@ func (t Tab) Changes(ctx context.Context) (Snapshot, error) {
 // LateChanges is [Tab.Changes], but gives a page that has not changed until quietTime after the action to do so.
 // Many put off drawing by a timer. A download or a new tab is answer enough.
 func (t Tab) LateChanges(ctx context.Context) (snapshot Snapshot, err error) {
-	changed := func() (bool, error) {
+	changed := func() bool { return err != nil || !snapshot.Partial || snapshot.Text != "" }
+	look := func() (bool, error) {
 		snapshot, err = t.Changes(ctx)
-		return err != nil || !snapshot.Partial || snapshot.Text != "", nil
+		return changed(), nil
 	}
 	c := t.context
 	acted := locked(c, func() time.Time { return t.settler.lastAction })
 	ledElsewhere := locked(c, func() bool {
 		return c.downloads.BeganAfter(acted) || slices.ContainsFunc(c.tabs.unreportedPopups, func(popup *tabState) bool { return popup.closed == nil })
 	})
-	if done, _ := changed(); done || ledElsewhere {
+	if done, _ := look(); done || ledElsewhere {
 		return snapshot, err
 	}
-	p := patience{lastStir: acted, quiet: quietTime, requests: acted, limit: time.Now().Add(quietTime)}
-	if _, failure := t.top().whileChanging(ctx, p, changed); failure != nil {
-		return t.Changes(ctx) // the page has moved on, or opened a dialog
+	p := patience{lastStir: acted, quiet: quietTime, requests: acted, limit: time.Now().Add(quietTime), justLooked: true}
+	_, failure := t.top().whileChanging(ctx, p, look)
+	// The page may have moved on or opened a dialog, or have changed what is not watched: a style, a value or a frame.
+	if failure != nil || !changed() && time.Since(acted) >= quietTime {
+		return t.Changes(ctx)
 	}
 	return snapshot, err
 }
