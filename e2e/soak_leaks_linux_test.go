@@ -109,7 +109,7 @@ func (s *soak) wantFlat(readings []reading) {
 
 // wantEveryRun requires the database to hold each run as it was reported, and no run that has yet to end.
 func (s *soak) wantEveryRun() {
-	db := store.New(s.home.Dir, "")
+	db := store.New(s.home.Dir, s.databaseURL)
 	defer db.Close()
 	all, err := db.Runs(s.t.Context(), store.RunFilter{Limit: math.MaxInt32})
 	must.Succeed(s.t, err)
@@ -137,9 +137,10 @@ var lasting = regexp.MustCompile(`^(config\.yaml|cache|glovebox\.db(-wal|-shm|\.
 
 // wantNothingLeft sees every process that the test caused, because the test adopts orphans.
 func (s *soak) wantNothingLeft() {
+	expected := func(p procfs.Process) bool { return p.IsZombie() || strings.Contains(p.CommandLine(), "postgres") }
 	var left []procfs.Process
 	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if left = slices.DeleteFunc(procfs.Self().Descendants(), procfs.Process.IsZombie); len(left) == 0 {
+		if left = slices.DeleteFunc(procfs.Self().Descendants(), expected); len(left) == 0 {
 			break
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"glovebox/internal/dev/must"
+	"glovebox/internal/store/storetest"
 	"glovebox/runtime/fault"
 )
 
@@ -31,6 +32,7 @@ var (
 	soakSeed  = flag.Uint64("soak.seed", 1, "chooses the tasks, the mischief and the kills")
 	soakPause = flag.Duration("soak.pause", 1500*time.Millisecond, "a session's mean pause between tasks")
 	soakOnly  = flag.String("soak.only", "", "do only the kinds of task whose name holds this")
+	postgres  = flag.Bool("soak.postgres", false, "use PostgreSQL in place of SQLite")
 	killEvery = flag.Duration("soak.kill", 4*time.Second, "the mean time between kills")
 )
 
@@ -52,6 +54,8 @@ type soak struct {
 	agent   *agent
 	workers []*server
 	shop    *soakShop
+
+	databaseURL string // empty for SQLite
 
 	lastTask           atomic.Int64
 	queued             sync.WaitGroup
@@ -108,8 +112,11 @@ func startSoak(t *testing.T) *soak {
 	s := &soak{t: t, shop: &soakShop{orders: map[int]int{}}, browsing: make(chan struct{}), queueing: make(chan struct{}), outcomes: map[string]map[string]int{}}
 	s.ctx, s.abort = context.WithCancel(t.Context())
 	s.shop.site = serve(t, s.shop)
+	if *postgres {
+		s.databaseURL = storetest.Postgres(t)
+	}
 	// Queued runs take sessions beside the ten.
-	s.home = newHome(t).profile(`{limits: {sessions: 20}, history: {max_runs: 1000000},
+	s.home = homeOn(t, s.databaseURL).profile(`{limits: {sessions: 20}, history: {max_runs: 1000000},
     network: {allow_private: ["` + s.shop.Host + `"], resolve: ["other.test=127.0.0.1", "third.test=127.0.0.1"]}}`)
 	s.home.Life = *soakFor + (rounds+2)*hangAfter
 	s.agent = s.home.mcp("--tools", "all")
