@@ -133,7 +133,7 @@ func (s *soak) wantQuietLog(of *server) {
 }
 
 // lasting matches the files that a home is meant to keep.
-var lasting = regexp.MustCompile(`^(config\.yaml|cache|glovebox\.db(-wal|-shm|\.lock)?|audit/audit[^/]*|(artifacts|overflow)/test/[^.][^/]*)$`)
+var lasting = regexp.MustCompile(`^(config\.yaml|cache|glovebox\.db(-wal|-shm|\.lock)?|audit/audit[^/]*|(artifacts|overflow|artifact-copies)/test/([A-Z2-7]+/)?[^.][^/]*)$`)
 
 // wantNothingLeft sees every process that the test caused, because the test adopts orphans.
 func (s *soak) wantNothingLeft() {
