@@ -130,12 +130,12 @@ func (v *vm) characters(address uint64) (units []byte, wide, flat bool) {
 
 // allocateString makes a string of valid UTF-8. The engine would need room for a
 // copy, and would burn more fuel on decoding it than on writing the same JSON itself.
-func (v *vm) allocateString(text []byte) boxed {
-	if len(text) == 0 { // the engine has one of its own
+func (v *vm) allocateString(text string) boxed {
+	if text == "" { // the engine has one of its own
 		return boxed(v.call64("JS_NewStringLen", v.context, v.scratch, 0))
 	}
 	var length, width uint64
-	for _, r := range string(text) {
+	for _, r := range text {
 		length += uint64(utf16.RuneLen(r))
 		if r > unicode.MaxLatin1 {
 			width = 1
@@ -150,9 +150,9 @@ func (v *vm) allocateString(text []byte) boxed {
 	return tagged(tagString, address)
 }
 
-func putUTF16(units, text []byte) {
+func putUTF16(units []byte, text string) {
 	var pair [2]uint16
-	for _, r := range string(text) {
+	for _, r := range text {
 		for _, unit := range utf16.AppendRune(pair[:0], r) {
 			binary.LittleEndian.PutUint16(units, unit)
 			units = units[2:]
@@ -161,9 +161,9 @@ func putUTF16(units, text []byte) {
 }
 
 // putLatin1 ends the text with a zero, as the engine does.
-func putLatin1(units, text []byte) {
+func putLatin1(units []byte, text string) {
 	length := 0
-	for _, r := range string(text) {
+	for _, r := range text {
 		units[length] = byte(r)
 		length++
 	}

@@ -93,7 +93,7 @@ func (l *eventLoop) native(which int, first, second value) value {
 		l.finish(slices.Clone(result))
 	case nativeStringifyPlain:
 		if text := l.plainJSON(first); text != nil {
-			return l.box(l.allocateString(text))
+			return l.box(l.allocateString(string(text)))
 		}
 		return l.call("qjs_get_false")
 	case nativeFail:

@@ -142,7 +142,7 @@ func (b *replyBuilder) string() bool {
 		if !ok {
 			return false
 		}
-		made = b.allocateString([]byte(text))
+		made = b.allocateString(text)
 		if len(written) <= maxSharedLength && len(b.strings) < maxSharedStrings {
 			b.strings[written] = made
 		}
@@ -203,7 +203,7 @@ func (b *replyBuilder) firstOfShape(keys []string, first int) bool {
 		if !ok {
 			return false
 		}
-		name := b.allocateString([]byte(key))
+		name := b.allocateString(key)
 		atom := b.allocated(b.call("JS_ValueToAtom", b.context, uint64(name)), uint64(len(key)))
 		b.call("JS_FreeValue", b.context, uint64(name))
 		member := b.values[first+i]

@@ -26,7 +26,7 @@ export async function crawl(urls, handler, { skipMedia, ...options } = {}) {
   const media = skipMedia && (await call("intercept_media", { skip: true }, null, callSite));
   const runner = new CrawlRunner(handler, { timeout: options.timeout, cache });
   try {
-    const { incomplete, ...summary } = await runner.run(await start(args, callSite));
+    const { incomplete, ...summary } = await runner.run(await start(args, callSite), callSite);
     for (const sentence of incomplete) note("incomplete", sentence);
     for (const sentence of summary.notes ?? []) console.warn(`crawl: ${sentence}`);
     if (summary.pages === 0 && summary.failed > 0) throw runner.thrown ?? faultOf(summary.failures[0], callSite);
@@ -71,11 +71,11 @@ class CrawlRunner {
     this.#loadOptions = loadOptions;
   }
 
-  /** Performs tasks as they come, and returns its summary. @param {number} crawl */
-  async run(crawl) {
+  /** Performs tasks as they come, and returns its summary. @param {number} crawl @param {Error} callSite */
+  async run(crawl, callSite) {
     this.#crawl = crawl;
     for (;;) {
-      const { tasks, summary, done, total } = await call("crawl_next", { crawl });
+      const { tasks, summary, done, total } = await call("crawl_next", { crawl }, null, callSite);
       note("progress", { done, total });
       if (summary) return summary;
       for (const task of tasks) this.#perform(task);
