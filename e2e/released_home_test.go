@@ -21,8 +21,8 @@ import (
 	"glovebox/internal/store/storetest"
 )
 
-// The archives in testdata/released are homes as a release wrote them, and are never written again. For a new
-// format, run that release's tests with: go test ./e2e -run TestReleasedHomesOpenWhole -write-home formatN
+// The archives in testdata/released are homes as a release wrote them, and are never written again: format1 is 0.1.0's, and format2 is 0.2.0's.
+// For a new format, run that release's tests with: go test ./e2e -run TestReleasedHomesOpenWhole -write-home formatN
 var writeHome = flag.String("write-home", "", "add what this build stores to testdata/released, under this `NAME`")
 
 const (
@@ -46,17 +46,19 @@ func TestReleasedHomesOpenWhole(t *testing.T) {
 			})
 		})
 	}
-	t.Run("format1", func(t *testing.T) {
-		storetest.OnBoth(t, func(t *testing.T, url string) {
-			h := storedHome(t, url)
-			unpackHome(h, url, archiveOf("format1", url))
-			checkStoredRuns(h)
-			checkStoredScripts(h)
-			checkStoredWithChrome(h)
-			checkStoredOverHTTP(h)
-			checkStoredQueue(h)
+	for _, format := range []string{"format1", "format2"} {
+		t.Run(format, func(t *testing.T) {
+			storetest.OnBoth(t, func(t *testing.T, url string) {
+				h := storedHome(t, url)
+				unpackHome(h, url, archiveOf(format, url))
+				checkStoredRuns(h)
+				checkStoredScripts(h)
+				checkStoredWithChrome(h)
+				checkStoredOverHTTP(h)
+				checkStoredQueue(h)
+			})
 		})
-	})
+	}
 }
 
 func storedHome(t *testing.T, databaseURL string) *home {
