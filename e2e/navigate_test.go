@@ -206,6 +206,24 @@ func TestLeavingAPageThatGotStuckUnnoticed(t *testing.T) {
 	})
 }
 
+func TestLeavingAPageThatIsItselfLeaving(t *testing.T) {
+	t.Parallel()
+	routes := http.NewServeMux()
+	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html><form action=/held></form>") })
+	routes.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	got := newHome(t).profile(`{extends: local}`).script(`
+		const wrong = [];
+		await page.goto(input);
+		for (let i = 0; i < 10; i++) {
+			await page.evaluate(i % 2 ? () => location.reload() : () => document.forms[0].submit());
+			await page.goto(input + "/" + i, { waitUntil: "commit" });
+			if (page.url() !== input + "/" + i) wrong.push(page.url());
+			await page.waitForLoadState();
+		}
+		return wrong.join() || "all arrived"`, "--input", fmt.Sprintf("%q", serve(t, routes).URL))
+	wantIn(t, got.Stdout+got.Stderr, "all arrived")
+}
+
 func TestAChromeThatDoesNotStart(t *testing.T) {
 	h := newHome(t)
 	h.Env = append(h.Env, "GLOVEBOX_CHROME=false")

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"time"
 
 	"glovebox/internal/browser/devtools"
 	"glovebox/runtime/fault"
@@ -20,6 +21,12 @@ func (n *navigator) prepare() (shown string, broken bool) {
 		t.dialogs.answer(Answer{})
 	}
 	return t.main.document.url, !t.borrowed && (t.watchdog.crash != nil || t.watchdog.wasStuck)
+}
+
+// awaitAsked waits briefly for a navigation that the page has asked for to send its request.
+func (n *navigator) awaitAsked(ctx context.Context) {
+	t := n.tab
+	t.context.await(ctx, intentWait, func() bool { return time.Since(t.main.askedToLeave) > intentWait })
 }
 
 // probe asks the page a trivial question. It returns nil if the answer is not needed, or Chrome would hold it back.

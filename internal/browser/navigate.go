@@ -41,6 +41,7 @@ func (t Tab) Navigate(ctx context.Context, to Navigation) (Tab, *netlog.Request,
 			return t, nil, err
 		}
 	}
+	t.navigator.awaitAsked(ctx) // or it could begin after this one, and take its place
 	shown, broken := t.navigator.prepare()
 	if !broken {
 		response, err := t.navigator.navigate(ctx, to, t.Timeout)
@@ -172,7 +173,7 @@ func (n *navigator) commit(ctx context.Context, to Navigation, start actionStart
 		return nil
 	}
 
-	failed, err := n.awaitCommit(ctx, to, start)
+	failed, err := n.awaitCommit(ctx, to, start, result.LoaderID)
 	switch {
 	case failed == nil:
 		return err
@@ -184,12 +185,13 @@ func (n *navigator) commit(ctx context.Context, to Navigation, start actionStart
 }
 
 // awaitCommit waits for a navigation that Chrome has accepted. It returns a copy of the request if that failed.
-func (n *navigator) awaitCommit(ctx context.Context, to Navigation, start actionStart) (failed *netlog.Request, err error) {
+func (n *navigator) awaitCommit(ctx context.Context, to Navigation, start actionStart, id proto.NetworkRequestID) (failed *netlog.Request, err error) {
 	main := n.tab.main
 	byHistory := to.URL == "" && to.Go != "reload"
 	stayed := false
 	err = n.tab.watchdog.await(ctx, func() bool {
-		arrived := main.document != start.document
+		stillComing := main.navigation != nil && main.navigation.ChromeID == id // the page may have brought another document first
+		arrived := main.document != start.document && !stillComing
 		if last := n.last; last != nil && last.ID > start.lastRequestID && last.Failure != "" && !netlog.IsErrorStatus(last.Failure) {
 			if to.URL == "" || last.Failure == netlog.Aborted && !arrived {
 				failed = last.Copy()

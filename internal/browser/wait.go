@@ -117,8 +117,7 @@ func (t Tab) WaitForLoad(ctx context.Context, until Until) error {
 	ctx, cancel := t.context.timeout(ctx, t.Timeout, late)
 	defer cancel()
 	since := locked(t.context, func() actionStart { return actionStart{time: t.settler.lastAction} })
-	// A tab that a page has just opened is still blank.
-	t.context.await(ctx, intentWait, func() bool { return time.Since(t.main.askedToLeave) > intentWait })
+	t.navigator.awaitAsked(ctx) // a tab that a page has just opened is still blank
 	return t.settler.awaitStage(ctx, until, since)
 }
 
