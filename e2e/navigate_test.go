@@ -198,6 +198,17 @@ func TestLeavingAPageThatGotStuckUnnoticed(t *testing.T) {
 			v.open(`<script>say("Second")</script>`, "Second")
 			v.do("navigate", args{"go": "back"}, "First")
 		},
+		"to a fragment": func(t *testing.T, v *visitor) {
+			stick(v, `ask("/looping"); for (;;);`)
+			eventually(t, "the loop", func() bool { return v.asked("/looping") })
+			v.do("navigate", args{"url": v.URL + "/page1#part"}, "#part", "First")
+		},
+		"for a while, and then leaves by itself": func(t *testing.T, v *visitor) {
+			v.route("/pause", 300*time.Millisecond, "")
+			stick(v, `ask("/pause"); location = "/never"`)
+			eventually(t, "the pause", func() bool { return v.asked("/pause") })
+			v.open(`<script>say("Second")</script>`, "Second")
+		},
 		"in a request": func(t *testing.T, v *visitor) {
 			stick(v, `ask("/never")`)
 			eventually(t, "the request", func() bool { return v.asked("/never") })

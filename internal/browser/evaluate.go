@@ -168,7 +168,7 @@ func (e *evaluation) run(ctx context.Context, onlyReads bool) (Result, error) {
 	case devtools.Refused(err) && (strings.Contains(err.Error(), "terminated") || time.Since(e.sent) >= e.tab.Timeout): // Chrome's words vary
 		return Result{}, late
 	case waiting.Err() != nil && err != nil:
-		in.target.unstick(context.WithoutCancel(ctx), in.target.probe()) // a loop that began after an await is still running
+		in.target.unstick(context.WithoutCancel(ctx)) // a loop that began after an await is still running
 		return Result{}, err
 	case devtools.Refused(err) && strings.Contains(err.Error(), "uniqueContextId"): // it never ran
 		return Result{}, step.ErrGone

@@ -41,24 +41,23 @@ func (t Tab) Navigate(ctx context.Context, to Navigation) (Tab, *netlog.Request,
 			return t, nil, err
 		}
 	}
-	t.navigator.awaitAsked(ctx) // or it could begin after this one, and take its place
-	shown, broken := t.navigator.prepare()
-	if !broken {
-		response, err := t.navigator.navigate(ctx, to, t.Timeout)
-		if !errors.Is(err, errCannotLeave) {
-			return t, response, err
+	shown, canLeave := t.navigator.prepare(ctx)
+	if ctx.Err() != nil {
+		return t, nil, context.Cause(ctx)
+	}
+	if !canLeave {
+		fresh, err := t.replace(ctx)
+		if err != nil {
+			return t, nil, err
+		}
+		t = fresh
+		if to.Go == "reload" {
+			to.URL = shown
+			to.Go = ""
 		}
 	}
-	fresh, err := t.replace(ctx)
-	if err != nil {
-		return t, nil, err
-	}
-	if to.Go == "reload" {
-		to.URL = shown
-		to.Go = ""
-	}
-	response, err := fresh.navigator.navigate(ctx, to, t.Timeout)
-	return fresh, response, err
+	response, err := t.navigator.navigate(ctx, to, t.Timeout)
+	return t, response, err
 }
 
 // replace closes a tab that has crashed or is stuck, and returns a blank one under the same id.
@@ -98,6 +97,30 @@ type navigator struct {
 	supply      func(*pausedRequest) // answers them, while a navigation has a Supplier
 }
 
+// prepare dismisses a dialog and stops a stuck script. It returns the address shown, and whether the tab can leave that.
+// It must end before the request begins: a busy page may be about to navigate, and would then take the request's place.
+func (n *navigator) prepare(ctx context.Context) (shown string, canLeave bool) {
+	t := n.tab
+	n.awaitAsked(ctx) // or it could hold back the probe, and the page would seem stuck
+	t.context.mu.Lock()
+	if t.dialogs.open != nil && !t.dialogs.open.asksToLeave() {
+		t.dialogs.answer(Answer{})
+	}
+	shown = t.main.document.url
+	broken := t.watchdog.crash != nil || t.watchdog.wasStuck
+	heldBack := t.main.navigation != nil || t.dialogs.open != nil
+	unused := n.count == 0 && t.popups.opener == nil && t.settler.lastAction.IsZero()
+	t.context.mu.Unlock()
+	// A person's tab is never replaced.
+	return shown, t.borrowed || !broken && (heldBack || unused || t.target.unstick(ctx))
+}
+
+// awaitAsked waits briefly for a navigation that the page has asked for to send its request.
+func (n *navigator) awaitAsked(ctx context.Context) {
+	t := n.tab
+	t.context.await(ctx, intentWait, func() bool { return time.Since(t.main.askedToLeave) > intentWait })
+}
+
 func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Duration) (*netlog.Request, error) {
 	t := n.tab
 	c := n.tab.context
@@ -111,10 +134,8 @@ func (n *navigator) navigate(ctx context.Context, to Navigation, timeout time.Du
 	c.update(func() { n.underWay++ })
 	defer c.update(func() { n.underWay-- })
 
-	leaving, left := n.freeMeanwhile(ctx)
 	start := t.settler.beginLoad()
-	err := n.commit(leaving, to, start)
-	left()
+	err := n.commit(ctx, to, start)
 	if err == nil {
 		err = t.settler.awaitStage(ctx, to.Until, start)
 	}

@@ -186,7 +186,7 @@ func (p *repeater) load(ctx context.Context, change repeat.Change, finish func(c
 func (p *repeater) visit(ctx context.Context, change repeat.Change, end func()) (err error) {
 	c := p.tab.context
 	// A page that is stuck is replaced here, and an address that differs only in its fragment would not be loaded.
-	if !p.tab.navigator.free(ctx) || strings.Contains(p.state.url, "#") {
+	if _, canLeave := p.tab.navigator.prepare(ctx); !canLeave || strings.Contains(p.state.url, "#") {
 		before := p.tab.tabState
 		if p.tab, _, err = p.tab.Navigate(ctx, Navigation{URL: "about:blank", Until: Commit}); err != nil {
 			return err

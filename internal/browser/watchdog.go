@@ -120,9 +120,9 @@ func (w *watchdog) stopScript(stuck *target) error {
 
 func (t *target) probe() *devtools.Pending { return t.Start(proto.RuntimeGetIsolateID{}) }
 
-// unstick stops the target's script if it does not answer a probe, and reports whether it answers by then.
-// That is the one command that Chrome does not hold back during a navigation.
-func (t *target) unstick(ctx context.Context, probe *devtools.Pending) bool {
+// unstick stops the target's script if it does not answer, and reports whether it answers by then.
+func (t *target) unstick(ctx context.Context) bool {
+	probe := t.probe()
 	for range 2 {
 		briefly, cancel := context.WithTimeout(ctx, probeAfter)
 		err := probe.Wait(briefly, nil)
