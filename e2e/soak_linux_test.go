@@ -207,7 +207,7 @@ func (k *task) explains(code fault.Code) bool {
 	case fault.NavigationFailed:
 		return k.mischief.name != "" && !k.mischief.stalls || k.chrome && k.killedSince(k.began, aNetwork)
 	case fault.BrowserLost:
-		return k.chrome && k.killedSince(k.began, aTab, aChrome)
+		return k.chrome && k.killedSince(k.began, aTab, aChrome) || k.cookies && k.killedSince(k.began, aChrome)
 	case fault.StaleRef: // its frame went with the one around it
 		return k.chrome && k.killedSince(k.began, aTab)
 	case interrupted:

@@ -30,6 +30,7 @@ type task struct {
 type kind struct {
 	name           string
 	chrome         bool
+	cookies        bool // it opens no tab, but asks its session's Chrome for them
 	language, code string
 	steps          func(*task) error
 }
@@ -47,7 +48,7 @@ func (s *soak) kinds() []kind {
 		{name: "JS in tabs", chrome: true, code: `return (await Promise.all(input.urls.map(async (url) => (await browser.open(url)).extract(` + productFields + `)))).flat()`},
 		{name: "TypeScript", language: "ts", code: s.example("prices.ts")},
 		{name: "Go", language: "go", code: s.example("go/prices.go")},
-		{name: "static query", language: "query", code: fmt.Sprintf(productQuery, "STATIC")},
+		{name: "static query", cookies: true, language: "query", code: fmt.Sprintf(productQuery, "STATIC")},
 		{name: "rendered query", chrome: true, language: "query", code: fmt.Sprintf(productQuery, "")},
 		{name: "static crawl", code: fmt.Sprintf(productCrawl, false)},
 		{name: "rendered crawl", chrome: true, code: fmt.Sprintf(productCrawl, true)},
