@@ -42,6 +42,8 @@ var notOverRelay = map[string]string{
 	"TestGuardCarriesHTTP2WebSocketsAndStreamsThroughAnUpstreamProxy":         "a person's Chrome does not use the profile's proxy",
 	"TestTraceFindsEachFixturesSource":                                        "a person's page is not repeated, so no source is confirmed",
 	"TestPageThatLoopsForever":                                                scriptsCannotBeStopped,
+	"TestLeavingAPageThatGotStuckUnnoticed/in_a_loop":                         scriptsCannotBeStopped,
+	"TestLeavingAPageThatGotStuckUnnoticed/to_a_fragment":                     scriptsCannotBeStopped,
 }
 
 const (
